@@ -1,0 +1,66 @@
+package journal
+
+import (
+	"time"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Begin returns the result of a goal about which nothing has been measured.
+func Begin(o contracts.Opened, at time.Time) contracts.Result {
+	return contracts.Result{
+		Format: contracts.Format, ID: o.ID, Goal: o.Goal, Domain: o.Domain.ID, DomainVersion: o.Domain.Version,
+		Outcome: contracts.Running, Findings: listed(contracts.Findings{}), Vetoes: []contracts.Veto{},
+		Model: o.Model, Workspace: o.Workspace, Started: at,
+	}
+}
+
+// Fold returns r brought up to date with one event that happened at the given time.
+func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result {
+	switch {
+	case e.Opened != nil:
+		return Begin(*e.Opened, at)
+	case e.Thought != nil:
+		r.Usage = r.Usage.Plus(e.Thought.Usage)
+	case e.Judged != nil:
+		if e.Judged.Account != nil {
+			r.Findings = listed(e.Judged.Account.Findings)
+		}
+		if e.Judged.Verdict != contracts.Measured {
+			r.Vetoes = append([]contracts.Veto{}, e.Judged.Vetoes...)
+		}
+	case e.Ended != nil:
+		return *e.Ended
+	}
+	return r
+}
+
+// FoldRecord folds in a whole record and stamps the result with the chain's
+// head, which no record can hold of itself.
+func FoldRecord(r contracts.Result, record Sealed) contracts.Result {
+	for _, e := range record.Events {
+		r = Fold(r, e, record.Time)
+	}
+	return Stamp(r, record.Digest)
+}
+
+// Stamp writes the chain's head into a result and its certificate.
+func Stamp(r contracts.Result, head contracts.Digest) contracts.Result {
+	r.Head = head
+	if r.Certificate != nil {
+		certificate := *r.Certificate
+		certificate.Head = head
+		r.Certificate = &certificate
+	}
+	return r
+}
+
+// listed replaces nil lists, which JSON would write as null.
+func listed(f contracts.Findings) contracts.Findings {
+	for _, list := range []*[]string{&f.Fixed, &f.Witnesses, &f.Flaky, &f.Tolerated, &f.Waivers, &f.Files, &f.Notes} {
+		if *list == nil {
+			*list = []string{}
+		}
+	}
+	return f
+}

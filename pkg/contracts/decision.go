@@ -1,0 +1,136 @@
+package contracts
+
+// Case puts a tree before the scorer, with the evidence gathered so far.
+type Case struct {
+	Purpose   Purpose  `json:"purpose"`
+	Candidate Snapshot `json:"candidate"`
+	// Standing is the scorer's own record of the base and the checkpoint.
+	Standing Digest `json:"standing,omitempty"`
+	// Evidence is keyed by Measurement.Key.
+	Evidence map[string]Digest `json:"evidence,omitempty"`
+	Tried    []Attempt         `json:"tried,omitempty"`
+}
+
+// Purpose says why a tree is measured.
+type Purpose string
+
+// The purposes.
+const (
+	ForBaseline Purpose = "baseline" // to learn what is wrong with the base
+	ForPreview  Purpose = "preview"  // to tell the actuator how its draft is doing
+	ForGate     Purpose = "gate"     // to accept or reject a candidate
+)
+
+// Ruling is the scorer's reply: the evidence that it still needs, or a decision.
+type Ruling struct {
+	Needs    []Measurement `json:"needs,omitempty"`
+	Decision *Decision     `json:"decision,omitempty"`
+}
+
+// Decision is the scorer's last word on a tree.
+type Decision struct {
+	Verdict Verdict `json:"verdict"`
+	// Energy is that of the tree judged.
+	Energy float64 `json:"energy"`
+	Why    string  `json:"why,omitempty"`
+	Vetoes []Veto  `json:"vetoes,omitempty"`
+	// Outcome is what a hard pass amounts to.
+	Outcome Outcome `json:"outcome,omitempty"`
+	// Targets counts the residuals that stand between the tree and a hard pass.
+	Targets int    `json:"targets,omitempty"`
+	Packet  Digest `json:"packet,omitempty"`
+	// Directed says that the packet holds at least one direction.
+	Directed bool `json:"directed,omitempty"`
+	// Standing and Account are set for the base and for each accepted candidate.
+	Standing Digest   `json:"standing,omitempty"`
+	Account  *Account `json:"account,omitempty"`
+}
+
+// Verdict is the gate's answer.
+type Verdict string
+
+// The verdicts. Measured answers a baseline or a preview, which decide nothing.
+const (
+	Measured  Verdict = "measured"
+	Vetoed    Verdict = "vetoed"
+	HardPass  Verdict = "hard_pass"
+	Descent   Verdict = "descent"
+	NoDescent Verdict = "no_descent"
+)
+
+// Accepted reports whether the candidate became the checkpoint.
+func (v Verdict) Accepted() bool { return v == HardPass || v == Descent }
+
+// Veto is a reason to reject a candidate whatever its energy.
+type Veto struct {
+	Kind    VetoKind `json:"kind"`
+	Subject string   `json:"subject"`
+	Detail  string   `json:"detail"`
+}
+
+// VetoKind classifies a veto.
+type VetoKind string
+
+// The kinds of veto.
+const (
+	Regression  VetoKind = "regression"
+	TestLost    VetoKind = "test_lost"
+	TestChanged VetoKind = "test_changed"
+	Barrier     VetoKind = "barrier"
+)
+
+// Residual is one thing wrong.
+type Residual struct {
+	// ID leaves out line numbers, so moving code creates no new residual.
+	ID    string `json:"id"`
+	Class string `json:"class"`
+	// Sensor is the id of the first check that reported it.
+	Sensor    string  `json:"sensor"`
+	Subject   string  `json:"subject"`
+	Message   string  `json:"message"`
+	Magnitude float64 `json:"magnitude"`
+	Unit      string  `json:"unit,omitempty"`
+	Path      string  `json:"path,omitempty"`
+	Line      int     `json:"line,omitempty"`
+	Symbol    string  `json:"symbol,omitempty"`
+	Tolerated bool    `json:"tolerated,omitempty"`
+}
+
+// Direction tells an actuator what to do about one residual or veto.
+type Direction struct {
+	Subject     string `json:"subject"`
+	Instruction string `json:"instruction"`
+}
+
+// Packet is a correction packet: what an actuator is told about a tree.
+type Packet struct {
+	Format  int     `json:"format"`
+	Verdict Verdict `json:"verdict"`
+	Why     string  `json:"why,omitempty"`
+	Energy  float64 `json:"energy"`
+	Vetoes  []Veto  `json:"vetoes,omitempty"`
+	// Cluster holds the targets that weigh most and belong together, and Others the rest.
+	Cluster    []Residual  `json:"cluster,omitempty"`
+	Others     []Residual  `json:"others,omitempty"`
+	Directions []Direction `json:"directions,omitempty"`
+	Tried      []Attempt   `json:"tried,omitempty"`
+}
+
+// Attempt is a candidate that the gate rejected.
+type Attempt struct {
+	Actuator Actuator `json:"actuator"`
+	Tree     string   `json:"tree"`
+	Verdict  Verdict  `json:"verdict"`
+	Energy   float64  `json:"energy"`
+	Why      string   `json:"why"`
+	// Summary is in the actuator's own words, and is evidence of nothing.
+	Summary string `json:"summary,omitempty"`
+}
+
+// Account is what the evidence says about the checkpoint, against the base.
+type Account struct {
+	Findings
+	Components map[string]float64 `json:"components,omitempty"`
+	Residuals  []Residual         `json:"residuals,omitempty"`
+	Directions []Direction        `json:"directions,omitempty"`
+}

@@ -1,0 +1,110 @@
+package contracts
+
+import "time"
+
+// Record is one decision of the planner, and one message on the event stream.
+type Record struct {
+	Format int    `json:"format"`
+	Goal   string `json:"goal"`
+	// Seq counts the goal's records from 1.
+	Seq  int       `json:"seq"`
+	Time time.Time `json:"time"`
+	// Prev is the digest of the previous record's bytes, and empty in the first.
+	Prev   Digest  `json:"prev,omitempty"`
+	Events []Event `json:"events"`
+}
+
+// Event is one fact about a goal. Exactly one of its pointers is set.
+type Event struct {
+	Place
+	// Request is the request that the event opens or answers.
+	Request int `json:"request,omitempty"`
+
+	Opened   *Opened   `json:"opened,omitempty"`
+	Clocked  *Clocked  `json:"clocked,omitempty"`
+	Planned  *Planned  `json:"planned,omitempty"`
+	Engaged  *Engaged  `json:"engaged,omitempty"`
+	Asked    *Asked    `json:"asked,omitempty"`
+	Thought  *Thought  `json:"thought,omitempty"`
+	Acted    *Effect   `json:"acted,omitempty"`
+	Told     *Entry    `json:"told,omitempty"`
+	Offered  *Offered  `json:"offered,omitempty"`
+	Wanted   *Wanted   `json:"wanted,omitempty"`
+	Measured *Reading  `json:"measured,omitempty"`
+	Judged   *Decision `json:"judged,omitempty"`
+	Ended    *Result   `json:"ended,omitempty"`
+}
+
+// Place is where in a goal something happens. The zero value is the goal itself.
+type Place struct {
+	Step string `json:"step,omitempty"`
+	// Branch counts the step's branches from 1.
+	Branch int `json:"branch,omitempty"`
+}
+
+// Opened is the detector's answer to a submission, and a goal's first event.
+type Opened struct {
+	ID string `json:"id"`
+	// Submission is the digest of what was submitted, to tell a repeat from a clash.
+	Submission Digest `json:"submission"`
+	Goal       string `json:"goal"`
+	// Refusal is set when the goal cannot start. The fields below may then be empty.
+	Refusal   *Failure   `json:"refusal,omitempty"`
+	Spec      Digest     `json:"spec,omitempty"`
+	Domain    DomainRef  `json:"domain"`
+	Workspace Workspace  `json:"workspace"`
+	Model     string     `json:"model,omitempty"`
+	Actuators []Actuator `json:"actuators,omitempty"`
+	Limits    Limits     `json:"limits"`
+	// Rejections is the energy model's budget.
+	Rejections int `json:"rejections,omitempty"`
+	// Cadence is the number of mutations between quick checks, or zero for none.
+	Cadence int `json:"cadence,omitempty"`
+	// Trace is the W3C traceparent that recovered work continues.
+	Trace string `json:"trace,omitempty"`
+}
+
+// Clocked sets the time at which the goal's time budget runs out.
+type Clocked struct {
+	Deadline time.Time `json:"deadline"`
+}
+
+// Planned gives the goal its steps.
+type Planned struct {
+	Version int    `json:"version"`
+	Steps   []Step `json:"steps"`
+}
+
+// Step is one node of a plan.
+type Step struct {
+	ID    string   `json:"id"`
+	After []string `json:"after,omitempty"`
+}
+
+// Engaged hands a branch to an actuator, and opens the branch if it is new.
+type Engaged struct {
+	Actuator Actuator `json:"actuator"`
+	Draft    Snapshot `json:"draft"`
+	// Packet describes the draft.
+	Packet Digest `json:"packet,omitempty"`
+}
+
+// Asked opens a request. The rest of the request follows from the goal's state.
+type Asked struct {
+	// Job is the Name of a Job.
+	Job         string       `json:"job"`
+	Measurement *Measurement `json:"measurement,omitempty"`
+	Reserved    *Reserve     `json:"reserved,omitempty"`
+}
+
+// Offered starts the judging of a tree.
+type Offered struct {
+	Purpose   Purpose  `json:"purpose"`
+	Candidate Snapshot `json:"candidate"`
+	Summary   string   `json:"summary,omitempty"`
+}
+
+// Wanted records the evidence that the scorer expects before it is asked again.
+type Wanted struct {
+	Measurements []Measurement `json:"measurements"`
+}

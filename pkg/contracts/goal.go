@@ -1,0 +1,87 @@
+package contracts
+
+import "regexp"
+
+// Submission is a goal as a client publishes it.
+type Submission struct {
+	// ID is minted by the detector when it is empty.
+	ID        string    `json:"id,omitempty"`
+	Goal      string    `json:"goal"`
+	Workspace Workspace `json:"workspace"`
+	// Accept lists shell commands that fail now and must pass afterwards.
+	Accept []string `json:"accept,omitempty"`
+	// Patch is a diff to judge. With it, no other actuator runs.
+	Patch Digest `json:"patch,omitempty"`
+	Options
+}
+
+var idPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+// ValidID reports whether id may name a goal, and so a subject and a folder.
+func ValidID(id string) bool { return idPattern.MatchString(id) }
+
+// Workspace says what a goal works on.
+type Workspace struct {
+	Git string `json:"git,omitempty"`
+	Ref string `json:"ref,omitempty"`
+	// Snapshot is the base, already in the blob store.
+	Snapshot *Snapshot `json:"snapshot,omitempty"`
+	// Path is where the client captured it. No service reads files there.
+	Path string `json:"path,omitempty"`
+	// Prefix is Path's place in its git repository: empty, or ending in a slash.
+	Prefix string `json:"prefix,omitempty"`
+}
+
+// Options are the settings that one goal may choose. A zero value leaves the
+// choice to the workspace and the operator.
+type Options struct {
+	Domain          string   `json:"domain,omitempty"`
+	Language        string   `json:"language,omitempty"`
+	Model           string   `json:"model,omitempty"`
+	BaseURL         string   `json:"base_url,omitempty"`
+	Plan            string   `json:"plan,omitempty"`
+	Sandbox         string   `json:"sandbox,omitempty"`
+	Tolerate        []string `json:"tolerate,omitempty"`
+	AllowTestChange []string `json:"allow_test_change,omitempty"`
+	AllowPath       []string `json:"allow_path,omitempty"`
+	Limits
+}
+
+// Limits are a goal's budgets. MaxCost is in US dollars.
+type Limits struct {
+	MaxTurns     int      `json:"max_turns,omitempty"`
+	MaxTokens    int64    `json:"max_tokens,omitempty"`
+	MaxCost      float64  `json:"max_cost,omitempty"`
+	Timeout      Duration `json:"timeout,omitempty"`
+	CheckTimeout Duration `json:"check_timeout,omitempty"`
+}
+
+// Cancellation asks the planner to end a goal.
+type Cancellation struct {
+	Goal string `json:"goal"`
+}
+
+// Query asks the ledger for results, newest first.
+type Query struct {
+	// Prefix selects the goals whose id starts with it. An exact id selects only that goal.
+	Prefix string `json:"prefix,omitempty"`
+	// Skip leaves out that many results, to ask for the next page.
+	Skip int `json:"skip,omitempty"`
+	// Verify asks for an audit of the chains in place of results.
+	Verify bool `json:"verify,omitempty"`
+}
+
+// Answer is the ledger's reply to a Query.
+type Answer struct {
+	Results []Result `json:"results,omitempty"`
+	More    bool     `json:"more,omitempty"`
+	Audit   *Audit   `json:"audit,omitempty"`
+	Error   string   `json:"error,omitempty"`
+}
+
+// Audit reports on the ledger's hash chains.
+type Audit struct {
+	Goals   int      `json:"goals"`
+	Records int      `json:"records"`
+	Faults  []string `json:"faults"`
+}

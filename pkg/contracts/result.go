@@ -1,0 +1,137 @@
+package contracts
+
+import "time"
+
+// Result is what became of a goal. Its lists are never null.
+type Result struct {
+	Format        int     `json:"format"`
+	ID            string  `json:"id"`
+	Goal          string  `json:"goal"`
+	Domain        string  `json:"domain"`
+	DomainVersion int     `json:"domain_version"`
+	Outcome       Outcome `json:"outcome"`
+	Reason        Reason  `json:"reason"`
+	// Detail explains the outcome to a person, with the remedy if there is one.
+	Detail string `json:"detail,omitempty"`
+	Findings
+	// Vetoes are those of the last candidate judged.
+	Vetoes      []Veto       `json:"vetoes"`
+	Model       string       `json:"model,omitempty"`
+	Usage       Usage        `json:"usage"`
+	Certificate *Certificate `json:"certificate"`
+	Workspace   Workspace    `json:"workspace"`
+	// Delivered is the measured tree that the patch leads to. Without it there is no patch.
+	Delivered *Snapshot `json:"delivered,omitempty"`
+	Started   time.Time `json:"started"`
+	Ended     time.Time `json:"ended,omitzero"`
+	// Head is the digest of the goal's latest record.
+	Head Digest `json:"head,omitempty"`
+}
+
+// Findings are the figures of a result. All of them come from evidence.
+type Findings struct {
+	Energy    Energy     `json:"energy"`
+	Tests     TestCounts `json:"tests"`
+	Fixed     []string   `json:"fixed"`
+	Witnesses []string   `json:"witnesses"`
+	Flaky     []string   `json:"flaky"`
+	Tolerated []string   `json:"tolerated"`
+	Waivers   []string   `json:"waivers"`
+	Files     []string   `json:"files"`
+	Notes     []string   `json:"notes"`
+	// Omitted counts, by the list's name, the entries that did not fit in a message.
+	Omitted map[string]int `json:"omitted,omitempty"`
+	Sandbox string         `json:"sandbox"`
+}
+
+// Energy is the energy of the base and of the checkpoint, as restated.
+type Energy struct {
+	Before float64 `json:"before"`
+	After  float64 `json:"after"`
+	// Curve holds the base's energy and then each checkpoint's.
+	Curve []float64 `json:"curve,omitempty"`
+}
+
+// TestCounts tallies the tests of the base and of the checkpoint.
+type TestCounts struct {
+	Before Counts `json:"before"`
+	After  Counts `json:"after"`
+}
+
+// Certificate says what is still wrong when a goal ends short of a hard pass.
+type Certificate struct {
+	Residuals  []Residual         `json:"residuals"`
+	Components map[string]float64 `json:"components"`
+	Budgets    Budgets            `json:"budgets"`
+	Attempts   []Attempt          `json:"attempts"`
+	Directions []Direction        `json:"directions"`
+	Head       Digest             `json:"head,omitempty"`
+}
+
+// Budgets sets what a goal spent beside what it was allowed.
+type Budgets struct {
+	Rejections Spent `json:"rejections"`
+	Turns      Spent `json:"turns"`
+	Tokens     Spent `json:"tokens"`
+	Seconds    Spent `json:"seconds"`
+}
+
+// Spent is one budget.
+type Spent struct {
+	Used  int64 `json:"used"`
+	Limit int64 `json:"limit"`
+}
+
+// Outcome is where a goal stands.
+type Outcome string
+
+// The outcomes. Running and Waiting are not ends.
+const (
+	Running   Outcome = "running"
+	Verified  Outcome = "verified"
+	Unproven  Outcome = "unproven"
+	NoChange  Outcome = "no_change"
+	Partial   Outcome = "partial"
+	Rejected  Outcome = "rejected"
+	Errored   Outcome = "error"
+	Waiting   Outcome = "waiting"
+	Cancelled Outcome = "cancelled"
+)
+
+// ExitCode returns the status that a command exits with. With requireProof only
+// Verified gives 0.
+func (o Outcome) ExitCode(requireProof bool) int {
+	switch o {
+	case Verified:
+		return 0
+	case Unproven, NoChange:
+		if requireProof {
+			return 1
+		}
+		return 0
+	case Partial, Rejected:
+		return 1
+	case Waiting:
+		return 4
+	case Cancelled:
+		return 130
+	default:
+		return 3
+	}
+}
+
+// Reason says why a goal ended short of a hard pass.
+type Reason string
+
+// The reasons.
+const (
+	ReasonVetoed      Reason = "vetoed"
+	ReasonNoDescent   Reason = "no_descent"
+	ReasonBudget      Reason = "budget"
+	ReasonGaveUp      Reason = "gave_up"
+	ReasonNoDirection Reason = "no_direction"
+	ReasonNeedsModel  Reason = "needs_model"
+	ReasonEnvironment Reason = "environment"
+	ReasonProvider    Reason = "provider"
+	ReasonInvalidGoal Reason = "invalid_goal"
+)

@@ -1,0 +1,93 @@
+package contracts
+
+// Spec is everything that was decided about a goal before work began. The
+// detector stores it once and every request carries its digest, so replicas and
+// a later resume agree. It holds no secret.
+type Spec struct {
+	Format    int       `json:"format"`
+	Goal      string    `json:"goal"`
+	Domain    DomainRef `json:"domain"`
+	Workspace Workspace `json:"workspace"`
+	// MountAt is the path at which commands see the draft, where the sandbox can choose.
+	MountAt string      `json:"mount_at"`
+	Options Options     `json:"options"`
+	Checks  []Check     `json:"checks"`
+	Energy  EnergyModel `json:"energy"`
+	// Patch is the diff under judgement, if the goal is one.
+	Patch   Digest            `json:"patch,omitempty"`
+	Price   *Price            `json:"price,omitempty"`
+	Prompts map[string]string `json:"prompts,omitempty"`
+	Tools   []ToolSpec        `json:"tools,omitempty"`
+}
+
+// DomainRef names the domain that gave some data its meaning.
+type DomainRef struct {
+	ID      string `json:"id"`
+	Version int    `json:"version"`
+}
+
+// Check is a command and the sensor that reads it, fixed from the base.
+type Check struct {
+	ID string `json:"id"`
+	// Dir is the project's folder in the workspace, "." for the root.
+	Dir       string   `json:"dir"`
+	Toolchain string   `json:"toolchain,omitempty"`
+	Sensor    string   `json:"sensor"`
+	Command   []string `json:"command"`
+	// Required checks decide the hard pass. The others only count in the energy.
+	Required bool `json:"required,omitempty"`
+	// Quick checks also run on drafts, at the domain's cadence.
+	Quick bool `json:"quick,omitempty"`
+	// Tests says that the check runs the project's tests.
+	Tests bool `json:"tests,omitempty"`
+	// FailureClass is charged when the check times out, crashes or fails without saying why.
+	FailureClass string `json:"failure_class"`
+	// TestClass is charged for each failing test.
+	TestClass string `json:"test_class,omitempty"`
+}
+
+// EnergyModel turns residuals into one number, V = Σ w·r², and bounds the search.
+type EnergyModel struct {
+	Weights []Weight `json:"weights"`
+	// Rho is the least fall in energy that counts as descent.
+	Rho float64 `json:"rho"`
+	// Tolerance is the most energy that required checks may keep in a hard pass.
+	Tolerance float64 `json:"tolerance"`
+	// Budget is the number of rejections that ends a step.
+	Budget    int   `json:"budget"`
+	Stability Claim `json:"stability"`
+}
+
+// Weight prices one class of residual.
+type Weight struct {
+	Class     string  `json:"class"`
+	Component string  `json:"component"`
+	Weight    float64 `json:"weight"`
+	// HardThreshold, when set, is the largest magnitude that a hard pass allows, from any check.
+	HardThreshold *float64 `json:"hard_threshold,omitempty"`
+}
+
+// Claim states a property, or says why it is not claimed. Exactly one field is set.
+type Claim struct {
+	Claimed    string `json:"claimed,omitempty"`
+	NotClaimed string `json:"not_claimed,omitempty"`
+}
+
+// Price is a model's cost in US dollars per million tokens.
+type Price struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+}
+
+// ToolSpec is a tool as the model sees it.
+type ToolSpec struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Schema      map[string]any `json:"schema"`
+}
+
+// The tools that end a turn. The planner answers them itself.
+const (
+	ToolSubmit = "submit"
+	ToolGiveUp = "give_up"
+)

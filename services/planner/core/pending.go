@@ -1,0 +1,59 @@
+package core
+
+import (
+	"time"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Request is work that has been asked for and not answered. One body is set.
+type Request struct {
+	contracts.Ref
+	Spec contracts.Digest
+	// Deadline is when a tick gives the request up.
+	Deadline time.Time
+
+	Prompt      *contracts.Prompt
+	Action      *contracts.Action
+	Measurement *contracts.Measurement
+	Case        *contracts.Case
+}
+
+// Pending returns the goal's outstanding requests. A request reads the same
+// for as long as it is outstanding, so publishing it again is harmless.
+func Pending(s State) []Request {
+	requests := make([]Request, len(s.Outstanding))
+	for i, ask := range s.Outstanding {
+		r := Request{Ref: contracts.Ref{Goal: s.Terms.ID, Request: ask.ID}, Spec: s.Terms.Spec, Deadline: s.Deadline}
+		switch ask.Job {
+		case contracts.Think.Name:
+			r.Prompt = &contracts.Prompt{Transcript: s.branch(ask.Place).Transcript, Reserved: *ask.Reserved}
+		case contracts.Act.Name:
+			r.Action = s.action(ask.Place)
+		case contracts.Verify.Name:
+			r.Measurement = ask.Measurement
+		case contracts.Score.Name:
+			r.Case = s.casePut(ask.Place)
+		}
+		requests[i] = r
+	}
+	return requests
+}
+
+func (s State) action(at contracts.Place) *contracts.Action {
+	branch := s.branch(at)
+	return &contracts.Action{
+		Actuator: branch.Actuator, Draft: branch.Draft, Packet: branch.Packet,
+		Message: branch.Turn.Message, Call: branch.Turn.Next, Stored: s.Stored,
+	}
+}
+
+func (s State) casePut(at contracts.Place) *contracts.Case {
+	judging := *s.judging(at)
+	put := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence}
+	if at.Step != "" {
+		step := s.step(at)
+		put.Standing, put.Tried = step.Checkpoint.Decision.Standing, step.Rejected
+	}
+	return put
+}

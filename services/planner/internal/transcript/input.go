@@ -1,0 +1,135 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/planner/core"
+)
+
+// reader turns a transcript's commands into inputs:
+//
+//	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N refused]
+//	score needs CHECK...
+//	score VERDICT [energy=N targets=N outcome=O undirected]
+//	verify CHECK
+//	model [TOOL...]          a trailing ? marks malformed arguments
+//	tool TREE [risky]
+//	fail JOB REASON
+//	again | cancel | tick DURATION | resume DURATION
+type reader struct {
+	goal string
+	now  time.Time
+	last core.Input
+}
+
+type words []string
+
+func (w words) value(key string) string {
+	for _, word := range w {
+		if value, found := strings.CutPrefix(word, key+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+func (w words) number(key string, otherwise int) int {
+	if n, err := strconv.Atoi(w.value(key)); err == nil {
+		return n
+	}
+	return otherwise
+}
+
+func (r *reader) input(s core.State, line words) (in core.Input, err error) {
+	command, args := line[0], line[1:]
+	switch command {
+	case "again":
+		return r.last, nil
+	case "open":
+		in.Open = r.opened(args)
+	case "cancel":
+		in.Cancel = true
+	case "tick", "resume":
+		var gap time.Duration
+		gap, err = time.ParseDuration(args[0])
+		r.now, in.Resume = r.now.Add(gap), command == "resume"
+	case "fail":
+		in.Answer, err = answer(s, args[0], nil)
+		in.Answer.Failure = &contracts.Failure{Reason: contracts.Reason(args[1]), Message: "it broke"}
+	default:
+		in.Answer, err = answer(s, command, args)
+	}
+	in.Now = r.now
+	r.last = in
+	return in, err
+}
+
+func (r *reader) opened(args words) *contracts.Opened {
+	o := &contracts.Opened{
+		ID: r.goal, Goal: "mend it", Spec: "spec", Submission: "submission",
+		Workspace:  contracts.Workspace{Snapshot: &contracts.Snapshot{Tree: "base"}},
+		Rejections: args.number("rejections", 4), Cadence: args.number("cadence", 0),
+		Limits: contracts.Limits{
+			MaxTurns: args.number("turns", 20), MaxTokens: int64(args.number("tokens", 1000)),
+			Timeout: contracts.Duration(time.Hour),
+		},
+	}
+	for _, word := range args {
+		if word == "refused" {
+			o.Refusal = &contracts.Failure{Reason: contracts.ReasonInvalidGoal, Message: "goal: it is empty"}
+		} else if !strings.Contains(word, "=") {
+			o.Actuators = append(o.Actuators, contracts.Actuator(word))
+		}
+	}
+	return o
+}
+
+// answer replies to the first outstanding request of a job, or only names it when args is nil.
+func answer(s core.State, job string, args words) (*core.Answer, error) {
+	i := slices.IndexFunc(s.Outstanding, func(ask core.Ask) bool {
+		return ask.Job == job && (ask.Measurement == nil || args == nil || ask.Measurement.Check.ID == args[0])
+	})
+	if i < 0 {
+		return &core.Answer{}, fmt.Errorf("no such request is outstanding")
+	}
+	request := core.Pending(s)[i]
+	a := &core.Answer{Request: request.Request}
+	blob := contracts.Digest(fmt.Sprint("blob", request.Request))
+	switch {
+	case args == nil:
+	case request.Measurement != nil:
+		a.Reading = &contracts.Reading{Evidence: blob}
+	case request.Action != nil:
+		a.Effect = &contracts.Effect{Draft: contracts.Snapshot{Tree: args[0]}, Output: blob, Risky: slices.Contains(args, "risky")}
+	case request.Prompt != nil:
+		a.Thought = &contracts.Thought{Message: blob, Usage: contracts.Usage{ModelCalls: 1, InputTokens: 90, OutputTokens: 10}}
+		for n, tool := range args {
+			name, malformed := strings.CutSuffix(tool, "?")
+			a.Thought.Calls = append(a.Thought.Calls, contracts.Intent{ID: fmt.Sprintf("call-%d.%d", request.Request, n), Tool: name, Malformed: malformed})
+		}
+	default:
+		a.Ruling = ruling(*request.Case, blob, args)
+	}
+	return a, nil
+}
+
+func ruling(put contracts.Case, blob contracts.Digest, args words) *contracts.Ruling {
+	if args[0] == "needs" {
+		var needs []contracts.Measurement
+		for _, check := range args[1:] {
+			needs = append(needs, contracts.Measurement{Snapshot: put.Candidate, Check: &contracts.Check{ID: check}})
+		}
+		return &contracts.Ruling{Needs: needs}
+	}
+	return &contracts.Ruling{Decision: &contracts.Decision{
+		Verdict: contracts.Verdict(args[0]), Energy: float64(args.number("energy", 0)), Targets: args.number("targets", 0),
+		Outcome: contracts.Outcome(cmp.Or(args.value("outcome"), "verified")),
+		Packet:  blob, Standing: blob, Directed: !slices.Contains(args, "undirected"),
+	}}
+}
