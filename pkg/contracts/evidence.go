@@ -55,7 +55,6 @@ type Evidence struct {
 	// Toolchain is the version of the tools that measured.
 	Toolchain string `json:"toolchain,omitempty"`
 	Sandbox   string `json:"sandbox,omitempty"`
-	Log       string `json:"log,omitempty"`
 }
 
 // Report is what a sensor read from a check's output.
@@ -102,8 +101,12 @@ type Test struct {
 	Path   string `json:"path,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Symbol string `json:"symbol,omitempty"`
+	// Body is a digest of the test's code, by which it is known under another name.
+	Body string `json:"body,omitempty"`
 	// Output is kept for failures only.
 	Output string `json:"output,omitempty"`
+	// Unreported marks a skipped test that the runner passed over without a word.
+	Unreported bool `json:"unreported,omitempty"`
 }
 
 // Status is how a test ended.

@@ -1,0 +1,118 @@
+// Package blob stores content by its digest: in a directory for local runs, and
+// in the JetStream object store on a cluster.
+package blob
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// ErrNotFound says that no blob has the digest.
+var ErrNotFound = errors.New("no such blob")
+
+// Backing keeps named bytes. Store does the naming and the checking.
+type Backing interface {
+	Has(ctx context.Context, digest contracts.Digest) (bool, error)
+	Write(ctx context.Context, digest contracts.Digest, content io.Reader) error
+	Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error)
+}
+
+// Store is a content-addressed store that verifies all it reads.
+type Store struct{ backing Backing }
+
+// Has reports whether the blob is stored.
+func (s Store) Has(ctx context.Context, digest contracts.Digest) (bool, error) {
+	if !digest.Valid() {
+		return false, nil
+	}
+	return s.backing.Has(ctx, digest)
+}
+
+// PutStream stores content that may be large. It is read twice.
+func (s Store) PutStream(ctx context.Context, content io.ReadSeeker) (contracts.Digest, error) {
+	sum := sha256.New()
+	if _, err := io.Copy(sum, content); err != nil {
+		return "", fmt.Errorf("hash a blob: %w", err)
+	}
+	digest := digestOf(sum)
+	if has, err := s.backing.Has(ctx, digest); has || err != nil {
+		return digest, err
+	}
+	if _, err := content.Seek(0, io.SeekStart); err != nil {
+		return "", fmt.Errorf("rewind a blob: %w", err)
+	}
+	if err := s.backing.Write(ctx, digest, content); err != nil {
+		return "", fmt.Errorf("store a blob: %w", err)
+	}
+	return digest, nil
+}
+
+// Put stores data and returns its digest.
+func (s Store) Put(ctx context.Context, data []byte) (contracts.Digest, error) {
+	return s.PutStream(ctx, bytes.NewReader(data))
+}
+
+// PutJSON stores a document.
+func (s Store) PutJSON(ctx context.Context, document any) (contracts.Digest, error) {
+	data, err := json.Marshal(document)
+	if err != nil {
+		return "", fmt.Errorf("encode a blob: %w", err)
+	}
+	return s.Put(ctx, data)
+}
+
+// Copy writes a blob to w. After an error, what was written is not to be trusted.
+func (s Store) Copy(ctx context.Context, w io.Writer, digest contracts.Digest) error {
+	if !digest.Valid() {
+		return fmt.Errorf("blob %q: %w", digest, ErrNotFound)
+	}
+	content, err := s.backing.Open(ctx, digest)
+	if err != nil {
+		return fmt.Errorf("blob %s: %w", digest, err)
+	}
+	defer content.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(w, sum), content); err != nil {
+		return fmt.Errorf("blob %s: %w", digest, err)
+	}
+	if digestOf(sum) != digest {
+		return fmt.Errorf("blob %s is corrupt: its content has another digest", digest)
+	}
+	return nil
+}
+
+// Get returns a blob.
+func (s Store) Get(ctx context.Context, digest contracts.Digest) ([]byte, error) {
+	var data bytes.Buffer
+	if err := s.Copy(ctx, &data, digest); err != nil {
+		return nil, err
+	}
+	return data.Bytes(), nil
+}
+
+// GetJSON returns a document, and refuses one stamped with another format.
+func GetJSON[T any](ctx context.Context, s Store, digest contracts.Digest) (T, error) {
+	var document T
+	data, err := s.Get(ctx, digest)
+	if err != nil {
+		return document, err
+	}
+	stamp := struct{ Format int }{contracts.Format}
+	if err := errors.Join(json.Unmarshal(data, &stamp), json.Unmarshal(data, &document)); err != nil {
+		return document, fmt.Errorf("decode blob %s: %w", digest, err)
+	}
+	return document, contracts.CheckFormat("blob "+string(digest), stamp.Format)
+}
+
+func digestOf(sum hash.Hash) contracts.Digest {
+	return contracts.Digest("sha256:" + hex.EncodeToString(sum.Sum(nil)))
+}

@@ -1,0 +1,48 @@
+package blob_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/bus/bustest"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+func TestBothBackings(t *testing.T) {
+	objects, err := blob.InJetStream(t.Context(), bustest.New(t, bustest.Server(t)).JetStream())
+	require.NoError(t, err)
+	for name, store := range map[string]blob.Store{"directory": blob.InDir(t.TempDir()), "object store": objects} {
+		t.Run(name, func(t *testing.T) {
+			for _, data := range [][]byte{{}, bytes.Repeat([]byte("Stra\xdfe"), 500_000)} {
+				digest, err := store.Put(t.Context(), data)
+				require.NoError(t, err)
+				require.Equal(t, contracts.DigestOf(data), digest)
+				read, err := store.Get(t.Context(), digest)
+				require.NoError(t, err)
+				require.True(t, bytes.Equal(data, read))
+			}
+			for _, digest := range []contracts.Digest{contracts.DigestOf([]byte("absent")), "sha256:../../x", ""} {
+				_, err := store.Get(t.Context(), digest)
+				require.ErrorIs(t, err, blob.ErrNotFound)
+			}
+			later, err := store.PutJSON(t.Context(), contracts.Spec{Format: contracts.Format + 1})
+			require.NoError(t, err)
+			_, err = blob.GetJSON[contracts.Spec](t.Context(), store, later)
+			require.ErrorContains(t, err, "has format 2")
+		})
+	}
+}
+
+func TestAnEditedBlobIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	digest, err := blob.InDir(dir).Put(t.Context(), []byte("failed"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, digest.Hex()[:2], digest.Hex()[2:]), []byte("passed"), 0o600))
+	_, err = blob.InDir(dir).Get(t.Context(), digest)
+	require.ErrorContains(t, err, "corrupt")
+}

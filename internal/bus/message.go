@@ -1,0 +1,94 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill"
+	"github.com/ThreeDotsLabs/watermill/message"
+	"go.opentelemetry.io/otel/propagation"
+
+	"github.com/pawl-dev/pawl/internal/bus/pubsub"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+const (
+	// formatHeader is absent from a plain client's message, which then counts as current.
+	formatHeader = "Pawl-Format"
+	ackWait      = 15 * time.Second
+)
+
+// Group says how a service's replicas share a topic.
+type Group struct {
+	Name string
+	// Concurrency bounds the messages that this replica handles at once.
+	Concurrency int
+	// Ordered hands the group one message at a time, in the stream's order.
+	Ordered bool
+	// MaxDeliveries is how often a message is tried. Zero means without limit.
+	MaxDeliveries int
+}
+
+// Poison marks an error that no retry can mend. Its message becomes a dead letter at once.
+func Poison(err error) error { return poison{err} }
+
+type poison struct{ error }
+
+func (p poison) Unwrap() error { return p.error }
+
+// Publish stores m on its topic.
+func Publish[M any](ctx context.Context, b *Bus, topic contracts.Topic[M], m M) error {
+	return b.publishJSON(ctx, topic.Subject(m), m, nil)
+}
+
+func (b *Bus) publishJSON(ctx context.Context, subject string, m any, headers map[string]string) error {
+	data, err := json.Marshal(m)
+	if err != nil {
+		return fmt.Errorf("encode a message for %s: %w", subject, err)
+	}
+	return b.publish(ctx, subject, data, headers)
+}
+
+func (b *Bus) publish(ctx context.Context, subject string, data []byte, headers map[string]string) error {
+	m := message.NewMessageWithContext(ctx, watermill.NewUUID(), data)
+	maps.Copy(m.Metadata, headers)
+	m.Metadata.Set(formatHeader, strconv.Itoa(contracts.Format))
+	propagator.Inject(ctx, propagation.MapCarrier(m.Metadata))
+	return pubsub.Publisher{JetStream: b.js}.Publish(subject, m)
+}
+
+// Handle adds a handler for a topic. An error has the message tried again.
+func Handle[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(context.Context, M) error) {
+	HandleBytes(b, group, topic, func(ctx context.Context, data []byte) error {
+		var m M
+		if err := json.Unmarshal(data, &m); err != nil {
+			return Poison(fmt.Errorf("not a valid message: %w", err))
+		}
+		return handle(ctx, m)
+	})
+}
+
+// HandleBytes is Handle for a service that needs the message exactly as it was sent.
+func HandleBytes[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(context.Context, []byte) error) {
+	b.subscribe(group, topic.Filter(), func(m *message.Message) error {
+		if format := m.Metadata.Get(formatHeader); format != "" && format != strconv.Itoa(contracts.Format) {
+			return Poison(errors.New("the message has format " + format + ", which this build does not read"))
+		}
+		return handle(m.Context(), m.Payload)
+	})
+}
+
+func (b *Bus) subscribe(group Group, filter string, handle message.NoPublishHandlerFunc) {
+	subscriber := pubsub.NewSubscriber(b.js, pubsub.Config{
+		Group: group.Name, Concurrency: max(group.Concurrency, 1), Ordered: group.Ordered,
+		AckWait: ackWait, RetryDelay: b.config.RetryDelay, Volatile: b.config.Exclusive,
+		MaxDeliveries: group.MaxDeliveries, DeadLetters: contracts.DeadLetters, Log: b.config.Log,
+	})
+	b.subscribers = append(b.subscribers, subscriber)
+	b.router.AddConsumerHandler(group.Name+" "+filter, filter, subscriber, handle)
+}

@@ -1,0 +1,84 @@
+package pubsub
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// deliver sees one message through to an ack, a retry or the dead letters.
+func (s *Subscriber) deliver(ctx context.Context, in jetstream.Msg, out chan<- *message.Message) {
+	ctx, cancel := either(ctx, s.open)
+	defer cancel()
+	if err := s.settle(ctx, in, out); err != nil {
+		s.config.Log.Warn("cannot settle a message, so it will come again", "subject", in.Subject(), "error", err)
+	}
+}
+
+func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *message.Message) error {
+	meta, err := in.Metadata()
+	if err != nil {
+		return err
+	}
+	deliveries, limit := int(meta.NumDelivered), s.config.MaxDeliveries
+	if limit > 0 && deliveries > limit {
+		return s.bury(ctx, in, fmt.Sprintf("%d workers took it and were lost", limit))
+	}
+	m := received(in)
+	m.SetContext(ctx)
+	heartbeat := time.NewTicker(s.config.AckWait / 3)
+	defer heartbeat.Stop()
+	for {
+		select {
+		case out <- m:
+			out = nil
+		case <-heartbeat.C:
+			_ = in.InProgress() // a missed beat costs a redelivery at worst
+		case <-m.Acked():
+			return in.Ack()
+		case <-m.Nacked():
+			switch {
+			case ctx.Err() != nil:
+				return in.Nak()
+			case deliveries == limit || m.Metadata.Get(PoisonKey) != "":
+				return s.bury(ctx, in, m.Metadata.Get(ErrorKey))
+			}
+			return in.NakWithDelay(s.config.RetryDelay * time.Duration(min(deliveries, 10)))
+		case <-ctx.Done():
+			select {
+			case <-m.Acked():
+				return in.Ack()
+			default:
+				return in.Nak()
+			}
+		}
+	}
+}
+
+// bury stores a dead letter, and only then takes the message off its queue.
+func (s *Subscriber) bury(ctx context.Context, in jetstream.Msg, why string) error {
+	const maxWhy = 2000
+	why = strings.Join(strings.Fields(why[:min(len(why), maxWhy)]), " ")
+	s.config.Log.Error("dead letter", "subject", in.Subject(), "error", why)
+	letter := &nats.Msg{Subject: s.config.DeadLetters + in.Subject(), Data: in.Data(), Header: nats.Header{}}
+	for key, values := range in.Headers() {
+		// The server's own headers were instructions about the first publish.
+		if !strings.HasPrefix(key, "Nats-") {
+			letter.Header[key] = values
+		}
+	}
+	letter.Header.Set(ErrorKey, why)
+	// A message that only just fitted has no room for the reason beside it.
+	if excess := letter.Size() - int(s.js.Conn().MaxPayload()); excess > 0 {
+		letter.Data = letter.Data[:max(0, len(letter.Data)-excess)]
+	}
+	if _, err := s.js.PublishMsg(ctx, letter); err != nil {
+		return err
+	}
+	return in.Ack()
+}

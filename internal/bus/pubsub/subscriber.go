@@ -1,0 +1,144 @@
+package pubsub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Config describes a group of subscribers that share a topic's messages.
+type Config struct {
+	Group string
+	// Concurrency bounds the unsettled messages of each subscription.
+	Concurrency int
+	// Ordered allows the whole group one unsettled message at a time.
+	Ordered bool
+	// AckWait is how long after its last heartbeat a message is delivered again.
+	AckWait time.Duration
+	// RetryDelay is the wait after a first nack. It grows with each delivery, to tenfold.
+	RetryDelay time.Duration
+	// MaxDeliveries is how often a message is tried. Zero means without limit.
+	MaxDeliveries int
+	// DeadLetters is put before a subject to make that of its dead letter.
+	DeadLetters string
+	// Volatile keeps the group's progress in memory, so that a restarted server
+	// delivers unsettled messages at once rather than after AckWait.
+	Volatile bool
+	Log      *slog.Logger
+}
+
+// Subscriber pulls messages from a durable consumer.
+type Subscriber struct {
+	js     jetstream.JetStream
+	config Config
+
+	pulling, open context.Context
+	drain, shut   context.CancelFunc
+	mu            sync.Mutex // orders new workers before any wait for them
+	workers       sync.WaitGroup
+}
+
+// NewSubscriber returns a subscriber in the configured group.
+func NewSubscriber(js jetstream.JetStream, config Config) *Subscriber {
+	s := &Subscriber{js: js, config: config}
+	s.open, s.shut = context.WithCancel(context.Background())
+	s.pulling, s.drain = context.WithCancel(s.open)
+	return s
+}
+
+// SubscribeInitialize creates the topic's consumer.
+func (s *Subscriber) SubscribeInitialize(topic string) error {
+	_, err := s.consumer(s.open, topic)
+	return err
+}
+
+func (s *Subscriber) consumer(ctx context.Context, topic string) (jetstream.Consumer, error) {
+	stream, err := s.js.StreamNameBySubject(ctx, topic)
+	if err != nil {
+		return nil, fmt.Errorf("find the stream of %s: %w", topic, err)
+	}
+	config := jetstream.ConsumerConfig{
+		Durable:       s.config.Group + "_" + strings.NewReplacer(".*", "", ".>", "", ".", "-").Replace(topic),
+		FilterSubject: topic, AckWait: s.config.AckWait, MemoryStorage: s.config.Volatile,
+	}
+	if s.config.Ordered {
+		config.MaxAckPending = 1
+	}
+	consumer, err := s.js.CreateOrUpdateConsumer(ctx, stream, config)
+	if err != nil {
+		return nil, fmt.Errorf("create consumer %s: %w", config.Durable, err)
+	}
+	return consumer, nil
+}
+
+// Subscribe delivers the topic's messages until ctx ends, or the subscriber is drained or closed.
+func (s *Subscriber) Subscribe(ctx context.Context, topic string) (<-chan *message.Message, error) {
+	consumer, err := s.consumer(ctx, topic)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pulling.Err() != nil {
+		return nil, errors.New("the subscriber is closed")
+	}
+	out := make(chan *message.Message)
+	s.workers.Go(func() {
+		defer close(out)
+		var pullers sync.WaitGroup
+		for range s.config.Concurrency {
+			pullers.Go(func() { s.pull(ctx, consumer, out) })
+		}
+		pullers.Wait()
+	})
+	return out, nil
+}
+
+func (s *Subscriber) pull(ctx context.Context, consumer jetstream.Consumer, out chan<- *message.Message) {
+	pulling, stop := either(ctx, s.pulling)
+	defer stop()
+	for pulling.Err() == nil {
+		in, err := consumer.Next(jetstream.FetchContext(pulling))
+		switch {
+		case err == nil:
+			s.deliver(ctx, in, out)
+		case pulling.Err() == nil && !errors.Is(err, nats.ErrTimeout):
+			s.config.Log.Warn("cannot pull from the bus", "group", s.config.Group, "error", err)
+			select {
+			case <-pulling.Done():
+			case <-time.After(time.Second):
+			}
+		}
+	}
+}
+
+// Drain stops pulling, and waits until the messages in hand are settled or ctx ends.
+func (s *Subscriber) Drain(ctx context.Context) {
+	s.mu.Lock()
+	s.drain()
+	s.mu.Unlock()
+	defer context.AfterFunc(ctx, s.shut)()
+	s.workers.Wait()
+}
+
+// Close cancels the messages in hand and gives them back to the group.
+func (s *Subscriber) Close() error {
+	s.shut()
+	s.Drain(context.Background())
+	return nil
+}
+
+// either returns a context with a's values that ends when a or b does.
+func either(a, b context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(a)
+	stop := context.AfterFunc(b, cancel)
+	return ctx, func() { stop(); cancel() }
+}

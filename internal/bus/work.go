@@ -1,0 +1,111 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/pawl-dev/pawl/internal/bus/pubsub"
+	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// workDeliveries is how often a request is tried before it becomes a dead letter.
+const workDeliveries = 5
+
+var errGoalEnded = errors.New("the goal has ended")
+
+// Ask queues a request, unless it is already waiting or running.
+func Ask[Q, R any](ctx context.Context, b *Bus, job contracts.Job[Q, R], request contracts.Request[Q]) error {
+	// The id also drops a copy that is sent between a reply and its handling.
+	err := b.publishJSON(ctx, job.Requests.Subject(request), request, map[string]string{jetstream.MsgIDHeader: request.Ref.String()})
+	if refused, ok := errors.AsType[*jetstream.APIError](err); ok &&
+		refused.ErrorCode == errStoreFailed && strings.Contains(refused.Description, "per subject") {
+		return nil
+	}
+	return err
+}
+
+// Work serves a job. A *contracts.Failure from do is sent as the reply, and any
+// other error has the request tried again. Work for an ended goal is dropped.
+func Work[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, do func(context.Context, contracts.Request[Q]) (R, error)) {
+	group := Group{Name: job.Name, Concurrency: concurrency, MaxDeliveries: workDeliveries}
+	Handle(b, group, job.Requests, func(ctx context.Context, request contracts.Request[Q]) error {
+		if !contracts.ValidID(request.Goal) {
+			return Poison(fmt.Errorf("%q is not a goal id", request.Goal))
+		}
+		var result R
+		err := b.whileOpen(ctx, request.Goal, func(ctx context.Context) (err error) {
+			result, err = do(ctx, request)
+			return err
+		})
+		reply := contracts.Reply[R]{Ref: request.Ref}
+		switch failure, failed := errors.AsType[*contracts.Failure](err); {
+		case errors.Is(err, errGoalEnded):
+			return nil
+		case failed:
+			reply.Failure = &contracts.Failure{Reason: failure.Reason, Message: redact.Text(failure.Message)}
+		case err != nil:
+			return errors.New(redact.Text(err.Error()))
+		default:
+			reply.Result = &result
+		}
+		return Publish(ctx, b, job.Replies, reply)
+	})
+}
+
+// whileOpen runs do in a context that ends with the goal.
+func (b *Bus) whileOpen(ctx context.Context, goal string, do func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	subject := contracts.Results.Subject(contracts.Result{ID: goal})
+	watch, err := b.js.Conn().Subscribe(subject, func(*nats.Msg) { cancel(errGoalEnded) })
+	if err != nil {
+		return fmt.Errorf("watch %s: %w", subject, err)
+	}
+	defer func() { _ = watch.Unsubscribe() }() // fails only on a closed connection
+	result, err := b.last(ctx, resultStream, subject)
+	if result != nil {
+		return errGoalEnded
+	}
+	if err == nil {
+		err = do(ctx)
+	}
+	if ctx.Err() != nil {
+		// Whatever an interrupted worker saw is not a result.
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// HandleDeadWork adds a handler for the requests that became dead letters.
+func (b *Bus) HandleDeadWork(group Group, handle func(ctx context.Context, ref contracts.Ref, why string) error) {
+	b.subscribe(group, contracts.DeadLetters+workSubjects, func(m *message.Message) error {
+		var ref contracts.Ref
+		if json.Unmarshal(m.Payload, &ref) == nil && contracts.ValidID(ref.Goal) {
+			return handle(m.Context(), ref, m.Metadata.Get(pubsub.ErrorKey))
+		}
+		return nil // no goal waits for it, and it stays in the stream to be seen
+	})
+}
+
+// StoreThought keeps a model's reply under its request, so that it is paid for once.
+func (b *Bus) StoreThought(ctx context.Context, ref contracts.Ref, thought contracts.Thought) error {
+	return b.publishJSON(ctx, thoughtSubjects+ref.String(), thought, nil)
+}
+
+// StoredThought returns the reply kept for a request, or nil.
+func (b *Bus) StoredThought(ctx context.Context, ref contracts.Ref) (*contracts.Thought, error) {
+	data, err := b.last(ctx, thoughtStream, thoughtSubjects+ref.String())
+	if data == nil {
+		return nil, err
+	}
+	thought := new(contracts.Thought)
+	return thought, json.Unmarshal(data, thought)
+}
