@@ -1,0 +1,127 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/git"
+)
+
+// Slot is a checkout that is switched from tree to tree in place. Only Dir is
+// shown to a sandbox: the index and the objects are out of its reach.
+type Slot struct {
+	Dir     string
+	Release func()
+	git     git.Runner
+}
+
+// Checkout takes the first free slot under pool and makes it hold exactly the tree.
+func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) {
+	for n := 0; ; n++ {
+		home := filepath.Join(pool, strconv.Itoa(n))
+		release, err := disk.TryLock(home + ".lock")
+		if errors.Is(err, disk.ErrLocked) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		dir := filepath.Join(home, "tree")
+		slot := &Slot{Dir: dir, Release: release, git: s.git.In(dir).Index(filepath.Join(home, "index"))}
+		if err = slot.switchTo(ctx, tree); err != nil && ctx.Err() == nil {
+			// A crash or a command left the slot in a state that git refuses.
+			if err = disk.Remove(home); err == nil {
+				err = slot.switchTo(ctx, tree)
+			}
+		}
+		if err != nil {
+			release()
+			return nil, fmt.Errorf("check out a tree: %w", err)
+		}
+		return slot, nil
+	}
+}
+
+func (s *Slot) switchTo(ctx context.Context, tree string) error {
+	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
+		return err
+	}
+	if err := s.scrub(); err != nil {
+		return err
+	}
+	if _, err := s.git.Run(ctx, nil, "read-tree", "--reset", "-u", tree); err != nil {
+		return err
+	}
+	_, err := s.git.Run(ctx, nil, "clean", "-ffdxq")
+	return err
+}
+
+// scrub removes what a command may have left to mislead git or to block it:
+// repositories, pipes and sockets, and permissions taken away.
+func (s *Slot) scrub() error {
+	return filepath.WalkDir(s.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		switch kind := entry.Type(); {
+		case err != nil:
+			return err
+		case strings.EqualFold(entry.Name(), ".git") && entry.IsDir():
+			if err := disk.Remove(path); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		case strings.EqualFold(entry.Name(), ".git"), kind&^(fs.ModeDir|fs.ModeSymlink) != 0:
+			return os.Remove(path)
+		case kind.IsDir() && info.Mode()&0o700 != 0o700:
+			return os.Chmod(path, 0o755)
+		case kind.IsRegular() && info.Mode()&0o600 != 0o600:
+			return os.Chmod(path, info.Mode()|0o600)
+		default:
+			return nil
+		}
+	})
+}
+
+// ErrTooLarge says that a change is over MaxChange.
+var ErrTooLarge = fmt.Errorf("the change is over the quota of %d MiB for one action", MaxChange>>20)
+
+// Commit returns the tree that the slot now holds. Ignored files are left out,
+// but for those in keep.
+func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
+	if err := s.scrub(); err != nil {
+		return "", err
+	}
+	changed, err := s.git.Fields(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	if err != nil {
+		return "", err
+	}
+	changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, keep))))
+	var size int64
+	for _, name := range changed {
+		if info, err := os.Lstat(filepath.Join(s.Dir, name)); err == nil {
+			size += info.Size()
+		}
+	}
+	if size > MaxChange {
+		return "", ErrTooLarge
+	}
+	if _, err := s.git.Run(ctx, nil, "add", "--all"); err != nil {
+		return "", err
+	}
+	if len(keep) > 0 {
+		if err := s.git.Stream(ctx, git.Records(keep), nil, "update-index", "--add", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	return s.git.Line(ctx, "write-tree")
+}

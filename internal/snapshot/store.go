@@ -1,0 +1,150 @@
+// Package snapshot keeps trees in a private git object store. The store is a
+// cache: what lasts, and what travels between workers, are packs in the blob store.
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/git"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// This outranks any .gitattributes, so files go in and come out byte for byte.
+const attributes = "* -text -filter -ident -working-tree-encoding !eol !diff !merge\n"
+
+var treeID = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+// Store is an object store that several processes may share.
+type Store struct {
+	dir   string
+	git   git.Runner
+	blobs blob.Store
+}
+
+// Open returns the store in dir, and creates it if need be.
+func Open(ctx context.Context, dir string, blobs blob.Store) (*Store, error) {
+	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs}
+	release, err := disk.Lock(ctx, dir+".lock")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	// The attributes are written last, so they mark a store that is whole.
+	marker := filepath.Join(dir, "info", "attributes")
+	if _, err := os.Stat(marker); err == nil {
+		return s, nil
+	}
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	if _, err := s.git.Run(ctx, nil, "init", "--bare", "--quiet", "--template=", "--object-format=sha1"); err != nil {
+		return nil, err
+	}
+	return s, disk.WriteBytes(marker, []byte(attributes))
+}
+
+// Fetch makes sure that the store holds a snapshot's objects.
+func (s *Store) Fetch(ctx context.Context, snapshot contracts.Snapshot) error {
+	if !treeID.MatchString(snapshot.Tree) || len(snapshot.Packs) == 0 {
+		return fmt.Errorf("%q with %d packs is not a snapshot", snapshot.Tree, len(snapshot.Packs))
+	}
+	for _, pack := range snapshot.Packs {
+		if !pack.Valid() {
+			return fmt.Errorf("%q is not the digest of a pack", pack)
+		}
+		if _, err := os.Stat(s.marker(pack)); err == nil {
+			continue
+		}
+		if err := s.index(ctx, func(w io.Writer) error { return s.blobs.Copy(ctx, w, pack) }); err != nil {
+			return err
+		}
+		if err := disk.WriteBytes(s.marker(pack), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) marker(pack contracts.Digest) string { return filepath.Join(s.dir, "have", pack.Hex()) }
+
+// index adds the objects of a pack.
+func (s *Store) index(ctx context.Context, write func(io.Writer) error) error {
+	return s.spool(write, func(pack *os.File) error { return s.git.Stream(ctx, pack, nil, "index-pack", "--stdin") })
+}
+
+// spool passes what may be too large for memory from write to read.
+func (s *Store) spool(write func(io.Writer) error, read func(*os.File) error) error {
+	file, err := os.CreateTemp(s.dir, "spool-")
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	// Without a name, nothing is left behind by a crash.
+	if err := errors.Join(os.Remove(file.Name()), write(file)); err != nil {
+		return err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return read(file)
+}
+
+// pack stores the objects that the revisions select, and returns their digest and size.
+func (s *Store) pack(ctx context.Context, revisions ...string) (digest contracts.Digest, size int64, err error) {
+	selection := strings.NewReader(strings.Join(revisions, "\n") + "\n")
+	err = s.spool(
+		// One thread makes the same pack from the same tree, so it is stored once.
+		func(w io.Writer) error {
+			return s.git.Stream(ctx, selection, w, "pack-objects", "--revs", "--stdout", "--quiet", "--threads=1", "--window=0")
+		},
+		func(pack *os.File) error {
+			if digest, err = s.blobs.PutStream(ctx, pack); err != nil {
+				return err
+			}
+			size, err = pack.Seek(0, io.SeekEnd)
+			return err
+		})
+	if err != nil {
+		return "", 0, err
+	}
+	return digest, size, disk.WriteBytes(s.marker(digest), nil)
+}
+
+// sealBase makes a snapshot that needs no other.
+func (s *Store) sealBase(ctx context.Context, tree string) (contracts.Snapshot, error) {
+	pack, _, err := s.pack(ctx, tree)
+	return contracts.Snapshot{Tree: tree, Packs: []contracts.Digest{pack}}, err
+}
+
+// Seal makes a snapshot of a tree that descends from base, and returns the bytes that it took.
+func (s *Store) Seal(ctx context.Context, base contracts.Snapshot, tree string) (contracts.Snapshot, int64, error) {
+	if tree == base.Tree {
+		return base, 0, nil
+	}
+	pack, size, err := s.pack(ctx, tree, "^"+base.Tree)
+	return contracts.Snapshot{Tree: tree, Packs: append(slices.Clip(base.Packs), pack)}, size, err
+}
+
+// build returns the tree that fill leaves in an empty index.
+func (s *Store) build(ctx context.Context, fill func(git.Runner) error) (string, error) {
+	dir, err := os.MkdirTemp(s.dir, "index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	index := s.git.Index(filepath.Join(dir, "index"))
+	if err := fill(index); err != nil {
+		return "", err
+	}
+	return index.Line(ctx, "write-tree")
+}

@@ -1,0 +1,95 @@
+package snapshot
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/git"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Entry is a file in a tree. The zero value is a file that is not there.
+type Entry struct{ Mode, Object string }
+
+// The modes that git gives files.
+const (
+	ModeExecutable = "100755"
+	ModeLink       = "120000"
+	ModeSubmodule  = "160000"
+)
+
+// Tree is the listing of a tree whose objects are in the store.
+type Tree struct {
+	ID      string
+	Entries map[string]Entry
+	store   *Store
+}
+
+// Load fetches a snapshot and lists it.
+func (s *Store) Load(ctx context.Context, snapshot contracts.Snapshot) (Tree, error) {
+	if err := s.Fetch(ctx, snapshot); err != nil {
+		return Tree{}, err
+	}
+	return s.List(ctx, snapshot.Tree)
+}
+
+// List lists a tree that is already in the store.
+func (s *Store) List(ctx context.Context, id string) (Tree, error) {
+	records, err := s.git.Fields(ctx, "ls-tree", "-r", "-z", "--full-tree", id)
+	tree := Tree{ID: id, Entries: make(map[string]Entry, len(records)), store: s}
+	for _, record := range records {
+		head, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head)
+		tree.Entries[path] = Entry{Mode: fields[0], Object: fields[2]}
+	}
+	return tree, err
+}
+
+// Paths returns the tree's files in order.
+func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t.Entries)) }
+
+// Read returns a file's content, or a link's target.
+func (t Tree) Read(ctx context.Context, path string) ([]byte, error) {
+	entry, found := t.Entries[path]
+	if !found {
+		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	return t.store.git.Run(ctx, nil, "cat-file", "blob", entry.Object)
+}
+
+// Changed returns, in order, the paths at which two trees differ.
+func (t Tree) Changed(other Tree) []string {
+	paths := slices.Concat(t.Paths(), other.Paths())
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return t.Entries[path] == other.Entries[path] })
+}
+
+// Overlay returns t with the chosen paths as they are in other, present or not.
+func (t Tree) Overlay(ctx context.Context, other Tree, chosen func(path string) bool) (Tree, error) {
+	entries := maps.Clone(t.Entries)
+	maps.DeleteFunc(entries, func(path string, _ Entry) bool { return chosen(path) })
+	for path, entry := range other.Entries {
+		if chosen(path) {
+			entries[path] = entry
+		}
+	}
+	id, err := t.store.write(ctx, entries)
+	if err != nil {
+		return Tree{}, err
+	}
+	return t.store.List(ctx, id)
+}
+
+func (s *Store) write(ctx context.Context, entries map[string]Entry) (string, error) {
+	var records []string
+	for _, path := range slices.Sorted(maps.Keys(entries)) {
+		records = append(records, entries[path].Mode+" "+entries[path].Object+"\t"+path)
+	}
+	return s.build(ctx, func(index git.Runner) error {
+		return index.Stream(ctx, git.Records(records), nil, "update-index", "-z", "--index-info")
+	})
+}
