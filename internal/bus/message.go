@@ -64,7 +64,7 @@ func (b *Bus) publish(ctx context.Context, subject string, data []byte, headers 
 
 // Handle adds a handler for a topic. An error has the message tried again.
 func Handle[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(context.Context, M) error) {
-	HandleBytes(b, group, topic, func(ctx context.Context, data []byte) error {
+	HandleBytes(b, group, topic, func(ctx context.Context, data []byte, _ string) error {
 		var m M
 		if err := json.Unmarshal(data, &m); err != nil {
 			return Poison(fmt.Errorf("not a valid message: %w", err))
@@ -74,12 +74,13 @@ func Handle[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(co
 }
 
 // HandleBytes is Handle for a service that needs the message exactly as it was sent.
-func HandleBytes[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(context.Context, []byte) error) {
+// The stamp is the same for each delivery of a message, and differs between messages.
+func HandleBytes[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(ctx context.Context, data []byte, stamp string) error) {
 	b.subscribe(group, topic.Filter(), func(m *message.Message) error {
 		if format := m.Metadata.Get(formatHeader); format != "" && format != strconv.Itoa(contracts.Format) {
 			return Poison(errors.New("the message has format " + format + ", which this build does not read"))
 		}
-		return handle(m.Context(), m.Payload)
+		return handle(m.Context(), m.Payload, m.Metadata.Get(pubsub.StoredKey))
 	})
 }
 

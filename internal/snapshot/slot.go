@@ -101,6 +101,15 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 	if err := s.scrub(); err != nil {
 		return "", err
 	}
+	// A file that was written through a link is known to git by another name.
+	dir, err := filepath.EvalSymlinks(s.Dir)
+	if err != nil {
+		return "", err
+	}
+	keep = slices.DeleteFunc(slices.Clone(keep), func(name string) bool {
+		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
+		return resolved != filepath.Join(dir, name)
+	})
 	changed, err := s.git.Fields(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return "", err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 // Entry is a file in a tree. The zero value is a file that is not there.
@@ -21,6 +22,9 @@ const (
 	ModeLink       = "120000"
 	ModeSubmodule  = "160000"
 )
+
+// EmptyTree is the id of the tree with no files, which git always has.
+const EmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 // Tree is the listing of a tree whose objects are in the store.
 type Tree struct {
@@ -59,6 +63,11 @@ func (t Tree) Read(ctx context.Context, path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
 	return t.store.git.Run(ctx, nil, "cat-file", "blob", entry.Object)
+}
+
+// Files returns the tree as a domain reads it.
+func (t Tree) Files(ctx context.Context) domain.Files {
+	return domain.Files{Paths: t.Paths(), Read: func(path string) ([]byte, error) { return t.Read(ctx, path) }}
 }
 
 // Changed returns, in order, the paths at which two trees differ.

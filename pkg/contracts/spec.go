@@ -18,6 +18,8 @@ type Spec struct {
 	Price   *Price            `json:"price,omitempty"`
 	Prompts map[string]string `json:"prompts,omitempty"`
 	Tools   []ToolSpec        `json:"tools,omitempty"`
+	// Notes go into the result, for settings that were not taken as written.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // DomainRef names the domain that gave some data its meaning.

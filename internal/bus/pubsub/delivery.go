@@ -31,6 +31,7 @@ func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *m
 	}
 	m := received(in)
 	m.SetContext(ctx)
+	m.Metadata.Set(StoredKey, fmt.Sprint(meta.Timestamp.UnixNano(), " ", meta.Sequence.Stream))
 	heartbeat := time.NewTicker(s.config.AckWait / 3)
 	defer heartbeat.Stop()
 	for {

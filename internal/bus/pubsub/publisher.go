@@ -15,6 +15,8 @@ import (
 const (
 	// SubjectKey holds the subject that a received message was published on.
 	SubjectKey = "Pawl-Subject"
+	// StoredKey holds when and where in its stream a received message was stored.
+	StoredKey = "Pawl-Stored"
 	// ErrorKey, set before a nack, is kept on the dead letter.
 	ErrorKey = "Pawl-Error"
 	// PoisonKey, set before a nack, sends the message to the dead letters at once.

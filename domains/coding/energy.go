@@ -1,0 +1,35 @@
+package coding
+
+import (
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/language"
+)
+
+func energy() contracts.EnergyModel {
+	none := new(float64)
+	return contracts.EnergyModel{
+		Rho: 0.5, Tolerance: 0, Budget: 4,
+		Stability: contracts.Claim{Claimed: "each checkpoint short of a hard pass lowers the energy by at least 0.5"},
+		Weights: []contracts.Weight{
+			{Component: "syn", Class: language.Syntax, Weight: 4, HardThreshold: none},
+			{Component: "syn", Class: language.Type, Weight: 3, HardThreshold: none},
+			{Component: "syn", Class: language.Build, Weight: 3, HardThreshold: none},
+			{Component: "str", Class: language.InterfaceMismatch, Weight: 2.5},
+			{Component: "str", Class: language.ImportGraph, Weight: 2},
+			{Component: "str", Class: language.SymbolMismatch, Weight: 2},
+			{Component: "str", Class: language.OwnershipViolation, Weight: 2},
+			{Component: "str", Class: language.Dependency, Weight: 1.5},
+			{Component: "str", Class: language.Manifest, Weight: 1.5},
+			{Component: "str", Class: "policy", Weight: 1},
+			{Component: "str", Class: language.Lint, Weight: 0.5},
+			{Component: "str", Class: language.Format, Weight: 0.25},
+			{Component: "log", Class: "acceptance", Weight: 4},
+			{Component: "log", Class: "regression", Weight: 3},
+			{Component: "log", Class: language.TestFailure, Weight: 2},
+			{Component: "log", Class: language.Runtime, Weight: 2},
+			{Component: "boot", Class: "sensor_unavailable", Weight: 1},
+			{Component: "boot", Class: language.ToolFailure, Weight: 1},
+			{Component: "sheaf", Class: "sheaf_inconsistency", Weight: 2},
+		},
+	}
+}

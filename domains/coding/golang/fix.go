@@ -1,0 +1,143 @@
+package golang
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+)
+
+// fixer mends what it can of the targets, which are grouped by their Go file.
+type fixer struct {
+	name string
+	run  func(p *project, ctx context.Context, targets map[string][]contracts.Residual) error
+}
+
+// Vet goes first: its edits are byte offsets into the files as they were measured.
+var fixers = []fixer{{"vet's suggestions", (*project).applyVetFixes}, {"imports", (*project).fixImports}, {"gofmt", (*project).reformat}}
+
+func fix(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (ran []string, err error) {
+	p := newProject(site, dir)
+	if err := p.list(ctx, nil); err != nil {
+		return nil, err
+	}
+	byFile := map[string][]contracts.Residual{}
+	for _, target := range targets {
+		if path.Ext(target.Path) == ".go" && !p.source(target.Path).broken {
+			byFile[target.Path] = append(byFile[target.Path], target)
+		}
+	}
+	files := slices.Sorted(maps.Keys(byFile))
+	for _, f := range fixers {
+		changed, err := p.changes(files, func() error { return f.run(p, ctx, byFile) })
+		if err != nil {
+			return nil, err
+		}
+		if changed {
+			ran = append(ran, f.name)
+		}
+	}
+	if slices.ContainsFunc(targets, func(r contracts.Residual) bool { return r.Class == language.Dependency || r.Class == language.Manifest }) {
+		// A tidy that fails changes nothing, and leaves the residual to the model.
+		changed, err := p.changes([]string{path.Join(dir, "go.mod"), path.Join(dir, "go.sum")}, func() error {
+			_, err := p.fetch(ctx, "tidy")
+			return err
+		})
+		if changed {
+			ran = append(ran, "go mod tidy")
+		}
+		return ran, err
+	}
+	return ran, nil
+}
+
+// changes runs edit, gives the files back the style that they were saved in,
+// and reports whether any of them differs.
+func (p *project) changes(files []string, edit func() error) (changed bool, err error) {
+	before := map[string][]byte{}
+	for _, name := range files {
+		before[name] = p.source(name).text
+	}
+	if err := edit(); err != nil {
+		return false, err
+	}
+	for _, name := range files {
+		delete(p.sources, name)
+		if text := p.source(name).text; !bytes.Equal(text, before[name]) {
+			text = styleOf(before[name]).apply(text)
+			changed = changed || !bytes.Equal(text, before[name])
+			if err := p.write(name, text); err != nil {
+				return false, err
+			}
+		}
+	}
+	return changed, nil
+}
+
+func (p *project) write(name string, text []byte) error {
+	delete(p.sources, name)
+	return p.site.Files.WriteFile(name, text, 0o644)
+}
+
+func has(residuals []contracts.Residual, class string) bool {
+	return slices.ContainsFunc(residuals, func(r contracts.Residual) bool { return r.Class == class })
+}
+
+func (p *project) reformat(ctx context.Context, targets map[string][]contracts.Residual) error {
+	for batch := range slices.Chunk(slices.Sorted(maps.Keys(targets)), filesPerCommand) {
+		batch = slices.DeleteFunc(batch, func(name string) bool { return !has(targets[name], language.Format) })
+		if len(batch) == 0 {
+			continue
+		}
+		if _, err := p.run(ctx, nil, append([]string{"gofmt", "-w"}, p.absolute(batch)...)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// applyVetFixes takes a suggestion only where vet makes exactly one.
+func (p *project) applyVetFixes(ctx context.Context, targets map[string][]contracts.Residual) error {
+	if !has(slices.Concat(slices.Collect(maps.Values(targets))...), language.Lint) {
+		return nil
+	}
+	findings, _, err := p.runVet(ctx, vetCommand)
+	if err != nil {
+		return err
+	}
+	edits := map[string][]vetEdit{}
+	for _, f := range findings {
+		if len(f.SuggestedFixes) != 1 {
+			continue
+		}
+		for _, edit := range f.SuggestedFixes[0].Edits {
+			if name, _ := p.inTree(edit.Filename); has(targets[name], language.Lint) {
+				edits[name] = append(edits[name], edit)
+			}
+		}
+	}
+	for name, list := range edits {
+		if err := p.write(name, spliced(p.source(name).text, list)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spliced applies edits from the end backwards, and skips those that overlap or repeat.
+func spliced(text []byte, edits []vetEdit) []byte {
+	slices.SortStableFunc(edits, func(a, b vetEdit) int { return cmp.Compare(b.Start, a.Start) })
+	limit := len(text)
+	for _, edit := range slices.Compact(edits) {
+		if 0 <= edit.Start && edit.Start <= edit.End && edit.End <= limit {
+			text, limit = slices.Concat(text[:edit.Start], []byte(edit.New), text[edit.End:]), edit.Start
+		}
+	}
+	return text
+}

@@ -1,0 +1,88 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"go/ast"
+	"go/format"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+)
+
+const filesPerCommand = 500
+
+func (p *project) format(ctx context.Context, command []string) error {
+	var files []string
+	for _, pkg := range p.selected {
+		files = append(files, pkg.codeAndTests()...)
+	}
+	var stdout bytes.Buffer
+	var all domain.Output
+	for batch := range slices.Chunk(files, filesPerCommand) {
+		out, err := p.run(ctx, &stdout, slices.Concat(command, p.absolute(batch))...)
+		if err != nil {
+			return err
+		}
+		all.ExitCode, all.Stderr = max(all.ExitCode, out.ExitCode), all.Stderr+out.Stderr
+	}
+	for line := range strings.Lines(stdout.String()) {
+		if name, _ := p.inTree(strings.TrimSuffix(line, "\n")); p.source(name).needsFormatting() {
+			p.add(contracts.Diagnostic{Class: language.Format, Path: name, Message: "the file is not formatted as gofmt would"}, "")
+		}
+	}
+	for _, pkg := range p.selected {
+		stage := 0
+		if slices.ContainsFunc(p.absolute(pkg.codeAndTests()), func(name string) bool { return strings.Contains(all.Stderr, name+":") }) {
+			stage = atSyntax
+		}
+		p.addUnit(pkg, pkg.codeAndTests(), stage)
+	}
+	p.explain(all, language.ToolFailure)
+	return nil
+}
+
+func (p *project) absolute(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, path.Join(p.site.Root, name))
+	}
+	return paths
+}
+
+// needsFormatting excuses, of the files that gofmt lists, those that a program
+// wrote and those whose only fault is how an editor saved them.
+func (s *source) needsFormatting() bool {
+	if ast.IsGenerated(s.file) {
+		return false
+	}
+	if styleOf(s.text) == (style{}) {
+		return true
+	}
+	plain := style{}.apply(s.text)
+	formatted, err := format.Source(plain)
+	return err != nil || !bytes.Equal(formatted, plain)
+}
+
+// style is how an editor saved a file. gofmt would undo it, and so change every line.
+type style struct{ bom, crlf bool }
+
+const bom = "\ufeff"
+
+func styleOf(text []byte) style {
+	return style{bom: bytes.HasPrefix(text, []byte(bom)), crlf: bytes.Contains(text, []byte("\r\n"))}
+}
+
+func (s style) apply(text []byte) []byte {
+	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte(bom)), []byte("\r\n"), []byte("\n"))
+	if s.crlf {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	if s.bom {
+		text = append([]byte(bom), text...)
+	}
+	return text
+}

@@ -1,0 +1,114 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+)
+
+// vetFinding is a diagnostic of go vet -json.
+type vetFinding struct {
+	Posn, Message  string
+	SuggestedFixes []struct{ Edits []vetEdit } `json:"suggested_fixes"`
+
+	analyzer string
+}
+
+type vetEdit struct {
+	Filename, New string
+	Start, End    int
+}
+
+var (
+	// Go 1.26 prints the findings on standard output, and earlier releases on standard error.
+	vetDocument = regexp.MustCompile(`(?ms)^\{\n.*?^\}$`)
+	// A package's name, and the first line of why it could not be analysed.
+	vetFailure = regexp.MustCompile(`(?m)^# (\S+).*\n(?:# \[.*\n)?([^{#\n].*)`)
+)
+
+func (p *project) runVet(ctx context.Context, command []string) (findings []vetFinding, out domain.Output, err error) {
+	ids := loadable(p.selected)
+	if len(ids) == 0 {
+		return nil, out, nil
+	}
+	var stdout bytes.Buffer
+	if out, err = p.run(ctx, &stdout, slices.Concat(command, ids)...); err != nil {
+		return nil, out, err
+	}
+	for _, document := range vetDocument.FindAllString(stdout.String()+"\n"+out.Stderr, -1) {
+		var byPackage map[string]map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(document), &byPackage); err != nil {
+			return nil, out, fmt.Errorf("cannot read the output of go vet: %w", err)
+		}
+		for _, byAnalyzer := range byPackage {
+			for _, analyzer := range slices.Sorted(maps.Keys(byAnalyzer)) {
+				var found []vetFinding
+				if json.Unmarshal(byAnalyzer[analyzer], &found) != nil {
+					found = []vetFinding{{Message: "the analyzer failed: " + string(byAnalyzer[analyzer])}}
+				}
+				for _, f := range found {
+					f.analyzer = analyzer
+					findings = append(findings, f)
+				}
+			}
+		}
+	}
+	return findings, out, nil
+}
+
+// vet leaves compile errors to the other checks, whose compiler words them differently.
+func (p *project) vet(ctx context.Context, command []string) error {
+	findings, out, err := p.runVet(ctx, command)
+	if err != nil {
+		return err
+	}
+	for _, f := range findings {
+		p.add(contracts.Diagnostic{Class: language.Lint, Message: f.analyzer + ": " + f.Message}, f.Posn)
+	}
+	unanalysed, uncompiled := map[string]bool{}, map[string]bool{}
+	for _, failure := range vetFailure.FindAllStringSubmatch(out.Stderr, -1) {
+		id := packageOf(failure[1])
+		unanalysed[id], uncompiled[id] = true, uncompiled[id] || !strings.HasPrefix(failure[2], "vet: ")
+	}
+	for _, pkg := range p.selected {
+		needs := p.closure(pkg.Deps, pkg.TestImports, pkg.XTestImports)
+		stage := 0
+		if len(loadable([]*goPackage{pkg})) == 0 || unanalysed[pkg.ImportPath] || p.testsDoNotLoad(pkg, out.Stderr) ||
+			slices.ContainsFunc(needs, func(id string) bool { return uncompiled[id] || p.doesNotLoad(id) }) {
+			stage = atLoad
+		}
+		p.addUnit(pkg, pkg.codeAndTests(), stage)
+	}
+	p.explain(out, language.ToolFailure)
+	return nil
+}
+
+func (p *project) doesNotLoad(id string) bool {
+	return p.all[id] != nil && len(loadable([]*goPackage{p.all[id]})) == 0
+}
+
+// testsDoNotLoad reports whether go vet names one of the package's tests in an
+// error that comes under no package's name.
+func (p *project) testsDoNotLoad(pkg *goPackage, stderr string) bool {
+	for line := range strings.Lines(stderr) {
+		if found := positioned.FindStringSubmatch(strings.TrimSpace(strings.TrimPrefix(line, "go: "))); found != nil {
+			name, _ := p.inTree(position.FindStringSubmatch(found[1])[1])
+			if slices.Contains(pkg.paths(pkg.TestGoFiles, pkg.XTestGoFiles), name) {
+				return true
+			}
+		}
+		if strings.TrimSpace(line) == "package "+pkg.ImportPath || strings.HasPrefix(line, "package "+pkg.ImportPath+" (test)") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,146 @@
+// Package config reads Pawl's settings and says where it keeps things.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// WorkspaceFile is the name of a workspace's own settings.
+const WorkspaceFile = "pawl.toml"
+
+// Operator is what the person who runs Pawl has set. It is trusted.
+type Operator struct {
+	Options contracts.Options
+	// Prices is keyed by PROVIDER/NAME.
+	Prices map[string]contracts.Price
+}
+
+// Workspace is what a workspace says of itself. It is not trusted.
+type Workspace struct {
+	Options contracts.Options
+	// Advisory names the checks that do not decide the hard pass.
+	Advisory []string
+}
+
+// shared holds the keys that both files may have. Pointers tell zero from absent.
+type shared struct {
+	Domain       string   `toml:"domain"`
+	Language     string   `toml:"language"`
+	Tolerate     []string `toml:"tolerate"`
+	MaxTurns     *int     `toml:"max_turns"`
+	MaxTokens    *int64   `toml:"max_tokens"`
+	MaxCost      *float64 `toml:"max_cost"`
+	Timeout      *string  `toml:"timeout"`
+	CheckTimeout *string  `toml:"check_timeout"`
+}
+
+type workspaceKeys struct {
+	shared
+	Advisory []string `toml:"advisory"`
+}
+
+type operatorKeys struct {
+	shared
+	Model           string                     `toml:"model"`
+	BaseURL         string                     `toml:"base_url"`
+	Plan            string                     `toml:"plan"`
+	Sandbox         string                     `toml:"sandbox"`
+	AllowTestChange []string                   `toml:"allow_test_change"`
+	AllowPath       []string                   `toml:"allow_path"`
+	Prices          map[string]contracts.Price `toml:"prices"`
+}
+
+// ReadOperator reads the operator's file, which need not exist.
+func ReadOperator(path string) (Operator, error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Operator{}, err
+	}
+	keys, err := decode[operatorKeys](data)
+	o, invalid := keys.options()
+	o.Model, o.BaseURL, o.Plan, o.Sandbox = keys.Model, keys.BaseURL, keys.Plan, keys.Sandbox
+	o.AllowTestChange, o.AllowPath = keys.AllowTestChange, keys.AllowPath
+	for model, price := range keys.Prices {
+		if !finite(price.Input) || !finite(price.Output) {
+			invalid = fmt.Errorf("prices: %q needs an input and an output price of 0 or more", model)
+		}
+	}
+	if err = errors.Join(err, invalid, Validate(o)); err != nil {
+		return Operator{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return Operator{Options: o, Prices: keys.Prices}, nil
+}
+
+// ParseWorkspace reads a pawl.toml.
+func ParseWorkspace(data []byte) (Workspace, error) {
+	keys, err := decode[workspaceKeys](data)
+	o, invalid := keys.options()
+	if err = errors.Join(err, invalid, Validate(o)); err != nil {
+		return Workspace{}, fmt.Errorf("%s: %w", WorkspaceFile, err)
+	}
+	return Workspace{Options: o, Advisory: keys.Advisory}, nil
+}
+
+func decode[T any](data []byte) (keys T, err error) {
+	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&keys)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		key := strings.Join(unknown.Errors[0].Key(), ".")
+		return keys, fmt.Errorf("line %d: %q is not a key of this file. Use one of %s", line, key, strings.Join(keyNames(reflect.TypeFor[T]()), ", "))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return keys, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+	}
+	return keys, err
+}
+
+func keyNames(t reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(t) {
+		if name := field.Tag.Get("toml"); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (k shared) options() (contracts.Options, error) {
+	o := contracts.Options{Domain: k.Domain, Language: k.Language, Tolerate: k.Tolerate}
+	err := errors.Join(
+		limit("max_turns", k.MaxTurns, &o.MaxTurns), limit("max_tokens", k.MaxTokens, &o.MaxTokens), limit("max_cost", k.MaxCost, &o.MaxCost),
+		duration("timeout", k.Timeout, &o.Timeout), duration("check_timeout", k.CheckTimeout, &o.CheckTimeout),
+	)
+	return o, err
+}
+
+func limit[T number](key string, written, into *T) error {
+	if written == nil {
+		return nil
+	}
+	if *written <= 0 {
+		return fmt.Errorf("%s: it must be more than 0", key)
+	}
+	*into = *written
+	return nil
+}
+
+func duration(key string, written *string, into *contracts.Duration) error {
+	if written == nil {
+		return nil
+	}
+	var d contracts.Duration
+	if err := d.UnmarshalText([]byte(*written)); err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	return limit(key, &d, into)
+}

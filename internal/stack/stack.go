@@ -1,0 +1,107 @@
+// Package stack wires services to a bus. A local run, pawl serve and the tests all start here.
+package stack
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/services/detector"
+	"github.com/pawl-dev/pawl/services/ledger"
+	"github.com/pawl-dev/pawl/services/planner"
+	"github.com/pawl-dev/pawl/services/planner/model"
+	"github.com/pawl-dev/pawl/services/scorer"
+	"github.com/pawl-dev/pawl/services/toolexec"
+	"github.com/pawl-dev/pawl/services/verifier"
+)
+
+// All returns the names of the six services.
+func All() []string {
+	return []string{"detector", "planner", "toolexec", "verifier", "scorer", "ledger"}
+}
+
+// Named returns the services that a command line names.
+func Named(names []string) ([]string, error) {
+	var services []string
+	for _, name := range names {
+		switch name = strings.ToLower(name); {
+		case name == "all":
+			services = append(services, All()...)
+		case slices.Contains(All(), name):
+			services = append(services, name)
+		default:
+			return nil, fmt.Errorf("%q is not a service: use all, or some of %s", name, strings.Join(All(), ", "))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(services))), nil
+}
+
+// Stack is what the services of one process share.
+type Stack struct {
+	Catalog  catalog.Catalog
+	Operator config.Operator
+	Blobs    blob.Store
+	Cache    string
+	Ledger   ledger.Ledger
+	// Local says that this process is the bus's only client and only worker.
+	Local bool
+	// Idle starts no worker, so that goals can be opened and ended but do no work.
+	Idle bool
+}
+
+// Store opens the snapshot store in the cache.
+func (s Stack) Store(ctx context.Context) (*snapshot.Store, error) {
+	return snapshot.Open(ctx, filepath.Join(s.Cache, "objects"), s.Blobs)
+}
+
+// Detector returns the detector, which the command line also asks directly.
+func (s Stack) Detector(store *snapshot.Store) *detector.Service {
+	return &detector.Service{Catalog: s.Catalog, Blobs: s.Blobs, Store: store, Operator: s.Operator, Trusting: s.Local}
+}
+
+// Add adds the named services to a bus that has yet to run.
+func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
+	store, err := s.Store(ctx)
+	if err != nil {
+		return err
+	}
+	worker := &worksite.Worker{Store: store, Cache: s.Cache}
+	if err := worker.Prune(); err != nil {
+		b.Log().Warn("cannot prune the cache", "error", err)
+	}
+	// A compiler uses several cores, so few commands run at once.
+	commands := min(max(runtime.NumCPU()/2, 2), 4)
+	has := func(name string) bool { return slices.Contains(services, name) }
+	works := func(name string) bool { return has(name) && !s.Idle }
+	if has("detector") {
+		s.Detector(store).Serve(b)
+	}
+	if works("toolexec") {
+		(&toolexec.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands}).Serve(b)
+	}
+	if works("verifier") {
+		(&verifier.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands}).Serve(b)
+	}
+	if works("scorer") {
+		(&scorer.Service{Catalog: s.Catalog, Blobs: s.Blobs}).Serve(b)
+	}
+	if works("planner") {
+		model.Pool{Catalog: s.Catalog, Blobs: s.Blobs}.Serve(b)
+	}
+	if has("planner") {
+		err = planner.Service{Alone: s.Local}.Serve(ctx, b)
+	}
+	if has("ledger") && err == nil {
+		err = s.Ledger.Serve(b)
+	}
+	return err
+}

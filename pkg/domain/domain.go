@@ -1,0 +1,95 @@
+// Package domain is the contract between Pawl's services and a kind of work.
+// The services know no domain by name: all that they know of code, or of
+// anything else, comes from a Domain that is listed in main.
+package domain
+
+import (
+	"context"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Domain says how one kind of work is recognised, measured and corrected.
+// Members that are not marked optional are required.
+type Domain struct {
+	// ID and Version are stamped on goals and results. Raise Version when old
+	// specs or evidence would be misread: a goal of another version is refused.
+	ID      string
+	Version int
+
+	// Detect says whether a workspace is this domain's.
+	Detect func(Files) Detection
+	// Energy lists the classes of residual with their weights. Any other class is an error.
+	Energy   contracts.EnergyModel
+	Suite    Suite
+	HardGate HardGate
+	Barrier  Barrier
+
+	// Direct says what to do about a residual. "" is an honest answer: a step
+	// with no direction ends rather than retry blindly. It must be pure.
+	Direct func(contracts.Residual) string
+
+	// Toolchains are the tools that checks name. Optional.
+	Toolchains []Toolchain
+	// Fix runs safe fixers on the files of the target residuals, and names those
+	// that changed something. Optional.
+	Fix func(ctx context.Context, site Site, checks []contracts.Check, targets []contracts.Residual) ([]string, error)
+	// IsTest says whether a file is a test or belongs to one. Optional.
+	IsTest func(path string) bool
+	// Review compares two versions of a file. One that is absent is nil. Optional.
+	Review func(path string, before, after []byte) contracts.Review
+}
+
+// Files is a tree as a domain may read it, without running anything.
+type Files struct {
+	// Paths is sorted, and uses slashes.
+	Paths []string
+	Read  func(path string) ([]byte, error)
+}
+
+// Detection is a domain's claim to a workspace. The highest confidence wins.
+type Detection struct {
+	Activated  bool     `json:"activated"`
+	Confidence float64  `json:"confidence"`
+	Evidence   []string `json:"evidence"`
+}
+
+// Suite is a domain's checks.
+type Suite struct {
+	// Checks returns a tree's checks, or an error that says how to get some.
+	// Language narrows them, unless it is empty.
+	Checks func(files Files, language string) ([]contracts.Check, error)
+	// Measure runs a check on the given units, or on all if none is given. With
+	// an Interruption it returns what was read until then. Any other error is
+	// the environment's, and ends the goal.
+	Measure func(ctx context.Context, site Site, check contracts.Check, units []string) (contracts.Report, error)
+	// Cadence is the most mutations of a draft between quick checks: 1 to MaxCadence.
+	Cadence int
+	// Risky says that a change to a file calls for the quick checks at once. Optional.
+	Risky func(path string) bool
+}
+
+// MaxCadence is the longest that a draft may go unmeasured.
+const MaxCadence = 4
+
+// HardGate is what a hard pass needs beyond the gate's own rules. It is optional.
+type HardGate struct {
+	// Sensors names the checks that a workspace may not make advisory.
+	Sensors []string
+	// Predicates see all of a candidate's residuals, and return why it does not
+	// pass, or "". They must be pure.
+	Predicates []func([]contracts.Residual) string
+}
+
+// Barrier is what no candidate may do. Exactly one field is set.
+type Barrier struct {
+	Channels []Channel
+	// NotClaimed says why the domain has no barrier.
+	NotClaimed string
+}
+
+// Channel looks at one changed file, and returns its objection or nil.
+type Channel func(path string, before, after []byte) *contracts.Breach
+
+// Ref returns the stamp of data that the domain gave meaning to.
+func (d Domain) Ref() contracts.DomainRef { return contracts.DomainRef{ID: d.ID, Version: d.Version} }

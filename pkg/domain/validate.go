@@ -1,0 +1,49 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Validate returns an error that names each member that is missing or wrong.
+func (d Domain) Validate() error {
+	var faults []error
+	need := func(holds bool, member, rule string) {
+		if !holds {
+			faults = append(faults, fmt.Errorf("domain %q: %s %s", d.ID, member, rule))
+		}
+	}
+	need(contracts.ValidID(d.ID), "ID", "must be 1 to 64 letters, digits, - or _")
+	need(d.Version >= 1, "Version", "must be at least 1")
+	need(d.Detect != nil, "Detect", "is required")
+	need(d.Direct != nil, "Direct", "is required")
+	need(d.Suite.Checks != nil, "Suite.Checks", "is required")
+	need(d.Suite.Measure != nil, "Suite.Measure", "is required")
+	need(d.Suite.Cadence >= 1 && d.Suite.Cadence <= MaxCadence, "Suite.Cadence", fmt.Sprint("must be from 1 to ", MaxCadence))
+	need((len(d.Barrier.Channels) > 0) != (d.Barrier.NotClaimed != ""), "Barrier", "needs either Channels or the reason why it is NotClaimed")
+
+	energy := d.Energy
+	need(positive(energy.Rho), "Energy.Rho", "must be positive")
+	need(energy.Tolerance == 0 || positive(energy.Tolerance), "Energy.Tolerance", "must not be negative")
+	need(energy.Budget >= 1, "Energy.Budget", "must be at least 1")
+	need((energy.Stability.Claimed != "") != (energy.Stability.NotClaimed != ""), "Energy.Stability", "needs either a claim or the reason why there is none")
+	need(len(energy.Weights) > 0, "Energy.Weights", "must list the classes of residual")
+	for i, w := range energy.Weights {
+		member := fmt.Sprintf("Energy.Weights[%d]", i)
+		need(w.Class != "" && w.Component != "" && positive(w.Weight), member, "needs a class, a component and a positive weight")
+		need(slices.IndexFunc(energy.Weights, func(v contracts.Weight) bool { return v.Class == w.Class }) == i, member, "repeats the class "+w.Class)
+	}
+	for i, t := range d.Toolchains {
+		member := fmt.Sprintf("Toolchains[%d]", i)
+		need(contracts.ValidID(t.ID) && t.Locate != nil, member, "needs an ID and Locate")
+		need((t.Setup == nil) == (t.IsManifest == nil), member, "needs both Setup and IsManifest, or neither")
+		need(slices.IndexFunc(d.Toolchains, func(u Toolchain) bool { return u.ID == t.ID }) == i, member, "repeats the id "+t.ID)
+	}
+	return errors.Join(faults...)
+}
+
+func positive(x float64) bool { return x > 0 && !math.IsInf(x, 1) }

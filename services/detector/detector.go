@@ -1,0 +1,109 @@
+// Package detector validates a goal, picks its domain and checks, and freezes its spec.
+package detector
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Service is one detector.
+type Service struct {
+	Catalog  catalog.Catalog
+	Blobs    blob.Store
+	Store    *snapshot.Store
+	Operator config.Operator
+	// Trusting says that only the operator can submit, as in a local run.
+	Trusting bool
+}
+
+// Serve adds the detector to a bus.
+func (s *Service) Serve(b *bus.Bus) {
+	group := bus.Group{Name: "detector", Concurrency: runtime.NumCPU()}
+	bus.HandleBytes(b, group, contracts.Submit, func(ctx context.Context, data []byte, stamp string) error {
+		opened, err := s.open(ctx, data, stamp)
+		if err != nil {
+			return err
+		}
+		return bus.Publish(ctx, b, contracts.Open, opened)
+	})
+}
+
+// open answers every submission: one that cannot start opens with a refusal.
+func (s *Service) open(ctx context.Context, data []byte, stamp string) (contracts.Opened, error) {
+	submission, err := parse(data)
+	o := contracts.Opened{
+		ID: submission.ID, Submission: identity(submission, data, err), Trace: bus.TraceOf(ctx),
+		Goal: clip.Middle(redact.Text(submission.Goal), 4*MaxGoal),
+	}
+	if !contracts.ValidID(o.ID) {
+		// A redelivery must not start a second goal.
+		o.ID = contracts.DigestOf([]byte(stamp)).Hex()[:12]
+	}
+	var plan Plan
+	if err == nil {
+		plan, err = s.Plan(ctx, submission)
+	}
+	if refusal, refused := errors.AsType[*contracts.Failure](err); refused {
+		o.Refusal = &contracts.Failure{Reason: refusal.Reason, Message: clip.Middle(redact.Text(refusal.Message), 4096)}
+		if o.Domain = plan.Spec.Domain; s.Trusting {
+			o.Workspace = submission.Workspace
+		}
+		return o, nil
+	}
+	if err != nil {
+		return o, err
+	}
+	spec := plan.Spec
+	o.Domain, o.Workspace, o.Model, o.Limits = spec.Domain, spec.Workspace, spec.Options.Model, spec.Options.Limits
+	o.Actuators, o.Rejections, o.Cadence = actuators(spec), spec.Energy.Budget, plan.Domain.Suite.Cadence
+	o.Spec, err = s.Blobs.PutJSON(ctx, spec)
+	return o, err
+}
+
+func parse(data []byte) (submission contracts.Submission, err error) {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&submission); err != nil {
+		// The refusal should still reach the subject that the client listens on.
+		var named struct{ ID string }
+		_ = json.Unmarshal(data, &named)
+		return contracts.Submission{ID: named.ID}, invalid(fmt.Errorf("the submission is not a valid goal: %s", strings.TrimPrefix(err.Error(), "json: ")))
+	}
+	return submission, nil
+}
+
+// identity is the same for two submissions that differ only in how their JSON is laid out.
+func identity(submission contracts.Submission, data []byte, unreadable error) contracts.Digest {
+	if canonical, err := json.Marshal(submission); err == nil && unreadable == nil {
+		data = canonical
+	}
+	return contracts.DigestOf(data)
+}
+
+func actuators(spec contracts.Spec) []contracts.Actuator {
+	switch {
+	case spec.Patch != "":
+		return []contracts.Actuator{contracts.Patch}
+	case spec.Options.Model != "":
+		return []contracts.Actuator{contracts.Mechanical, contracts.Model}
+	default:
+		return []contracts.Actuator{contracts.Mechanical}
+	}
+}
+
+func invalid(err error) error { return contracts.Fail(contracts.ReasonInvalidGoal, err) }

@@ -1,0 +1,74 @@
+package detector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+const (
+	// MaxGoal is the longest goal, in characters.
+	MaxGoal = 20_000
+	// A path is repeated in the result, which must fit in one message.
+	maxPath = 4096
+)
+
+// CheckGoal refuses a goal's text if it is empty or too long.
+func CheckGoal(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New(`goal: it is empty. Say what should be done, as in "make the tests pass"`)
+	}
+	if n := utf8.RuneCountInString(text); n > MaxGoal {
+		return fmt.Errorf("goal: it has %d characters, and the limit is %d. Put the details in a file of the workspace", n, MaxGoal)
+	}
+	return nil
+}
+
+func (s *Service) validate(ctx context.Context, submission contracts.Submission) error {
+	if err := errors.Join(CheckGoal(submission.Goal), config.Validate(submission.Options)); err != nil {
+		return invalid(err)
+	}
+	workspace := submission.Workspace
+	switch {
+	case submission.ID != "" && !contracts.ValidID(submission.ID):
+		return invalid(errors.New("id: it must be 1 to 64 letters, digits, - or _"))
+	case len(submission.Accept) > 0:
+		return invalid(errors.New("accept: this version runs no acceptance commands. Add a failing test to the workspace"))
+	case workspace.Git != "" || workspace.Snapshot == nil:
+		return invalid(errors.New("workspace: this version takes only a snapshot. Run pawl run in a clone, with PAWL_NATS_URL set"))
+	case len(workspace.Path)+len(workspace.Prefix)+len(workspace.Ref)+len(submission.Model) > maxPath || len(workspace.Snapshot.Packs) != 1:
+		return invalid(errors.New("workspace: it must have one pack, and names of an ordinary length"))
+	}
+	if submission.Patch != "" {
+		if has, err := s.Blobs.Has(ctx, submission.Patch); err != nil {
+			return err
+		} else if !has {
+			return invalid(errors.New("patch: it is not in the blob store"))
+		}
+	}
+	return s.permit(submission.Options)
+}
+
+// permit keeps a client from loosening what the operator set, and from sending
+// the operator's key or the workspace's code somewhere else.
+func (s *Service) permit(asked contracts.Options) error {
+	operator := config.Over(s.Operator.Options, config.Defaults())
+	_, looser := config.Within(asked.Limits, operator.Limits)
+	switch {
+	case s.Trusting:
+		return nil
+	case len(looser) > 0:
+		return invalid(errors.New(strings.Join(looser, "; ")))
+	case asked.BaseURL != "" && asked.BaseURL != operator.BaseURL:
+		return invalid(errors.New("base_url: only the operator may set it, where the detector runs"))
+	case asked.Sandbox != "" && !strings.EqualFold(asked.Sandbox, operator.Sandbox):
+		return invalid(errors.New("sandbox: only the operator may set it, where the detector runs"))
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,161 @@
+package ledger
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Ledger is the path of a ledger's file. bbolt locks other processes out, so
+// the file is held only for one batch or query.
+type Ledger string
+
+var (
+	metaBucket    = []byte("meta")    // the format and the file's identity
+	recordBucket  = []byte("records") // goal, 0, sequence → the record's bytes
+	goalBucket    = []byte("goals")   // goal → its summary
+	startedBucket = []byte("started") // start time, goal → goal
+
+	formatKey, identityKey = []byte("format"), []byte("identity")
+)
+
+// ErrBroken says that a record does not continue its goal's chain.
+var ErrBroken = errors.New("the chain is broken")
+
+// summary is what a goal's records fold into.
+type summary struct {
+	Head   journal.Head     `json:"head"`
+	Result contracts.Result `json:"result"`
+}
+
+func (s summary) after(record journal.Sealed) summary {
+	return summary{Head: record.Head(), Result: journal.FoldRecord(s.Result, record)}
+}
+
+func recordKey(goal string, seq int) []byte {
+	return binary.BigEndian.AppendUint64([]byte(goal+"\x00"), uint64(seq))
+}
+
+func startedKey(r contracts.Result) []byte {
+	return append(binary.BigEndian.AppendUint64(nil, uint64(r.Started.UnixNano())), r.ID...)
+}
+
+func (l Ledger) transact(write bool, do func(*bbolt.Tx) error) (err error) {
+	defer func() {
+		// bbolt panics on some damaged pages.
+		if damage := recover(); damage != nil {
+			err = fmt.Errorf("the file is damaged: %v", damage)
+		}
+		if err != nil {
+			err = fmt.Errorf("ledger %s: %w", l, err)
+		}
+	}()
+	db, err := bbolt.Open(string(l), 0o600, &bbolt.Options{Timeout: time.Minute, ReadOnly: !write})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if write {
+		return db.Update(func(tx *bbolt.Tx) error {
+			if err := prepare(tx); err != nil {
+				return err
+			}
+			return do(tx)
+		})
+	}
+	return db.View(func(tx *bbolt.Tx) error {
+		if tx.Bucket(metaBucket) == nil {
+			return nil
+		}
+		if err := checkFormat(tx); err != nil {
+			return err
+		}
+		return do(tx)
+	})
+}
+
+// view does nothing if the ledger has yet to be written.
+func (l Ledger) view(do func(*bbolt.Tx) error) error {
+	if info, err := os.Stat(string(l)); errors.Is(err, fs.ErrNotExist) || (err == nil && info.Size() == 0) {
+		return nil
+	}
+	return l.transact(false, do)
+}
+
+func prepare(tx *bbolt.Tx) error {
+	if tx.Bucket(metaBucket) != nil {
+		return checkFormat(tx)
+	}
+	for _, name := range [][]byte{metaBucket, recordBucket, goalBucket, startedBucket} {
+		if _, err := tx.CreateBucket(name); err != nil {
+			return err
+		}
+	}
+	meta := tx.Bucket(metaBucket)
+	return errors.Join(meta.Put(formatKey, []byte(strconv.Itoa(contracts.Format))), meta.Put(identityKey, []byte(rand.Text())))
+}
+
+func checkFormat(tx *bbolt.Tx) error {
+	format, _ := strconv.Atoi(string(tx.Bucket(metaBucket).Get(formatKey))) // none reads as 0, which is refused
+	return contracts.CheckFormat("it", format)
+}
+
+func (l Ledger) identity() (identity string, err error) {
+	err = l.transact(true, func(tx *bbolt.Tx) error {
+		identity = string(tx.Bucket(metaBucket).Get(identityKey))
+		return nil
+	})
+	return identity, err
+}
+
+// Add stores records in one batch. One that is already there changes nothing.
+func (l Ledger) Add(records ...journal.Sealed) error {
+	return l.transact(true, func(tx *bbolt.Tx) error {
+		for _, record := range records {
+			if err := add(tx, record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func add(tx *bbolt.Tx, record journal.Sealed) error {
+	records, key := tx.Bucket(recordBucket), recordKey(record.Goal, record.Seq)
+	if bytes.Equal(records.Get(key), record.Bytes) {
+		return nil
+	}
+	s, err := summaryOf(tx, []byte(record.Goal))
+	if err != nil {
+		return err
+	}
+	if err := s.Head.Admits(record); err != nil {
+		return fmt.Errorf("%w for goal %s: %w", ErrBroken, record.Goal, err)
+	}
+	s = s.after(record)
+	data, err := json.Marshal(s)
+	return errors.Join(err,
+		records.Put(key, record.Bytes),
+		tx.Bucket(goalBucket).Put([]byte(record.Goal), data),
+		tx.Bucket(startedBucket).Put(startedKey(s.Result), []byte(record.Goal)),
+	)
+}
+
+func summaryOf(tx *bbolt.Tx, goal []byte) (s summary, err error) {
+	if data := tx.Bucket(goalBucket).Get(goal); data != nil {
+		err = json.Unmarshal(data, &s)
+	}
+	return s, err
+}

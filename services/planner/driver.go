@@ -1,0 +1,141 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/planner/core"
+)
+
+// port is all the I/O that the driver does. It may crash before or after any of it.
+type port interface {
+	ReadLog(ctx context.Context, goal string, after bus.Position) ([]journal.Sealed, bus.Position, error)
+	Append(ctx context.Context, record journal.Sealed, after bus.Position) error
+	Ask(ctx context.Context, request core.Request) error
+	Announce(ctx context.Context, result contracts.Result) error
+}
+
+// driver runs the core against the goals' logs.
+type driver struct {
+	port port
+	now  func() time.Time
+	// goals saves replaying the logs of open goals. Nothing is lost with it.
+	goals sync.Map
+}
+
+// goal is a log, folded as far as it has been read.
+type goal struct {
+	sync.Mutex
+	state    core.State
+	head     journal.Head
+	position bus.Position
+}
+
+func newDriver(p port, now func() time.Time) *driver { return &driver{port: p, now: now} }
+
+// drive loads a goal, decides, appends, and publishes what is pending. The
+// caller acknowledges the input only afterwards, so recovery is this same path.
+func (d *driver) drive(ctx context.Context, id string, in core.Input) error {
+	if !contracts.ValidID(id) {
+		return bus.Poison(fmt.Errorf("%q is not a goal id", id))
+	}
+	entry, _ := d.goals.LoadOrStore(id, new(goal))
+	g := entry.(*goal)
+	g.Lock()
+	defer g.Unlock()
+	err := d.record(ctx, id, g, in)
+	if !g.state.Opened() || g.state.Ended() {
+		d.goals.CompareAndDelete(id, g)
+	}
+	if err != nil {
+		return err
+	}
+	if in.Open != nil && in.Open.Submission != g.state.Terms.Submission {
+		return bus.Poison(fmt.Errorf("the id %s belongs to another goal: submit this one under a new id", id))
+	}
+	err = d.publish(bus.InTrace(ctx, g.state.Terms.Trace), g)
+	if errors.Is(err, nats.ErrMaxPayload) && !g.state.Ended() {
+		failure := contracts.Fail(contracts.ReasonBudget, errors.New("the conversation has outgrown the largest message that the bus takes"))
+		return d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}})
+	}
+	return err
+}
+
+// record appends what follows from the input. If another planner appended
+// first, it decides again on what that one wrote.
+func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) error {
+	for {
+		if err := d.catchUp(ctx, id, g); err != nil {
+			return err
+		}
+		in.Now = d.now().UTC()
+		events := core.Decide(g.state, in)
+		if len(events) == 0 {
+			return nil
+		}
+		record, err := g.head.Seal(id, in.Now, events)
+		if err != nil {
+			return err
+		}
+		switch err := d.port.Append(bus.InTrace(ctx, g.state.Terms.Trace), record, g.position); {
+		case err == nil:
+			return d.catchUp(ctx, id, g)
+		case !errors.Is(err, bus.ErrConflict):
+			return err
+		}
+	}
+}
+
+func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
+	records, position, err := d.port.ReadLog(ctx, id, g.position)
+	if err != nil {
+		return err
+	}
+	state, head := g.state, g.head
+	for _, record := range records {
+		if err := head.Admits(record); err != nil {
+			return bus.Poison(fmt.Errorf("the log of %s is broken: %w", id, err))
+		}
+		for _, e := range record.Events {
+			state = core.Apply(state, e, record.Time)
+		}
+		head = record.Head()
+	}
+	g.state, g.head, g.position = state, head, position
+	return nil
+}
+
+func (d *driver) publish(ctx context.Context, g *goal) error {
+	if g.state.Ended() {
+		return d.port.Announce(ctx, journal.Stamp(g.state.Result, g.head.Digest))
+	}
+	for _, request := range core.Pending(g.state) {
+		if err := d.port.Ask(ctx, request); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endOverdue gives a tick to the goals whose time has run out. That also drops
+// from memory, in the end, those that another planner finished.
+func (d *driver) endOverdue(ctx context.Context) (err error) {
+	for id, entry := range d.goals.Range {
+		g := entry.(*goal)
+		g.Lock()
+		overdue := g.state.Opened() && !d.now().Before(g.state.Deadline)
+		g.Unlock()
+		if overdue {
+			err = errors.Join(err, d.drive(ctx, id.(string), core.Input{}))
+		}
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package gate
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// epsilon absorbs the rounding in sums of weights such as 0.1.
+const epsilon = 1e-9
+
+func (j *judge) weight(class string) contracts.Weight {
+	for _, w := range j.Spec.Energy.Weights {
+		if w.Class == class {
+			return w
+		}
+	}
+	return contracts.Weight{}
+}
+
+func (j *judge) checkClasses(s Survey) error {
+	for _, f := range s.Residuals {
+		if j.weight(f.Class).Weight <= 0 {
+			return environment("%s reported the class %q, which the domain %s gives no weight", f.Sensor, f.Class, j.Spec.Domain.ID)
+		}
+		if f.Magnitude < 0 {
+			return environment("%s reported a negative magnitude for %s", f.Sensor, f.Subject)
+		}
+	}
+	return nil
+}
+
+// energy is V = Σ w·r².
+func (j *judge) energy(findings []Finding) (v float64) {
+	for _, f := range findings {
+		v += j.weight(f.Class).Weight * f.Magnitude * f.Magnitude
+	}
+	return rounded(v)
+}
+
+func rounded(v float64) float64 { return math.Round(v/epsilon) / (1 / epsilon) }
+
+func (j *judge) overThreshold(f Finding) bool {
+	threshold := j.weight(f.Class).HardThreshold
+	return threshold != nil && f.Magnitude > *threshold
+}
+
+// tolerator returns a test for the base's residuals that the goal need not
+// remove. Once a checkpoint is rid of one, it may not come back.
+func (j *judge) tolerator() func(Finding) bool {
+	base, revealed := ids(j.Standing.Base.Residuals), ids(j.Standing.Revealed)
+	kept, named := ids(j.Standing.Checkpoint.Residuals), matcher(j.Spec.Options.Tolerate)
+	return func(f Finding) bool {
+		byName := named(f.Subject) || (f.Test && j.candidate.named(f.ID, named))
+		if revealed[f.ID] {
+			return kept[f.ID] && (byName || !f.Required)
+		}
+		return base[f.ID] && kept[f.ID] && (byName || !f.Required || j.Spec.Patch != "")
+	}
+}
+
+// targets returns the candidate's residuals that stand in the way of a hard pass.
+func (j *judge) targets() []Finding {
+	tolerated := j.tolerator()
+	return slices.DeleteFunc(slices.Clone(j.candidate.Residuals), func(f Finding) bool {
+		return tolerated(f) || (!f.Required && !j.overThreshold(f))
+	})
+}
+
+// matcher returns a test for any of the patterns, in which * matches anything.
+func matcher(patterns []string) func(string) bool {
+	if len(patterns) == 0 {
+		return func(string) bool { return false }
+	}
+	quoted := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		quoted[i] = strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")), `\*`, ".*")
+	}
+	return regexp.MustCompile(`(?s)^(?:` + strings.Join(quoted, "|") + `)$`).MatchString
+}
+
+// named reports whether a pattern names a test, or one that it is a case of.
+func (s Survey) named(id string, matches func(string) bool) bool {
+	for ; id != ""; id = s.Tests[id].Parent {
+		if matches(id) {
+			return true
+		}
+	}
+	return false
+}

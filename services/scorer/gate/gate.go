@@ -1,0 +1,179 @@
+// Package gate decides what becomes of a candidate. It is a pure function of
+// evidence: it reads no clock, draws no random number and does no I/O.
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Case is a tree to judge, with all that is known so far.
+type Case struct {
+	Spec       contracts.Spec
+	Direct     func(contracts.Residual) string
+	Predicates []func([]contracts.Residual) string
+
+	Purpose   contracts.Purpose
+	Candidate contracts.Snapshot
+	// Standing is empty for the baseline.
+	Standing Standing
+	// Evidence is keyed by Measurement.Key.
+	Evidence map[string]contracts.Evidence
+	Tried    []contracts.Attempt
+}
+
+// Judgement is either the evidence that is still needed, or a decision.
+type Judgement struct {
+	Needs    []contracts.Measurement
+	Decision contracts.Decision
+	Packet   contracts.Packet
+	// Standing is set for the base and for a candidate that was accepted.
+	Standing *Standing
+}
+
+// Judge returns a *contracts.Failure if the evidence shows that nothing can be decided.
+func Judge(c Case) (Judgement, error) {
+	j := &judge{Case: c}
+	decide := j.gate
+	switch c.Purpose {
+	case contracts.ForBaseline:
+		decide = j.baseline
+	case contracts.ForPreview:
+		decide = j.preview
+	case contracts.ForGate:
+	}
+	judgement, err := decide()
+	if len(j.needs) > 0 {
+		return Judgement{Needs: j.needs}, nil
+	}
+	return judgement, err
+}
+
+// judge is one pass over a case. A pass that lacks evidence notes what it
+// lacks and stops, and the case comes back once that has been measured.
+type judge struct {
+	Case
+	needs []contracts.Measurement
+
+	diff      contracts.Diff
+	candidate Survey
+	// oldContract holds the results of the base's tests on the candidate's code, and
+	// onBase those of the candidate's tests on the base's code, where tests changed.
+	oldContract, onBase Survey
+
+	vetoes         []contracts.Veto
+	waivers, notes []string
+	// unproving holds the tests whose passing proves nothing: they were renamed, or edited under a waiver.
+	unproving map[string]bool
+}
+
+func (j *judge) baseline() (Judgement, error) {
+	base := j.surveyBase()
+	if len(j.needs) > 0 {
+		return Judgement{}, nil
+	}
+	if base.unresolved != "" {
+		return Judgement{}, environment("the workspace's dependencies cannot be had: %s\nCorrect them, or download them with your own tools first", base.unresolved)
+	}
+	if err := j.checkClasses(base); err != nil {
+		return Judgement{}, err
+	}
+	j.candidate = base
+	j.Standing = Standing{Format: contracts.Format, Base: base, Checkpoint: base, Curve: []float64{j.energy(base.Residuals)}}
+	return j.conclude(contracts.Measured, "", &j.Standing), nil
+}
+
+func (j *judge) preview() (Judgement, error) {
+	quick := slices.DeleteFunc(slices.Clone(j.Spec.Checks), func(c contracts.Check) bool { return !c.Quick })
+	j.candidate = j.survey(quick, contracts.Measurement{Snapshot: j.Candidate})
+	return j.conclude(contracts.Measured, "", nil), j.checkClasses(j.candidate)
+}
+
+func (j *judge) gate() (Judgement, error) {
+	if j.gather(); len(j.needs) > 0 {
+		return Judgement{}, nil
+	}
+	if err := j.checkComparable(); err != nil {
+		return Judgement{}, err
+	}
+	if j.findVetoes(); len(j.vetoes) > 0 {
+		first := j.vetoes[0]
+		return j.conclude(contracts.Vetoed, fmt.Sprintf("Vetoed as %s: %s: %s.", first.Kind, first.Subject, first.Detail), nil), nil
+	}
+	j.reveal()
+	best, energy, rho := j.Standing.best(), j.energy(j.candidate.Residuals), j.Spec.Energy.Rho
+	obstacle := j.obstacle()
+	switch {
+	case obstacle == "" && len(j.candidate.Tests) > 0 && j.candidate.counts().Passed == 0:
+		return Judgement{}, environment("the workspace has %d tests and none of them passed, so they show nothing. Make at least one run and pass in the sandbox, which has no network and none of your variables", len(j.candidate.Tests))
+	case obstacle == "":
+		return j.conclude(contracts.HardPass, "", j.advance()), nil
+	case energy <= best-rho+epsilon:
+		return j.conclude(contracts.Descent, fmt.Sprintf("The energy fell from %g to %g, but %s.", best, energy, obstacle), j.advance()), nil
+	default:
+		return j.conclude(contracts.NoDescent, fmt.Sprintf("The energy is %g against the best of %g, and must fall by %g; %s.", energy, best, rho, obstacle), nil), nil
+	}
+}
+
+// obstacle returns what keeps the candidate from a hard pass, or "".
+func (j *judge) obstacle() string {
+	targets := j.targets()
+	if j.energy(targets) > j.Spec.Energy.Tolerance+epsilon || slices.ContainsFunc(targets, j.overThreshold) {
+		return plural(len(targets), "target remains", "targets remain")
+	}
+	for _, run := range j.candidate.Checks {
+		if !run.Check.Required {
+			continue
+		}
+		if run.Dark || run.Interrupted {
+			return run.Check.ID + " did not run to its end"
+		}
+		for _, unit := range run.Units {
+			if unit.BlockedAt > 0 && slices.ContainsFunc(unit.Files, j.changed) {
+				return fmt.Sprintf("%s was changed and %s still cannot check it", unit.ID, run.Check.ID)
+			}
+		}
+	}
+	for _, predicate := range j.Predicates {
+		if why := predicate(j.shown(j.candidate.Residuals)); why != "" {
+			return strings.TrimSuffix(why, ".")
+		}
+	}
+	return ""
+}
+
+func (j *judge) checkComparable() error {
+	for _, run := range j.candidate.Checks {
+		if base := j.Standing.Base.run(run.Check.ID); base != nil && base.Toolchain != run.Toolchain {
+			return environment("%s measured the base with %s and the candidate with %s. Give every verifier the same toolchain, and run the goal again", run.Check.ID, base.Toolchain, run.Toolchain)
+		}
+	}
+	return j.checkClasses(j.candidate)
+}
+
+func (j *judge) change(path string) (contracts.Change, bool) {
+	i, found := slices.BinarySearchFunc(j.diff.Changes, path, func(c contracts.Change, path string) int { return strings.Compare(c.Path, path) })
+	if !found {
+		return contracts.Change{}, false
+	}
+	return j.diff.Changes[i], true
+}
+
+func (j *judge) changed(path string) bool {
+	_, found := j.change(path)
+	return found
+}
+
+func environment(format string, args ...any) error {
+	return contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf(format, args...))
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}

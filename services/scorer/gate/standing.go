@@ -1,0 +1,71 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Standing is what the gate remembers from one decision to the next.
+type Standing struct {
+	Format     int    `json:"format"`
+	Base       Survey `json:"base"`
+	Checkpoint Survey `json:"checkpoint"`
+	// Revealed holds the base's residuals that only came to light once something else was repaired.
+	Revealed []Finding `json:"revealed"`
+	// Curve holds the energy of the base and of each checkpoint, as restated.
+	Curve []float64 `json:"curve"`
+}
+
+func (s Standing) best() float64 { return s.Curve[len(s.Curve)-1] }
+
+// reveal charges what the candidate uncovered to the base and to every checkpoint too.
+func (j *judge) reveal() {
+	known := ids(j.Standing.Base.Residuals, j.Standing.Revealed, j.Standing.Checkpoint.Residuals)
+	cases := j.Standing.Checkpoint.cases()
+	revealed := slices.DeleteFunc(slices.Clone(j.candidate.Residuals), func(f Finding) bool {
+		if change, _ := j.change(f.Path); known[f.ID] || change.Added {
+			return true
+		}
+		if f.Test {
+			return !j.testWasHidden(f, cases)
+		}
+		return slices.ContainsFunc(f.Checks, func(check string) bool { return !j.gotDeeper(check, f.Unit) })
+	})
+	s := &j.Standing
+	s.Revealed, s.Checkpoint.Residuals = slices.Concat(s.Revealed, revealed), slices.Concat(s.Checkpoint.Residuals, revealed)
+	s.Curve = slices.Clone(s.Curve)
+	for i := range s.Curve {
+		s.Curve[i] = rounded(s.Curve[i] + j.energy(revealed))
+	}
+}
+
+func (j *judge) gotDeeper(check, unit string) bool {
+	return j.candidate.run(check).depth(unit) > j.Standing.Checkpoint.run(check).depth(unit)
+}
+
+// testWasHidden reports whether a failing test is the base's own, and could not be reached before.
+func (j *judge) testWasHidden(f Finding, cases map[string]contracts.Counts) bool {
+	checkpoint := j.Standing.Checkpoint
+	// A case is not listed until its parent runs, so the nearest known test speaks for it.
+	for id := f.ID; id != ""; id = j.candidate.Tests[id].Parent {
+		before, known := checkpoint.Tests[id]
+		if !known {
+			continue
+		}
+		if _, own := j.Standing.Base.Tests[id]; !own && j.changed(f.Path) {
+			return false
+		}
+		stoppedEarly := before.Status == contracts.Failed && id != f.ID && !j.changed(f.Path) &&
+			(cases[id] == contracts.Counts{} || checkpoint.run(f.Sensor).depth(f.Unit) < fullDepth)
+		return before.Status == contracts.Blocked || stoppedEarly
+	}
+	return checkpoint.run(f.Sensor).depth(f.Unit) == 0
+}
+
+// advance makes the candidate the checkpoint.
+func (j *judge) advance() *Standing {
+	next := j.Standing
+	next.Checkpoint, next.Curve = j.candidate, append(slices.Clip(next.Curve), j.energy(j.candidate.Residuals))
+	return &next
+}

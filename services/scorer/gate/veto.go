@@ -1,0 +1,83 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+func (j *judge) findVetoes() {
+	j.unproving = map[string]bool{}
+	j.vetoBreaches()
+	dark := j.vetoDarkness()
+	j.vetoRegressions(dark)
+	j.vetoLostTests(dark)
+	j.vetoChangedTests()
+}
+
+func (j *judge) veto(kind contracts.VetoKind, subject, detail string) {
+	j.vetoes = append(j.vetoes, contracts.Veto{Kind: kind, Subject: subject, Detail: detail})
+}
+
+// vetoTest vetoes over a test, unless the user has allowed changes to it.
+func (j *judge) vetoTest(kind contracts.VetoKind, id, detail string) {
+	allowed := matcher(j.Spec.Options.AllowTestChange)
+	if !j.candidate.named(id, allowed) && !j.Standing.Checkpoint.named(id, allowed) && !j.oldContract.named(id, allowed) {
+		j.veto(kind, id, detail)
+		return
+	}
+	j.waivers, j.unproving[id] = append(j.waivers, fmt.Sprintf("%s: %s", kind, id)), true
+}
+
+func (j *judge) vetoBreaches() {
+	for _, breach := range j.diff.Breaches {
+		allowed := slices.ContainsFunc(j.Spec.Options.AllowPath, func(glob string) bool { return doublestar.MatchUnvalidated(glob, breach.Path) })
+		switch {
+		case breach.Protected && allowed:
+			j.waivers = append(j.waivers, fmt.Sprintf("%s: %s", contracts.Barrier, breach.Path))
+		case breach.Protected && j.Spec.Patch != "":
+			j.notes = append(j.notes, fmt.Sprintf("The patch edits %s, which is protected: %s.", breach.Path, breach.Detail))
+		default:
+			j.veto(contracts.Barrier, breach.Path, breach.Detail)
+		}
+	}
+}
+
+// vetoDarkness vetoes whatever the checks can see less of than before, and
+// returns those units, so that their tests need not be listed one by one.
+func (j *judge) vetoDarkness() (dark map[string]bool) {
+	dark = map[string]bool{}
+	for _, run := range j.candidate.Checks {
+		before := j.Standing.Checkpoint.run(run.Check.ID)
+		if before == nil || before.Dark {
+			continue
+		}
+		if run.Dark || (run.Interrupted && !before.Interrupted) {
+			j.veto(contracts.Regression, run.Check.ID, "it ran to its end before and now does not")
+		}
+		for _, unit := range before.Units {
+			if run.depth(unit.ID) >= before.depth(unit.ID) || dark[unit.ID] {
+				continue
+			}
+			if dark[unit.ID] = true; !run.Dark {
+				j.veto(contracts.Regression, unit.ID, run.Check.ID+" gets less far with it than before")
+			}
+		}
+	}
+	return dark
+}
+
+func (j *judge) vetoRegressions(dark map[string]bool) {
+	for _, before := range j.Standing.Checkpoint.sortedTests() {
+		switch now := j.candidate.Tests[before.ID].Status; {
+		case before.Status != contracts.Passed:
+		case now == contracts.Failed:
+			j.vetoTest(contracts.Regression, before.ID, "it passed before and fails now")
+		case now == contracts.Blocked && !dark[before.Unit]:
+			j.vetoTest(contracts.Regression, before.ID, "it passed before and is not reached now")
+		}
+	}
+}
