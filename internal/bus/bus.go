@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -41,6 +42,17 @@ type Bus struct {
 	router      *message.Router
 	subscribers []*pubsub.Subscriber
 	tasks       []func(context.Context)
+}
+
+// Dial connects to a cluster, and keeps reconnecting for as long as the process lives.
+func Dial(url string) (*nats.Conn, error) {
+	conn, err := nats.Connect(url, nats.Name("pawl"), nats.MaxReconnects(-1))
+	if err != nil {
+		// The URL may hold a token, and a parser's error repeats it.
+		said := strings.ReplaceAll(err.Error(), url, "the URL")
+		return nil, fmt.Errorf("cannot reach the bus at PAWL_NATS_URL (%s): start NATS with JetStream there, or unset it to use the embedded bus", said)
+	}
+	return conn, nil
 }
 
 // New returns a bus on a connection that the caller closes.

@@ -2,71 +2,107 @@ package bus
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/pawl-dev/pawl/internal/disk"
 )
 
-// Server is a NATS server inside this process.
+// Server is a NATS server inside this process. It listens on loopback, for
+// those who can read its folder.
 type Server struct {
-	inner *server.Server
-	token string
+	inner   *server.Server
+	dir     string
+	token   string
+	release func()
 }
 
-// ServerConfig says where an embedded server stores and listens.
-type ServerConfig struct {
-	Dir string
-	// Host defaults to loopback, and Port to a free one.
-	Host string
-	Port int
-	// Token, when set, is required of every client.
-	Token string
+func lockFile(dir string) string { return filepath.Join(dir, "lock") }
+
+// AddressFile holds the URL, token included, of the server that holds dir.
+func AddressFile(dir string) string { return filepath.Join(dir, "url") }
+
+// Hold locks a folder and starts a server that stores there. It returns
+// disk.ErrLocked if another server has the folder.
+func Hold(dir string) (*Server, error) {
+	release, err := disk.TryLock(lockFile(dir))
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{dir: dir, token: rand.Text(), release: release}
+	// The port of a holder that was killed may be anyone's by now.
+	if err = os.RemoveAll(AddressFile(dir)); err == nil {
+		s.inner, err = start(dir, s.token)
+	}
+	if err != nil {
+		release()
+		return nil, fmt.Errorf("the embedded bus in %s did not start: %w", dir, err)
+	}
+	return s, nil
 }
 
-// StartServer starts an embedded server. The caller must have Dir to itself.
-func StartServer(config ServerConfig) (*Server, error) {
-	options := &server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: config.Token, NoSigs: true,
-		JetStream: true, StoreDir: config.Dir,
+func start(dir, token string) (*server.Server, error) {
+	inner, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: token, NoSigs: true,
+		JetStream: true, StoreDir: dir,
 		// By default JetStream acknowledges writes that it syncs only two minutes later.
 		SyncAlways: true,
-	}
-	if config.Host != "" {
-		options.Host = config.Host
-	}
-	if config.Port != 0 {
-		options.Port = config.Port
-	}
-	inner, err := server.NewServer(options)
+	})
 	if err != nil {
-		return nil, fmt.Errorf("configure the embedded bus: %w", err)
+		return nil, err
 	}
 	log := &fatalLog{}
 	inner.SetLogger(log, false, false)
 	inner.Start()
 	if log.first() != nil || !inner.ReadyForConnections(10*time.Second) {
 		inner.Shutdown()
-		return nil, fmt.Errorf("the embedded bus in %s did not start: %w", config.Dir, cmp.Or(log.first(), errors.New("it was not ready in 10s")))
+		return nil, cmp.Or(log.first(), errors.New("it was not ready in 10s"))
 	}
-	return &Server{inner: inner, token: config.Token}, nil
+	return inner, nil
 }
 
-// URL is where other processes reach the server. It holds no token.
-func (s *Server) URL() string { return s.inner.ClientURL() }
+// Held reports whether a server has the folder.
+func Held(dir string) bool {
+	release, err := disk.TryLock(lockFile(dir))
+	if err == nil {
+		release()
+	}
+	return errors.Is(err, disk.ErrLocked)
+}
+
+// Advertise lets other processes Reach the server.
+func (s *Server) Advertise() error {
+	return disk.WriteBytes(AddressFile(s.dir), fmt.Appendf(nil, "nats://%s@%s", s.token, s.inner.Addr()))
+}
+
+// Reach connects to the server that holds a folder, and calls lost when the connection ends.
+func Reach(dir string, lost func()) (*nats.Conn, error) {
+	url, err := os.ReadFile(AddressFile(dir))
+	if err != nil {
+		return nil, err
+	}
+	return nats.Connect(string(url), nats.NoReconnect(), nats.ClosedHandler(func(*nats.Conn) { lost() }))
+}
 
 // Connect opens a connection that uses no socket.
 func (s *Server) Connect() (*nats.Conn, error) {
 	return nats.Connect("", nats.InProcessServer(s.inner), nats.Token(s.token))
 }
 
-// Close stops the server and waits for its store to close.
+// Close stops the server, waits for its store to close and gives up the folder.
 func (s *Server) Close() {
+	_ = os.Remove(AddressFile(s.dir)) // the next holder removes it too
 	s.inner.Shutdown()
 	s.inner.WaitForShutdown()
+	s.release()
 }
 
 // fatalLog keeps the reason that the server gives only to its logger.

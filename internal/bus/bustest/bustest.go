@@ -15,7 +15,7 @@ import (
 // Server starts a server that stops with the test.
 func Server(t testing.TB) *bus.Server {
 	t.Helper()
-	server, err := bus.StartServer(bus.ServerConfig{Dir: t.TempDir()})
+	server, err := bus.Hold(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(server.Close)
 	return server

@@ -1,0 +1,163 @@
+// Package cli is Pawl's command line.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/client"
+	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/stack"
+	"github.com/pawl-dev/pawl/internal/view"
+)
+
+// The exit codes that are not an outcome's.
+const (
+	exitRefused     = 1
+	exitUsage       = 2
+	exitEnvironment = 3
+	exitInterrupted = 130
+)
+
+const busVariable = "PAWL_NATS_URL"
+
+// app is one run of the program.
+type app struct {
+	catalog  catalog.Catalog
+	program  string
+	out, err view.Screen
+
+	// workspace is what -C gave, or "".
+	workspace string
+	json      bool
+	dirs      config.Dirs
+	// code is the exit code of a command that returns no error.
+	code int
+}
+
+// Run runs a command line and returns its exit code.
+func Run(c catalog.Catalog, args []string) int {
+	a := &app{catalog: c, program: args[0], out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr)}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	root := a.root()
+	root.SetArgs(args[1:])
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return a.code
+	}
+	failed, ran := errors.AsType[exit](err)
+	switch {
+	case ctx.Err() != nil:
+		failed = exit{exitInterrupted, fmt.Errorf("interrupted: %w", err)}
+	case !ran:
+		failed = exit{exitUsage, fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())}
+	}
+	fmt.Fprintln(a.err, "pawl:", view.Inert(redact.Text(failed.Error())))
+	return failed.code
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pawl",
+		Short: `Pawl runs unattended agents whose "done" can be believed`,
+		Long: `Pawl gives a goal to fixers and a model, which edit a sandboxed copy of your workspace.
+The project's own checks measure each change, and it is kept only if it is better and breaks nothing.`,
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	if build, known := debug.ReadBuildInfo(); known {
+		root.Version = build.Main.Version
+	}
+	root.PersistentFlags().StringVarP(&a.workspace, "workspace", "C", "", "the workspace's `folder` (default .)")
+	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
+	root.AddCommand(
+		a.runCommand(), a.gateCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
+		a.resumeCommand(), a.cancelCommand(), a.detectCommand(), a.doctorCommand(), a.serveCommand(), a.ledgerCommand(),
+	)
+	return root
+}
+
+// exit is an error with the exit code that it calls for.
+type exit struct {
+	code int
+	error
+}
+
+func (e exit) Unwrap() error { return e.error }
+
+// coded gives an error an exit code, unless it is nil or has one.
+func coded(code int, err error) error {
+	if err == nil || errors.As(err, new(exit)) {
+		return err
+	}
+	return exit{code, err}
+}
+
+func usage(err error) error { return coded(exitUsage, err) }
+
+// action makes a command of a function. Its errors are the environment's unless it says otherwise.
+func action(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error { return coded(exitEnvironment, do(cmd.Context(), args)) }
+}
+
+func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON, and nothing else, on standard output")
+	return cmd
+}
+
+func (a *app) printJSON(document any) error {
+	encoder := json.NewEncoder(a.out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+func (a *app) log(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: level}))
+}
+
+// stack makes Pawl's folders and reads the operator's settings.
+func (a *app) stack() (s stack.Stack, err error) {
+	if a.dirs, err = config.FindDirs(); err == nil {
+		a.dirs, err = a.dirs.Create()
+	}
+	if err := errors.Join(err, a.catalog.Validate()); err != nil {
+		return s, err
+	}
+	operator, err := config.ReadOperator(a.dirs.File)
+	return stack.Stack{Catalog: a.catalog, Operator: operator, Cache: a.dirs.Cache}, usage(err)
+}
+
+// connected makes a command of a function that works on goals.
+func (a *app) connected(do func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+	return action(func(ctx context.Context, args []string) error {
+		s, err := a.stack()
+		if err != nil {
+			return err
+		}
+		var c *client.Client
+		if url := os.Getenv(busVariable); url != "" {
+			c, err = client.Cluster(ctx, s, url)
+		} else {
+			c, err = client.Local(ctx, s, a.dirs.Home, a.log(slog.LevelWarn))
+		}
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		return do(ctx, c, args)
+	})
+}

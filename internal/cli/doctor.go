@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/git"
+	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+)
+
+// finding is one thing that pawl doctor looked at.
+type finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+func found(name, detail string, err error) finding {
+	if err != nil {
+		return finding{Name: name, Detail: err.Error()}
+	}
+	return finding{Name: name, OK: true, Detail: detail}
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := a.withJSON(&cobra.Command{Use: "doctor", Short: "Say what this machine lacks, and how to get it", Args: cobra.NoArgs})
+	options := addOptions(cmd, "sandbox", "model", "base-url")
+	cmd.RunE = action(func(ctx context.Context, _ []string) error {
+		chosen, err := options.read()
+		if err != nil {
+			return err
+		}
+		findings := a.examine(ctx, chosen)
+		if slices.ContainsFunc(findings, func(f finding) bool { return !f.OK }) {
+			a.code = exitEnvironment
+		}
+		if a.json {
+			return a.printJSON(findings)
+		}
+		var rows [][]string
+		for _, f := range findings {
+			rows = append(rows, []string{map[bool]string{true: "ok", false: "FAIL"}[f.OK], f.Name, f.Detail})
+		}
+		return a.out.Table(rows)
+	})
+	return cmd
+}
+
+func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
+	s, err := a.stack()
+	settings := fmt.Sprintf("state in %s, caches in %s, settings from %s", a.dirs.Home, a.dirs.Cache, cmp.Or(a.dirs.File, "flags only"))
+	findings := []finding{found("settings", settings, err)}
+	chosen = config.Over(chosen, s.Operator.Options)
+
+	version, err := git.User("/").Line(ctx, "version")
+	findings = append(findings, found("git", version, err), examineSandbox(ctx, sandbox.Kind(chosen.Sandbox)))
+	for _, d := range a.catalog.Domains {
+		for _, toolchain := range d.Toolchains {
+			installation, err := toolchain.Locate(ctx, domain.Dirs{})
+			findings = append(findings, found(toolchain.ID, installation.Version, err))
+		}
+	}
+	if chosen.Model == "" {
+		findings = append(findings, found("model", "none is named, so pawl run has only its mechanical fixers. Name one with --model", nil))
+	} else {
+		_, _, err := a.catalog.Provider(chosen)
+		findings = append(findings, found("model", chosen.Model+" is named; it was not called", err))
+	}
+	if url := os.Getenv(busVariable); url != "" {
+		conn, err := bus.Dial(url)
+		findings = append(findings, found("bus", "the server at "+busVariable+" answers", err))
+		conn.Close()
+	}
+	return findings
+}
+
+func examineSandbox(ctx context.Context, want sandbox.Kind) finding {
+	box, err := sandbox.Probe(ctx, want)
+	detail := string(box.Kind)
+	if box.Kind == sandbox.None {
+		detail += ": the workspace's code runs with full access to your files"
+	}
+	if box.Kind == sandbox.Landlock {
+		detail += ": checks can reach the network"
+		if _, err := sandbox.Try(ctx, sandbox.Bubblewrap); err != nil {
+			detail += fmt.Sprintf(". Install bubblewrap to prevent that (%v)", err)
+		}
+	}
+	return found("sandbox", detail, err)
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pawl-dev/pawl/internal/client"
+	"github.com/pawl-dev/pawl/internal/view"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/detector"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := a.withJSON(&cobra.Command{
+		Use:   `run [flags] "goal"`,
+		Short: "Work towards a goal in a sandboxed copy of the workspace",
+		Example: `  pawl run "make the checks pass"
+  pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
+	})
+	options, delivery := addOptions(cmd), addDelivery(cmd)
+	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) (err error) {
+		submission := contracts.Submission{Goal: strings.Join(args, " ")}
+		if err := detector.CheckGoal(submission.Goal); err != nil {
+			return usage(err)
+		}
+		if submission.Options, err = options.read(); err != nil {
+			return err
+		}
+		if submission.Workspace, err = a.capture(ctx, c); err != nil {
+			return err
+		}
+		return a.start(ctx, c, submission, delivery)
+	})
+	return cmd
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	cmd := a.withJSON(&cobra.Command{Use: "resume ID", Short: "Go on with a goal that was interrupted, or follow one that is running", Args: oneID})
+	delivery := addDelivery(cmd)
+	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
+			return err
+		}
+		if !r.Ended.IsZero() {
+			return a.finish(ctx, c, r, delivery)
+		}
+		return a.attend(ctx, c, r.ID, delivery)
+	})
+	return cmd
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	return a.withJSON(&cobra.Command{
+		Use: "cancel ID", Short: "End a goal, and keep its checkpoint", Args: oneID,
+		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) (err error) {
+			if r.Ended.IsZero() {
+				r, err = c.Cancel(ctx, r.ID)
+			}
+			if err != nil {
+				return err
+			}
+			if r.Outcome != contracts.Cancelled {
+				return coded(exitRefused, fmt.Errorf("goal %s has already ended, as %s", r.ID, r.Outcome))
+			}
+			return a.report(r, view.Report{})
+		}),
+	})
+}
+
+func (a *app) capture(ctx context.Context, c *client.Client) (contracts.Workspace, error) {
+	dir, err := a.folder("")
+	if err != nil {
+		return contracts.Workspace{}, err
+	}
+	workspace, err := c.Snapshots.Capture(ctx, dir, a.dirs.Home, a.dirs.Cache)
+	return workspace, usage(err)
+}
+
+// start refuses what it can before a goal exists, and then sees the goal through.
+func (a *app) start(ctx context.Context, c *client.Client, submission contracts.Submission, d *delivery) error {
+	if err := a.checkDelivery(ctx, c, submission.Workspace, d); err != nil {
+		return err
+	}
+	if c.Local {
+		_, err := c.Detector(c.Snapshots).Plan(ctx, submission)
+		if refusal, refused := errors.AsType[*contracts.Failure](err); refused && refusal.Reason == contracts.ReasonInvalidGoal {
+			return usage(err)
+		}
+	}
+	id := make([]byte, 5)
+	_, _ = rand.Read(id) // it never fails
+	submission.ID = hex.EncodeToString(id)
+	if err := c.Submit(ctx, submission); err != nil {
+		return err
+	}
+	return a.attend(ctx, c, submission.ID, d)
+}
+
+func (a *app) attend(ctx context.Context, c *client.Client, id string, d *delivery) error {
+	progress := view.NewProgress(a.err, id)
+	stop := context.AfterFunc(ctx, func() { progress.Say("Cancelling. Interrupt again to leave at once.") })
+	result, err := c.Attend(ctx, id, progress.Observe)
+	stop()
+	progress.Close()
+	if err != nil {
+		return fmt.Errorf("%w\nThe goal is kept: %s resume %s", err, a.program, id)
+	}
+	if !a.json {
+		fmt.Fprintln(a.err)
+	}
+	return a.finish(context.WithoutCancel(ctx), c, result, d)
+}
+
+// finish reports the result even if it cannot be delivered.
+func (a *app) finish(ctx context.Context, c *client.Client, r contracts.Result, d *delivery) error {
+	a.code = r.Outcome.ExitCode(d.requireProof)
+	report, undelivered := a.deliver(ctx, c, r, d)
+	if err := a.report(r, report); err != nil {
+		return err
+	}
+	return coded(max(a.code, exitRefused), undelivered)
+}
+
+func (a *app) report(r contracts.Result, report view.Report) error {
+	if a.json {
+		return a.printJSON(r)
+	}
+	report.Program = a.program
+	a.out.Result(r, report)
+	return nil
+}

@@ -1,0 +1,87 @@
+package view
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/pawl-dev/pawl/internal/journal"
+)
+
+// Progress tells a goal's story as it happens. On a terminal it keeps a status
+// line under the story; in a pipe it writes only whole lines.
+type Progress struct {
+	mu      sync.Mutex
+	story   story
+	started time.Time
+	stop    chan struct{}
+	stopped bool
+}
+
+const frameTime = 100 * time.Millisecond
+
+// NewProgress starts the story of a goal. Close it before writing anything else to the screen.
+func NewProgress(screen Screen, id string) *Progress {
+	p := &Progress{story: story{Screen: screen, waits: map[int]string{}}, started: time.Now(), stop: make(chan struct{})}
+	p.Say("Goal " + id)
+	if screen.Terminal() {
+		go p.animate()
+	}
+	return p
+}
+
+// Observe tells of one record.
+func (p *Progress) Observe(record journal.Sealed) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, e := range record.Events {
+		p.print(p.story.tell(e, record.Time))
+	}
+}
+
+// Say adds a line of Pawl's own.
+func (p *Progress) Say(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.print(line)
+}
+
+// Close takes the status line away.
+func (p *Progress) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	close(p.stop)
+	p.stopped = true
+	p.print("")
+}
+
+func (p *Progress) animate() {
+	for frames := time.Tick(frameTime); ; {
+		select {
+		case <-p.stop:
+			return
+		case <-frames:
+			p.Say("")
+		}
+	}
+}
+
+// print writes a line, unless it is empty, and then the status line again.
+func (p *Progress) print(line string) {
+	screen := p.story.Screen
+	if line != "" {
+		line += "\n"
+	}
+	if screen.Terminal() {
+		line = "\r" + ansi.EraseLineRight + line
+	}
+	if screen.Terminal() && !p.stopped {
+		spinner, elapsed := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Since(p.started)
+		status := fmt.Sprintf("%c %s · %s", spinner[int(elapsed/frameTime)%len(spinner)], took(elapsed), p.story.status())
+		// A line that wraps could not be erased.
+		line += screen.paint(faint, ansi.Truncate(status, screen.Width()-1, "…"))
+	}
+	fmt.Fprint(screen, line)
+}

@@ -1,0 +1,177 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Report says how a result is shown.
+type Report struct {
+	// Program is how the user starts Pawl.
+	Program string
+	// Full shows every entry of each list, and not only the first few.
+	Full bool
+	// Stalled says that the goal has not ended and nothing runs it.
+	Stalled bool
+	// Applied says that the patch has just been written into the workspace.
+	Applied bool
+	// Delivered says where else the patch has just gone.
+	Delivered []string
+}
+
+const (
+	fewEntries = 8
+	fewLines   = 6
+	labelWidth = 10
+)
+
+var tones = map[contracts.Outcome]tone{
+	contracts.Verified: good, contracts.Unproven: doubtful, contracts.Partial: doubtful, contracts.Rejected: bad, contracts.Errored: bad,
+}
+
+// page is a result being written.
+type page struct {
+	Screen
+	Report
+	r contracts.Result
+	// cut says that something was left out.
+	cut bool
+}
+
+// Result says what became of a goal: what changed, what proves it, and what to type next.
+func (s Screen) Result(r contracts.Result, report Report) {
+	p := &page{Screen: s, Report: report, r: r}
+	fmt.Fprintf(s, "%s  %s  %s\n", s.paint(tones[r.Outcome], standing(r, report.Stalled)), r.ID, clip.Line(Inert(r.Goal), 200))
+	if r.Detail != "" {
+		fmt.Fprintln(s, Inert(r.Detail))
+	}
+	fmt.Fprintln(s)
+	p.names("Changed", r.Files, "files")
+	p.names("Fixed", r.Fixed, "fixed")
+	p.names("Witnesses", r.Witnesses, "witnesses")
+	p.names("Flaky", r.Flaky, "flaky")
+	p.names("Tolerated", r.Tolerated, "tolerated")
+	p.names("Waived", r.Waivers, "waivers")
+	p.list("Vetoes", each(r.Vetoes, func(v contracts.Veto) string { return oneLine(fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail)) }), 0)
+	if r.Certificate != nil {
+		p.certificate(*r.Certificate)
+	}
+	p.figures()
+	p.names("Notes", r.Notes, "notes")
+	p.rows("Delivered", each(report.Delivered, oneLine)...)
+	p.rows("Next", p.next()...)
+}
+
+func standing(r contracts.Result, stalled bool) string {
+	switch {
+	case stalled:
+		return string(r.Outcome) + " (interrupted)"
+	case r.Reason != "":
+		return fmt.Sprintf("%s (%s)", r.Outcome, r.Reason)
+	default:
+		return string(r.Outcome)
+	}
+}
+
+func (p *page) certificate(c contracts.Certificate) {
+	targets := slices.DeleteFunc(slices.Clone(c.Residuals), func(r contracts.Residual) bool { return r.Tolerated })
+	p.list("Remaining", each(targets, p.residual), p.r.Omitted["residuals"])
+	p.list("Tried", each(c.Attempts, func(a contracts.Attempt) string { return oneLine(fmt.Sprintf("%s: %s", a.Actuator, a.Why)) }), 0)
+	p.list("Try", each(c.Directions, func(d contracts.Direction) string { return oneLine(d.Subject + ": " + d.Instruction) }), 0)
+	if b := c.Budgets; p.Full || p.r.Reason == contracts.ReasonBudget {
+		p.rows("Budgets", fmt.Sprintf("%d of %d rejections, %d of %d turns, %d of %d tokens, %d of %d seconds",
+			b.Rejections.Used, b.Rejections.Limit, b.Turns.Used, b.Turns.Limit, b.Tokens.Used, b.Tokens.Limit, b.Seconds.Used, b.Seconds.Limit))
+	}
+}
+
+func (p *page) residual(r contracts.Residual) string {
+	head := r.Class + " " + r.Subject
+	if r.Line > 0 && r.Path == r.Subject {
+		head += fmt.Sprint(":", r.Line)
+	}
+	lines := strings.Split(Inert(r.Message), "\n")
+	if len(lines) > fewLines && !p.Full {
+		lines, p.cut = append(lines[:fewLines], "…"), true
+	}
+	return oneLine(head) + "\n  " + strings.Join(lines, "\n  ")
+}
+
+func (p *page) figures() {
+	r := p.r
+	if energy := curve(r.Energy.Curve); energy != "" && r.Certificate != nil && len(r.Certificate.Components) > 0 {
+		components := r.Certificate.Components
+		parts := each(slices.Sorted(maps.Keys(components)), func(name string) string { return name + " " + number(components[name]) })
+		p.rows("Energy", energy+" ("+strings.Join(parts, ", ")+")")
+	} else if energy != "" {
+		p.rows("Energy", energy)
+	}
+	if r.Tests != (contracts.TestCounts{}) && len(r.Files) > 0 {
+		p.rows("Tests", tally(r.Tests.Before)+" → "+tally(r.Tests.After))
+	} else if r.Tests != (contracts.TestCounts{}) {
+		p.rows("Tests", tally(r.Tests.Before))
+	}
+	spent := spend(r.Usage)
+	if !r.Ended.IsZero() {
+		spent += ", " + took(r.Ended.Sub(r.Started))
+	}
+	if p.rows("Spent", spent); r.Sandbox != "" {
+		p.rows("Sandbox", r.Sandbox)
+	}
+	if p.Full && r.Workspace.Path != "" {
+		p.rows("Workspace", oneLine(r.Workspace.Path))
+	}
+	if p.Full && r.Head != "" {
+		p.rows("Chain", string(r.Head))
+	}
+}
+
+func (p *page) next() (commands []string) {
+	offer := func(when bool, verb, purpose string) {
+		if when {
+			commands = append(commands, fmt.Sprintf("%s %-6s %s  %s", p.Program, verb, p.r.ID, p.paint(faint, "# "+purpose)))
+		}
+	}
+	patch, open := p.r.Delivered != nil, p.r.Outcome == contracts.Running
+	offer(p.Stalled, "resume", "go on from where it stopped")
+	offer(open, "cancel", "end it")
+	offer(patch, "diff", "read the patch")
+	// A goal with a ref judged commits, which the repository already has.
+	offer(patch && !p.Applied && p.r.Workspace.Ref == "", "apply", "write it into the workspace")
+	offer(p.Applied, "undo", "take it back")
+	offer(!p.Full && (p.cut || !patch), "show", "the whole result")
+	return commands
+}
+
+func (p *page) names(label string, names []string, key string) {
+	p.list(label, each(names, oneLine), p.r.Omitted[key])
+}
+
+func (p *page) list(label string, entries []string, omitted int) {
+	if len(entries) > fewEntries && !p.Full {
+		entries, omitted, p.cut = entries[:fewEntries], omitted+len(entries)-fewEntries, true
+	}
+	if omitted > 0 {
+		entries = append(entries, fmt.Sprint("and ", omitted, " more"))
+	}
+	p.rows(label, entries...)
+}
+
+func (p *page) rows(label string, entries ...string) {
+	if len(entries) > 0 {
+		text := strings.ReplaceAll(strings.Join(entries, "\n"), "\n", "\n"+strings.Repeat(" ", labelWidth+1))
+		fmt.Fprintln(p, p.paint(strong, fmt.Sprintf("%-*s", labelWidth, label)), text)
+	}
+}
+
+func each[T any](list []T, show func(T) string) []string {
+	shown := make([]string, len(list))
+	for i, entry := range list {
+		shown[i] = show(entry)
+	}
+	return shown
+}

@@ -1,0 +1,126 @@
+// Package view shows goals to people.
+package view
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Screen is somewhere to write. The zero Width stands for a pipe or a file.
+type Screen struct {
+	io.Writer
+	// Width returns the terminal's columns as they are now.
+	Width  func() int
+	Colour bool
+}
+
+// NewScreen finds out what a file can show.
+func NewScreen(file *os.File) Screen {
+	fd := int(file.Fd())
+	if !term.IsTerminal(fd) || os.Getenv("TERM") == "dumb" {
+		return Screen{Writer: file}
+	}
+	return Screen{Writer: file, Colour: os.Getenv("NO_COLOR") == "", Width: func() int {
+		if columns, _, err := term.GetSize(fd); err == nil && columns > 0 {
+			return columns
+		}
+		return 80
+	}}
+}
+
+// Terminal reports whether a person is looking.
+func (s Screen) Terminal() bool { return s.Width != nil }
+
+// Inert returns text that cannot steer a terminal. All that a model, a
+// workspace or a bus client wrote goes through it.
+func Inert(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, text)
+}
+
+// oneLine is Inert for a name, which must not pass for several lines either.
+func oneLine(text string) string { return strings.Join(strings.Fields(Inert(text)), " ") }
+
+type tone int
+
+const (
+	strong tone = iota
+	faint
+	good
+	doubtful
+	bad
+)
+
+func (s Screen) paint(t tone, text string) string {
+	if !s.Colour || text == "" {
+		return text
+	}
+	var style ansi.Style
+	return [...]ansi.Style{
+		strong: style.Bold(), faint: style.Faint(), good: style.ForegroundColor(ansi.Green),
+		doubtful: style.ForegroundColor(ansi.Yellow), bad: style.ForegroundColor(ansi.Red),
+	}[t].Styled(text)
+}
+
+func count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+func curve(energies []float64) string {
+	steps := make([]string, len(energies))
+	for i, energy := range energies {
+		steps[i] = number(energy)
+	}
+	return strings.Join(steps, " → ")
+}
+
+func spend(u contracts.Usage) string {
+	if u.ModelCalls == 0 {
+		return "no model calls"
+	}
+	text := count(u.ModelCalls, "model call") + ", " + count(u.Tokens(), "token")
+	if u.Cost > 0 {
+		text += fmt.Sprintf(", $%.4f", u.Cost)
+	}
+	return text
+}
+
+func took(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+func tally(c contracts.Counts) string {
+	parts := []string{fmt.Sprint(c.Passed, " passed")}
+	for i, n := range []int{c.Failed, c.Skipped, c.Blocked} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", []string{"failed", "skipped", "blocked"}[i]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,127 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// story turns a goal's events into lines.
+type story struct {
+	Screen
+	result  contracts.Result
+	purpose contracts.Purpose
+	// waits names what each outstanding request waits for.
+	waits map[int]string
+}
+
+// tell returns the line for an event, or "".
+func (s *story) tell(e contracts.Event, at time.Time) string {
+	s.result = journal.Fold(s.result, e, at)
+	awaited := s.waits[e.Request]
+	delete(s.waits, e.Request)
+	switch {
+	case e.Asked != nil:
+		s.waits[e.Request] = s.awaited(*e.Asked)
+	case e.Offered != nil:
+		s.purpose = e.Offered.Purpose
+		return s.paint(strong, headings[s.purpose])
+	case e.Engaged != nil && e.Engaged.Actuator == contracts.Model:
+		return s.paint(strong, "Asking "+oneLine(s.result.Model))
+	case e.Engaged != nil && e.Engaged.Actuator == contracts.Mechanical:
+		return s.paint(strong, "Trying the mechanical fixers")
+	case e.Measured != nil && awaited != "":
+		return s.measured(awaited, *e.Measured)
+	case e.Judged != nil:
+		return s.judged(*e.Judged)
+	case e.Thought != nil && !s.Terminal():
+		return "  spent " + spend(s.result.Usage)
+	case e.Acted != nil && e.Acted.Failed:
+		return "  " + s.paint(doubtful, oneLine(e.Acted.Summary))
+	case e.Acted != nil:
+		return "  " + oneLine(e.Acted.Summary)
+	}
+	return ""
+}
+
+var headings = map[contracts.Purpose]string{
+	contracts.ForBaseline: "Measuring the workspace",
+	contracts.ForPreview:  "Quick checks on the draft",
+	contracts.ForGate:     "Judging the candidate",
+}
+
+func (s *story) awaited(asked contracts.Asked) string {
+	m := asked.Measurement
+	switch {
+	case asked.Job == contracts.Think.Name:
+		return "the model"
+	case asked.Job == contracts.Act.Name:
+		return "the draft"
+	case m == nil || m.Check == nil:
+		return ""
+	case m.TestsFrom != nil && m.Snapshot.Tree == s.result.Workspace.Snapshot.Tree:
+		return oneLine(m.Check.ID) + " (new tests, old code)"
+	case m.TestsFrom != nil:
+		return oneLine(m.Check.ID) + " (old tests, new code)"
+	default:
+		return oneLine(m.Check.ID)
+	}
+}
+
+func (s *story) measured(check string, r contracts.Reading) string {
+	var found []string
+	if r.Diagnostics > 0 {
+		found = append(found, count(r.Diagnostics, "finding"))
+	}
+	if r.Tests != (contracts.Counts{}) {
+		found = append(found, tally(r.Tests))
+	} else if r.Blocked > 0 {
+		found = append(found, count(r.Blocked, "unit")+" blocked")
+	}
+	mark := s.paint(good, "ok  ")
+	if r.Diagnostics+r.Tests.Failed > 0 {
+		mark = s.paint(bad, "FAIL")
+	} else if r.Blocked > 0 {
+		mark = s.paint(doubtful, "part")
+	}
+	timing := took(time.Duration(r.Took))
+	if r.Cached {
+		timing = "as before"
+	}
+	return fmt.Sprintf("  %s %-9s %s", mark, check, strings.TrimSpace(strings.Join(found, "; ")+" "+s.paint(faint, "("+timing+")")))
+}
+
+func (s *story) judged(d contracts.Decision) string {
+	switch {
+	case s.purpose == contracts.ForPreview:
+		return ""
+	case d.Verdict == contracts.Measured:
+		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
+	case d.Verdict.Accepted():
+		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), curve(s.result.Energy.Curve))
+	default:
+		return fmt.Sprintf("  %s: %s", s.paint(bad, "rejected"), clip.Line(Inert(d.Why), 300))
+	}
+}
+
+// status says where the goal stands and what it waits for.
+func (s *story) status() string {
+	parts := []string{spend(s.result.Usage)}
+	if energies := s.result.Energy.Curve; len(energies) > 0 {
+		parts = slices.Insert(parts, 0, "energy "+curve(energies[max(0, len(energies)-4):]))
+	}
+	var waits []string
+	for _, id := range slices.Sorted(maps.Keys(s.waits)) {
+		if s.waits[id] != "" {
+			waits = append(waits, s.waits[id])
+		}
+	}
+	return strings.Join(append(parts, "waiting for "+cmp.Or(strings.Join(waits, ", "), "the next step")), " · ")
+}
