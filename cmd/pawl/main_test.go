@@ -1,0 +1,186 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// sharedCache spares each test from compiling the standard library again.
+var sharedCache string
+
+// The tests start their own binary under the name pawl, so the race detector sees the whole program.
+func TestMain(m *testing.M) {
+	sandbox.Supervise()
+	if os.Args[0] == "pawl" {
+		main()
+	}
+	var err error
+	if sharedCache, err = os.MkdirTemp("", "pawl-test-"); err != nil {
+		panic(err)
+	}
+	code := m.Run()
+	if err := disk.Remove(sharedCache); err != nil {
+		panic(err)
+	}
+	os.Exit(code)
+}
+
+// user is someone with a home folder and a workspace. Nothing of this machine's
+// environment reaches their commands but the PATH.
+type user struct {
+	t         *testing.T
+	home, dir string
+	env       []string
+}
+
+func newUser(t *testing.T, files fixture.Files) *user {
+	t.Helper()
+	t.Parallel()
+	u := &user{t: t, home: t.TempDir(), dir: fixture.Dir(t, files)}
+	u.env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + u.home, "PAWL_HOME=" + u.state(), "XDG_CACHE_HOME=" + sharedCache,
+		"GOPROXY=off", "GORACE=atexit_sleep_ms=0",
+	}
+	// The go command's telemetry would outlive the test, in a process of its own.
+	fixture.Write(t, u.home, fixture.Files{".config/go/telemetry/mode": "off"})
+	return u
+}
+
+func (u *user) state() string { return filepath.Join(u.home, "state") }
+
+func example(t *testing.T, name string) fixture.Files {
+	t.Helper()
+	return fixture.Read(t, filepath.Join("..", "..", "examples", name))
+}
+
+// process is a command that is running, or has run.
+type process struct {
+	*exec.Cmd
+	t              *testing.T
+	stdout, stderr output
+	wait           func() int
+}
+
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+func (u *user) start(args ...string) *process {
+	u.t.Helper()
+	self, err := os.Executable()
+	require.NoError(u.t, err)
+	p := &process{Cmd: exec.CommandContext(u.t.Context(), self, args...), t: u.t}
+	p.Args[0], p.Dir, p.Env, p.Stdout, p.Stderr = "pawl", u.dir, u.env, &p.stdout, &p.stderr
+	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	require.NoError(u.t, p.Start())
+	p.wait = sync.OnceValue(func() int {
+		if err := p.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+			u.t.Log(err)
+		}
+		return p.ProcessState.ExitCode()
+	})
+	u.t.Cleanup(func() { p.wait() })
+	return p
+}
+
+// exits waits for the command, which must end with the given code.
+func (p *process) exits(code int) *process {
+	p.t.Helper()
+	require.Equal(p.t, code, p.wait(), "%v\n%s\n%s", p.Args, &p.stderr, &p.stdout)
+	return p
+}
+
+func (u *user) pawl(code int, args ...string) *process {
+	u.t.Helper()
+	return u.start(args...).exits(code)
+}
+
+// decode also shows that nothing but the one document was printed.
+func decode[T any](p *process) (document T) {
+	p.t.Helper()
+	require.NoError(p.t, json.Unmarshal([]byte(p.stdout.String()), &document), "%s", &p.stdout)
+	return document
+}
+
+func (p *process) result() contracts.Result {
+	p.t.Helper()
+	return decode[contracts.Result](p)
+}
+
+// says waits for text on standard error, and returns the rest of its line.
+func (p *process) says(text string) string {
+	p.t.Helper()
+	eventually(p.t, fmt.Sprintf("%v says %q", p.Args, text), func() bool { return strings.Contains(p.stderr.String(), text) })
+	_, rest, _ := strings.Cut(p.stderr.String(), text)
+	line, _, _ := strings.Cut(rest, "\n")
+	return line
+}
+
+func (p *process) id() string { return p.says("Goal ") }
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	require.Eventually(t, holds, 3*time.Minute, 5*time.Millisecond, what)
+}
+
+// ask starts a goal with a model.
+func (u *user) ask(model *scripted.Model, flags ...string) *process {
+	u.t.Helper()
+	return u.start(slices.Concat([]string{"run", "--json", "make the tests pass"}, model.Flags(), flags)...)
+}
+
+// The turns of a model that works on examples/logic-bug.
+var (
+	readCart  = scripted.Call("read_file", "path", "cart.go")
+	wrongEdit = scripted.Call("edit_file", "path", "cart.go", "old", "total > freeShippingFrom", "new", "total > 0")
+	mendEdit  = scripted.Call("edit_file", "path", "cart.go", "old", "total > 0", "new", "total >= freeShippingFrom")
+	rightEdit = scripted.Call("edit_file", "path", "cart.go", "old", "total > freeShippingFrom", "new", "total >= freeShippingFrom")
+	submit    = scripted.Call("submit", "summary", "done")
+	giveUp    = scripted.Call("give_up", "reason", "enough")
+)
+
+const cartTest = "example.com/cart.TestFiftyDollarsShipsFree"
+
+// edited returns files with some text replaced in one of them.
+func edited(t *testing.T, files fixture.Files, name, old, replacement string) fixture.Files {
+	t.Helper()
+	require.Contains(t, files[name], old)
+	return files.With(fixture.Files{name: strings.Replace(files[name], old, replacement, 1)})
+}
+
+func mendedCart(t *testing.T) fixture.Files {
+	t.Helper()
+	return edited(t, example(t, "logic-bug"), "cart.go", "total > free", "total >= free")
+}

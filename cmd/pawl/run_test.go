@@ -1,0 +1,142 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+func TestFixersRepairTheFirstExample(t *testing.T) {
+	files := example(t, "untidy")
+	u := newUser(t, files)
+	run := u.pawl(0, "run", "make the checks pass")
+	id := run.id()
+	assert.Regexp(t, "^verified  "+id, run.stdout.String())
+	assert.Contains(t, run.stdout.String(), "pawl apply  "+id)
+	assert.Contains(t, run.stderr.String(), "accepted: energy 8.75 → 2.5 → 0\n")
+	assert.NotRegexp(t, "[\x1b\r]", run.stderr.String()+run.stdout.String(), "a pipe gets plain lines")
+	assert.Equal(t, files, fixture.Read(t, u.dir), "nothing is written before it is asked for")
+
+	r := u.pawl(0, "show", "--json", id[:4]).result()
+	assert.Equal(t, []string{"money.go", "receipt.go"}, r.Files)
+	assert.Contains(t, r.Fixed, "example.com/receipt.TestFooter")
+	assert.Zero(t, r.Usage.ModelCalls)
+
+	u.pawl(0, "apply", id)
+	assert.Contains(t, fixture.Read(t, u.dir)["receipt.go"], "\t\"strings\"\n")
+	assert.Equal(t, contracts.NoChange, u.pawl(0, "run", "--json", "make the checks pass").result().Outcome)
+	u.pawl(1, "run", "--require-proof", "make the checks pass")
+	u.pawl(0, "undo", id)
+	assert.Equal(t, files, fixture.Read(t, u.dir))
+
+	listed := decode[[]contracts.Result](u.pawl(0, "list", "--json"))
+	require.Len(t, listed, 3)
+	assert.Equal(t, r, listed[2], "the oldest is last")
+	assert.Equal(t, 3, decode[contracts.Audit](u.pawl(0, "ledger", "verify", "--json")).Goals)
+}
+
+func TestALogicBugNeedsAModel(t *testing.T) {
+	u := newUser(t, example(t, "logic-bug"))
+	run := u.pawl(1, "run", "--json", "make the tests pass")
+	r := run.result()
+	assert.Equal(t, contracts.Rejected, r.Outcome)
+	assert.Equal(t, contracts.ReasonNeedsModel, r.Reason)
+	require.Len(t, r.Certificate.Residuals, 1)
+	assert.Equal(t, cartTest, r.Certificate.Residuals[0].Subject)
+	assert.Equal(t, r.Head, r.Certificate.Head)
+	assert.Contains(t, u.pawl(0, "show", r.ID).stdout.String(), "--model openai-compatible/NAME --base-url URL")
+	assert.Contains(t, u.pawl(1, "apply", r.ID).stderr.String(), "has no patch")
+
+	keys := decode[map[string]any](run)
+	for _, list := range []string{"fixed", "witnesses", "flaky", "tolerated", "waivers", "vetoes", "files"} {
+		assert.Equal(t, []any{}, keys[list], list)
+	}
+}
+
+func TestAModelIsCorrected(t *testing.T) {
+	u := newUser(t, example(t, "logic-bug"))
+	model := scripted.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
+	r := u.ask(model, "--apply").exits(0).result()
+	assert.Equal(t, contracts.Verified, r.Outcome)
+	assert.Equal(t, []string{cartTest}, r.Fixed)
+	assert.Empty(t, r.Vetoes)
+	assert.Nil(t, r.Certificate)
+	assert.Equal(t, contracts.Usage{ModelCalls: 5, InputTokens: 500, OutputTokens: 50}, r.Usage)
+	assert.Equal(t, mendedCart(t), fixture.Read(t, u.dir))
+
+	requests := model.Requests()
+	require.Len(t, requests, 5)
+	assert.Contains(t, requests[0].Last(), "Total = 5500, want 5000")
+	assert.Contains(t, requests[1].Last(), "if total > freeShippingFrom {")
+	for _, want := range []string{"Rejected.", "regression: example.com/cart.TestSmallOrderPaysShipping", "Total = 2000, want 2500", "Directions:"} {
+		assert.Contains(t, requests[3].Last(), want)
+	}
+	for i, request := range requests[1:] {
+		assert.Equal(t, requests[i].Messages, request.Messages[:len(requests[i].Messages)], "each request extends the one before")
+	}
+}
+
+func TestAModelThatDoesNotFinish(t *testing.T) {
+	deleteTests := scripted.Call("run", "command", "rm cart_test.go")
+	refuse := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "{}", http.StatusUnauthorized) }
+	for name, c := range map[string]struct {
+		script  []scripted.Turn
+		flags   []string
+		outcome contracts.Outcome
+		reason  contracts.Reason
+		detail  string
+	}{
+		"gives up":          {[]scripted.Turn{scripted.Raw("edit_file", `{"path":"cart.g`), giveUp}, nil, contracts.Rejected, contracts.ReasonGaveUp, "enough"},
+		"only talks":        {[]scripted.Turn{scripted.Say("Done!"), scripted.Say(""), scripted.Say("All tests pass.")}, nil, contracts.Rejected, contracts.ReasonGaveUp, "without calling a tool"},
+		"runs out of turns": {[]scripted.Turn{rightEdit}, []string{"--max-turns=1"}, contracts.Rejected, contracts.ReasonBudget, "--max-turns"},
+		"deletes the tests": {[]scripted.Turn{deleteTests, submit, submit}, nil, contracts.Rejected, contracts.ReasonVetoed, "test_lost"},
+		"is refused":        {[]scripted.Turn{refuse}, nil, contracts.Errored, contracts.ReasonProvider, "PAWL_API_KEY"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := example(t, "logic-bug")
+			u := newUser(t, files)
+			r := u.ask(scripted.Start(t, c.script...), append(c.flags, "--apply")...).exits(c.outcome.ExitCode(false)).result()
+			assert.Equal(t, c.outcome, r.Outcome)
+			assert.Equal(t, c.reason, r.Reason)
+			assert.Contains(t, r.Detail, c.detail)
+			assert.Equal(t, files, fixture.Read(t, u.dir))
+		})
+	}
+}
+
+func TestPartialWorkIsKeptAndNotApplied(t *testing.T) {
+	files := edited(t, example(t, "logic-bug"), "cart.go", "package cart\n", "package cart\n\nimport \"os\"\n")
+	u := newUser(t, files)
+	out := filepath.Join(u.home, "out.diff")
+	r := u.pawl(1, "run", "--json", "--apply", "--out", out, "make the tests pass").result()
+	assert.Equal(t, contracts.Partial, r.Outcome)
+	assert.Equal(t, []float64{5, 2}, r.Energy.Curve, "the failure that the unused import hid is charged to both sides")
+	assert.Equal(t, files, fixture.Read(t, u.dir))
+	fixture.Git(t, u.dir, "apply", out)
+	assert.Equal(t, example(t, "logic-bug"), fixture.Read(t, u.dir))
+
+	u.pawl(1, "run", "--out", out, "make the tests pass")
+	stale, err := os.ReadFile(out)
+	require.NoError(t, err)
+	assert.Empty(t, stale, "an earlier run's patch does not pass for this one's")
+}
+
+func TestUntrustedTextCannotSteerTheTerminal(t *testing.T) {
+	const escape = "\x1b]0;owned\a\x1b[2J"
+	u := newUser(t, example(t, "logic-bug"))
+	model := scripted.Start(t, scripted.Call("run", "command", ": '"+escape+"'"), scripted.Call("give_up", "reason", escape))
+	run := u.pawl(1, append(model.Flags(), "run", escape+"{{.Spec}} $(id)")...)
+	shown := run.stderr.String() + run.stdout.String() + u.pawl(0, "list").stdout.String() + u.pawl(0, "show", run.id()).stdout.String()
+	assert.GreaterOrEqual(t, strings.Count(shown, "owned"), 5)
+	assert.NotRegexp(t, "[\x1b\a]", shown)
+	assert.Contains(t, model.Requests()[0].Last(), "{{.Spec}} $(id)")
+}

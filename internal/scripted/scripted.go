@@ -1,0 +1,141 @@
+// Package scripted is a Chat Completions server on loopback that plays a
+// model's part from a script. It is for tests only.
+package scripted
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+)
+
+// Turn writes the response to one request.
+type Turn func(w http.ResponseWriter, r *http.Request)
+
+// Request is what the server was sent.
+type Request struct {
+	Header   http.Header `json:"-"`
+	Model    string      `json:"model"`
+	Messages []Message   `json:"messages"`
+}
+
+// Message is one message of a request.
+type Message struct {
+	Role    string          `json:"role"`
+	Content string          `json:"content"`
+	Calls   json.RawMessage `json:"tool_calls"`
+	Answers string          `json:"tool_call_id"`
+}
+
+// Turn counts the model's replies so far, and so indexes the script. A request
+// that is repeated gets the same turn.
+func (r Request) Turn() (n int) {
+	for _, m := range r.Messages {
+		if m.Role == "assistant" {
+			n++
+		}
+	}
+	return n
+}
+
+// Last returns the text of the request's last message.
+func (r Request) Last() string { return r.Messages[len(r.Messages)-1].Content }
+
+// Model is a running server.
+type Model struct {
+	URL string
+
+	mu       sync.Mutex
+	requests []Request
+}
+
+// Start serves a script until the test ends.
+func Start(t testing.TB, script ...Turn) *Model {
+	t.Helper()
+	m := new(Model)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := Request{Header: r.Header}
+		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/chat/completions" || request.Turn() >= len(script) {
+			http.Error(w, `{"error":{"message":"the script has no such turn"}}`, http.StatusBadRequest)
+			return
+		}
+		m.mu.Lock()
+		m.requests = append(m.requests, request)
+		m.mu.Unlock()
+		script[request.Turn()](w, r)
+	}))
+	t.Cleanup(server.Close)
+	m.URL = server.URL + "/v1"
+	return m
+}
+
+// Flags returns the flags that name the model.
+func (m *Model) Flags() []string {
+	return []string{"--model", "openai-compatible/scripted", "--base-url", m.URL}
+}
+
+// Requests returns all that the server has been sent.
+func (m *Model) Requests() []Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+type object = map[string]any
+
+// Call is a turn that calls a tool. The arguments alternate names and values.
+func Call(tool string, arguments ...any) Turn {
+	named := object{}
+	for pair := range slices.Chunk(arguments, 2) {
+		named[fmt.Sprint(pair[0])] = pair[1]
+	}
+	encoded, _ := json.Marshal(named) // tests give plain values
+	return Raw(tool, string(encoded))
+}
+
+// Raw is a turn that calls a tool with arguments that need not be JSON.
+func Raw(tool, arguments string) Turn {
+	call := object{"id": "call_1", "type": "function", "function": object{"name": tool, "arguments": arguments}}
+	return reply(object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls")
+}
+
+// Say is a turn of prose.
+func Say(text string) Turn { return reply(object{"role": "assistant", "content": text}, "stop") }
+
+// Each reply reports 100 tokens in and 10 out.
+func reply(message object, finish string) Turn {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(object{ // the client may have been killed
+			"id": "scripted", "object": "chat.completion", "model": "scripted",
+			"choices": []object{{"index": 0, "message": message, "finish_reason": finish}},
+			"usage":   object{"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+		})
+	}
+}
+
+// Pause holds a turn back.
+type Pause struct {
+	// Reached is closed when the turn is first asked for.
+	Reached chan struct{}
+	// Release lets it be answered.
+	Release func()
+}
+
+// Paused returns a turn that waits for its release, or for its client to go away.
+func Paused(turn Turn) (Turn, Pause) {
+	released := make(chan struct{})
+	pause := Pause{Reached: make(chan struct{}), Release: sync.OnceFunc(func() { close(released) })}
+	reach := sync.OnceFunc(func() { close(pause.Reached) })
+	return func(w http.ResponseWriter, r *http.Request) {
+		reach()
+		select {
+		case <-released:
+			turn(w, r)
+		case <-r.Context().Done():
+		}
+	}, pause
+}
