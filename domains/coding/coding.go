@@ -77,7 +77,7 @@ func (ls languages) checks(files domain.Files, only string) ([]contracts.Check, 
 	if only != "" {
 		l, err := ls.named(only)
 		if err != nil {
-			return nil, err
+			return nil, contracts.Fail(contracts.ReasonInvalidGoal, err)
 		}
 		ls = languages{l}
 	}

@@ -2,6 +2,7 @@ package detector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -48,7 +49,10 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 		return p, invalid(err)
 	}
 	if p.Spec.Checks, err = p.Domain.Suite.Checks(files, p.Spec.Options.Language); err != nil {
-		return p, contracts.Fail(contracts.ReasonEnvironment, err)
+		if !errors.As(err, new(*contracts.Failure)) {
+			err = contracts.Fail(contracts.ReasonEnvironment, err)
+		}
+		return p, err
 	}
 	if len(p.Spec.Checks) == 0 {
 		return p, contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("the domain %s finds nothing to check here: name another with --domain", p.Domain.ID))

@@ -64,7 +64,9 @@ func (d *driver) drive(ctx context.Context, id string, in core.Input) error {
 	err = d.publish(bus.InTrace(ctx, g.state.Terms.Trace), g)
 	if errors.Is(err, nats.ErrMaxPayload) && !g.state.Ended() {
 		failure := contracts.Fail(contracts.ReasonBudget, errors.New("the conversation has outgrown the largest message that the bus takes"))
-		return d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}})
+		if err = d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}}); err == nil {
+			err = d.publish(ctx, g)
+		}
 	}
 	return err
 }

@@ -23,6 +23,9 @@ type fixer struct {
 var fixers = []fixer{{"vet's suggestions", (*project).applyVetFixes}, {"imports", (*project).fixImports}, {"gofmt", (*project).reformat}}
 
 func fix(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (ran []string, err error) {
+	if !slices.ContainsFunc(targets, func(r contracts.Residual) bool { return r.Class != language.TestFailure }) {
+		return nil, nil
+	}
 	p := newProject(site, dir)
 	if err := p.list(ctx, nil); err != nil {
 		return nil, err

@@ -127,7 +127,8 @@ func warm(ctx context.Context, site domain.Site) error {
 	if err != nil {
 		return err
 	}
-	out, err := site.Run(ctx, domain.Command{Argv: []string{"sh", "-c", "go vet . && go test -vet=off ."}})
+	// Vet's flags are part of its cache's keys.
+	out, err := site.Run(ctx, domain.Command{Argv: append([]string{"sh", "-c", `"$@" . && go test -vet=off .`, "sh"}, vetCommand...)})
 	if err == nil && out.ExitCode != 0 {
 		err = fmt.Errorf("the go toolchain cannot run an empty test in the sandbox: %s", strings.TrimSpace(out.Stderr+out.Stdout))
 	}
