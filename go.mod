@@ -1,6 +1,6 @@
 module github.com/pawl-dev/pawl
 
-go 1.26.8
+go 1.26.6
 
 require (
 	charm.land/fantasy v0.41.2

@@ -24,7 +24,7 @@ var errGoalEnded = errors.New("the goal has ended")
 // Ask queues a request, unless it is already waiting or running.
 func Ask[Q, R any](ctx context.Context, b *Bus, job contracts.Job[Q, R], request contracts.Request[Q]) error {
 	// The id also drops a copy that is sent between a reply and its handling.
-	err := b.publishJSON(ctx, job.Requests.Subject(request), request, map[string]string{jetstream.MsgIDHeader: request.Ref.String()})
+	err := b.publishJSON(ctx, job.Requests.Subject(request), request, map[string]string{jetstream.MsgIDHeader: request.String()})
 	if refused, ok := errors.AsType[*jetstream.APIError](err); ok &&
 		refused.ErrorCode == errStoreFailed && strings.Contains(refused.Description, "per subject") {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -92,7 +93,7 @@ func (o order) start(home, temp string) (child, error) {
 	// The shell looks the program up on the sandbox's PATH, and says so if it is missing.
 	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@"`, "sh"}, c.Argv...)...) //nolint:noctx // watch ends it
 	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Join(c.Draft, c.Dir), os.Stdout, os.Stderr
-	cmd.Env = append(c.Env, "HOME="+home, "TMPDIR="+temp)
+	cmd.Env = slices.Concat(c.Env, []string{"HOME=" + home, "TMPDIR=" + temp})
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var err error
 	switch o.Sandbox.Kind {

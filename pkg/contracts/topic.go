@@ -52,7 +52,7 @@ func newJob[Q, R any](name string) Job[Q, R] {
 		Name: name,
 		Requests: Topic[Request[Q]]{
 			pattern: "pawl.work." + name + ".<id>.<request>",
-			tokens:  func(r Request[Q]) string { return r.Ref.String() },
+			tokens:  func(r Request[Q]) string { return r.String() },
 		},
 		Replies: Topic[Reply[R]]{
 			pattern: "pawl.replies." + name + ".<id>",

@@ -136,7 +136,7 @@ func tokens(text []byte, dropBrackets bool) string {
 		case tok == token.EOF:
 			return out.String()
 		case tok == token.COMMENT && !keep, tok == token.SEMICOLON, tok == token.COMMA:
-		case dropBrackets && strings.Contains("(){}[]", tok.String()):
+		case dropBrackets && strings.ContainsAny(tok.String(), "(){}[]"):
 		default:
 			out.WriteString(cmp.Or(strings.TrimSpace(literal), tok.String()) + "\n")
 		}
