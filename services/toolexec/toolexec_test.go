@@ -190,7 +190,7 @@ func TestCommandsAreBounded(t *testing.T) {
 }
 
 func TestBadCallsAreExplained(t *testing.T) {
-	d := newDraft(t, sandboxtest.Need(t, sandbox.Auto), fixture.Files{"a": "a", "dir/b": "b"})
+	d := newDraft(t, sandbox.Sandbox{Kind: sandbox.Auto}, fixture.Files{"a": "a", "dir/b": "b"})
 	assert.Contains(t, d.call("remove_all", nil), `"remove_all" is not one of read_file,`)
 	assert.Contains(t, d.call("edit_file", args{"path": "a"}), "the arguments do not fit edit_file")
 	assert.Contains(t, d.call("read_file", args{"path": "nothing"}), "no such file")
