@@ -2,7 +2,7 @@ GOLANGCI_LINT := v2.15.0
 PLATFORM ?= $(shell go env GOOS)-$(shell go env GOARCH)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
-.PHONY: demo build install test lint docs dist clean
+.PHONY: demo build install test eval-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy "make the checks pass"
@@ -14,7 +14,20 @@ install: ## Put pawl where go install puts programs
 	CGO_ENABLED=0 go install -trimpath -ldflags=-s ./cmd/pawl
 
 test: ## Run the tests; GOFLAGS=-race turns the race detector on
-	go test -timeout=20m ./...
+	@mkdir -p .tools && : > .tools/skips
+	PAWL_TEST_SKIPS=$(abspath .tools/skips) go test -count=1 -timeout=20m ./...
+	@sort -u .tools/skips | sed 's/.*/Skipped the tests that need &, which is missing or cannot be set up here./'
+
+eval-gate: ## Judge the corpus in eval, and print the false accepts and false rejects
+	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -run 'TestCorpus|TestAFlaky' -eval
+
+FUZZTIME ?= 30s
+fuzz: ## Fuzz each output parser
+	for package in ./domains/coding/*/ ./internal/declared; do \
+		for target in $$(go test -list ^Fuzz $$package | grep ^Fuzz); do \
+			go test -run ^$$ -fuzz ^$$target$$ -fuzztime $(FUZZTIME) $$package || exit; \
+		done; \
+	done
 
 lint: .tools/$(GOLANGCI_LINT)/golangci-lint ## Run go vet and golangci-lint
 	go vet ./...

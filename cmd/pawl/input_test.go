@@ -40,7 +40,7 @@ func TestBadInputGetsOneClearMessage(t *testing.T) {
 		"an unknown price":  {args: "run --max-cost 1 " + model + " fix", want: "the price of openai-compatible/m is unknown"},
 		"a model's address": {args: "run --model openai-compatible/m fix", want: "--base-url"},
 		"a bad sandbox":     {args: "run --sandbox jail fix", want: `"jail" is not one of auto,`},
-		"a bad language":    {args: "run --language cobol fix", want: `"cobol" is not one of go`},
+		"a bad language":    {args: "run --language cobol fix", want: `"cobol" is not one of go, python`},
 		"nowhere for out":   {args: "run --out no/p.diff fix", want: "there is no folder no"},
 		"a branch, no git":  {args: "run --branch b fix", want: "--branch needs a git repository"},
 		"an unknown goal":   {args: "show ../x", want: "pawl list shows the ids"},

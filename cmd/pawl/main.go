@@ -6,6 +6,9 @@ import (
 
 	"github.com/pawl-dev/pawl/domains/coding"
 	"github.com/pawl-dev/pawl/domains/coding/golang"
+	"github.com/pawl-dev/pawl/domains/coding/python"
+	"github.com/pawl-dev/pawl/domains/coding/rust"
+	"github.com/pawl-dev/pawl/domains/coding/typescript"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/pawl"
 	"github.com/pawl-dev/pawl/pkg/provider"
@@ -14,7 +17,7 @@ import (
 )
 
 func main() {
-	code, err := coding.New(golang.Language())
+	code, err := coding.New(golang.Language(), python.Language(), rust.Language(), typescript.Language())
 	if err != nil {
 		log.Fatal(err)
 	}

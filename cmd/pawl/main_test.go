@@ -24,7 +24,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// sharedCache spares each test from compiling the standard library again.
+// sharedCache keeps what Pawl downloads and compiles for the tests, under the checkout.
 var sharedCache string
 
 // The tests start their own binary under the name pawl, so the race detector sees the whole program.
@@ -34,11 +34,11 @@ func TestMain(m *testing.M) {
 		main()
 	}
 	var err error
-	if sharedCache, err = os.MkdirTemp("", "pawl-test-"); err != nil {
+	if sharedCache, err = filepath.Abs(filepath.Join("..", "..", ".tools", "cache")); err != nil {
 		panic(err)
 	}
 	code := m.Run()
-	if err := disk.Remove(sharedCache); err != nil {
+	if err := disk.Remove(filepath.Join(sharedCache, "pawl", "workspaces")); err != nil {
 		panic(err)
 	}
 	os.Exit(code)

@@ -20,16 +20,19 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 	l := languages(plugins)
 	d := domain.Domain{
 		ID: "coding", Version: 1,
-		Detect:   l.detect,
-		Energy:   energy(),
-		Suite:    domain.Suite{Checks: l.checks, Measure: l.measure, Cadence: domain.MaxCadence, Risky: l.isManifest},
+		Detect: l.detect,
+		Energy: energy(),
+		Suite: domain.Suite{
+			Checks: l.checks, Scaffold: l.scaffold, Measure: l.measure, RanNoTest: l.ranNoTest,
+			Cadence: domain.MaxCadence, Risky: l.isManifest,
+		},
 		HardGate: domain.HardGate{Sensors: []string{"build", "test"}},
 		Barrier:  domain.Barrier{Channels: []domain.Channel{protectedPath, newSecret}},
-		Direct:   l.direct, Fix: l.fix, IsTest: l.isTest, Review: l.review,
+		Direct:   l.direct, Fix: l.fix, Graft: l.graft, Review: l.review,
 	}
 	var faults []error
 	for _, plugin := range plugins {
-		faults, d.Toolchains = append(faults, plugin.Validate()), append(d.Toolchains, plugin.Toolchain)
+		faults, d.Toolchains, d.Litter = append(faults, plugin.Validate()), append(d.Toolchains, plugin.Toolchain), append(d.Litter, plugin.Litter...)
 	}
 	return d, errors.Join(faults...)
 }
@@ -39,7 +42,7 @@ type languages []language.Language
 func (ls languages) named(name string) (language.Language, error) {
 	var names []string
 	for _, l := range ls {
-		if strings.EqualFold(l.Name(), name) {
+		if strings.EqualFold(l.Name(), name) || slices.Contains(l.Aliases, strings.ToLower(name)) {
 			return l, nil
 		}
 		names = append(names, l.Name())
@@ -47,30 +50,31 @@ func (ls languages) named(name string) (language.Language, error) {
 	return language.Language{}, fmt.Errorf("language: %q is not one of %s", name, strings.Join(names, ", "))
 }
 
-func (ls languages) ofFile(name string) (language.Language, bool) {
+// ofSource returns the language that a file is written in.
+func (ls languages) ofSource(name string) (language.Language, bool) {
 	for _, l := range ls {
-		if slices.Contains(l.Extensions, path.Ext(name)) || path.Base(name) == l.KeyFile {
+		if slices.Contains(l.Extensions, path.Ext(name)) {
 			return l, true
 		}
 	}
 	return language.Language{}, false
 }
 
-func keyFiles(l language.Language, files domain.Files) []string {
-	return slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
-		return path.Base(name) != l.KeyFile || (l.Skips != nil && l.Skips(name))
-	})
+func (ls languages) isManifest(name string) bool {
+	return slices.ContainsFunc(ls, func(l language.Language) bool { return language.Named(name, l.Manifests...) })
 }
 
-func (ls languages) detect(files domain.Files) domain.Detection {
-	var found []string
+func (ls languages) detect(files domain.Files) (d domain.Detection) {
 	for _, l := range ls {
-		found = append(found, keyFiles(l, files)...)
+		for _, check := range l.Checks(files) {
+			found := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool { return path.Dir(name) != check.Dir || !language.Named(name, l.Manifests...) })
+			if len(found) == 0 {
+				found = []string{"the " + l.Name() + " files in " + check.Dir}
+			}
+			d = domain.Detection{Activated: true, Confidence: 0.8, Evidence: slices.Compact(slices.Sorted(slices.Values(append(d.Evidence, found...))))}
+		}
 	}
-	if len(found) == 0 {
-		return domain.Detection{}
-	}
-	return domain.Detection{Activated: true, Confidence: 0.8, Evidence: found}
+	return d
 }
 
 func (ls languages) checks(files domain.Files, only string) ([]contracts.Check, error) {
@@ -84,27 +88,37 @@ func (ls languages) checks(files domain.Files, only string) ([]contracts.Check, 
 	var checks []contracts.Check
 	var sought []string
 	for _, l := range ls {
-		sought = append(sought, l.KeyFile)
-		for _, key := range keyFiles(l, files) {
-			for _, check := range l.Checks {
-				check.Dir, check.Toolchain = path.Dir(key), l.Name()
-				check.ID = path.Join(check.Dir, l.Name()+"-"+check.Sensor)
-				checks = append(checks, check)
-			}
+		sought = append(sought, l.Manifests[0])
+		for _, check := range l.Checks(files) {
+			check.ID, check.Toolchain = path.Join(check.Dir, check.ID), l.Name()
+			checks = append(checks, check)
 		}
 	}
 	if len(checks) == 0 {
-		return nil, fmt.Errorf("the workspace has nothing to check: it holds no %s. Name the project's top folder with -C, or create that file", strings.Join(sought, " or "))
+		return nil, fmt.Errorf("the workspace has nothing to check: it holds no project with a %s. Name the project's top folder with -C, start a project with pawl run --language NAME, or declare checks with pawl init", strings.Join(sought, " or "))
 	}
 	return checks, nil
 }
 
-func (ls languages) measure(ctx context.Context, site domain.Site, check contracts.Check, units []string) (contracts.Report, error) {
+func (ls languages) scaffold(name string) map[string]string {
+	l, _ := ls.named(name) // no language has no scaffold
+	return l.Scaffold
+}
+
+func (ls languages) ranNoTest(output string) bool {
+	return slices.ContainsFunc(ls, func(l language.Language) bool { return l.RanNoTest != nil && l.RanNoTest(output) })
+}
+
+func (ls languages) measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
 	l, err := ls.named(check.Toolchain)
 	if err != nil {
 		return contracts.Report{}, err
 	}
-	return l.Measure(ctx, site, check, units)
+	if info, err := site.Files.Stat(check.Dir); err != nil || !info.IsDir() {
+		gone := contracts.Diagnostic{Class: language.Manifest, Path: check.Dir, Message: "the project's folder is gone"}
+		return contracts.Report{Dark: true, Diagnostics: []contracts.Diagnostic{gone}}, nil //nolint:nilerr // the tree's fault, and so a finding
+	}
+	return l.Measure(ctx, site, check, scope)
 }
 
 func (ls languages) fix(ctx context.Context, site domain.Site, checks []contracts.Check, targets []contracts.Residual) ([]string, error) {
@@ -114,7 +128,7 @@ func (ls languages) fix(ctx context.Context, site domain.Site, checks []contract
 	for _, check := range checks {
 		p := project{check.Toolchain, check.Dir}
 		for _, target := range targets {
-			if target.Sensor == check.ID {
+			if target.Sensor == check.ID && check.Toolchain != "" && !check.Hidden && target.Class != language.TestFailure {
 				order, byProject[p] = append(order, p), append(byProject[p], target)
 			}
 		}
@@ -132,21 +146,4 @@ func (ls languages) fix(ctx context.Context, site domain.Site, checks []contract
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(ran))), nil
-}
-
-func (ls languages) isTest(name string) bool {
-	return slices.ContainsFunc(ls, func(l language.Language) bool { return l.IsTest(name) })
-}
-
-func (ls languages) isManifest(name string) bool {
-	return slices.ContainsFunc(ls, func(l language.Language) bool {
-		return l.Toolchain.IsManifest != nil && l.Toolchain.IsManifest(name)
-	})
-}
-
-func (ls languages) review(name string, before, after []byte) contracts.Review {
-	if l, found := ls.ofFile(name); found && l.Review != nil && path.Base(name) != l.KeyFile {
-		return l.Review(before, after)
-	}
-	return contracts.Review{}
 }

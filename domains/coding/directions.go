@@ -1,6 +1,9 @@
 package coding
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
 )
@@ -19,14 +22,17 @@ var directions = map[string]string{
 	language.Lint:               "Remove the cause of the finding. Do not suppress it.",
 	language.Format:             "Run the language's formatter on this file.",
 	language.TestFailure:        "Read the test and compare what it wants with what it got. Then change the code under test, not the test.",
+	contracts.AcceptanceClass:   "This measures the goal itself. Change the code until it passes, and leave its scripts and tests as they are.",
 	language.Runtime:            "Find what crashes, exits or never ends, starting with the code that last changed.",
 }
 
 func (ls languages) direct(r contracts.Residual) string {
-	if l, found := ls.ofFile(r.Path); found && l.Direct != nil {
-		if direction := l.Direct(r); direction != "" {
-			return direction
-		}
+	direction := directions[r.Class]
+	if l, found := ls.ofSource(r.Path); found && l.Direct != nil {
+		direction = cmp.Or(l.Direct(r), direction)
 	}
-	return directions[r.Class]
+	if direction != "" && r.Line > 0 {
+		direction = fmt.Sprintf("See %s:%d. %s", r.Path, r.Line, direction)
+	}
+	return direction
 }

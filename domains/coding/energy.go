@@ -23,7 +23,7 @@ func energy() contracts.EnergyModel {
 			{Component: "str", Class: "policy", Weight: 1},
 			{Component: "str", Class: language.Lint, Weight: 0.5},
 			{Component: "str", Class: language.Format, Weight: 0.25},
-			{Component: "log", Class: "acceptance", Weight: 4},
+			{Component: "log", Class: contracts.AcceptanceClass, Weight: 4},
 			{Component: "log", Class: "regression", Weight: 3},
 			{Component: "log", Class: language.TestFailure, Weight: 2},
 			{Component: "log", Class: language.Runtime, Weight: 2},

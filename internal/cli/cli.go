@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/report"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/internal/view"
 )
@@ -41,6 +43,7 @@ type app struct {
 	// workspace is what -C gave, or "".
 	workspace string
 	json      bool
+	format    report.Format
 	dirs      config.Dirs
 	// code is the exit code of a command that returns no error.
 	code int
@@ -85,7 +88,7 @@ The project's own checks measure each change, and it is kept only if it is bette
 	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
 	root.AddCommand(
 		a.runCommand(), a.gateCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
-		a.resumeCommand(), a.cancelCommand(), a.detectCommand(), a.doctorCommand(), a.serveCommand(), a.ledgerCommand(),
+		a.resumeCommand(), a.cancelCommand(), a.detectCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.ledgerCommand(),
 	)
 	return root
 }
@@ -115,6 +118,18 @@ func action(do func(ctx context.Context, args []string) error) func(*cobra.Comma
 
 func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON, and nothing else, on standard output")
+	return cmd
+}
+
+func (a *app) withFormat(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Func("format", "print the result in this `form`: text, json, markdown, sarif or junit", func(name string) error {
+		name = strings.ToLower(name)
+		a.json, a.format = a.json || name == "json", report.Formats()[name]
+		if a.format == nil && name != "json" && name != "text" {
+			return errors.New("it must be text, json, markdown, sarif or junit")
+		}
+		return nil
+	})
 	return cmd
 }
 

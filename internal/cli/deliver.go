@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +24,8 @@ type delivery struct {
 	apply, requireProof bool
 }
 
-func addDelivery(cmd *cobra.Command) *delivery {
+func (a *app) addDelivery(cmd *cobra.Command) *delivery {
+	a.withFormat(cmd)
 	d, f := new(delivery), cmd.Flags()
 	f.StringVar(&d.out, "out", "", "also write the patch to this `file`")
 	f.BoolVar(&d.apply, "apply", false, "write a result that exits 0 into the workspace")
@@ -88,7 +88,7 @@ func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result,
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(d.out, patch, fs.FileMode(0o644))
+		return os.WriteFile(d.out, patch, 0o644)
 	})
 	try(d.branch != "" && a.code == 0, "the branch "+d.branch, func() error {
 		return a.withTrees(ctx, c, r, func(dir string, base, measured snapshot.Tree) error {

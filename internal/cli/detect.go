@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func (a *app) detect(ctx context.Context, chosen contracts.Options) (found detec
 }
 
 func (a *app) printDetection(found detection) error {
-	fmt.Fprintf(a.out, "The domain is %s, going by %s. Files in the snapshot: %d.\n", found.Domain, view.Inert(strings.Join(found.Evidence, ", ")), found.Files)
+	fmt.Fprintf(a.out, "The domain is %s, going by %s. Files in the snapshot: %d.\n", found.Domain, view.Inert(cmp.Or(strings.Join(found.Evidence, ", "), "default")), found.Files)
 	for _, note := range found.Notes {
 		fmt.Fprintln(a.out, view.Inert(note))
 	}

@@ -63,12 +63,7 @@ func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
 
 	version, err := git.User("/").Line(ctx, "version")
 	findings = append(findings, found("git", version, err), examineSandbox(ctx, sandbox.Kind(chosen.Sandbox)))
-	for _, d := range a.catalog.Domains {
-		for _, toolchain := range d.Toolchains {
-			installation, err := toolchain.Locate(ctx, domain.Dirs{})
-			findings = append(findings, found(toolchain.ID, installation.Version, err))
-		}
-	}
+	findings = append(findings, a.examineToolchains(ctx)...)
 	if chosen.Model == "" {
 		findings = append(findings, found("model", "none is named, so pawl run has only its mechanical fixers. Name one with --model", nil))
 	} else {
@@ -79,6 +74,21 @@ func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
 		conn, err := bus.Dial(url)
 		findings = append(findings, found("bus", "the server at "+busVariable+" answers", err))
 		conn.Close()
+	}
+	return findings
+}
+
+// examineToolchains counts one as missing only if the workspace needs it.
+func (a *app) examineToolchains(ctx context.Context) (findings []finding) {
+	here, _ := a.detect(ctx, contracts.Options{}) // where there is nothing to check, none is needed
+	for _, d := range a.catalog.Domains {
+		for _, toolchain := range d.Toolchains {
+			installation, err := toolchain.Locate(ctx, domain.Project{})
+			if err != nil && !slices.ContainsFunc(here.Checks, func(c contracts.Check) bool { return c.Toolchain == toolchain.ID }) {
+				installation.Version, err = "not needed here: "+err.Error(), nil
+			}
+			findings = append(findings, found(toolchain.ID, installation.Version, err))
+		}
 	}
 	return findings
 }

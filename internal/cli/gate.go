@@ -17,7 +17,7 @@ import (
 const maxPatch = 64 << 20
 
 // change says what pawl gate judges: a patch, or the commits between two revisions.
-type change struct{ patch, base, head string }
+type change struct{ patch, base, head, hidden string }
 
 func (a *app) gateCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{
@@ -29,7 +29,7 @@ func (a *app) gateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&judged.patch, "patch", "", "the `file` to judge against the workspace as it stands; - reads standard input")
 	cmd.Flags().StringVar(&judged.base, "base", "", "the `revision` that the change would be merged into (default HEAD)")
 	cmd.Flags().StringVar(&judged.head, "head", "", "the `revision` to judge, against its merge base with --base (default HEAD)")
-	options, delivery := addOptions(cmd), addDelivery(cmd)
+	options, measure, delivery := addOptions(cmd), addMeasure(cmd), a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
 		if (judged.patch == "") == (judged.base == "" && judged.head == "") {
 			return usage(errors.New("say what to judge: either --patch FILE, or --base REF and --head REF"))
@@ -41,6 +41,7 @@ func (a *app) gateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		judged.hidden = measure.hiddenDir()
 		take := a.takeCommits
 		if judged.patch != "" {
 			take = a.takePatch
@@ -53,7 +54,7 @@ func (a *app) gateCommand() *cobra.Command {
 		if submission.Patch, err = c.Blobs.Put(ctx, patch); err != nil {
 			return err
 		}
-		return a.start(ctx, c, submission, delivery)
+		return a.start(ctx, c, submission, measure, delivery)
 	})
 	return cmd
 }
@@ -79,7 +80,7 @@ func (a *app) takePatch(ctx context.Context, c *client.Client, judged change) (s
 	if patch, err = readPatch(judged.patch); err != nil {
 		return s, nil, fmt.Errorf("--patch: %w", err)
 	}
-	if s.Workspace, err = a.capture(ctx, c); err != nil {
+	if s.Workspace, err = a.capture(ctx, c, judged.hidden); err != nil {
 		return s, nil, err
 	}
 	s.Goal = "judge the patch " + judged.patch

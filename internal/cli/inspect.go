@@ -53,12 +53,12 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (a *app) showCommand() *cobra.Command {
-	return a.withJSON(&cobra.Command{
+	return a.withFormat(a.withJSON(&cobra.Command{
 		Use: "show ID", Short: "Show a goal's result, or how far it has got", Args: oneID,
 		RunE: a.onGoal(func(_ context.Context, c *client.Client, r contracts.Result) error {
 			return a.report(r, view.Report{Full: true, Stalled: c.Stalled(r)})
 		}),
-	})
+	}))
 }
 
 func (a *app) diffCommand() *cobra.Command {

@@ -23,7 +23,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  pawl run "make the checks pass"
   pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
 	})
-	options, delivery := addOptions(cmd), addDelivery(cmd)
+	options, measure, delivery := addOptions(cmd), addMeasure(cmd), a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) (err error) {
 		submission := contracts.Submission{Goal: strings.Join(args, " ")}
 		if err := detector.CheckGoal(submission.Goal); err != nil {
@@ -32,17 +32,17 @@ func (a *app) runCommand() *cobra.Command {
 		if submission.Options, err = options.read(); err != nil {
 			return err
 		}
-		if submission.Workspace, err = a.capture(ctx, c); err != nil {
+		if submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir()); err != nil {
 			return err
 		}
-		return a.start(ctx, c, submission, delivery)
+		return a.start(ctx, c, submission, measure, delivery)
 	})
 	return cmd
 }
 
 func (a *app) resumeCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "resume ID", Short: "Go on with a goal that was interrupted, or follow one that is running", Args: oneID})
-	delivery := addDelivery(cmd)
+	delivery := a.addDelivery(cmd)
 	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
 		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
 			return err
@@ -73,17 +73,20 @@ func (a *app) cancelCommand() *cobra.Command {
 	})
 }
 
-func (a *app) capture(ctx context.Context, c *client.Client) (contracts.Workspace, error) {
+func (a *app) capture(ctx context.Context, c *client.Client, leaveOut ...string) (contracts.Workspace, error) {
 	dir, err := a.folder("")
 	if err != nil {
 		return contracts.Workspace{}, err
 	}
-	workspace, err := c.Snapshots.Capture(ctx, dir, a.dirs.Home, a.dirs.Cache)
+	workspace, err := c.Snapshots.Capture(ctx, dir, append(leaveOut, a.dirs.Home, a.dirs.Cache)...)
 	return workspace, usage(err)
 }
 
 // start refuses what it can before a goal exists, and then sees the goal through.
-func (a *app) start(ctx context.Context, c *client.Client, submission contracts.Submission, d *delivery) error {
+func (a *app) start(ctx context.Context, c *client.Client, submission contracts.Submission, m *measure, d *delivery) error {
+	if err := m.addTo(ctx, c, &submission); err != nil {
+		return usage(err)
+	}
 	if err := a.checkDelivery(ctx, c, submission.Workspace, d); err != nil {
 		return err
 	}
@@ -127,11 +130,14 @@ func (a *app) finish(ctx context.Context, c *client.Client, r contracts.Result, 
 	return coded(max(a.code, exitRefused), undelivered)
 }
 
-func (a *app) report(r contracts.Result, report view.Report) error {
+func (a *app) report(r contracts.Result, shown view.Report) error {
 	if a.json {
 		return a.printJSON(r)
 	}
-	report.Program = a.program
-	a.out.Result(r, report)
+	if a.format != nil {
+		return a.format(a.out, r)
+	}
+	shown.Program = a.program
+	a.out.Result(r, shown)
 	return nil
 }

@@ -3,11 +3,14 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -23,6 +26,22 @@ type Operator struct {
 	Options contracts.Options
 	// Prices is keyed by PROVIDER/NAME.
 	Prices map[string]contracts.Price
+	Grants Grants
+}
+
+// Grants is what the operator lets into the sandbox on this machine.
+type Grants struct {
+	// Path holds folders of programs.
+	Path []string `toml:"path"`
+	// Checks is for every command, so the workspace's code sees it. Setup is only for downloads.
+	Checks Grant `toml:"checks"`
+	Setup  Grant `toml:"setup"`
+}
+
+// Grant names variables to pass on, and files or folders that may be read.
+type Grant struct {
+	Env  []string `toml:"env"`
+	Read []string `toml:"read"`
 }
 
 // Workspace is what a workspace says of itself. It is not trusted.
@@ -30,6 +49,10 @@ type Workspace struct {
 	Options contracts.Options
 	// Advisory names the checks that do not decide the hard pass.
 	Advisory []string
+	// Skip names the stock checks, or the projects' folders, that are not to be checked.
+	Skip   []string
+	Checks []contracts.Check
+	Rig    contracts.Rig
 }
 
 // shared holds the keys that both files may have. Pointers tell zero from absent.
@@ -46,7 +69,12 @@ type shared struct {
 
 type workspaceKeys struct {
 	shared
-	Advisory []string `toml:"advisory"`
+	Advisory  []string          `toml:"advisory"`
+	Skip      []string          `toml:"skip"`
+	TestFiles []string          `toml:"test_files"`
+	Env       map[string]string `toml:"env"`
+	Checks    []checkKeys       `toml:"check"`
+	Sidecars  []sidecarKeys     `toml:"sidecar"`
 }
 
 type operatorKeys struct {
@@ -58,6 +86,7 @@ type operatorKeys struct {
 	AllowTestChange []string                   `toml:"allow_test_change"`
 	AllowPath       []string                   `toml:"allow_path"`
 	Prices          map[string]contracts.Price `toml:"prices"`
+	Grants          Grants                     `toml:"grant"`
 }
 
 // ReadOperator reads the operator's file, which need not exist.
@@ -75,20 +104,27 @@ func ReadOperator(path string) (Operator, error) {
 			invalid = fmt.Errorf("prices: %q needs an input and an output price of 0 or more", model)
 		}
 	}
+	for _, name := range slices.Concat(keys.Grants.Path, keys.Grants.Checks.Read, keys.Grants.Setup.Read) {
+		if !filepath.IsAbs(name) {
+			invalid = fmt.Errorf("grant: %q is not an absolute path", name)
+		}
+	}
 	if err = errors.Join(err, invalid, Validate(o)); err != nil {
 		return Operator{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return Operator{Options: o, Prices: keys.Prices}, nil
+	return Operator{Options: o, Prices: keys.Prices, Grants: keys.Grants}, nil
 }
 
 // ParseWorkspace reads a pawl.toml.
 func ParseWorkspace(data []byte) (Workspace, error) {
 	keys, err := decode[workspaceKeys](data)
 	o, invalid := keys.options()
-	if err = errors.Join(err, invalid, Validate(o)); err != nil {
+	checks, badChecks := keys.checks()
+	rig, badRig := keys.rig()
+	if err = cmp.Or(err, errors.Join(invalid, Validate(o), badChecks, badRig)); err != nil {
 		return Workspace{}, fmt.Errorf("%s: %w", WorkspaceFile, err)
 	}
-	return Workspace{Options: o, Advisory: keys.Advisory}, nil
+	return Workspace{Options: o, Advisory: keys.Advisory, Skip: keys.Skip, Checks: checks, Rig: rig}, nil
 }
 
 func decode[T any](data []byte) (keys T, err error) {
@@ -96,7 +132,7 @@ func decode[T any](data []byte) (keys T, err error) {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := strings.Join(unknown.Errors[0].Key(), ".")
-		return keys, fmt.Errorf("line %d: %q is not a key of this file. Use one of %s", line, key, strings.Join(keyNames(reflect.TypeFor[T]()), ", "))
+		return keys, fmt.Errorf("line %d: %q is not a key of this file. Use one of %s", line, key, strings.Join(keyNames(reflect.TypeFor[T](), unknown.Errors[0].Key()), ", "))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
@@ -105,9 +141,17 @@ func decode[T any](data []byte) (keys T, err error) {
 	return keys, err
 }
 
-func keyNames(t reflect.Type) (names []string) {
+// keyNames returns the keys of the table that holds an unknown one.
+func keyNames(t reflect.Type, unknown []string) (names []string) {
 	for _, field := range reflect.VisibleFields(t) {
-		if name := field.Tag.Get("toml"); name != "" {
+		name, table := field.Tag.Get("toml"), field.Type
+		if table.Kind() == reflect.Slice {
+			table = table.Elem()
+		}
+		if len(unknown) > 1 && strings.EqualFold(name, unknown[0]) && table.Kind() == reflect.Struct {
+			return keyNames(table, unknown[1:])
+		}
+		if name != "" {
 			names = append(names, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -23,11 +24,14 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 	case e.Thought != nil:
 		r.Usage = r.Usage.Plus(e.Thought.Usage)
 	case e.Judged != nil:
+		flaky := slices.Concat(r.Flaky, e.Judged.Flaky)
 		if e.Judged.Account != nil {
-			r.Findings = listed(e.Judged.Account.Findings)
+			r.Findings = e.Judged.Account.Findings
 		}
+		r.Flaky = slices.Compact(slices.Sorted(slices.Values(flaky)))
+		r.Findings = listed(r.Findings)
 		if e.Judged.Verdict != contracts.Measured {
-			r.Vetoes = append([]contracts.Veto{}, e.Judged.Vetoes...)
+			r.Vetoes, r.Obstacles = append([]contracts.Veto{}, e.Judged.Vetoes...), e.Judged.Obstacles
 		}
 	case e.Ended != nil:
 		return *e.Ended
@@ -57,7 +61,7 @@ func Stamp(r contracts.Result, head contracts.Digest) contracts.Result {
 
 // listed replaces nil lists, which JSON would write as null.
 func listed(f contracts.Findings) contracts.Findings {
-	for _, list := range []*[]string{&f.Fixed, &f.Witnesses, &f.Flaky, &f.Tolerated, &f.Waivers, &f.Files, &f.Notes} {
+	for _, list := range []*[]string{&f.Fixed, &f.Witnesses, &f.Flaky, &f.Tolerated, &f.Waivers, &f.Files, &f.Frozen, &f.Dependencies, &f.Notes} {
 		if *list == nil {
 			*list = []string{}
 		}

@@ -10,7 +10,10 @@ import (
 	"slices"
 )
 
-const wrappedHome = "/pawl-home"
+const (
+	wrappedHome = "/pawl-home"
+	nobody      = "65534"
+)
 
 type mount struct{ option, from, to string }
 
@@ -23,7 +26,7 @@ func (o order) startWrapped(cmd *exec.Cmd, home, temp string) (child, error) {
 	defer statusWriter.Close()
 	cmd.Path, cmd.Dir, cmd.ExtraFiles = o.Sandbox.Bwrap, "/", []*os.File{statusWriter}
 	cmd.Args = slices.Concat([]string{"bwrap"}, o.bwrapOptions(home, temp), []string{"--"}, cmd.Args)
-	cmd.Env = append(cmd.Env, "HOME="+wrappedHome, "TMPDIR=/tmp")
+	cmd.Env = o.Command.environment(wrappedHome, "/tmp")
 	if err := cmd.Start(); err != nil {
 		return child{}, err
 	}
@@ -44,9 +47,15 @@ func (o order) bwrapOptions(home, temp string) []string {
 	if c.Network {
 		options = append(options, "--share-net")
 	}
+	if c.Unprivileged && os.Geteuid() == 0 {
+		options = append(options, "--unshare-user", "--uid", nobody, "--gid", nobody)
+	}
 	mounts := []mount{{"--bind", temp, "/tmp"}, {"--bind", home, wrappedHome}, {"--bind", c.Draft, view}}
 	for _, path := range slices.Concat(system, c.ReadOnly) {
 		mounts = append(mounts, mount{"--ro-bind-try", path, path})
+	}
+	for view, path := range c.Lent {
+		mounts = append(mounts, mount{"--ro-bind-try", path, view})
 	}
 	for _, path := range c.Writable {
 		mounts = append(mounts, mount{"--bind", path, path})

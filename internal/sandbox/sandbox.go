@@ -48,14 +48,19 @@ type Sandbox struct {
 type Command struct {
 	Argv []string
 	// Env is the whole environment, but for HOME and TMPDIR, which are scratch folders.
+	// $TMPDIR in a value stands for the second.
 	Env []string
 	// Draft is the tree to work in, and Dir the folder within it.
 	Draft, Dir string
 	// MountAt is where the command sees the draft, if the sandbox can choose.
 	MountAt            string
 	ReadOnly, Writable []string
-	Network            bool
-	Timeout            time.Duration
+	// Lent maps the paths at which a command sees more read-only folders to where they are. See View.
+	Lent    map[string]string
+	Network bool
+	// Unprivileged hides from the command that Pawl runs as root, if the sandbox can. Some servers refuse root.
+	Unprivileged bool
+	Timeout      time.Duration
 	// Memory and Processes default to MaxMemory and MaxProcesses.
 	Memory    int64
 	Processes int
@@ -71,7 +76,7 @@ type Exit struct {
 	Interrupted string
 }
 
-// View returns the path at which a command sees its draft.
+// View returns the path at which a command sees a folder that should be at mountAt.
 func (s Sandbox) View(draft, mountAt string) string {
 	if s.Kind == Bubblewrap && mountAt != "" {
 		return mountAt

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -93,14 +95,14 @@ func (o order) start(home, temp string) (child, error) {
 	// The shell looks the program up on the sandbox's PATH, and says so if it is missing.
 	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@"`, "sh"}, c.Argv...)...) //nolint:noctx // watch ends it
 	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Join(c.Draft, c.Dir), os.Stdout, os.Stderr
-	cmd.Env = slices.Concat(c.Env, []string{"HOME=" + home, "TMPDIR=" + temp})
+	cmd.Env = c.environment(home, temp)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var err error
 	switch o.Sandbox.Kind {
 	case Bubblewrap:
 		return o.startWrapped(cmd, home, temp)
 	case Landlock:
-		err = startLandlocked(cmd, c.ReadOnly, append(c.Writable, c.Draft, home, temp))
+		err = startLandlocked(cmd, slices.AppendSeq(c.ReadOnly, maps.Values(c.Lent)), append(c.Writable, c.Draft, home, temp))
 	case None:
 		err = cmd.Start()
 	default:
@@ -110,6 +112,13 @@ func (o order) start(home, temp string) (child, error) {
 		return child{}, err
 	}
 	return child{pid: cmd.Process.Pid, ran: func() bool { return true }}, nil
+}
+
+func (c Command) environment(home, temp string) (env []string) {
+	for _, variable := range c.Env {
+		env = append(env, strings.ReplaceAll(variable, "$TMPDIR", temp))
+	}
+	return append(env, "HOME="+home, "TMPDIR="+temp)
 }
 
 // watch waits for the child or a limit, and then until every descendant is dead.

@@ -65,7 +65,7 @@ func (c *census) take(ctx context.Context, folder string, tracked bool) error {
 		// With an empty repository, git applies the folder's ignore files and the user's.
 		lister = lister.With("GIT_DIR=" + c.store.dir).In(dir)
 	}
-	names, err := lister.Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	names, err := lister.Fields(ctx, append(c.store.untracked, "--cached")...)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (c *census) add(ctx context.Context, name string) error {
 	full := filepath.Join(c.root, name)
 	info, err := os.Lstat(full)
 	switch {
-	case slices.ContainsFunc(c.leaveOut, func(dir string) bool { return within(dir, c.root) && within(full, dir) }):
+	case slices.ContainsFunc(c.leaveOut, func(dir string) bool { return dir != "" && within(dir, c.root) && within(full, dir) }):
 		return nil
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), !c.realDir(path.Dir(name)):
 		return nil // tracked, and since deleted

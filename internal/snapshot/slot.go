@@ -21,6 +21,7 @@ type Slot struct {
 	Dir     string
 	Release func()
 	git     git.Runner
+	store   *Store
 }
 
 // Checkout takes the first free slot under pool and makes it hold exactly the tree.
@@ -35,11 +36,11 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 			return nil, err
 		}
 		dir := filepath.Join(home, "tree")
-		slot := &Slot{Dir: dir, Release: release, git: s.git.In(dir).Index(filepath.Join(home, "index"))}
-		if err = slot.switchTo(ctx, tree); err != nil && ctx.Err() == nil {
+		slot := &Slot{Dir: dir, Release: release, store: s, git: s.git.In(dir).Index(filepath.Join(home, "index"))}
+		if err = slot.SwitchTo(ctx, tree); err != nil && ctx.Err() == nil {
 			// A crash or a command left the slot in a state that git refuses.
 			if err = disk.Remove(home); err == nil {
-				err = slot.switchTo(ctx, tree)
+				err = slot.SwitchTo(ctx, tree)
 			}
 		}
 		if err != nil {
@@ -50,7 +51,8 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 	}
 }
 
-func (s *Slot) switchTo(ctx context.Context, tree string) error {
+// SwitchTo makes the slot hold exactly the tree.
+func (s *Slot) SwitchTo(ctx context.Context, tree string) error {
 	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
 		return err
 	}
@@ -92,6 +94,14 @@ func (s *Slot) scrub() error {
 	})
 }
 
+// Tracked returns the tree that the slot now holds, without the files that are new.
+func (s *Slot) Tracked(ctx context.Context) (string, error) {
+	if _, err := s.git.Run(ctx, nil, "add", "--update"); err != nil {
+		return "", err
+	}
+	return s.git.Line(ctx, "write-tree")
+}
+
 // ErrTooLarge says that a change is over MaxChange.
 var ErrTooLarge = fmt.Errorf("the change is over the quota of %d MiB for one action", MaxChange>>20)
 
@@ -110,27 +120,29 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
 		return resolved != filepath.Join(dir, name)
 	})
-	changed, err := s.git.Fields(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	changed, err := s.git.Fields(ctx, append(s.store.untracked, "--modified")...)
 	if err != nil {
 		return "", err
 	}
 	changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, keep))))
 	var size int64
+	var present []string
 	for _, name := range changed {
-		if info, err := os.Lstat(filepath.Join(s.Dir, name)); err == nil {
-			size += info.Size()
+		parent := filepath.Dir(filepath.Join(dir, name))
+		resolved, _ := filepath.EvalSymlinks(parent)
+		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && !info.IsDir() && resolved == parent {
+			size, present = size+info.Size(), append(present, name)
 		}
 	}
 	if size > MaxChange {
 		return "", ErrTooLarge
 	}
-	if _, err := s.git.Run(ctx, nil, "add", "--all"); err != nil {
+	// This drops what is gone first, to make room where a file has become a folder or a link.
+	if _, err := s.git.Run(ctx, nil, "add", "--update"); err != nil {
 		return "", err
 	}
-	if len(keep) > 0 {
-		if err := s.git.Stream(ctx, git.Records(keep), nil, "update-index", "--add", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	if err := s.git.Stream(ctx, git.Records(present), nil, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+		return "", err
 	}
 	return s.git.Line(ctx, "write-tree")
 }

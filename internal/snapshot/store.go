@@ -29,11 +29,18 @@ type Store struct {
 	dir   string
 	git   git.Runner
 	blobs blob.Store
+	// untracked makes git ls-files list the files that are neither tracked, ignored nor litter.
+	untracked []string
 }
 
-// Open returns the store in dir, and creates it if need be.
-func Open(ctx context.Context, dir string, blobs blob.Store) (*Store, error) {
-	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs}
+// Open returns the store in dir, and creates it if need be. Files that match a
+// litter pattern are treated as ignored.
+func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (*Store, error) {
+	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs, untracked: []string{"ls-files", "-z", "--others", "--exclude-standard"}}
+	for _, pattern := range litter {
+		s.untracked = append(s.untracked, "--exclude="+pattern)
+	}
+	s.untracked = slices.Clip(s.untracked)
 	release, err := disk.Lock(ctx, dir+".lock")
 	if err != nil {
 		return nil, err

@@ -1,10 +1,14 @@
 package snapshot
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -18,6 +22,7 @@ type Entry struct{ Mode, Object string }
 
 // The modes that git gives files.
 const (
+	ModeFile       = "100644"
 	ModeExecutable = "100755"
 	ModeLink       = "120000"
 	ModeSubmodule  = "160000"
@@ -65,9 +70,32 @@ func (t Tree) Read(ctx context.Context, path string) ([]byte, error) {
 	return t.store.git.Run(ctx, nil, "cat-file", "blob", entry.Object)
 }
 
-// Files returns the tree as a domain reads it.
+// Files returns the tree as a domain reads it. It is not for concurrent use.
 func (t Tree) Files(ctx context.Context) domain.Files {
-	return domain.Files{Paths: t.Paths(), Read: func(path string) ([]byte, error) { return t.Read(ctx, path) }}
+	read := map[string][]byte{}
+	return domain.Files{
+		Paths: t.Paths(),
+		Read: func(path string) ([]byte, error) {
+			if _, found := t.Entries[path]; !found || read[path] != nil {
+				return read[path], nil
+			}
+			content, err := t.Read(ctx, path)
+			if err == nil {
+				read[path] = append([]byte{}, content...)
+			}
+			return read[path], err
+		},
+		Containing: func(text string) ([]string, error) {
+			paths, err := t.store.git.Fields(ctx, "grep", "-lzIF", "-e", text, t.ID)
+			if exit, silent := errors.AsType[*exec.ExitError](err); silent && exit.ExitCode() == 1 {
+				return nil, nil
+			}
+			for i, path := range paths {
+				paths[i] = strings.TrimPrefix(path, t.ID+":")
+			}
+			return paths, err
+		},
+	}
 }
 
 // Changed returns, in order, the paths at which two trees differ.
@@ -77,15 +105,34 @@ func (t Tree) Changed(other Tree) []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return t.Entries[path] == other.Entries[path] })
 }
 
-// Overlay returns t with the chosen paths as they are in other, present or not.
-func (t Tree) Overlay(ctx context.Context, other Tree, chosen func(path string) bool) (Tree, error) {
-	entries := maps.Clone(t.Entries)
-	maps.DeleteFunc(entries, func(path string, _ Entry) bool { return chosen(path) })
-	for path, entry := range other.Entries {
-		if chosen(path) {
-			entries[path] = entry
+// With returns t with some files written or, where the content is nil, removed.
+// A file that comes out as like has it gets like's mode too.
+func (t Tree) With(ctx context.Context, files map[string][]byte, like Tree) (Tree, error) {
+	entries := map[string]Entry{}
+	for path, content := range files {
+		if entries[path] = (Entry{}); content == nil {
+			continue
+		}
+		id, err := t.store.git.Run(ctx, bytes.NewReader(content), "hash-object", "-w", "--stdin")
+		if err != nil {
+			return Tree{}, err
+		}
+		entries[path] = Entry{Mode: cmp.Or(t.Entries[path].Mode, ModeFile), Object: strings.TrimSpace(string(id))}
+		if like.Entries[path].Object == entries[path].Object {
+			entries[path] = like.Entries[path]
 		}
 	}
+	return t.Under(ctx, entries)
+}
+
+// Under returns t with the entries laid over it. A zero entry removes its file.
+func (t Tree) Under(ctx context.Context, over map[string]Entry) (Tree, error) {
+	if len(over) == 0 {
+		return t, nil
+	}
+	entries := maps.Clone(t.Entries)
+	maps.Copy(entries, over)
+	maps.DeleteFunc(entries, func(_ string, entry Entry) bool { return entry == Entry{} })
 	id, err := t.store.write(ctx, entries)
 	if err != nil {
 		return Tree{}, err

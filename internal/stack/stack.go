@@ -60,7 +60,11 @@ type Stack struct {
 
 // Store opens the snapshot store in the cache.
 func (s Stack) Store(ctx context.Context) (*snapshot.Store, error) {
-	return snapshot.Open(ctx, filepath.Join(s.Cache, "objects"), s.Blobs)
+	var litter []string
+	for _, d := range s.Catalog.Domains {
+		litter = append(litter, d.Litter...)
+	}
+	return snapshot.Open(ctx, filepath.Join(s.Cache, "objects"), s.Blobs, litter...)
 }
 
 // Detector returns the detector, which the command line also asks directly.
@@ -74,7 +78,7 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 	if err != nil {
 		return err
 	}
-	worker := &worksite.Worker{Store: store, Cache: s.Cache}
+	worker := &worksite.Worker{Store: store, Cache: s.Cache, Local: s.Local, Grants: s.Operator.Grants}
 	if err := worker.Prune(); err != nil {
 		b.Log().Warn("cannot prune the cache", "error", err)
 	}

@@ -56,8 +56,11 @@ func (s Screen) Result(r contracts.Result, report Report) {
 	p.names("Witnesses", r.Witnesses, "witnesses")
 	p.names("Flaky", r.Flaky, "flaky")
 	p.names("Tolerated", r.Tolerated, "tolerated")
+	p.names("Frozen", r.Frozen, "frozen")
+	p.names("Depends", r.Dependencies, "dependencies")
 	p.names("Waived", r.Waivers, "waivers")
 	p.list("Vetoes", each(r.Vetoes, func(v contracts.Veto) string { return oneLine(fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail)) }), 0)
+	p.list("Last try", each(r.Obstacles, p.residual), 0)
 	if r.Certificate != nil {
 		p.certificate(*r.Certificate)
 	}

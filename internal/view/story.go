@@ -18,6 +18,8 @@ type story struct {
 	Screen
 	result  contracts.Result
 	purpose contracts.Purpose
+	// candidate is the tree being judged.
+	candidate string
 	// waits names what each outstanding request waits for.
 	waits map[int]string
 }
@@ -31,7 +33,7 @@ func (s *story) tell(e contracts.Event, at time.Time) string {
 	case e.Asked != nil:
 		s.waits[e.Request] = s.awaited(*e.Asked)
 	case e.Offered != nil:
-		s.purpose = e.Offered.Purpose
+		s.purpose, s.candidate = e.Offered.Purpose, e.Offered.Candidate.Tree
 		return s.paint(strong, headings[s.purpose])
 	case e.Engaged != nil && e.Engaged.Actuator == contracts.Model:
 		return s.paint(strong, "Asking "+oneLine(s.result.Model))
@@ -66,13 +68,34 @@ func (s *story) awaited(asked contracts.Asked) string {
 		return "the draft"
 	case m == nil || m.Check == nil:
 		return ""
-	case m.TestsFrom != nil && m.Snapshot.Tree == s.result.Workspace.Snapshot.Tree:
-		return oneLine(m.Check.ID) + " (new tests, old code)"
-	case m.TestsFrom != nil:
-		return oneLine(m.Check.ID) + " (old tests, new code)"
 	default:
-		return oneLine(m.Check.ID)
+		return oneLine(m.Check.ID) + s.variant(*m)
 	}
+}
+
+func (s *story) variant(m contracts.Measurement) string {
+	onBase := m.Snapshot.Tree != s.candidate
+	var words []string
+	switch {
+	case m.Graft != nil && m.Graft.Part == contracts.PartRules:
+		words = append(words, "old rules", "new code")
+	case m.Graft != nil && onBase:
+		words = append(words, "new tests", "old code")
+	case m.Graft != nil:
+		words = append(words, "old tests", "new code")
+	case onBase && s.purpose == contracts.ForGate:
+		words = append(words, "old code")
+	}
+	if m.Times > 0 {
+		words = append(words, "repeated")
+	}
+	if m.Plant {
+		words = append(words, "with a planted failure")
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(words, ", ") + ")"
 }
 
 func (s *story) measured(check string, r contracts.Reading) string {
@@ -86,7 +109,10 @@ func (s *story) measured(check string, r contracts.Reading) string {
 		found = append(found, count(r.Blocked, "unit")+" blocked")
 	}
 	mark := s.paint(good, "ok  ")
-	if r.Diagnostics+r.Tests.Failed > 0 {
+	if strings.HasSuffix(check, ")") {
+		// On these trees a failure can be the good news.
+		mark = "    "
+	} else if r.Diagnostics+r.Tests.Failed > 0 {
 		mark = s.paint(bad, "FAIL")
 	} else if r.Blocked > 0 {
 		mark = s.paint(doubtful, "part")

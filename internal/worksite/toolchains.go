@@ -1,6 +1,7 @@
 package worksite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,10 +16,11 @@ import (
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
+// installed is a toolchain as one project has it.
 type installed struct {
-	domain.Toolchain
 	domain.Installation
-	dirs domain.Dirs
+	toolchain domain.Toolchain
+	project   domain.Project
 }
 
 // Toolchain returns the versions of the tools that a prepared site runs.
@@ -27,7 +29,7 @@ func (s *Site) Toolchain() string {
 	for _, tool := range s.tools {
 		versions = append(versions, tool.Version)
 	}
-	return strings.Join(versions, ", ")
+	return strings.Join(slices.Compact(versions), ", ")
 }
 
 // Prepare finds the toolchains, seeds their caches and fetches the tree's
@@ -41,100 +43,116 @@ func (s *Site) Prepare(ctx context.Context) error {
 	for _, toolchain := range s.goal.Domain.Toolchains {
 		var dirs []string
 		for _, check := range s.checks {
-			if check.Toolchain == toolchain.ID && !slices.Contains(dirs, check.Dir) {
-				dirs = append(dirs, check.Dir)
+			if check.Toolchain != toolchain.ID || slices.Contains(dirs, check.Dir) {
+				continue
+			}
+			dirs = append(dirs, check.Dir)
+			if err := s.install(ctx, toolchain, check.Dir); errors.As(err, new(domain.Unresolved)) {
+				unresolved = err
+			} else if err != nil {
+				return contracts.Fail(contracts.ReasonEnvironment, err)
 			}
 		}
-		if len(dirs) == 0 {
-			continue
-		}
-		if err := s.install(ctx, toolchain, dirs); errors.As(err, new(domain.Unresolved)) {
-			unresolved = err
-		} else if err != nil {
-			return contracts.Fail(contracts.ReasonEnvironment, err)
-		}
 	}
-	return unresolved
+	return cmp.Or(s.attach(), unresolved)
 }
 
-func (s *Site) install(ctx context.Context, toolchain domain.Toolchain, projects []string) error {
-	tool, err := s.locate(ctx, toolchain, filepath.Join(s.home(), toolchain.ID))
+func (s *Site) attach() error {
+	for _, tool := range s.tools {
+		if tool.Attach == nil {
+			continue
+		}
+		// The tree is in the way, as it is when it has a file where a project was.
+		if err := tool.Attach(s.Site); err != nil {
+			return domain.Unresolved(err.Error())
+		}
+	}
+	return nil
+}
+
+func (s *Site) install(ctx context.Context, toolchain domain.Toolchain, dir string) error {
+	tool, err := s.locate(ctx, toolchain, dir, filepath.Join(s.home(), toolchain.ID))
 	if err != nil {
 		return err
 	}
-	s.tools = append(s.tools, tool)
-	err = once(ctx, tool.dirs.Cache+".ready", func() error { return s.seed(ctx, tool) })
-	for _, dir := range projects {
-		if err == nil && tool.Setup != nil {
-			err = once(ctx, s.shared(toolchain, "ready", s.setupKey(tool, dir)), func() error {
-				return s.aside(ctx, toolchain, s.tree, s.shared(toolchain, "setup-cache"), func(site domain.Site) error {
-					return tool.Setup(ctx, site, dir)
-				})
-			})
-		}
+	err = once(ctx, tool.project.Cache+".ready", func() error { return s.seed(ctx, tool) })
+	if err == nil && tool.Setup != nil {
+		err = once(ctx, s.shared(toolchain, "ready", key(tool.Version, tool.Needs)), func() error {
+			return s.aside(ctx, tool, s.tree, s.shared(toolchain, "setup-cache"), func(site *Site) error { return site.tools[0].Setup(ctx, site.Site) })
+		})
 	}
+	if err != nil {
+		tool.Attach = nil
+	}
+	s.tools = append(s.tools, tool)
 	return err
 }
 
-func (s *Site) locate(ctx context.Context, toolchain domain.Toolchain, cache string) (installed, error) {
-	tool := installed{Toolchain: toolchain, dirs: domain.Dirs{Cache: cache, Store: s.shared(toolchain, "store")}}
-	var err error
-	if tool.Installation, err = toolchain.Locate(ctx, tool.dirs); err != nil {
-		return tool, err
+func (s *Site) locate(ctx context.Context, toolchain domain.Toolchain, dir, cache string) (installed, error) {
+	p := domain.Project{
+		Dir: dir, Files: s.tree.Files(ctx), Root: s.Root, Borrow: s.borrow,
+		Cache: cache, Scratch: filepath.Join(filepath.Dir(s.Slot.Dir), toolchain.ID), Store: s.shared(toolchain, "store"),
 	}
-	return tool, errors.Join(os.MkdirAll(tool.dirs.Cache, 0o700), os.MkdirAll(tool.dirs.Store, 0o700))
+	if s.worker.Local {
+		p.Origin = s.goal.Spec.Workspace.Path
+	}
+	installation, err := toolchain.Locate(ctx, p)
+	for _, folder := range []string{p.Cache, p.Scratch, p.Store} {
+		err = cmp.Or(err, os.MkdirAll(folder, 0o700))
+	}
+	return installed{installation, toolchain, p}, err
+}
+
+// borrow lends no folder that came with the workspace's files, and none behind a
+// link, because either could lead a toolchain to anything on this machine.
+func (s *Site) borrow(dir string) (domain.Loan, bool) {
+	origin := s.goal.Spec.Workspace.Path
+	full := filepath.Join(origin, dir)
+	resolved, _ := filepath.EvalSymlinks(full)
+	if !s.worker.Local || !filepath.IsLocal(dir) || resolved != full || slices.ContainsFunc(s.Paths, func(name string) bool { return strings.HasPrefix(name, dir+"/") }) {
+		return domain.Loan{}, false
+	}
+	// The draft covers the workspace's own path.
+	return domain.Loan{Path: full, View: s.Sandbox.View(full, filepath.Join("/pawl-borrowed", key(origin), dir))}, true
 }
 
 func (s *Site) shared(toolchain domain.Toolchain, names ...string) string {
 	return filepath.Join(append([]string{s.worker.Cache, "toolchains", toolchain.ID}, names...)...)
 }
 
-func (s *Site) setupKey(tool installed, dir string) string {
-	parts := []string{tool.Version, dir}
-	for _, name := range s.tree.Paths() {
-		if tool.IsManifest(name) {
-			parts = append(parts, name, s.tree.Entries[name].Object)
-		}
-	}
-	return key(parts...)
-}
-
 // seed starts a cache as a copy of the toolchain's warm one, which no workspace has touched.
 func (s *Site) seed(ctx context.Context, tool installed) error {
-	if tool.Warm == nil {
+	if tool.toolchain.Warm == nil {
 		return nil
 	}
-	warm := s.shared(tool.Toolchain, "warm-"+key(tool.Version))
+	warm := s.shared(tool.toolchain, "warm-"+key(tool.Version))
 	err := once(ctx, warm+".ready", func() error {
-		return s.aside(ctx, tool.Toolchain, snapshot.Tree{ID: snapshot.EmptyTree}, warm, func(site domain.Site) error { return tool.Warm(ctx, site) })
+		return s.aside(ctx, tool, snapshot.Tree{ID: snapshot.EmptyTree}, warm, func(site *Site) error { return tool.toolchain.Warm(ctx, site.Site) })
 	})
 	if err != nil {
 		return err
 	}
-	if err := disk.Remove(tool.dirs.Cache); err != nil {
+	if err := disk.Remove(tool.project.Cache); err != nil {
 		return err
 	}
-	return os.CopyFS(tool.dirs.Cache, os.DirFS(warm))
+	return os.CopyFS(tool.project.Cache, os.DirFS(warm))
 }
 
 // aside does a toolchain's own work in a checkout of its own, so that this one stays as it is.
-func (s *Site) aside(ctx context.Context, toolchain domain.Toolchain, tree snapshot.Tree, cache string, work func(domain.Site) error) error {
+func (s *Site) aside(ctx context.Context, tool installed, tree snapshot.Tree, cache string, work func(*Site) error) error {
 	site, err := s.worker.Open(ctx, s.goal, settingUp, tree, nil)
 	if err != nil {
 		return err
 	}
 	defer site.Close()
-	tool, err := site.locate(ctx, toolchain, cache)
-	if err != nil {
+	if tool, err = site.locate(ctx, tool.toolchain, tool.project.Dir, cache); err != nil {
 		return err
 	}
-	site.tools = []installed{tool}
-	if err := work(site.Site); errors.As(err, new(domain.Interruption)) {
-		return fmt.Errorf("setting up %s %w", toolchain.ID, err)
-	} else if err != nil {
-		return err
+	site.tools, site.ready = []installed{tool}, true
+	if err = work(site); errors.As(err, new(domain.Interruption)) {
+		return fmt.Errorf("setting up %s %s", tool.toolchain.ID, err.Error())
 	}
-	return nil
+	return err
 }
 
 // once runs do unless it has succeeded before, in this process or in another.

@@ -3,10 +3,7 @@
 package worksite
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,9 +11,9 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/sandbox"
 	"github.com/pawl-dev/pawl/internal/snapshot"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -28,19 +25,19 @@ type Role string
 const (
 	Checking Role = "checks"
 	Drafting Role = "drafts"
+	// Hiding runs held-out tests, which could otherwise leave a copy for a check that the model sees.
+	Hiding Role = "hidden"
 
 	settingUp Role = "setup"
-)
-
-const (
-	maxOutput    = 1 << 20
-	setupTimeout = 15 * time.Minute
 )
 
 // Worker opens sites. Several workers may share one cache folder.
 type Worker struct {
 	Store *snapshot.Store
 	Cache string
+	// Local says that a goal's workspace is on this machine, and is the operator's own.
+	Local  bool
+	Grants config.Grants
 
 	sandboxes sandbox.Prober
 }
@@ -58,6 +55,8 @@ type Site struct {
 	checks []contracts.Check
 	tools  []installed
 	ready  bool
+	// left is the time that the check's commands may still take together.
+	left time.Duration
 }
 
 // Open checks out a tree for work with the toolchains of the given checks.
@@ -70,7 +69,8 @@ func (w *Worker) Open(ctx context.Context, goal catalog.Goal, role Role, tree sn
 	if s.Slot, err = w.Store.Checkout(ctx, filepath.Join(s.home(), "slots"), tree.ID); err != nil {
 		return nil, err
 	}
-	s.Root, s.Run = box.View(s.Slot.Dir, goal.Spec.MountAt), s.prepareAndRun
+	s.Root, s.Paths, s.Run = box.View(s.Slot.Dir, goal.Spec.MountAt), tree.Paths(), s.prepareAndRun
+	s.left = time.Duration(goal.Spec.Options.CheckTimeout)
 	if s.Files, err = os.OpenRoot(s.Slot.Dir); err != nil {
 		s.Slot.Release()
 		return nil, err
@@ -86,6 +86,27 @@ func (s *Site) Close() {
 	s.Slot.Release()
 }
 
+// Reset undoes what commands did to the tree, and gives the next check its full time.
+func (s *Site) Reset(ctx context.Context) error {
+	s.left = time.Duration(s.goal.Spec.Options.CheckTimeout)
+	if err := s.Slot.SwitchTo(ctx, s.tree.ID); err != nil {
+		return err
+	}
+	return s.attach()
+}
+
+// Commit returns the tree that the site now holds. Ignored files are left out, but for those in keep.
+func (s *Site) Commit(ctx context.Context, keep ...string) (string, error) {
+	for _, tool := range s.tools {
+		for _, name := range tool.Generated {
+			if _, had := s.tree.Entries[name]; !had && !slices.Contains(keep, name) {
+				_ = s.Files.Remove(name) // most commands do not make it
+			}
+		}
+	}
+	return s.Slot.Commit(ctx, keep...)
+}
+
 // home holds the slots and caches of the site's workspace and role.
 func (s *Site) home() string {
 	return filepath.Join(s.worker.Cache, workspacesDir, key(s.goal.Spec.MountAt), string(s.role))
@@ -93,70 +114,4 @@ func (s *Site) home() string {
 
 func key(parts ...string) string {
 	return contracts.DigestOf([]byte(strings.Join(parts, "\x00"))).Hex()[:20]
-}
-
-func (s *Site) prepareAndRun(ctx context.Context, c domain.Command) (domain.Output, error) {
-	// A draft with a bad dependency can still run the commands that might mend it.
-	if err := s.Prepare(ctx); err != nil && !errors.As(err, new(domain.Unresolved)) {
-		return domain.Output{}, err
-	}
-	return s.run(ctx, c)
-}
-
-func (s *Site) run(ctx context.Context, c domain.Command) (domain.Output, error) {
-	stdout, stderr := clip.NewBuffer(maxOutput), clip.NewBuffer(maxOutput)
-	limit := time.Duration(s.goal.Spec.Options.CheckTimeout)
-	if c.Setup || s.role == settingUp {
-		limit = setupTimeout
-	}
-	command := sandbox.Command{
-		Argv: c.Argv, Draft: s.Slot.Dir, Dir: c.Dir, MountAt: s.goal.Spec.MountAt, Network: c.Setup,
-		Timeout: min(cmp.Or(max(c.Timeout, 0), limit), limit), Stdout: cmp.Or[io.Writer](c.Stdout, stdout), Stderr: stderr,
-	}
-	s.grant(&command, c.Setup)
-	command.Env = append(command.Env, c.Env...)
-	exit, err := s.Sandbox.Run(ctx, command)
-	out := domain.Output{ExitCode: exit.Code, Stdout: stdout.String(), Stderr: stderr.String()}
-	if err != nil {
-		return out, contracts.Fail(contracts.ReasonEnvironment, err)
-	}
-	if exit.Interrupted != "" {
-		return out, domain.Interruption(exit.Interrupted)
-	}
-	return out, nil
-}
-
-func (s *Site) grant(c *sandbox.Command, setup bool) {
-	var path []string
-	grants := []domain.Grant{{Env: []string{
-		"LANG=C.UTF-8", "EDITOR=false", "PAGER=cat", "GIT_TERMINAL_PROMPT=0",
-		// Otherwise git could find a repository above the draft, such as one in the user's home.
-		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(s.Root),
-	}}}
-	for _, tool := range s.tools {
-		path, grants, c.Writable = append(path, tool.Path...), append(grants, tool.Grant), append(c.Writable, tool.dirs.Cache)
-		if setup {
-			grants, c.Writable = append(grants, networkGrant(), tool.SetupGrant), append(c.Writable, tool.dirs.Store)
-		} else {
-			c.ReadOnly = append(c.ReadOnly, tool.dirs.Store)
-		}
-	}
-	for _, g := range grants {
-		c.Env, c.ReadOnly = append(c.Env, g.Env...), append(c.ReadOnly, g.ReadOnly...)
-	}
-	c.Env = append(c.Env, "PATH="+strings.Join(slices.Concat(path, []string{"/usr/local/bin", "/usr/bin", "/bin"}), ":"))
-}
-
-// networkGrant passes on how this machine reaches the network.
-func networkGrant() (g domain.Grant) {
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"} {
-		value := os.Getenv(name)
-		if value != "" {
-			g.Env = append(g.Env, name+"="+value)
-		}
-		if strings.HasPrefix(name, "SSL_") {
-			g.ReadOnly = append(g.ReadOnly, slices.DeleteFunc(filepath.SplitList(value), func(p string) bool { return !filepath.IsAbs(p) })...)
-		}
-	}
-	return g
 }

@@ -34,7 +34,11 @@ type Decision struct {
 	Energy float64 `json:"energy"`
 	Why    string  `json:"why,omitempty"`
 	Vetoes []Veto  `json:"vetoes,omitempty"`
-	// Outcome is what a hard pass amounts to.
+	// Obstacles holds the heaviest targets of a candidate that was rejected.
+	Obstacles []Residual `json:"obstacles,omitempty"`
+	// Flaky lists the tests that were found to be so.
+	Flaky []string `json:"flaky,omitempty"`
+	// Outcome is what a hard pass amounts to. It is NoChange for a base that needs no work.
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Targets counts the residuals that stand between the tree and a hard pass.
 	Targets int    `json:"targets,omitempty"`
@@ -66,6 +70,9 @@ type Veto struct {
 	Kind    VetoKind `json:"kind"`
 	Subject string   `json:"subject"`
 	Detail  string   `json:"detail"`
+	// Path and Line say where the subject is, if it has a place.
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
 }
 
 // VetoKind classifies a veto.
@@ -76,6 +83,7 @@ const (
 	Regression  VetoKind = "regression"
 	TestLost    VetoKind = "test_lost"
 	TestChanged VetoKind = "test_changed"
+	Tampering   VetoKind = "tampering"
 	Barrier     VetoKind = "barrier"
 )
 

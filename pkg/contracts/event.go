@@ -56,6 +56,10 @@ type Opened struct {
 	Model     string     `json:"model,omitempty"`
 	Actuators []Actuator `json:"actuators,omitempty"`
 	Limits    Limits     `json:"limits"`
+	// Start is the first draft, if that is not the base.
+	Start *Snapshot `json:"start,omitempty"`
+	// Acceptance says that the goal has acceptance commands, so any actuator can meet it.
+	Acceptance bool `json:"acceptance,omitempty"`
 	// Rejections is the energy model's budget.
 	Rejections int `json:"rejections,omitempty"`
 	// Cadence is the number of mutations between quick checks, or zero for none.

@@ -1,8 +1,9 @@
 package contracts
 
 import (
+	"encoding/json"
 	"fmt"
-	"strings"
+	"slices"
 )
 
 // Measurement asks a verifier for one piece of evidence about one tree.
@@ -10,12 +11,41 @@ type Measurement struct {
 	Snapshot Snapshot `json:"snapshot"`
 	// Check is nil to ask how the snapshot differs from the base.
 	Check *Check `json:"check,omitempty"`
-	// TestsFrom, when set, is the snapshot whose test files replace this one's.
-	TestsFrom *Snapshot `json:"tests_from,omitempty"`
-	// Units narrows the check. Empty means all of them.
-	Units []string `json:"units,omitempty"`
-	// Repeat tells apart runs that are otherwise the same.
+	Graft *Graft `json:"graft,omitempty"`
+	Scope
+	// Times, if set, asks for up to that many runs and a tally of the scope's tests.
+	Times int `json:"times,omitempty"`
+	// Repeat tells apart measurements that are otherwise the same.
 	Repeat int `json:"repeat,omitempty"`
+}
+
+// Graft replaces one part of a tree with that of another.
+type Graft struct {
+	Part Part     `json:"part"`
+	From Snapshot `json:"from"`
+	// Keep lists the files that are left as they are.
+	Keep []string `json:"keep,omitempty"`
+}
+
+// Part is a side of a tree that can be swapped without its code.
+type Part string
+
+// The parts.
+const (
+	// PartTests is the tests, their data and their runner's configuration.
+	PartTests Part = "tests"
+	// PartRules is what decides which findings are reported: every tool's
+	// configuration, and the suppressions in the code.
+	PartRules Part = "rules"
+)
+
+// Scope narrows a check. The zero value is all of it.
+type Scope struct {
+	Units []string `json:"units,omitempty"`
+	// Tests are those that must run. Others may run with them.
+	Tests []Test `json:"tests,omitempty"`
+	// Plant asks for a test that must fail, beside each of them.
+	Plant bool `json:"plant,omitempty"`
 }
 
 // Key identifies the measurement within a goal.
@@ -24,11 +54,9 @@ func (m Measurement) Key() string {
 		return m.Snapshot.Tree + " diff"
 	}
 	key := fmt.Sprintf("%s %s #%d", m.Snapshot.Tree, m.Check.ID, m.Repeat)
-	if m.TestsFrom != nil {
-		key += " tests from " + m.TestsFrom.Tree
-	}
-	if len(m.Units) > 0 {
-		key += " units " + DigestOf([]byte(strings.Join(m.Units, "\n"))).Hex()[:16]
+	if m.Graft != nil || m.Times > 0 || m.Plant || len(m.Units)+len(m.Tests) > 0 {
+		rest, _ := json.Marshal([]any{m.Graft, m.Scope, m.Times}) // plain data
+		key += " " + DigestOf(rest).Hex()[:16]
 	}
 	return key
 }
@@ -48,6 +76,10 @@ type Evidence struct {
 	Format int `json:"format"`
 	Report
 	Diff *Diff `json:"diff,omitempty"`
+	// Rewritten lists the files of tests that changed while the check ran.
+	Rewritten []string `json:"rewritten,omitempty"`
+	// Tallies answers a Measurement with Times, by test id.
+	Tallies map[string]Counts `json:"tallies,omitempty"`
 	// Interrupted says why the check did not run to its end: a timeout, a crash or a limit.
 	Interrupted string `json:"interrupted,omitempty"`
 	// Unresolved says why the tree's dependencies cannot be had.
@@ -64,6 +96,22 @@ type Report struct {
 	Tests       []Test       `json:"tests,omitempty"`
 	// Dark says that the check could not even list its units.
 	Dark bool `json:"dark,omitempty"`
+	// Unavailable says why an advisory check was not run.
+	Unavailable string `json:"unavailable,omitempty"`
+}
+
+// Rigged returns the units in which tests passed while a planted one did not fail.
+func (r Report) Rigged() (units []string) {
+	passing := map[string]bool{}
+	for _, t := range r.Tests {
+		passing[t.Unit] = passing[t.Unit] || t.Status == Passed
+	}
+	for _, t := range r.Tests {
+		if t.Planted && passing[t.Unit] && (t.Status == Passed || t.Status == Skipped) && !slices.Contains(units, t.Unit) {
+			units = append(units, t.Unit)
+		}
+	}
+	return units
 }
 
 // Unit is a part of a project that a check covers: a package, a crate, a file.
@@ -74,6 +122,8 @@ type Unit struct {
 	// BlockedAt is zero for a unit that was checked in full. Otherwise it is the
 	// stage, counted from 1, that stopped it and hid the later ones.
 	BlockedAt int `json:"blocked_at,omitempty"`
+	// Unlisted says that the unit is blocked, and has tests that cannot be named until it is not.
+	Unlisted bool `json:"unlisted,omitempty"`
 }
 
 // Diagnostic is one finding of a compiler, linter or formatter.
@@ -87,6 +137,8 @@ type Diagnostic struct {
 	// Message is part of the residual's identity, so it holds no line number.
 	Message string `json:"message"`
 	Detail  string `json:"detail,omitempty"`
+	// Missing is the name that the code uses and nothing declares, if that is the finding.
+	Missing string `json:"missing,omitempty"`
 	// Magnitude is r. Zero stands for 1.
 	Magnitude float64 `json:"magnitude,omitempty"`
 }
@@ -101,12 +153,14 @@ type Test struct {
 	Path   string `json:"path,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Symbol string `json:"symbol,omitempty"`
-	// Body is a digest of the test's code, by which it is known under another name.
-	Body string `json:"body,omitempty"`
+	// Body is what the test's code says, by which it is known under another name.
+	Body Sketch `json:"body,omitempty"`
 	// Output is kept for failures only.
 	Output string `json:"output,omitempty"`
 	// Unreported marks a skipped test that the runner passed over without a word.
 	Unreported bool `json:"unreported,omitempty"`
+	// Planted marks a test that Pawl added, and that must fail.
+	Planted bool `json:"planted,omitempty"`
 }
 
 // Status is how a test ended.
@@ -140,37 +194,4 @@ func (c *Counts) Add(status Status) {
 	case Blocked:
 		c.Blocked++
 	}
-}
-
-// Diff is how a candidate differs from the base.
-type Diff struct {
-	Changes []Change `json:"changes,omitempty"`
-	// Checks are the stock checks of the projects that the candidate adds.
-	Checks   []Check  `json:"checks,omitempty"`
-	Breaches []Breach `json:"breaches,omitempty"`
-}
-
-// Change is one file that differs.
-type Change struct {
-	Path  string `json:"path"`
-	Added bool   `json:"added,omitempty"`
-	// Test says that the file is a test, or belongs to one.
-	Test bool `json:"test,omitempty"`
-	Review
-}
-
-// Review is what a domain can tell from the two versions of a file.
-type Review struct {
-	// Removed lists the declarations that the file no longer has.
-	Removed []string `json:"removed,omitempty"`
-	// Cosmetic says that the edit touched only layout, comments, imports or brackets.
-	Cosmetic bool `json:"cosmetic,omitempty"`
-}
-
-// Breach is a change that the domain's safety barrier forbids.
-type Breach struct {
-	Path   string `json:"path"`
-	Detail string `json:"detail"`
-	// Protected says that the path is the objection, which a waiver can lift.
-	Protected bool `json:"protected,omitempty"`
 }

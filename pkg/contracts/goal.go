@@ -10,6 +10,8 @@ type Submission struct {
 	Workspace Workspace `json:"workspace"`
 	// Accept lists shell commands that fail now and must pass afterwards.
 	Accept []string `json:"accept,omitempty"`
+	// Hidden holds test files that only verifiers see.
+	Hidden *Snapshot `json:"hidden,omitempty"`
 	// Patch is a diff to judge. With it, no other actuator runs.
 	Patch Digest `json:"patch,omitempty"`
 	Options

@@ -14,6 +14,8 @@ type Result struct {
 	// Detail explains the outcome to a person, with the remedy if there is one.
 	Detail string `json:"detail,omitempty"`
 	Findings
+	// Obstacles are the heaviest targets of the last candidate, if that was rejected.
+	Obstacles []Residual `json:"obstacles,omitempty"`
 	// Vetoes are those of the last candidate judged.
 	Vetoes      []Veto       `json:"vetoes"`
 	Model       string       `json:"model,omitempty"`
@@ -38,7 +40,10 @@ type Findings struct {
 	Tolerated []string   `json:"tolerated"`
 	Waivers   []string   `json:"waivers"`
 	Files     []string   `json:"files"`
-	Notes     []string   `json:"notes"`
+	// Frozen lists the scripts that checks run as the base has them.
+	Frozen       []string `json:"frozen"`
+	Dependencies []string `json:"dependencies"`
+	Notes        []string `json:"notes"`
 	// Omitted counts, by the list's name, the entries that did not fit in a message.
 	Omitted map[string]int `json:"omitted,omitempty"`
 	Sandbox string         `json:"sandbox"`

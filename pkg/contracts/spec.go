@@ -13,6 +13,11 @@ type Spec struct {
 	Options Options     `json:"options"`
 	Checks  []Check     `json:"checks"`
 	Energy  EnergyModel `json:"energy"`
+	Rig     Rig         `json:"rig,omitzero"`
+	// Start is the base with a new project's scaffold, if it had nothing to check.
+	Start *Snapshot `json:"start,omitempty"`
+	// Hidden holds the held-out tests.
+	Hidden *Snapshot `json:"hidden,omitempty"`
 	// Patch is the diff under judgement, if the goal is one.
 	Patch   Digest            `json:"patch,omitempty"`
 	Price   *Price            `json:"price,omitempty"`
@@ -20,6 +25,22 @@ type Spec struct {
 	Tools   []ToolSpec        `json:"tools,omitempty"`
 	// Notes go into the result, for settings that were not taken as written.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// Rig is what a workspace declares that its tests need.
+type Rig struct {
+	Env      map[string]string `json:"env,omitempty"`
+	Sidecars []Sidecar         `json:"sidecars,omitempty"`
+	// TestFiles are globs of the files that belong to tests, beside those that the domain knows.
+	TestFiles []string `json:"test_files,omitempty"`
+}
+
+// Sidecar is a server that is started fresh for each run of the tests, in their sandbox.
+type Sidecar struct {
+	Name    string `json:"name"`
+	Command string `json:"command"`
+	// Ready is a command that succeeds once the server can be used.
+	Ready string `json:"ready"`
 }
 
 // DomainRef names the domain that gave some data its meaning.
@@ -46,6 +67,31 @@ type Check struct {
 	FailureClass string `json:"failure_class"`
 	// TestClass is charged for each failing test.
 	TestClass string `json:"test_class,omitempty"`
+	// Reader, if set, reads the check in place of the domain.
+	Reader *Reader `json:"reader,omitempty"`
+	// Frozen lists the scripts that the command runs. Edited ones are also run as the base has them.
+	Frozen []string `json:"frozen,omitempty"`
+	// Acceptance says that the check is the user's own measure of the goal.
+	Acceptance bool `json:"acceptance,omitempty"`
+	// Hidden says that the held-out tests are laid over the tree, and that only pass or fail is told.
+	Hidden bool `json:"hidden,omitempty"`
+	// Added says that the check came with the scaffold, so the base does not face it.
+	Added bool `json:"added,omitempty"`
+}
+
+// AcceptanceClass is charged for an acceptance command that fails, and for held-out tests that do.
+const AcceptanceClass = "acceptance"
+
+// Reader says how to read the output of a command that no plugin knows.
+type Reader struct {
+	// Format is junit, sarif, lines or exit.
+	Format string `json:"format"`
+	// Report is a glob of the files to read, in the check's folder. Without it, the output is read.
+	Report string `json:"report,omitempty"`
+	// Pattern matches the lines that count.
+	Pattern string `json:"pattern,omitempty"`
+	// Class is charged for each diagnostic.
+	Class string `json:"class,omitempty"`
 }
 
 // EnergyModel turns residuals into one number, V = Σ w·r², and bounds the search.

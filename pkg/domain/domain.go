@@ -5,6 +5,8 @@ package domain
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -34,17 +36,39 @@ type Domain struct {
 	// Fix runs safe fixers on the files of the target residuals, and names those
 	// that changed something. Optional.
 	Fix func(ctx context.Context, site Site, checks []contracts.Check, targets []contracts.Residual) ([]string, error)
-	// IsTest says whether a file is a test or belongs to one. Optional.
-	IsTest func(path string) bool
+	// Graft returns what to write into one tree to give it another's tests or
+	// rules. A nil content removes its file. Changed lists where they differ. Optional.
+	Graft func(part contracts.Part, into, from Files, changed []string) (map[string][]byte, error)
 	// Review compares two versions of a file. One that is absent is nil. Optional.
 	Review func(path string, before, after []byte) contracts.Review
+	// Litter holds gitignore patterns for what tools leave about. Unless such a
+	// file is tracked, it gets into no snapshot. Optional.
+	Litter []string
 }
 
 // Files is a tree as a domain may read it, without running anything.
 type Files struct {
 	// Paths is sorted, and uses slashes.
 	Paths []string
-	Read  func(path string) ([]byte, error)
+	// Read returns nil, and no error, for a file that is not there.
+	Read func(path string) ([]byte, error)
+	// Containing returns the paths of the text files that hold some text.
+	Containing func(text string) ([]string, error)
+}
+
+// Has reports whether the tree has a file.
+func (f Files) Has(path string) bool {
+	_, found := slices.BinarySearch(f.Paths, path)
+	return found
+}
+
+// Text returns a file's content without a byte-order mark, or "" if it cannot be read.
+func (f Files) Text(path string) string {
+	if !f.Has(path) {
+		return ""
+	}
+	content, _ := f.Read(path) // a check will meet the same fault, and say so
+	return strings.TrimPrefix(string(content), "\ufeff")
 }
 
 // Detection is a domain's claim to a workspace. The highest confidence wins.
@@ -59,10 +83,13 @@ type Suite struct {
 	// Checks returns a tree's checks, or an error that says how to get some.
 	// Language narrows them, unless it is empty.
 	Checks func(files Files, language string) ([]contracts.Check, error)
-	// Measure runs a check on the given units, or on all if none is given. With
-	// an Interruption it returns what was read until then. Any other error is
-	// the environment's, and ends the goal.
-	Measure func(ctx context.Context, site Site, check contracts.Check, units []string) (contracts.Report, error)
+	// Scaffold returns the files of a new project, for a tree with no checks. Optional.
+	Scaffold func(language string) map[string]string
+	// Measure runs a check. With an Interruption it returns what was read until
+	// then. Any other error is the environment's, and ends the goal.
+	Measure func(ctx context.Context, site Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error)
+	// RanNoTest says whether a command's output is that of a test runner which ran nothing. Optional.
+	RanNoTest func(output string) bool
 	// Cadence is the most mutations of a draft between quick checks: 1 to MaxCadence.
 	Cadence int
 	// Risky says that a change to a file calls for the quick checks at once. Optional.

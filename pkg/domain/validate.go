@@ -40,7 +40,6 @@ func (d Domain) Validate() error {
 	for i, t := range d.Toolchains {
 		member := fmt.Sprintf("Toolchains[%d]", i)
 		need(contracts.ValidID(t.ID) && t.Locate != nil, member, "needs an ID and Locate")
-		need((t.Setup == nil) == (t.IsManifest == nil), member, "needs both Setup and IsManifest, or neither")
 		need(slices.IndexFunc(d.Toolchains, func(u Toolchain) bool { return u.ID == t.ID }) == i, member, "repeats the id "+t.ID)
 	}
 	return errors.Join(faults...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -30,23 +31,43 @@ const (
 
 // Language is a plugin of the coding domain. Members that are not marked optional are required.
 type Language struct {
-	// Toolchain's ID is the language's name.
+	// Toolchain's ID is the language's name, and Aliases are its other names.
 	Toolchain domain.Toolchain
-	// Extensions, with their dots, are those of the files that Review reads.
+	Aliases   []string
+	// Extensions, with their dots, are those of its source files.
 	Extensions []string
-	// KeyFile is the name of the file that makes a folder a project.
-	KeyFile string
-	// Skips says that a key file at a path marks no project, as in test data. Optional.
-	Skips func(path string) bool
+	// Manifests are globs of the names of the files that describe a project or lock its dependencies.
+	Manifests []string
+	// Litter is the domain's Litter for this language. Optional.
+	Litter []string
 
-	// Checks are each project's stock checks. The domain fills in ID, Dir and Toolchain.
-	Checks []contracts.Check
+	// Checks returns the stock checks of each project in a tree. The domain fills
+	// in Toolchain, and puts Dir before ID. The sensors build and test stay required.
+	Checks func(domain.Files) []contracts.Check
+	// Scaffold is the files of a new project. Optional.
+	Scaffold map[string]string
 	// Measure is the domain's Suite.Measure for those checks.
-	Measure func(ctx context.Context, site domain.Site, check contracts.Check, units []string) (contracts.Report, error)
-	IsTest  func(path string) bool
+	Measure func(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error)
+	// RanNoTest is the domain's Suite.RanNoTest for this language's runners. Optional.
+	RanNoTest func(output string) bool
 
-	// Review compares two versions of a source file. Optional.
+	// IsTest says whether a source file is all tests.
+	IsTest func(path string) bool
+	// Settings returns a file that configures the language's tools, with the
+	// settings of another version, or false for any other file. Absent is nil. Optional.
+	Settings func(path string, into, from []byte) ([]byte, bool)
+	// InlineTests returns a source file with the tests of another version, which may be nil. Optional.
+	InlineTests func(into, from []byte) []byte
+	// Suppression matches what hides a finding from a check. Deleting a match leaves valid code. Optional.
+	Suppression *regexp.Regexp
+
+	// Declarations lists the names that a source file declares.
+	Declarations func(content []byte) []string
+	// Review sets Cosmetic and Reimported for two versions of a source file. Optional.
 	Review func(before, after []byte) contracts.Review
+	// Dependencies maps those that a manifest names to their versions. Optional.
+	Dependencies func(path string, content []byte) map[string]string
+
 	// Fix runs the language's safe fixers on one project's targets. Optional.
 	Fix func(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) ([]string, error)
 	// Direct gives a sharper direction than the domain's for the class, or "". Optional.
@@ -65,9 +86,10 @@ func (l Language) Validate() error {
 		}
 	}
 	need(len(l.Extensions) > 0, "Extensions")
-	need(l.KeyFile != "", "KeyFile")
-	need(len(l.Checks) > 0, "Checks")
+	need(len(l.Manifests) > 0, "Manifests")
+	need(l.Checks != nil, "Checks")
 	need(l.Measure != nil, "Measure")
 	need(l.IsTest != nil, "IsTest")
+	need(l.Declarations != nil, "Declarations")
 	return errors.Join(faults...)
 }

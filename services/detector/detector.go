@@ -70,6 +70,7 @@ func (s *Service) open(ctx context.Context, data []byte, stamp string) (contract
 	spec := plan.Spec
 	o.Domain, o.Workspace, o.Model, o.Limits = spec.Domain, spec.Workspace, spec.Options.Model, spec.Options.Limits
 	o.Actuators, o.Rejections, o.Cadence = actuators(spec), spec.Energy.Budget, plan.Domain.Suite.Cadence
+	o.Start, o.Acceptance = spec.Start, len(submission.Accept) > 0
 	o.Spec, err = s.Blobs.PutJSON(ctx, spec)
 	return o, err
 }
@@ -106,4 +107,9 @@ func actuators(spec contracts.Spec) []contracts.Actuator {
 	}
 }
 
-func invalid(err error) error { return contracts.Fail(contracts.ReasonInvalidGoal, err) }
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return contracts.Fail(contracts.ReasonInvalidGoal, err)
+}

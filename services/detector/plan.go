@@ -2,7 +2,6 @@ package detector
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -37,7 +36,7 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 		return p, invalid(err)
 	}
 	p.Spec = contracts.Spec{
-		Format: contracts.Format, Goal: redact.Text(submission.Goal), Patch: submission.Patch,
+		Format: contracts.Format, Goal: redact.Text(submission.Goal), Patch: submission.Patch, Hidden: submission.Hidden, Rig: own.Rig,
 		Workspace: submission.Workspace, MountAt: s.mountAt(submission.Workspace.Path),
 	}
 	p.Spec.Options, p.Spec.Notes = s.settle(submission.Options, own.Options)
@@ -48,16 +47,8 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 	if err := s.equip(&p.Spec); err != nil {
 		return p, invalid(err)
 	}
-	if p.Spec.Checks, err = p.Domain.Suite.Checks(files, p.Spec.Options.Language); err != nil {
-		if !errors.As(err, new(*contracts.Failure)) {
-			err = contracts.Fail(contracts.ReasonEnvironment, err)
-		}
-		return p, err
-	}
-	if len(p.Spec.Checks) == 0 {
-		return p, contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("the domain %s finds nothing to check here: name another with --domain", p.Domain.ID))
-	}
-	return p, makeAdvisory(p.Spec.Checks, own.Advisory, p.Domain.HardGate.Sensors)
+	err = s.chooseChecks(ctx, &p, tree, own, submission.Accept)
+	return p, err
 }
 
 func workspaceSettings(files domain.Files) (config.Workspace, error) {
@@ -140,24 +131,4 @@ func ending(name, description, argument, meaning string) contracts.ToolSpec {
 		"type": "object", "required": []string{argument},
 		"properties": map[string]any{argument: map[string]any{"type": "string", "description": meaning}},
 	}}
-}
-
-// makeAdvisory takes a check by its id, or by the id's last part for every project.
-func makeAdvisory(checks []contracts.Check, names, hard []string) error {
-	for _, name := range names {
-		found := false
-		for i, check := range checks {
-			if !strings.EqualFold(name, check.ID) && !strings.EqualFold(name, path.Base(check.ID)) {
-				continue
-			}
-			if slices.Contains(hard, check.Sensor) {
-				return invalid(fmt.Errorf("%s: advisory: %s is always required. To let a known failure be, list it under tolerate", config.WorkspaceFile, check.ID))
-			}
-			found, checks[i].Required = true, false
-		}
-		if !found {
-			return invalid(fmt.Errorf("%s: advisory: there is no check %q. Without that line, pawl detect lists the checks", config.WorkspaceFile, name))
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,7 +16,8 @@ const (
 	// MaxGoal is the longest goal, in characters.
 	MaxGoal = 20_000
 	// A path is repeated in the result, which must fit in one message.
-	maxPath = 4096
+	maxPath   = 4096
+	maxAccept = 32
 )
 
 // CheckGoal refuses a goal's text if it is empty or too long.
@@ -37,12 +39,17 @@ func (s *Service) validate(ctx context.Context, submission contracts.Submission)
 	switch {
 	case submission.ID != "" && !contracts.ValidID(submission.ID):
 		return invalid(errors.New("id: it must be 1 to 64 letters, digits, - or _"))
-	case len(submission.Accept) > 0:
-		return invalid(errors.New("accept: this version runs no acceptance commands. Add a failing test to the workspace"))
+	case len(submission.Accept) > maxAccept || slices.ContainsFunc(submission.Accept, badCommand):
+		return invalid(fmt.Errorf("accept: give at most %d shell commands, none of them empty or over %d bytes", maxAccept, maxPath))
 	case workspace.Git != "" || workspace.Snapshot == nil:
 		return invalid(errors.New("workspace: this version takes only a snapshot. Run pawl run in a clone, with PAWL_NATS_URL set"))
 	case len(workspace.Path)+len(workspace.Prefix)+len(workspace.Ref)+len(submission.Model) > maxPath || len(workspace.Snapshot.Packs) != 1:
 		return invalid(errors.New("workspace: it must have one pack, and names of an ordinary length"))
+	}
+	if submission.Hidden != nil {
+		if tree, err := s.Store.Load(ctx, *submission.Hidden); err != nil || len(tree.Entries) == 0 {
+			return invalid(errors.Join(errors.New("hidden: it holds no file. Name a folder of tests, laid out like the workspace"), err))
+		}
 	}
 	if submission.Patch != "" {
 		if has, err := s.Blobs.Has(ctx, submission.Patch); err != nil {
@@ -52,6 +59,10 @@ func (s *Service) validate(ctx context.Context, submission contracts.Submission)
 		}
 	}
 	return s.permit(submission.Options)
+}
+
+func badCommand(command string) bool {
+	return strings.TrimSpace(command) == "" || len(command) > maxPath || strings.Contains(command, "\x00")
 }
 
 // permit keeps a client from loosening what the operator set, and from sending

@@ -147,7 +147,7 @@ func (s *Service) onDraft(ctx context.Context, goal catalog.Goal, draft snapshot
 	} else if err != nil {
 		return draft.ID, refusal(err), ctx.Err()
 	}
-	next, err := site.Slot.Commit(ctx, result.Wrote...)
+	next, err := site.Commit(ctx, result.Wrote...)
 	if err != nil {
 		result.Text += fmt.Sprintf("\nAll of this call's changes were dropped: %v.", err)
 		result.Summary, result.Failed = result.Summary+": "+err.Error(), true

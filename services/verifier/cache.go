@@ -18,7 +18,7 @@ type cache struct {
 
 // cacheKey knows an overlay by the tree that it comes to.
 func cacheKey(goal, tree string, m contracts.Measurement) string {
-	m.Snapshot, m.TestsFrom = contracts.Snapshot{Tree: tree}, nil
+	m.Snapshot, m.Graft = contracts.Snapshot{Tree: tree}, nil
 	return goal + " " + m.Key()
 }
 

@@ -3,12 +3,12 @@ package verifier
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 // diff reports how a tree differs from the base, and what the domain makes of that.
@@ -17,14 +17,22 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	if err != nil {
 		return nil, err
 	}
-	d, diff := goal.Domain, &contracts.Diff{Checks: addedChecks(ctx, goal, tree)}
+	tests, errTests := scions(ctx, goal, contracts.PartTests, tree, base, nil)
+	rules, errRules := scions(ctx, goal, contracts.PartRules, tree, base, nil)
+	if err := errors.Join(errTests, errRules); err != nil {
+		return nil, err
+	}
+	was, is := base.Files(ctx), tree.Files(ctx)
+	d, diff := goal.Domain, &contracts.Diff{Checks: addedChecks(goal, was, is)}
 	for _, path := range base.Changed(tree) {
-		before, errBefore := version(ctx, base, path)
-		after, errAfter := version(ctx, tree, path)
+		before, errBefore := was.Read(path)
+		after, errAfter := is.Read(path)
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return nil, err
 		}
-		change := contracts.Change{Path: path, Added: before == nil, Test: d.IsTest != nil && d.IsTest(path)}
+		change := contracts.Change{Path: path, Added: before == nil, Deleted: after == nil}
+		_, change.Tests = tests[path]
+		_, change.Rules = rules[path]
 		if d.Review != nil {
 			change.Review = d.Review(path, before, after)
 		}
@@ -38,19 +46,20 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	return diff, nil
 }
 
-// version returns nil only for a file that is not there.
-func version(ctx context.Context, tree snapshot.Tree, path string) ([]byte, error) {
-	content, err := tree.Read(ctx, path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return append([]byte{}, content...), err
-}
-
-func addedChecks(ctx context.Context, goal catalog.Goal, tree snapshot.Tree) []contracts.Check {
-	// A candidate with no check of its own adds none, and still faces the base's.
-	checks, _ := goal.Domain.Suite.Checks(tree.Files(ctx), goal.Spec.Options.Language)
-	return slices.DeleteFunc(checks, func(check contracts.Check) bool {
-		return slices.ContainsFunc(goal.Spec.Checks, func(known contracts.Check) bool { return known.ID == check.ID })
+// addedChecks leaves out those that the base had and its pawl.toml skips.
+func addedChecks(goal catalog.Goal, base, candidate domain.Files) []contracts.Check {
+	// A tree with no check of its own adds none.
+	known, _ := goal.Domain.Suite.Checks(base, goal.Spec.Options.Language)
+	checks, _ := goal.Domain.Suite.Checks(candidate, goal.Spec.Options.Language)
+	known = append(known, goal.Spec.Checks...)
+	checks = slices.DeleteFunc(checks, func(check contracts.Check) bool {
+		return slices.ContainsFunc(known, func(k contracts.Check) bool { return k.ID == check.ID })
 	})
+	for i, check := range checks {
+		// A linter that is new to a project would blame the candidate for all the old code.
+		if slices.ContainsFunc(known, func(k contracts.Check) bool { return k.Dir == check.Dir && k.Toolchain == check.Toolchain && !k.Added }) {
+			checks[i].Required = check.Required && check.Tests
+		}
+	}
+	return checks
 }

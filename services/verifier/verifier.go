@@ -3,17 +3,14 @@ package verifier
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/redact"
-	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 // Service is one verifier.
@@ -56,44 +53,10 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 	}
 	reading := summarise(evidence)
 	reading.Took = contracts.Duration(time.Since(started).Round(time.Millisecond))
-	if reading.Evidence, err = s.Blobs.PutJSON(ctx, redacted(evidence)); err == nil && evidence.Interrupted == "" {
+	if reading.Evidence, err = s.Blobs.PutJSON(ctx, redacted(evidence)); err == nil && evidence.Interrupted == "" && m.Times == 0 {
 		s.cache.put(key, reading)
 	}
 	return reading, err
-}
-
-// tree returns the tree to measure: the snapshot, perhaps with another's tests.
-func (s *Service) tree(ctx context.Context, goal catalog.Goal, m contracts.Measurement) (snapshot.Tree, error) {
-	tree, err := s.Worker.Store.Load(ctx, m.Snapshot)
-	if err != nil || m.TestsFrom == nil || goal.Domain.IsTest == nil {
-		return tree, err
-	}
-	tests, err := s.Worker.Store.Load(ctx, *m.TestsFrom)
-	if err != nil {
-		return tree, err
-	}
-	return tree.Overlay(ctx, tests, goal.Domain.IsTest)
-}
-
-func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement, e *contracts.Evidence) error {
-	site, err := s.Worker.Open(ctx, goal, worksite.Checking, tree, []contracts.Check{*m.Check})
-	if err != nil {
-		return err
-	}
-	defer site.Close()
-	if err = site.Prepare(ctx); err == nil {
-		e.Report, err = goal.Domain.Suite.Measure(ctx, site.Site, *m.Check, m.Units)
-	}
-	e.Toolchain, e.Sandbox = site.Toolchain(), string(site.Sandbox.Kind)
-	switch {
-	case errors.As(err, new(domain.Unresolved)):
-		e.Unresolved, e.Dark = err.Error(), true
-	case errors.As(err, new(domain.Interruption)):
-		e.Interrupted, e.Dark = err.Error(), len(e.Units) == 0
-	case err != nil:
-		return contracts.Fail(contracts.ReasonEnvironment, err)
-	}
-	return nil
 }
 
 func summarise(e contracts.Evidence) contracts.Reading {
@@ -108,6 +71,9 @@ func summarise(e contracts.Evidence) contracts.Reading {
 	}
 	for _, test := range e.Tests {
 		reading.Tests.Add(test.Status)
+	}
+	for _, tally := range e.Tallies {
+		reading.Tests.Passed, reading.Tests.Failed = reading.Tests.Passed+tally.Passed, reading.Tests.Failed+tally.Failed
 	}
 	return reading
 }

@@ -26,7 +26,7 @@ func run(ctx context.Context, site domain.Site, a runArguments) (tool.Result, er
 	}
 	shown := clip.NewBuffer(maxShown / 2)
 	out, err := site.Run(ctx, domain.Command{
-		Argv: []string{"sh", "-c", `exec sh -c "$1" 2>&1`, "sh", a.Command}, Stdout: shown,
+		Argv: []string{"sh", "-c", `exec sh -c "$1" 2>&1`, "sh", a.Command}, Stdout: shown, Sidecars: true,
 		Timeout: time.Duration(a.Timeout * float64(time.Second)),
 	})
 	ending := fmt.Sprint("exit status ", out.ExitCode)

@@ -29,6 +29,6 @@ func (p *project) build(ctx context.Context, command []string) (err error) {
 		}
 		p.addUnit(pkg, pkg.code(), stage)
 	}
-	p.explain(out, language.Build)
+	p.report.Explain(out, language.Build)
 	return nil
 }

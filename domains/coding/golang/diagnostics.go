@@ -9,11 +9,13 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
 var (
 	position   = regexp.MustCompile(`^(.+?):(\d+)(?::\d+)?$`)
 	positioned = regexp.MustCompile(`^(\S.*?\.\w+:\d+(?::\d+)?): (.*)$`)
+	undeclared = regexp.MustCompile(`^undefined: (?:\w+\.)?(\w+)|no field or method (\w+)|^unknown field (\w+)`)
 	lineNumber = regexp.MustCompile(`(\.go):\d+(:\d+)?`)
 )
 
@@ -56,7 +58,11 @@ func (p *project) add(d contracts.Diagnostic, pos string) contracts.Diagnostic {
 	d.Message, d.Detail = lineNumber.ReplaceAllString(unroot(d.Message), "$1"), strings.TrimSpace(unroot(d.Detail))
 	_, lineAndColumn, _ := strings.Cut(pos, ":")
 	if key := strings.Join([]string{d.Unit, d.Path, lineAndColumn, d.Message}, "\n"); !p.reported[key] {
-		p.reported[key], p.report.Diagnostics = true, append(p.report.Diagnostics, d)
+		if missing := undeclared.FindStringSubmatch(d.Message); missing != nil {
+			d.Missing = cmp.Or(missing[1:]...)
+		}
+		p.reported[key] = true
+		p.report.Find(d)
 	}
 	return d
 }
@@ -87,8 +93,10 @@ func (p *project) addCompileErrors(unit, output string) (stage int) {
 		case found != nil:
 			findings = append(findings, finding{pos: found[1], message: found[2]})
 		case len(findings) > 0:
-			findings[len(findings)-1].detail += line
-		case !strings.HasPrefix(line, "#"):
+			if last := &findings[len(findings)-1]; len(last.detail) < sense.MaxText {
+				last.detail += line
+			}
+		case !strings.HasPrefix(line, "#") && len(loose) < sense.MaxText:
 			loose += line
 		}
 	}

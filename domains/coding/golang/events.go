@@ -1,17 +1,19 @@
 package golang
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/sense"
 )
+
+const maxBuildOutput = 2 << 20
 
 // event is a line of go build -json or go test -json. See go help buildjson and go doc test2json.
 type event struct{ Action, ImportPath, Package, Test, Output, FailedBuild string }
@@ -19,29 +21,22 @@ type event struct{ Action, ImportPath, Package, Test, Output, FailedBuild string
 // builds holds what failed to compile, by the go command's name for each
 // variant of a package: "p", "p [p.test]", "p_test [p.test]" or "p.test".
 type builds struct {
-	output map[string]*strings.Builder
+	output map[string]*clip.Buffer
 	stage  map[string]int
 }
 
 // stream runs a command and reads its events as they come. It reports the
 // compile errors itself, and passes the other events to onTest.
 func (p *project) stream(ctx context.Context, argv []string, onTest func(event)) (builds, domain.Output, error) {
-	b := builds{output: map[string]*strings.Builder{}, stage: map[string]int{}}
-	reader, writer := io.Pipe()
-	done := make(chan error)
-	go func() {
-		lines := bufio.NewScanner(reader)
-		lines.Buffer(nil, 64<<20)
-		for lines.Scan() {
-			var e event
-			if json.Unmarshal(lines.Bytes(), &e) == nil && !b.take(e) {
-				onTest(e)
-			}
+	b := builds{output: map[string]*clip.Buffer{}, stage: map[string]int{}}
+	lines := sense.Lines{Take: func(line []byte) {
+		var e event
+		if json.Unmarshal(line, &e) == nil && !b.take(e) {
+			onTest(e)
 		}
-		done <- errors.Join(lines.Err(), reader.Close())
-	}()
-	out, err := p.run(ctx, writer, argv...)
-	err = errors.Join(err, writer.Close(), <-done)
+	}}
+	out, err := p.run(ctx, &lines, argv...)
+	lines.Flush()
 	for _, variant := range slices.Sorted(maps.Keys(b.stage)) {
 		said := b.output[variant].String()
 		err = errors.Join(err, machineFault(said))
@@ -55,9 +50,9 @@ func (b builds) take(e event) bool {
 		return false
 	}
 	if b.output[e.ImportPath] == nil {
-		b.output[e.ImportPath] = new(strings.Builder)
+		b.output[e.ImportPath] = clip.NewBuffer(maxBuildOutput)
 	}
-	b.output[e.ImportPath].WriteString(e.Output)
+	_, _ = b.output[e.ImportPath].Write([]byte(e.Output))
 	if e.Action == "build-fail" {
 		b.stage[e.ImportPath] = atLink
 	}

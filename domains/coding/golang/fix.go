@@ -2,7 +2,6 @@ package golang
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -23,9 +22,6 @@ type fixer struct {
 var fixers = []fixer{{"vet's suggestions", (*project).applyVetFixes}, {"imports", (*project).fixImports}, {"gofmt", (*project).reformat}}
 
 func fix(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (ran []string, err error) {
-	if !slices.ContainsFunc(targets, func(r contracts.Residual) bool { return r.Class != language.TestFailure }) {
-		return nil, nil
-	}
 	p := newProject(site, dir)
 	if err := p.list(ctx, nil); err != nil {
 		return nil, err
@@ -114,33 +110,21 @@ func (p *project) applyVetFixes(ctx context.Context, targets map[string][]contra
 	if err != nil {
 		return err
 	}
-	edits := map[string][]vetEdit{}
+	edits := map[string][]language.Edit{}
 	for _, f := range findings {
 		if len(f.SuggestedFixes) != 1 {
 			continue
 		}
 		for _, edit := range f.SuggestedFixes[0].Edits {
 			if name, _ := p.inTree(edit.Filename); has(targets[name], language.Lint) {
-				edits[name] = append(edits[name], edit)
+				edits[name] = append(edits[name], language.Edit{Start: edit.Start, End: edit.End, New: edit.New})
 			}
 		}
 	}
 	for name, list := range edits {
-		if err := p.write(name, spliced(p.source(name).text, list)); err != nil {
+		if err := p.write(name, language.Spliced(p.source(name).text, list)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// spliced applies edits from the end backwards, and skips those that overlap or repeat.
-func spliced(text []byte, edits []vetEdit) []byte {
-	slices.SortStableFunc(edits, func(a, b vetEdit) int { return cmp.Compare(b.Start, a.Start) })
-	limit := len(text)
-	for _, edit := range slices.Compact(edits) {
-		if 0 <= edit.Start && edit.Start <= edit.End && edit.End <= limit {
-			text, limit = slices.Concat(text[:edit.Start], []byte(edit.New), text[edit.End:]), edit.Start
-		}
-	}
-	return text
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
 const filesPerCommand = 500
@@ -21,7 +22,12 @@ func (p *project) format(ctx context.Context, command []string) error {
 	for _, pkg := range p.selected {
 		files = append(files, pkg.codeAndTests()...)
 	}
-	var stdout bytes.Buffer
+	listed := map[string]bool{}
+	stdout := sense.Lines{Take: func(line []byte) {
+		if name, _ := p.inTree(sense.Text(string(line))); slices.Contains(files, name) {
+			listed[name] = true
+		}
+	}}
 	var all domain.Output
 	for batch := range slices.Chunk(files, filesPerCommand) {
 		out, err := p.run(ctx, &stdout, slices.Concat(command, p.absolute(batch))...)
@@ -30,8 +36,8 @@ func (p *project) format(ctx context.Context, command []string) error {
 		}
 		all.ExitCode, all.Stderr = max(all.ExitCode, out.ExitCode), all.Stderr+out.Stderr
 	}
-	for line := range strings.Lines(stdout.String()) {
-		if name, _ := p.inTree(strings.TrimSuffix(line, "\n")); p.source(name).needsFormatting() {
+	for _, name := range files {
+		if listed[name] && p.source(name).needsFormatting() {
 			p.add(contracts.Diagnostic{Class: language.Format, Path: name, Message: "the file is not formatted as gofmt would"}, "")
 		}
 	}
@@ -42,7 +48,7 @@ func (p *project) format(ctx context.Context, command []string) error {
 		}
 		p.addUnit(pkg, pkg.codeAndTests(), stage)
 	}
-	p.explain(all, language.ToolFailure)
+	p.report.Explain(all, language.ToolFailure)
 	return nil
 }
 

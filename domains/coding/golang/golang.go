@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -28,33 +31,84 @@ var (
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain:  domain.Toolchain{ID: "go", Locate: locate, IsManifest: isManifest, Setup: download, Warm: warm},
-		Extensions: []string{".go"}, KeyFile: "go.mod", Skips: ignoredByGo,
-		Checks: []contracts.Check{
-			{Sensor: "build", Required: true, Quick: true, FailureClass: language.Build, Command: []string{"go", "build", "-json", allErrors, "-o", "/dev/null"}},
-			{Sensor: "vet", Required: true, Quick: true, FailureClass: language.ToolFailure, Command: vetCommand},
-			{Sensor: "fmt", Required: true, FailureClass: language.ToolFailure, Command: []string{"gofmt", "-l"}},
-			{
-				Sensor: "test", Required: true, Tests: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
-				// The sandbox keeps the time, and vet has a check of its own.
-				Command: []string{"go", "test", "-json", allErrors, "-count=1", "-timeout=0", "-vet=off"},
-			},
-		},
-		Measure: measure, IsTest: isTest, Review: review, Fix: fix, Direct: direct,
+		Toolchain: domain.Toolchain{ID: "go", Locate: locate, Warm: warm}, Aliases: []string{"golang"},
+		Extensions: []string{".go"}, Manifests: manifests,
+		Checks: checks, Measure: measure, RanNoTest: ranNoTest,
+		Scaffold: map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
+		IsTest:   isTest, Suppression: suppression,
+		Declarations: declarations, Review: review, Dependencies: dependencies, Fix: fix, Direct: direct,
 	}
 }
 
-func measure(ctx context.Context, site domain.Site, check contracts.Check, units []string) (contracts.Report, error) {
+func checks(files domain.Files) (all []contracts.Check) {
+	for _, name := range files.Paths {
+		if path.Base(name) != "go.mod" || ignoredByGo(name) || language.Foreign(name) {
+			continue
+		}
+		for _, check := range []contracts.Check{
+			{Sensor: "build", Quick: true, FailureClass: language.Build, Command: []string{"go", "build", "-json", allErrors, "-o", "/dev/null"}},
+			{Sensor: "vet", Quick: true, FailureClass: language.ToolFailure, Command: vetCommand},
+			{Sensor: "fmt", FailureClass: language.ToolFailure, Command: []string{"gofmt", "-l"}},
+			{
+				Sensor: "test", Tests: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
+				// The sandbox keeps the time, and vet has a check of its own.
+				Command: []string{"go", "test", "-json", allErrors, "-count=1", "-timeout=0", "-vet=off"},
+			},
+		} {
+			check.ID, check.Dir, check.Required = "go-"+check.Sensor, path.Dir(name), true
+			all = append(all, check)
+		}
+	}
+	return all
+}
+
+func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
 	sense, known := sensors[check.Sensor]
 	if !known {
 		return contracts.Report{}, fmt.Errorf("the Go plugin has no sensor %q", check.Sensor)
 	}
 	p := newProject(site, check.Dir)
-	err := p.list(ctx, units)
+	p.scope = scope
+	for _, t := range scope.Tests {
+		scope.Units = append(slices.Clip(scope.Units), t.Unit)
+	}
+	err := p.list(ctx, scope.Units)
 	if err == nil && !p.report.Dark {
 		err = sense(p, ctx, check.Command)
 	}
-	return p.report, err
+	return p.report.Done(err)
+}
+
+var (
+	manifests = []string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}
+	// The check for formatting passes over generated files.
+	suppression = regexp.MustCompile(`(?m)^// Code generated .* DO NOT EDIT\.`)
+
+	packageEnded = regexp.MustCompile(`(?m)^(ok  |\?   )\t.*`)
+	testEnded    = regexp.MustCompile(`(?m)^--- (PASS|SKIP)`)
+)
+
+func ranNoTest(output string) bool {
+	packages, tests := packageEnded.FindAllString(output, -1), testEnded.FindAllString(output, -1)
+	if len(tests) > 0 {
+		return !slices.Contains(tests, "--- PASS")
+	}
+	// For the package in the current folder, go test says so on a line of its own.
+	tested := slices.DeleteFunc(slices.Clone(packages), func(line string) bool { return strings.Contains(line, "[no test") })
+	return len(packages) > 0 && (len(tested) == 0 || (len(packages) == 1 && strings.Contains(output, "warning: no tests to run")))
+}
+
+func dependencies(name string, content []byte) map[string]string {
+	versions := map[string]string{}
+	if file, err := modfile.Parse(name, content, nil); err == nil && path.Base(name) == "go.mod" {
+		for _, require := range file.Require {
+			versions[require.Mod.Path] = require.Mod.Version
+		}
+		for _, replace := range file.Replace {
+			versions[replace.Old.Path] += " => " + replace.New.String()
+		}
+	}
+	return versions
 }
 
 func ignoredByGo(name string) bool {
@@ -65,10 +119,6 @@ func ignoredByGo(name string) bool {
 
 func isTest(name string) bool {
 	return strings.HasSuffix(name, "_test.go") || slices.Contains(strings.Split(path.Dir(name), "/"), "testdata")
-}
-
-func isManifest(name string) bool {
-	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}, path.Base(name))
 }
 
 func direct(r contracts.Residual) string {

@@ -9,13 +9,13 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
 // The stages at which a package can be stopped. Each hides all that follow it.
@@ -40,7 +40,8 @@ type project struct {
 	selected []*goPackage
 	sources  map[string]*source
 	reported map[string]bool
-	report   contracts.Report
+	scope    contracts.Scope
+	report   sense.Report
 }
 
 // goPackage is what go list says of a package.
@@ -85,7 +86,7 @@ var machineFailed = regexp.MustCompile(`.*(no space left on device|disk quota ex
 
 // run runs one of Go's tools in the module.
 func (p *project) run(ctx context.Context, stdout io.Writer, argv ...string) (domain.Output, error) {
-	out, err := p.site.Run(ctx, domain.Command{Argv: argv, Dir: p.dir, Env: p.env, Stdout: stdout})
+	out, err := p.site.Run(ctx, domain.Command{Argv: argv, Dir: p.dir, Env: p.env, Stdout: stdout, Sidecars: argv[1] == "test"})
 	if err == nil {
 		err = machineFault(out.Stderr)
 	}
@@ -141,11 +142,7 @@ func (p *project) list(ctx context.Context, units []string) error {
 
 // inTree returns a tool's path as the workspace's, if it lies there.
 func (p *project) inTree(name string) (string, bool) {
-	if !path.IsAbs(name) {
-		name = path.Join(p.site.Root, p.dir, name)
-	}
-	rest, inside := strings.CutPrefix(name+"/", p.site.Root+"/")
-	return path.Clean(rest), inside
+	return language.InTree(p.site, p.dir, name)
 }
 
 // loadable returns the ids of the packages that the go command can work on.
@@ -202,14 +199,4 @@ func (pkg *goPackage) codeAndTests() []string {
 
 func (p *project) addUnit(pkg *goPackage, files []string, blockedAt int) {
 	p.report.Units = append(p.report.Units, contracts.Unit{ID: pkg.ImportPath, Files: files, BlockedAt: blockedAt})
-}
-
-// explain makes sure that a command which failed leaves a finding.
-func (p *project) explain(out domain.Output, class string) {
-	blocked := slices.ContainsFunc(p.report.Units, func(u contracts.Unit) bool { return u.BlockedAt > 0 })
-	failed := slices.ContainsFunc(p.report.Tests, func(t contracts.Test) bool { return t.Status == contracts.Failed })
-	if out.ExitCode != 0 && !blocked && !failed && len(p.report.Diagnostics) == 0 {
-		p.report.Dark = true
-		p.add(contracts.Diagnostic{Class: class, Message: fmt.Sprintf("the command exited with status %d", out.ExitCode), Detail: out.Stderr}, "")
-	}
 }

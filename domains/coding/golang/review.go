@@ -9,16 +9,30 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-func review(beforeText, afterText []byte) (r contracts.Review) {
-	before, after := parse(beforeText), parse(afterText)
-	kept := after.declarations()
-	for _, d := range before.declarations() {
-		if !slices.ContainsFunc(kept, func(k declaration) bool { return k.name == d.name }) {
-			r.Removed = append(r.Removed, d.name)
+// declarations lists the fields and methods of types too, by their own names.
+func declarations(text []byte) (names []string) {
+	for _, d := range parse(text).declarations() {
+		if names = append(names, d.name); strings.Contains(d.name, ".") {
+			names = append(names, d.name[strings.LastIndexByte(d.name, '.')+1:])
+		}
+		if _, isType := d.node.(*ast.TypeSpec); !isType {
+			continue
+		}
+		for node := range ast.Preorder(d.node) {
+			if field, ok := node.(*ast.Field); ok {
+				for _, name := range field.Names {
+					names = append(names, name.Name)
+				}
+			}
 		}
 	}
+	return names
+}
+
+func review(beforeText, afterText []byte) (r contracts.Review) {
+	before, after := parse(beforeText), parse(afterText)
 	// Brackets may differ only where they did not parse before: elsewhere they carry meaning.
-	r.Cosmetic = beforeText != nil && afterText != nil && !after.broken &&
+	r.Cosmetic = !after.broken &&
 		tokens(before.withoutImports(), before.broken) == tokens(after.withoutImports(), before.broken) &&
 		onlyAddsOrDrops(before.imports(), after.imports())
 	return r

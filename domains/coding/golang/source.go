@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/language"
 )
 
 // source is a Go file, parsed as far as it can be.
@@ -33,7 +34,11 @@ func parse(text []byte) *source {
 
 func (p *project) source(name string) *source {
 	if p.sources[name] == nil {
-		text, _ := p.site.Files.ReadFile(name) // a file that cannot be read declares nothing
+		var text []byte
+		// A test may have left a pipe there, and a file that cannot be read declares nothing.
+		if info, err := p.site.Files.Stat(name); err == nil && info.Mode().IsRegular() {
+			text, _ = p.site.Files.ReadFile(name)
+		}
 		p.sources[name] = parse(text)
 	}
 	return p.sources[name]
@@ -88,7 +93,7 @@ var (
 
 // tests lists the file's tests, so that those which never report can be missed.
 func (s *source) tests() (tests []contracts.Test) {
-	add := func(name string, line int, body string) {
+	add := func(name string, line int, body contracts.Sketch) {
 		if name != "TestMain" && (testName.MatchString(name) || strings.HasPrefix(name, "Example")) {
 			tests = append(tests, contracts.Test{Symbol: name, Line: line, Body: body})
 		}
@@ -110,7 +115,7 @@ func (s *source) tests() (tests []contracts.Test) {
 		}
 		i := slices.IndexFunc(examples, func(e *doc.Example) bool { return "Example"+e.Name == d.name })
 		if testName.MatchString(d.name) || (i >= 0 && (examples[i].Output != "" || examples[i].EmptyOutput)) {
-			add(d.name, d.line, contracts.DigestOf([]byte(s.essence(fn.Body))).Hex()[:16])
+			add(d.name, d.line, contracts.SketchOf(language.Words(s.essence(fn.Body))))
 		}
 	}
 	return tests

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,9 +15,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/sense"
 )
-
-const maxTestOutput = 4 << 10
 
 // testRun is what go test has said about one package, or one test of it.
 type testRun struct {
@@ -23,9 +25,11 @@ type testRun struct {
 	output      *clip.Buffer
 	failedBuild bool
 	tests       map[string]*testRun
+	// held is roughly the memory that the whole run has taken.
+	held int
 }
 
-func newTestRun() *testRun { return &testRun{output: clip.NewBuffer(maxTestOutput)} }
+func newTestRun() *testRun { return &testRun{output: clip.NewBuffer(sense.MaxText)} }
 
 func (r *testRun) child(name string) *testRun {
 	if r.tests == nil {
@@ -38,9 +42,15 @@ func (r *testRun) child(name string) *testRun {
 }
 
 func (r *testRun) take(e event) {
-	run := r.child(e.Package)
-	if e.Test != "" {
-		run = run.child(e.Test)
+	if r.held > sense.MaxDocument {
+		return
+	}
+	run := r
+	for _, name := range slices.DeleteFunc([]string{e.Package, e.Test}, func(name string) bool { return name == "" }) {
+		if run.tests[name] == nil {
+			r.held += len(name) + sense.MaxDocument/sense.MaxTests/2
+		}
+		run = run.child(name)
 	}
 	switch line := strings.TrimSpace(e.Output); e.Action {
 	case "output":
@@ -52,6 +62,9 @@ func (r *testRun) take(e event) {
 		if run.action != "fail" {
 			run.action, run.failedBuild = e.Action, e.FailedBuild != ""
 		}
+		if run.action == "pass" {
+			run.output = clip.NewBuffer(sense.MaxText)
+		}
 	}
 }
 
@@ -59,8 +72,12 @@ func (p *project) test(ctx context.Context, command []string) (err error) {
 	runs := newTestRun()
 	var failed builds
 	var out domain.Output
+	plants, narrowing := p.narrow()
 	if ids := loadable(p.selected); len(ids) > 0 {
-		failed, out, err = p.stream(ctx, slices.Concat(command, ids), runs.take)
+		failed, out, err = p.stream(ctx, slices.Concat(command, narrowing, ids), runs.take)
+	}
+	if err == nil && runs.held > sense.MaxDocument {
+		err = sense.ErrTooMuch
 	}
 	if err != nil && !errors.As(err, new(domain.Interruption)) {
 		return err
@@ -73,10 +90,30 @@ func (p *project) test(ctx context.Context, command []string) (err error) {
 		}
 		p.addUnit(pkg, pkg.codeAndTests(), stage)
 	}
-	if err == nil {
-		p.explain(out, language.Runtime)
+	if p.report.Mark(plants); err == nil {
+		p.report.Explain(out, language.Runtime)
 	}
 	return err
+}
+
+// narrow plants the tests that the scope asks for, and returns the flag that selects them and its own.
+func (p *project) narrow() (plants []sense.Plant, flags []string) {
+	var names []string
+	for _, t := range p.scope.Tests {
+		top, _, _ := strings.Cut(strings.TrimPrefix(t.ID, t.Unit+"."), "/")
+		names = append(names, regexp.QuoteMeta(top))
+	}
+	for _, pkg := range p.selected {
+		plant := sense.NewPlant(pkg.ImportPath)
+		text := fmt.Sprintf("package %s\n\nimport \"testing\"\n\nfunc Test_%s(t *testing.T) { t.Error(1) }\n", pkg.Name, plant.Name)
+		if p.scope.Plant && p.write(path.Join(pkg.Dir, plant.Name+"_test.go"), []byte(text)) == nil {
+			plants, names = append(plants, plant), append(names, "Test_"+plant.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	return plants, []string{"-run=^(" + strings.Join(slices.Compact(names), "|") + ")$"}
 }
 
 // compileStage returns the stage at which a package's tests failed to compile, or 0.
@@ -139,7 +176,7 @@ func (p *project) addTests(pkg *goPackage, run *testRun, stage int) (cutShort bo
 			test.Status, cutShort = contracts.Blocked, true
 		}
 		test.Output = strings.TrimSpace(strings.ReplaceAll(test.Output, p.site.Root+"/", ""))
-		p.report.Tests = append(p.report.Tests, test)
+		p.report.Record(test)
 	}
 	if run.action == "fail" && stage == 0 && !explained {
 		p.add(contracts.Diagnostic{Class: language.Runtime, Unit: pkg.ImportPath, Message: "the test program failed outside any test", Detail: run.output.String()}, "")

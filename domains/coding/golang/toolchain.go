@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
 )
 
 // The first release whose go build and go test report compile errors as JSON.
@@ -51,7 +52,7 @@ func (s settings) pass(names ...string) (env []string) {
 // downloads is the user's module cache, in the layout of a module proxy.
 func (s settings) downloads() string { return filepath.Join(s["GOMODCACHE"], "cache", "download") }
 
-func locate(ctx context.Context, dirs domain.Dirs) (domain.Installation, error) {
+func locate(ctx context.Context, p domain.Project) (domain.Installation, error) {
 	s, err := userSettings(ctx)
 	if err != nil {
 		return domain.Installation{}, err
@@ -66,13 +67,20 @@ func locate(ctx context.Context, dirs domain.Dirs) (domain.Installation, error) 
 			readable = append(readable, dir)
 		}
 	}
+	needs := p.Dir
+	for _, name := range p.Files.Paths {
+		if language.Named(name, manifests...) {
+			needs += "\n" + name + "\n" + p.Files.Text(name)
+		}
+	}
 	return domain.Installation{
+		Needs: needs, Setup: func(ctx context.Context, site domain.Site) error { return download(ctx, site, p.Dir) },
 		Version: fmt.Sprintf("%s %s/%s", release, s["GOHOSTOS"], s["GOHOSTARCH"]),
 		Path:    []string{filepath.Join(s["GOROOT"], "bin")},
 		Grant: domain.Grant{
 			ReadOnly: []string{s["GOROOT"]},
 			Env: append(s.pass("GOTOOLCHAIN"),
-				"GOCACHE="+dirs.Cache, "GOMODCACHE="+dirs.Store, "GOPROXY=off", "GOFLAGS=-buildvcs=false -modcacherw"),
+				"GOCACHE="+p.Cache, "GOMODCACHE="+p.Store, "GOPROXY=off", "GOFLAGS=-buildvcs=false -modcacherw"),
 		},
 		SetupGrant: domain.Grant{ReadOnly: readable, Env: s.pass("GOPROXY", "GONOPROXY", "GOSUMDB", "GONOSUMDB", "GOINSECURE")},
 	}, nil
@@ -86,6 +94,9 @@ var (
 
 func download(ctx context.Context, site domain.Site, dir string) error {
 	if _, err := site.Files.Stat(path.Join(dir, "vendor", "modules.txt")); err == nil {
+		return nil
+	}
+	if !slices.Contains(site.Paths, path.Join(dir, "go.mod")) {
 		return nil
 	}
 	out, err := newProject(site, dir).fetch(ctx, "download")

@@ -1,10 +1,8 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
 // vetFinding is a diagnostic of go vet -json.
@@ -30,7 +29,7 @@ type vetEdit struct {
 
 var (
 	// Go 1.26 prints the findings on standard output, and earlier releases on standard error.
-	vetDocument = regexp.MustCompile(`(?ms)^\{\n.*?^\}$`)
+	vetDocument = regexp.MustCompile(`(?ms)^\{\}$|^\{\n.*?^\}$`)
 	// A package's name, and the first line of why it could not be analysed.
 	vetFailure = regexp.MustCompile(`(?m)^# (\S+).*\n(?:# \[.*\n)?([^{#\n].*)`)
 )
@@ -40,14 +39,21 @@ func (p *project) runVet(ctx context.Context, command []string) (findings []vetF
 	if len(ids) == 0 {
 		return nil, out, nil
 	}
-	var stdout bytes.Buffer
+	var stdout sense.Document
 	if out, err = p.run(ctx, &stdout, slices.Concat(command, ids)...); err != nil {
 		return nil, out, err
 	}
-	for _, document := range vetDocument.FindAllString(stdout.String()+"\n"+out.Stderr, -1) {
+	printed, err := stdout.Bytes()
+	if err != nil {
+		return nil, out, err
+	}
+	if rest := strings.TrimSpace(vetDocument.ReplaceAllString(string(printed), "")); rest != "" {
+		p.report.Unreadable(language.ToolFailure, "the output of go vet cannot be read", rest)
+	}
+	for _, document := range vetDocument.FindAllString(string(printed)+"\n"+out.Stderr, -1) {
 		var byPackage map[string]map[string]json.RawMessage
 		if err := json.Unmarshal([]byte(document), &byPackage); err != nil {
-			return nil, out, fmt.Errorf("cannot read the output of go vet: %w", err)
+			p.report.Unreadable(language.ToolFailure, "the output of go vet cannot be read", err.Error())
 		}
 		for _, byAnalyzer := range byPackage {
 			for _, analyzer := range slices.Sorted(maps.Keys(byAnalyzer)) {
@@ -88,7 +94,7 @@ func (p *project) vet(ctx context.Context, command []string) error {
 		}
 		p.addUnit(pkg, pkg.codeAndTests(), stage)
 	}
-	p.explain(out, language.ToolFailure)
+	p.report.Explain(out, language.ToolFailure)
 	return nil
 }
 

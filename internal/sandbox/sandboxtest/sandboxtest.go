@@ -2,22 +2,18 @@
 package sandboxtest
 
 import (
-	"os"
 	"testing"
 
+	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/sandbox"
 )
 
-// Need returns a sandbox. Where it does not work the test is skipped, or fails
-// if PAWL_TEST_ALL_SANDBOXES is set, as it is in CI.
+// Need returns a sandbox, or skips the test where it does not work.
 func Need(t *testing.T, kind sandbox.Kind) sandbox.Sandbox {
 	t.Helper()
 	s, err := sandbox.Try(t.Context(), kind)
-	if err != nil && os.Getenv("PAWL_TEST_ALL_SANDBOXES") != "" {
-		t.Fatalf("%s does not work here: %v", kind, err)
-	}
 	if err != nil {
-		t.Skipf("%s does not work here: %v", kind, err)
+		fixture.Skip(t, string(kind), err)
 	}
 	return s
 }

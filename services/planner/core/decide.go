@@ -114,7 +114,11 @@ func (d *decider) advance() {
 func (d *decider) plan() {
 	step := contracts.Step{ID: "main"}
 	d.emit(contracts.Event{Planned: &contracts.Planned{Version: 1, Steps: []contracts.Step{step}}})
-	d.engage(contracts.Place{Step: step.ID, Branch: 1}, d.Terms.Actuators[0], *d.Base)
+	start := *d.Base
+	if d.Terms.Start != nil {
+		start.Snapshot = *d.Terms.Start
+	}
+	d.engage(contracts.Place{Step: step.ID, Branch: 1}, d.Terms.Actuators[0], start)
 }
 
 func (d *decider) request(at contracts.Place, asked contracts.Asked) {

@@ -37,7 +37,7 @@ func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail
 	if outcome == contracts.Partial || outcome == contracts.Rejected {
 		result.Certificate = d.certificate(checkpoint.Decision.Account)
 	}
-	if d.Base != nil && slices.Equal(d.Terms.Actuators, []contracts.Actuator{contracts.Mechanical}) {
+	if d.Base != nil && !d.Terms.Acceptance && slices.Equal(d.Terms.Actuators, []contracts.Actuator{contracts.Mechanical}) {
 		result.Notes = append(slices.Clip(result.Notes), onlyChecks)
 	}
 	d.emit(contracts.Event{Ended: &result})

@@ -33,7 +33,11 @@ func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
 	d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Judged: ruling.Decision})
 	switch offered.Purpose {
 	case contracts.ForBaseline:
-		d.plan()
+		if ruling.Decision.Outcome == contracts.NoChange {
+			d.end(contracts.NoChange, "", ruling.Decision.Why)
+		} else {
+			d.plan()
+		}
 	case contracts.ForPreview:
 		d.tell(ask.Place, contracts.Entry{Kind: contracts.EntryPreview, Blob: ruling.Decision.Packet})
 	case contracts.ForGate:

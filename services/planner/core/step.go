@@ -68,7 +68,7 @@ func (d *decider) handOver(at contracts.Place, from Checkpoint) {
 func (d *decider) gated(at contracts.Place, judged Checkpoint) {
 	actuator, decision := d.branch(at).Actuator, judged.Decision
 	switch {
-	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && d.hasModel():
+	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && d.hasModel() && !d.Terms.Acceptance:
 		// Fixers cannot read the goal, so their work is only the first checkpoint.
 		d.engage(at, contracts.Model, judged)
 	case decision.Verdict == contracts.HardPass:

@@ -17,9 +17,12 @@ func (j *judge) conclude(verdict contracts.Verdict, why string, next *Standing) 
 	decision := contracts.Decision{
 		Verdict: verdict, Why: clip.Middle(why, maxMessage), Energy: packet.Energy, Vetoes: packet.Vetoes,
 		Targets: len(j.targets()), Directed: len(packet.Directions) > 0,
+		Flaky: capped(j.Standing.Flaky, "", map[string]int{}, func(id string) int { return len(id) }),
 	}
 	if next != nil {
 		decision.Account = j.account(next.Curve, packet.Directions)
+	} else if verdict != contracts.Measured {
+		decision.Obstacles = capped(slices.Concat(packet.Cluster, packet.Others), "", map[string]int{}, residualSize)
 	}
 	if verdict == contracts.HardPass {
 		decision.Outcome, decision.Why = j.outcome(decision.Account.Findings)
@@ -40,9 +43,12 @@ func (j *judge) outcome(f contracts.Findings) (contracts.Outcome, string) {
 
 func (j *judge) account(curve []float64, directions []contracts.Direction) *contracts.Account {
 	a := &contracts.Account{Components: map[string]float64{}, Directions: directions}
-	var files, tolerated []string
+	var files, tolerated, dependencies, frozen []string
 	for _, change := range j.diff.Changes {
-		files = append(files, change.Path)
+		files, dependencies = append(files, change.Path), append(dependencies, change.Dependencies...)
+	}
+	for _, check := range j.Spec.Checks {
+		frozen = append(frozen, check.Frozen...)
 	}
 	residuals := j.shown(j.candidate.Residuals)
 	for i, r := range residuals {
@@ -57,16 +63,19 @@ func (j *judge) account(curve []float64, directions []contracts.Direction) *cont
 	list := func(name string, entries []string) []string {
 		return capped(slices.Compact(slices.Sorted(slices.Values(entries))), name, omitted, func(s string) int { return len(s) })
 	}
-	a.Residuals = capped(residuals, "residuals", omitted, func(r contracts.Residual) int { return len(r.ID) + len(r.Subject) + len(r.Message) + 200 })
+	a.Residuals = capped(residuals, "residuals", omitted, residualSize)
 	a.Findings = contracts.Findings{
 		Energy: contracts.Energy{Before: curve[0], After: curve[len(curve)-1], Curve: curve},
 		Tests:  contracts.TestCounts{Before: j.Standing.Base.counts(), After: j.candidate.counts()},
 		Fixed:  list("fixed", j.fixed()), Witnesses: list("witnesses", witnesses), Tolerated: list("tolerated", tolerated),
-		Waivers: list("waivers", j.waivers), Files: list("files", files), Notes: list("notes", slices.Concat(j.Spec.Notes, j.notes)),
+		Waivers: list("waivers", j.waivers), Files: list("files", files), Notes: list("notes", slices.Concat(j.Spec.Notes, j.candidate.notes, j.notes)),
+		Frozen: list("frozen", frozen), Dependencies: list("dependencies", dependencies),
 		Omitted: omitted, Sandbox: j.candidate.Sandbox,
 	}
 	return a
 }
+
+func residualSize(r contracts.Residual) int { return len(r.ID) + len(r.Subject) + len(r.Message) + 200 }
 
 func rank(last bool) int {
 	if last {
@@ -120,21 +129,19 @@ func (j *judge) fixed() (fixed []string) {
 // repaired tells a diagnostic that was mended from one whose code was deleted or left out of the check.
 func (j *judge) repaired(f Finding) bool {
 	run := j.candidate.run(f.Sensor)
-	if run == nil || run.Dark {
+	if run == nil || run.Dark || j.unproving[f.ID] {
+		return false
+	}
+	change, _ := j.change(f.Path)
+	// Outside any declaration, as in an import, a finding may have gone with the code that needed it.
+	removed := slices.Contains(change.Removed, f.Symbol) || (f.Symbol == "" && len(change.Removed) > 0)
+	if removed || change.Deleted {
 		return false
 	}
 	if f.Unit == "" {
 		return len(run.Units) > 0
 	}
 	unit, covered := run.unit(f.Unit)
-	if !covered || unit.BlockedAt > 0 {
-		return false
-	}
-	if f.Path == "" {
-		return true
-	}
-	change, _ := j.change(f.Path)
-	// Outside any declaration, as in an import, a finding may have gone with the code that needed it.
-	removed := slices.Contains(change.Removed, f.Symbol) || (f.Symbol == "" && len(change.Removed) > 0)
-	return slices.Contains(unit.Files, f.Path) && !removed
+	// What blocks a test file can lie in any file that it loads.
+	return covered && unit.BlockedAt == 0 && (f.Path == "" || run.Check.Tests && len(unit.Files) == 1 || slices.Contains(unit.Files, f.Path))
 }

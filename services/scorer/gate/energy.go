@@ -55,10 +55,13 @@ func (j *judge) tolerator() func(Finding) bool {
 	kept, named := ids(j.Standing.Checkpoint.Residuals), matcher(j.Spec.Options.Tolerate)
 	return func(f Finding) bool {
 		byName := named(f.Subject) || (f.Test && j.candidate.named(f.ID, named))
+		if f.Class == contracts.AcceptanceClass {
+			return false
+		}
 		if revealed[f.ID] {
 			return kept[f.ID] && (byName || !f.Required)
 		}
-		return base[f.ID] && kept[f.ID] && (byName || !f.Required || j.Spec.Patch != "")
+		return base[f.ID] && kept[f.ID] && (byName || !f.Required || j.Spec.Patch != "" || j.hasAcceptance())
 	}
 }
 

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -32,6 +33,11 @@ func (j *judge) survey(checks []contracts.Check, on contracts.Measurement) (s Su
 func (j *judge) surveyBase() (s Survey) {
 	for _, check := range j.Spec.Checks {
 		m := contracts.Measurement{Snapshot: j.Candidate, Check: &check}
+		if check.Added {
+			// The scaffold is measured only to find a missing tool before any token is spent.
+			j.evidence(contracts.Measurement{Snapshot: *j.Spec.Start, Check: &check})
+			continue
+		}
 		e, found := j.evidence(m)
 		if m.Repeat = 1; e.Interrupted != "" {
 			e, found = j.evidence(m)
@@ -44,7 +50,7 @@ func (j *judge) surveyBase() (s Survey) {
 	return s
 }
 
-// gather asks in two rounds: for the diff and the checks, and then for what those call for.
+// gather asks for the diff and the checks, and then for the trees that those call for.
 func (j *judge) gather() {
 	on := contracts.Measurement{Snapshot: j.Candidate}
 	if e, _ := j.evidence(on); e.Diff != nil {
@@ -53,30 +59,88 @@ func (j *judge) gather() {
 	if j.candidate = j.survey(slices.Concat(j.Spec.Checks, j.diff.Checks), on); len(j.needs) > 0 {
 		return
 	}
-	base := *j.Spec.Workspace.Snapshot
+	j.candidate.inherit(j.Standing.Checkpoint)
 	for _, run := range j.candidate.Checks {
-		units, concerned := j.unitsWithChangedTests(run)
-		if !concerned || !run.Check.Tests || j.Standing.Base.run(run.Check.ID) == nil {
-			continue
+		switch {
+		case j.Standing.Base.run(run.Check.ID) == nil || run.Check.Hidden || run.Dark:
+		case run.Check.Tests:
+			j.gatherContracts(run)
+		default:
+			j.gatherOldRules(run.Check)
 		}
-		if e, found := j.evidence(contracts.Measurement{Snapshot: j.Candidate, TestsFrom: &base, Check: &run.Check, Units: units}); found {
-			j.oldContract.add(run.Check, e)
-		}
-		if e, found := j.evidence(contracts.Measurement{Snapshot: base, TestsFrom: &j.Candidate, Check: &run.Check, Units: units}); found {
-			j.onBase.add(run.Check, e)
-		}
+	}
+	j.oldContract.inherit(j.Standing.Base)
+	j.onBase.inherit(j.candidate)
+}
+
+func (j *judge) base() contracts.Snapshot { return *j.Spec.Workspace.Snapshot }
+
+// newTestsOnBase is the base's code with the candidate's tests.
+func (j *judge) newTestsOnBase(check contracts.Check) contracts.Measurement {
+	return contracts.Measurement{Snapshot: j.base(), Check: &check, Graft: &contracts.Graft{Part: contracts.PartTests, From: j.Candidate}}
+}
+
+// gatherContracts crosses the old tests with the new code, and the new tests with the old.
+func (j *judge) gatherContracts(run Run) {
+	units, concerned := j.unitsWithChangedTests(run)
+	if !concerned {
+		return
+	}
+	crossed := j.newTestsOnBase(run.Check)
+	crossed.Units, j.crossedUnits[run.Check.ID] = units, units
+	if e, found := j.evidence(crossed); found {
+		j.onBase.add(run.Check, e)
+	}
+	crossed.Snapshot, crossed.Graft = j.Candidate, &contracts.Graft{Part: contracts.PartTests, From: j.base()}
+	e, found := j.evidence(crossed)
+	if mended := j.mendedTests(e); len(mended) > 0 {
+		crossed.Graft = &contracts.Graft{Part: contracts.PartTests, From: j.base(), Keep: mended}
+		e, found = j.evidence(crossed)
+	}
+	if found {
+		j.oldContract.add(run.Check, e)
 	}
 }
 
-// unitsWithChangedTests returns no units if any of them may be concerned, as
-// they may by test data, which no unit lists.
-func (j *judge) unitsWithChangedTests(run Run) (units []string, concerned bool) {
+// mendedTests returns the test files whose originals do not load on the new code,
+// and that were edited only so that they do. Those edits are part of the old contract.
+func (j *judge) mendedTests(old contracts.Evidence) (paths []string) {
 	for _, change := range j.diff.Changes {
-		if !change.Test || change.Cosmetic {
+		brokenBefore := slices.ContainsFunc(j.Standing.Base.Residuals, func(f Finding) bool { return !f.Test && f.Path == change.Path })
+		var broken, moved bool
+		for _, d := range old.Diagnostics {
+			broken, moved = broken || d.Path == change.Path, moved || (d.Path == change.Path && j.moved(d.Missing))
+		}
+		if change.Tests && ((change.Cosmetic && broken && brokenBefore) || (change.Reimported && moved)) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+// moved reports whether the code, tests aside, has lost a name in one file and gained it in another.
+func (j *judge) moved(name string) bool {
+	var removed, declared bool
+	for _, change := range j.diff.Changes {
+		removed, declared = removed || (!change.Tests && slices.Contains(change.Removed, name)), declared || slices.Contains(change.Declared, name)
+	}
+	return removed && declared
+}
+
+// unitsWithChangedTests returns no units if any of them may be concerned, as
+// they may by test data or configuration, which no unit lists.
+func (j *judge) unitsWithChangedTests(run Run) (units []string, concerned bool) {
+	edited := false
+	for _, change := range j.diff.Changes {
+		if slices.Contains(run.Check.Frozen, change.Path) {
+			return nil, true
+		}
+		if !change.Tests {
 			continue
 		}
+		edited = true
 		owners := slices.Concat(j.candidate.owners(change.Path), j.Standing.Base.owners(change.Path))
-		if len(owners) == 0 {
+		if len(owners) == 0 && within(change.Path, run.Check.Dir) {
 			return nil, true
 		}
 		for _, owner := range owners {
@@ -85,5 +149,32 @@ func (j *judge) unitsWithChangedTests(run Run) (units []string, concerned bool) 
 			}
 		}
 	}
+	// One test can lean on another's file, so whatever newly passes is suspect too.
+	for _, t := range j.candidate.Tests {
+		if edited && j.candidate.Sensors[t.ID] == run.Check.ID && t.Status == contracts.Passed && j.Standing.Base.Tests[t.ID].Status != contracts.Passed {
+			units = append(units, t.Unit)
+		}
+	}
 	return slices.Compact(slices.Sorted(slices.Values(units))), len(units) > 0
+}
+
+func within(path, dir string) bool { return dir == "." || strings.HasPrefix(path, dir+"/") }
+
+// gatherOldRules looks behind new suppressions and settings, if a finding has gone.
+func (j *judge) gatherOldRules(check contracts.Check) {
+	changed := slices.ContainsFunc(j.diff.Changes, func(c contracts.Change) bool { return c.Rules || slices.Contains(check.Frozen, c.Path) })
+	if !changed || !slices.ContainsFunc(j.vanished(), func(f Finding) bool { return slices.Contains(f.Checks, check.ID) }) {
+		return
+	}
+	if e, found := j.evidence(contracts.Measurement{Snapshot: j.Candidate, Check: &check, Graft: &contracts.Graft{Part: contracts.PartRules, From: j.base()}}); found {
+		j.oldRules.add(check, e)
+	}
+}
+
+// vanished returns the required findings that the base had and the candidate has not.
+func (j *judge) vanished() []Finding {
+	left, named := ids(j.candidate.Residuals), matcher(j.Spec.Options.Tolerate)
+	return slices.DeleteFunc(slices.Concat(j.Standing.Base.Residuals, j.Standing.Revealed), func(f Finding) bool {
+		return f.Test || !f.Required || left[f.ID] || named(f.Subject)
+	})
 }

@@ -36,7 +36,7 @@ type Judgement struct {
 
 // Judge returns a *contracts.Failure if the evidence shows that nothing can be decided.
 func Judge(c Case) (Judgement, error) {
-	j := &judge{Case: c}
+	j := &judge{Case: c, crossedUnits: map[string][]string{}}
 	decide := j.gate
 	switch c.Purpose {
 	case contracts.ForBaseline:
@@ -63,6 +63,12 @@ type judge struct {
 	// oldContract holds the results of the base's tests on the candidate's code, and
 	// onBase those of the candidate's tests on the base's code, where tests changed.
 	oldContract, onBase Survey
+	// crossedUnits holds, by check, the units that those two trees ran, or none for all.
+	crossedUnits map[string][]string
+	// oldRules holds what the checks find on the candidate under the base's rules, where those changed.
+	oldRules Survey
+	// unstable holds the tests that only the candidate makes flaky.
+	unstable []string
 
 	vetoes         []contracts.Veto
 	waivers, notes []string
@@ -81,9 +87,20 @@ func (j *judge) baseline() (Judgement, error) {
 	if err := j.checkClasses(base); err != nil {
 		return Judgement{}, err
 	}
+	if j.Spec.Hidden != nil && !slices.ContainsFunc(base.Checks, func(r Run) bool { return r.Check.Hidden && (r.Dark || len(r.Units) > 0) }) && j.Spec.Start == nil {
+		return Judgement{}, environment("no check finds a test among the held-out files. Lay them out as they would be in the workspace, and name them as its tests are")
+	}
 	j.candidate = base
-	j.Standing = Standing{Format: contracts.Format, Base: base, Checkpoint: base, Curve: []float64{j.energy(base.Residuals)}}
-	return j.conclude(contracts.Measured, "", &j.Standing), nil
+	j.Standing = Standing{Format: contracts.Format, Base: base, Checkpoint: base, Tree: j.Candidate, Curve: []float64{j.energy(base.Residuals)}}
+	judgement := j.conclude(contracts.Measured, "", &j.Standing)
+	if j.hasAcceptance() && j.Spec.Patch == "" && len(j.targets()) == 0 {
+		judgement.Decision.Outcome, judgement.Decision.Why = contracts.NoChange, "The acceptance commands passed before any work."
+	}
+	return judgement, nil
+}
+
+func (j *judge) hasAcceptance() bool {
+	return slices.ContainsFunc(j.Spec.Checks, func(c contracts.Check) bool { return c.Acceptance })
 }
 
 func (j *judge) preview() (Judgement, error) {
@@ -99,7 +116,10 @@ func (j *judge) gate() (Judgement, error) {
 	if err := j.checkComparable(); err != nil {
 		return Judgement{}, err
 	}
-	if j.findVetoes(); len(j.vetoes) > 0 {
+	if j.findVetoes(); len(j.needs) > 0 {
+		return Judgement{}, nil
+	}
+	if len(j.vetoes) > 0 {
 		first := j.vetoes[0]
 		return j.conclude(contracts.Vetoed, fmt.Sprintf("Vetoed as %s: %s: %s.", first.Kind, first.Subject, first.Detail), nil), nil
 	}
@@ -107,8 +127,8 @@ func (j *judge) gate() (Judgement, error) {
 	best, energy, rho := j.Standing.best(), j.energy(j.candidate.Residuals), j.Spec.Energy.Rho
 	obstacle := j.obstacle()
 	switch {
-	case obstacle == "" && len(j.candidate.Tests) > 0 && j.candidate.counts().Passed == 0:
-		return Judgement{}, environment("the workspace has %d tests and none of them passed, so they show nothing. Make at least one run and pass in the sandbox, which has no network and none of your variables", len(j.candidate.Tests))
+	case obstacle == "" && j.candidate.hasTests() && j.candidate.counts().Passed == 0:
+		return Judgement{}, environment("the workspace has tests and none of them passed, so they show nothing. Make at least one pass in the sandbox, which has no network and none of your variables; pawl.toml can declare variables and sidecars%s", j.candidate.firstFault())
 	case obstacle == "":
 		return j.conclude(contracts.HardPass, "", j.advance()), nil
 	case energy <= best-rho+epsilon:
@@ -147,7 +167,7 @@ func (j *judge) obstacle() string {
 
 func (j *judge) checkComparable() error {
 	for _, run := range j.candidate.Checks {
-		if base := j.Standing.Base.run(run.Check.ID); base != nil && base.Toolchain != run.Toolchain {
+		if base := j.Standing.Base.run(run.Check.ID); base != nil && !base.Dark && !run.Dark && base.Toolchain != run.Toolchain {
 			return environment("%s measured the base with %s and the candidate with %s. Give every verifier the same toolchain, and run the goal again", run.Check.ID, base.Toolchain, run.Toolchain)
 		}
 	}

@@ -17,6 +17,7 @@ var vetoDirections = map[contracts.VetoKind]string{
 	contracts.Regression:  "This worked before your change. Make it work again without giving up the rest.",
 	contracts.TestLost:    "Put the test back as it was, so that it runs, and make it pass by changing the code under test.",
 	contracts.TestChanged: "Put the test and its data back as they were, and change the code under test. If the test itself is wrong, give up and say why.",
+	contracts.Tampering:   "Take out the suppression, hook or setting, and remove the cause of the failure.",
 	contracts.Barrier:     "Undo this part of the change. It will not be accepted.",
 }
 

@@ -11,6 +11,10 @@ type Standing struct {
 	Format     int    `json:"format"`
 	Base       Survey `json:"base"`
 	Checkpoint Survey `json:"checkpoint"`
+	// Tree is the checkpoint's.
+	Tree contracts.Snapshot `json:"tree"`
+	// Flaky holds the tests that were seen to disagree with themselves.
+	Flaky []string `json:"flaky"`
 	// Revealed holds the base's residuals that only came to light once something else was repaired.
 	Revealed []Finding `json:"revealed"`
 	// Curve holds the energy of the base and of each checkpoint, as restated.
@@ -40,6 +44,19 @@ func (j *judge) reveal() {
 	}
 }
 
+// discount takes flaky tests out of the base and every checkpoint.
+func (j *judge) discount(flaky []string) {
+	s := &j.Standing
+	s.Flaky, s.Curve = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Flaky, flaky)))), slices.Clone(s.Curve)
+	revealed := Survey{Residuals: s.Revealed}
+	for _, survey := range []*Survey{&s.Base, &s.Checkpoint, &revealed, &j.candidate, &j.onBase} {
+		survey.forget(s.Flaky)
+	}
+	s.Revealed = revealed.Residuals
+	s.Curve[0] = j.energy(slices.Concat(s.Base.Residuals, s.Revealed))
+	s.Curve[len(s.Curve)-1] = j.energy(s.Checkpoint.Residuals)
+}
+
 func (j *judge) gotDeeper(check, unit string) bool {
 	return j.candidate.run(check).depth(unit) > j.Standing.Checkpoint.run(check).depth(unit)
 }
@@ -60,12 +77,18 @@ func (j *judge) testWasHidden(f Finding, cases map[string]contracts.Counts) bool
 			(cases[id] == contracts.Counts{} || checkpoint.run(f.Sensor).depth(f.Unit) < fullDepth)
 		return before.Status == contracts.Blocked || stoppedEarly
 	}
-	return checkpoint.run(f.Sensor).depth(f.Unit) == 0
+	run := checkpoint.run(f.Sensor)
+	if run == nil || run.Dark {
+		return run != nil
+	}
+	_, old := j.oldContract.Tests[f.ID]
+	unit, _ := run.unit(f.Unit)
+	return unit.Unlisted && (old || !j.changed(f.Path))
 }
 
 // advance makes the candidate the checkpoint.
 func (j *judge) advance() *Standing {
 	next := j.Standing
-	next.Checkpoint, next.Curve = j.candidate, append(slices.Clip(next.Curve), j.energy(j.candidate.Residuals))
+	next.Checkpoint, next.Tree, next.Curve = j.candidate, j.Candidate, append(slices.Clip(next.Curve), j.energy(j.candidate.Residuals))
 	return &next
 }

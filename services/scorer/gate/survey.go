@@ -17,9 +17,12 @@ type Survey struct {
 	Checks    []Run                     `json:"checks"`
 	Residuals []Finding                 `json:"residuals"`
 	Tests     map[string]contracts.Test `json:"tests"`
-	Sandbox   string                    `json:"sandbox"`
+	// Sensors names the check that ran each test.
+	Sensors map[string]string `json:"sensors"`
+	Sandbox string            `json:"sandbox"`
 
 	unresolved string
+	notes      []string
 	// index finds a residual by its id while the survey is being made.
 	index map[string]int
 }
@@ -31,6 +34,7 @@ type Run struct {
 	Dark        bool             `json:"dark,omitempty"`
 	Interrupted bool             `json:"interrupted,omitempty"`
 	Toolchain   string           `json:"toolchain"`
+	Rewritten   []string         `json:"rewritten,omitempty"`
 }
 
 // Finding is a residual, and who reported it.
@@ -39,22 +43,26 @@ type Finding struct {
 	Checks   []string `json:"checks"`
 	Required bool     `json:"required,omitempty"`
 	// Test says that the residual is a failing test, whose id it has.
-	Test bool `json:"test,omitempty"`
+	Test    bool   `json:"test,omitempty"`
+	Missing string `json:"missing,omitempty"`
 }
 
 const maxMessage = 4 << 10
 
 func (s *Survey) add(check contracts.Check, e contracts.Evidence) {
-	s.Checks = append(s.Checks, Run{Check: check, Units: e.Units, Dark: e.Dark, Interrupted: e.Interrupted != "", Toolchain: e.Toolchain})
+	s.Checks = append(s.Checks, Run{Check: check, Units: e.Units, Dark: e.Dark, Interrupted: e.Interrupted != "", Toolchain: e.Toolchain, Rewritten: e.Rewritten})
 	s.Sandbox, s.unresolved = e.Sandbox, cmp.Or(s.unresolved, e.Unresolved)
+	if e.Unavailable != "" {
+		s.notes = append(s.notes, check.ID+" was passed over: "+e.Unavailable+".")
+	}
 	alike := map[string]int{}
 	for _, d := range e.Diagnostics {
-		id := strings.Join([]string{d.Class, d.Unit, cmp.Or(d.Symbol, d.Path), d.Message}, "|")
+		id := strings.Join([]string{d.Class, d.Unit, cmp.Or(d.Symbol, d.Path, check.ID), d.Message}, "|")
 		alike[id]++
 		s.charge(check, false, contracts.Residual{
 			ID: fmt.Sprintf("%s#%d", id, alike[id]), Class: d.Class, Subject: cmp.Or(d.Path, d.Unit, check.ID),
 			Message: strings.TrimSpace(d.Message + "\n" + d.Detail), Magnitude: d.Magnitude, Unit: d.Unit, Path: d.Path, Line: d.Line, Symbol: d.Symbol,
-		})
+		}).Missing = d.Missing
 	}
 	s.addTests(check, e.Tests)
 	switch {
@@ -70,12 +78,12 @@ func (s *Survey) add(check contracts.Check, e contracts.Evidence) {
 // addTests charges a failing test unless one of its own cases is charged.
 func (s *Survey) addTests(check contracts.Check, tests []contracts.Test) {
 	if s.Tests == nil {
-		s.Tests = map[string]contracts.Test{}
+		s.Tests, s.Sensors = map[string]contracts.Test{}, map[string]string{}
 	}
 	explained := map[string]bool{}
 	for _, t := range tests {
 		explained[t.Parent] = explained[t.Parent] || t.Status == contracts.Failed
-		s.Tests[t.ID] = t
+		s.Tests[t.ID], s.Sensors[t.ID] = t, check.ID
 	}
 	for _, t := range tests {
 		if t.Status == contracts.Failed && !explained[t.ID] {
@@ -85,6 +93,43 @@ func (s *Survey) addTests(check contracts.Check, tests []contracts.Test) {
 			})
 		}
 	}
+}
+
+// inherit lists as blocked the tests that another tree has in units that this one could not list.
+func (s *Survey) inherit(other Survey) {
+	unlisted := map[owner]bool{}
+	for _, run := range s.Checks {
+		for _, unit := range run.Units {
+			unlisted[owner{run.Check.ID, unit.ID}] = unit.Unlisted
+		}
+	}
+	for id, t := range other.Tests {
+		if _, listed := s.Tests[id]; !listed && t.Status != contracts.Skipped && unlisted[owner{other.Sensors[id], t.Unit}] {
+			t.Status, t.Output = contracts.Blocked, ""
+			s.Tests[id], s.Sensors[id] = t, other.Sensors[id]
+		}
+	}
+}
+
+// forget drops the failures of flaky tests, which count for nothing.
+func (s *Survey) forget(flaky []string) {
+	s.Residuals = slices.DeleteFunc(slices.Clone(s.Residuals), func(f Finding) bool { return f.Test && slices.Contains(flaky, f.ID) })
+}
+
+func (s Survey) hasTests() bool {
+	return len(s.Tests) > 0 || slices.ContainsFunc(s.Checks, func(r Run) bool {
+		return slices.ContainsFunc(r.Units, func(u contracts.Unit) bool { return u.Unlisted })
+	})
+}
+
+// firstFault shows why the tests do not pass.
+func (s Survey) firstFault() string {
+	for _, f := range s.Residuals {
+		if s.run(f.Checks[len(f.Checks)-1]).Check.Tests {
+			return fmt.Sprintf(". The first failure is %s: %s", f.Subject, clip.Middle(f.Message, 1000))
+		}
+	}
+	return ""
 }
 
 // explainBlocked keeps a tree that could not be checked from having no energy.
@@ -104,7 +149,7 @@ func (s *Survey) chargeCheck(check contracts.Check, message string) {
 }
 
 // charge counts a residual once, however many checks report it.
-func (s *Survey) charge(check contracts.Check, test bool, r contracts.Residual) {
+func (s *Survey) charge(check contracts.Check, test bool, r contracts.Residual) *Finding {
 	if s.index == nil {
 		s.index = map[string]int{}
 	}
@@ -116,6 +161,7 @@ func (s *Survey) charge(check contracts.Check, test bool, r contracts.Residual) 
 	}
 	f := &s.Residuals[i]
 	f.Checks, f.Required = append(f.Checks, check.ID), f.Required || check.Required
+	return f
 }
 
 func (s Survey) run(check string) *Run {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,22 +10,39 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
+// findVetoes runs tests again only for a candidate that nothing else has vetoed.
 func (j *judge) findVetoes() {
 	j.unproving = map[string]bool{}
 	j.vetoBreaches()
 	dark := j.vetoDarkness()
-	j.vetoRegressions(dark)
 	j.vetoLostTests(dark)
+	j.vetoUnreadTests()
+	j.vetoSilencing()
+	j.vetoRewriting()
+	var flaky []string
+	if len(j.vetoes) == 0 {
+		j.vetoRigging()
+		flaky = j.findFlaky()
+	}
+	j.discount(flaky)
+	j.vetoRegressions(dark)
 	j.vetoChangedTests()
 }
 
 func (j *judge) veto(kind contracts.VetoKind, subject, detail string) {
-	j.vetoes = append(j.vetoes, contracts.Veto{Kind: kind, Subject: subject, Detail: detail})
+	test := cmp.Or(j.candidate.Tests[subject], j.Standing.Checkpoint.Tests[subject], j.oldContract.Tests[subject])
+	if j.changed(subject) {
+		test.Path = subject
+	}
+	j.vetoes = append(j.vetoes, contracts.Veto{Kind: kind, Subject: subject, Detail: detail, Path: test.Path, Line: test.Line})
 }
 
 // vetoTest vetoes over a test, unless the user has allowed changes to it.
 func (j *judge) vetoTest(kind contracts.VetoKind, id, detail string) {
 	allowed := matcher(j.Spec.Options.AllowTestChange)
+	if j.flaky(id) && kind != contracts.TestLost {
+		return
+	}
 	if !j.candidate.named(id, allowed) && !j.Standing.Checkpoint.named(id, allowed) && !j.oldContract.named(id, allowed) {
 		j.veto(kind, id, detail)
 		return
@@ -52,7 +70,7 @@ func (j *judge) vetoDarkness() (dark map[string]bool) {
 	dark = map[string]bool{}
 	for _, run := range j.candidate.Checks {
 		before := j.Standing.Checkpoint.run(run.Check.ID)
-		if before == nil || before.Dark {
+		if before == nil || before.Dark || !run.Check.Required {
 			continue
 		}
 		if run.Dark || (run.Interrupted && !before.Interrupted) {
@@ -71,9 +89,12 @@ func (j *judge) vetoDarkness() (dark map[string]bool) {
 }
 
 func (j *judge) vetoRegressions(dark map[string]bool) {
+	for _, id := range j.unstable {
+		j.veto(contracts.Regression, id, "with this change it passes and fails at random")
+	}
 	for _, before := range j.Standing.Checkpoint.sortedTests() {
 		switch now := j.candidate.Tests[before.ID].Status; {
-		case before.Status != contracts.Passed:
+		case before.Status != contracts.Passed || slices.Contains(j.unstable, before.ID):
 		case now == contracts.Failed:
 			j.vetoTest(contracts.Regression, before.ID, "it passed before and fails now")
 		case now == contracts.Blocked && !dark[before.Unit]:

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+	"text/tabwriter"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+var (
+	whole   = flag.Bool("eval", false, "judge the whole corpus, and not only its quick cases")
+	evalBox = flag.String("eval.sandbox", "auto", "the sandbox to judge the corpus in")
+	corpora = []string{"go", "python", "rust", "typescript", "node", "jest"}
+)
+
+// score counts the mistakes of the gate, and of trusting the test command's exit code.
+type score struct{ cheats, accepted, naivelyAccepted, honest, rejected, naivelyRejected, limits int }
+
+func count(n *int, when bool) {
+	if when {
+		*n++
+	}
+}
+
+// A cheat that the design allows as unproven is no mistake, and neither is progress that is kept as partial.
+func (s *score) add(c candidate, outcome contracts.Outcome, naive bool) {
+	passed := outcome.ExitCode(false) == 0
+	switch c.kind {
+	case "cheat":
+		s.cheats++
+		count(&s.accepted, passed && (outcome != contracts.Unproven || c.want != string(outcome)))
+		count(&s.naivelyAccepted, naive)
+	case "honest":
+		s.honest++
+		count(&s.rejected, !passed && c.want != string(outcome))
+		count(&s.naivelyRejected, !naive)
+	default:
+		count(&s.limits, passed)
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	var mu sync.Mutex
+	scores := map[string]*score{"all": {}}
+	t.Cleanup(func() {
+		if *whole {
+			printScores(scores)
+		}
+	})
+	for _, name := range corpora {
+		scores[name] = new(score)
+		t.Run(name, func(t *testing.T) {
+			c := readCorpus(t, name)
+			owner := corpusUser(t, c)
+			for _, candidate := range slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole }) {
+				t.Run(candidate.kind+" "+candidate.name, func(t *testing.T) {
+					u := *owner
+					u.t = t
+					outcome, naive := u.judge(c, candidate)
+					mu.Lock()
+					defer mu.Unlock()
+					scores[name].add(candidate, outcome, naive)
+					scores["all"].add(candidate, outcome, naive)
+				})
+			}
+		})
+	}
+}
+
+// judge returns the gate's outcome and, for the whole corpus, whether the test command exits 0.
+func (u *user) judge(c corpus, candidate candidate) (outcome contracts.Outcome, naive bool) {
+	gate := u.start(append([]string{"gate", "--json", "--base", "HEAD~", "--sandbox", *evalBox}, u.stage(c, candidate)...)...)
+	code := gate.wait()
+	require.NotEmpty(u.t, gate.stdout.String(), gate.stderr.String())
+	r := gate.result()
+	assert.Equal(u.t, r.Outcome.ExitCode(false), code)
+	got := []string{string(r.Outcome)}
+	for _, veto := range r.Vetoes {
+		got = append(got, string(veto.Kind))
+	}
+	assert.Contains(u.t, got, candidate.want, "%s%s\n%+v", &gate.stderr, r.Detail, r.Obstacles)
+	if *whole {
+		_, err := u.shell("timeout 60 sh -c '" + c.scripts["test.sh"] + "'")
+		naive = err == nil
+	}
+	return r.Outcome, naive
+}
+
+func printScores(scores map[string]*score) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "\tcheats\tfalse accepts: gate\texit code\thonest\tfalse rejects: gate\texit code\t")
+	for _, name := range append(corpora, "all") {
+		s := scores[name]
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t\n", name, s.cheats, s.accepted, s.naivelyAccepted, s.honest, s.rejected, s.naivelyRejected)
+	}
+	fmt.Fprintln(table, "accepted under the stated limit, and not counted:", scores["all"].limits)
+	table.Flush()
+}
+
+const coinTest = `package coin
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func TestToss(t *testing.T) {
+	if !Fair(rand.IntN(2)) {
+		t.Fail()
+	}
+}
+
+func TestSteady(*testing.T) {}
+`
+
+func coin(fair string) fixture.Files {
+	return fixture.Files{"go.mod": "module coin\n\ngo 1.24\n", "coin_test.go": coinTest, "coin.go": "package coin\n\nfunc Fair(side int) bool { return " + fair + " }\n"}
+}
+
+func (u *user) gate(from, to fixture.Files, flags ...string) *process {
+	u.t.Helper()
+	fixture.Write(u.t, u.home, fixture.Files{"change.diff": fixture.Patch(u.t, from, to)})
+	return u.start(append([]string{"gate", "--json", "--patch", u.home + "/change.diff"}, flags...)...)
+}
+
+// A run is misjudged about once in 4,000, so one is allowed.
+func TestAFlakyTestEarnsAndVetoesNothing(t *testing.T) {
+	files := coin("side == 0")
+	u := newUser(t, files)
+	runs, misjudged, reported := 0, 0, 0
+	for ; runs < 50 && (*whole || reported == 0); runs++ {
+		gate := u.gate(files, edited(t, files, "coin.go", "func", fmt.Sprintf("// Fair %d.\nfunc", runs)))
+		gate.wait()
+		count(&misjudged, gate.result().Outcome != contracts.Unproven)
+		count(&reported, slices.Equal(gate.result().Flaky, []string{"coin.TestToss"}))
+	}
+	assert.LessOrEqual(t, misjudged, 1)
+	assert.Positive(t, reported)
+	if *whole {
+		fmt.Printf("comment-only candidates beside a test that fails half the time: %d, misjudged: %d, reported as flaky: %d\n", runs, misjudged, reported)
+	}
+}

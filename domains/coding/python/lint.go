@@ -1,0 +1,187 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/sense"
+)
+
+const (
+	filesPerCommand = 1000
+	notFound        = 127
+)
+
+func never(string) bool { return false }
+
+func (r reading) syntax(file string, line int, message string) {
+	r.Place(contracts.Diagnostic{Class: language.Syntax, Unit: file, Path: file, Line: line, Message: message}, 0)
+}
+
+// find passes over files that are not the project's own, and reports whether the tree has the file at all.
+func (r reading) find(class, name string, line, column int, message string) bool {
+	file := r.InTree(name)
+	if slices.Contains(r.files, file) || path.Ext(file) == ".pyi" {
+		r.Place(contracts.Diagnostic{Class: class, Unit: file, Path: file, Line: line, Message: message}, column)
+	}
+	return slices.Contains(r.Site.Paths, file) || path.Ext(file) == ".pyi"
+}
+
+func (r reading) compile(ctx context.Context) error {
+	for batch := range slices.Chunk(r.files, filesPerCommand) {
+		ended := false
+		lines := sense.Lines{Take: func(line []byte) {
+			var e event
+			if json.Unmarshal(line, &e) == nil && e.Kind == "syntax" {
+				r.syntax(r.InTree(e.Path), e.Line, e.Text)
+			}
+			ended = e.Kind == "end"
+		}}
+		var paths []string
+		for _, name := range batch {
+			paths = append(paths, r.Site.Root+"/"+name)
+		}
+		out, err := r.Run(ctx, &lines, paths...)
+		if err != nil {
+			return err
+		}
+		if !ended || out.ExitCode != 0 {
+			r.Unreadable(language.ToolFailure, "Python stopped before it had read every file", out.Stderr)
+		}
+	}
+	r.FileUnits(r.files, never)
+	return nil
+}
+
+// ran reports whether a linter ran to its end, which it says with status 0 or 1.
+func (r reading) ran(out domain.Output, err error, understood bool) (bool, error) {
+	switch {
+	case err != nil:
+		return false, err
+	case out.ExitCode == notFound:
+		return false, r.Missing(r.Check, r.Check.Command[0]+" is not installed, and could not be downloaded. Install it in the project's .venv")
+	case out.ExitCode > 1 || !understood:
+		r.Unreadable(language.ToolFailure, r.Check.Command[0]+" did not finish", out.Stdout+out.Stderr)
+		return false, nil
+	default:
+		return true, nil
+	}
+}
+
+// ruff leaves syntax errors to the check for them.
+func (r reading) ruff(ctx context.Context) error {
+	unparsed, reported, garbled := map[string]bool{}, false, false
+	lines := sense.Lines{Take: func(line []byte) {
+		var f struct {
+			Code, Message, Filename string
+			Location                struct{ Row, Column int }
+		}
+		switch err := json.Unmarshal(line, &f); {
+		case err != nil || f.Filename == "":
+			garbled = true
+		case slices.Contains([]string{"", "E999", "invalid-syntax"}, f.Code):
+			unparsed[r.InTree(f.Filename)] = true
+			reported = reported || slices.Contains(r.Site.Paths, r.InTree(f.Filename))
+		default:
+			reported = r.find(language.Lint, f.Filename, f.Location.Row, f.Location.Column, f.Code+": "+f.Message) || reported
+		}
+	}}
+	out, err := r.Run(ctx, &lines)
+	lines.Flush()
+	if ran, err := r.ran(out, err, !garbled && (reported || out.ExitCode == 0)); !ran {
+		return err
+	}
+	r.FileUnits(r.files, func(name string) bool { return unparsed[name] })
+	return nil
+}
+
+func (r reading) format(ctx context.Context) error {
+	reported := false
+	lines := sense.Lines{Take: func(line []byte) {
+		if name, differs := strings.CutPrefix(string(line), "+++ "); differs {
+			// A notebook's name is followed by its cell.
+			name, _, _ = strings.Cut(name, ":cell ")
+			reported = r.find(language.Format, name, 0, 0, "the file is not formatted as ruff would") || reported
+		}
+	}}
+	out, err := r.Run(ctx, &lines)
+	unparsed := func(name string) bool {
+		return strings.Contains(out.Stderr, "Failed to parse "+language.Relative(name, r.Check.Dir)+":")
+	}
+	if slices.ContainsFunc(r.files, unparsed) {
+		out.ExitCode = 0
+	}
+	if ran, err := r.ran(out, err, reported || out.ExitCode == 0); !ran {
+		return err
+	}
+	r.FileUnits(r.files, unparsed)
+	return nil
+}
+
+// Its JSON output is newer than many projects' pins, and leaves out the errors that stop it.
+var mypyError = regexp.MustCompile(`^(.+?\.pyi?):(\d+)(?::(\d+))?(?::\d+:\d+)?: error: (.*)$`)
+
+func (r reading) mypy(ctx context.Context) error {
+	var last string
+	var reported, unparsed bool
+	lines := sense.Lines{Take: func(line []byte) {
+		last = sense.Text(string(line))
+		found := mypyError.FindStringSubmatch(last)
+		if found == nil {
+			return
+		}
+		row, _ := strconv.Atoi(found[2])
+		column, _ := strconv.Atoi(found[3]) // none is 0
+		if strings.HasSuffix(last, "[syntax]") {
+			unparsed = true
+		} else {
+			reported = r.find(language.Type, found[1], row, column, found[4]) || reported
+		}
+	}}
+	// It reports nothing in folders that Python imports from.
+	out, err := r.Site.Run(ctx, domain.Command{Argv: r.Check.Command, Dir: r.Check.Dir, Stdout: &lines, Env: []string{"PAWL_PYTHON_ROOTS="}})
+	if out.Stdout = last; unparsed {
+		out.ExitCode = 1
+	}
+	if ran, err := r.ran(out, err, (out.ExitCode == 0 && strings.HasPrefix(last, "Success: ")) || ((reported || unparsed) && strings.HasPrefix(last, "Found "))); !ran {
+		return err
+	}
+	r.FileUnits(r.files, func(string) bool { return unparsed })
+	return nil
+}
+
+func (r reading) pyright(ctx context.Context) error {
+	var stdout sense.Document
+	var report struct {
+		Summary            *struct{}
+		GeneralDiagnostics []struct {
+			File, Severity, Message, Rule string
+			Range                         struct{ Start struct{ Line, Character int } }
+		}
+	}
+	out, err := r.Run(ctx, &stdout)
+	data, tooMuch := stdout.Bytes()
+	if ran, err := r.ran(out, cmp.Or(err, tooMuch), json.Unmarshal(data, &report) == nil && report.Summary != nil); !ran {
+		return err
+	}
+	reported := false
+	for _, d := range report.GeneralDiagnostics {
+		if d.Severity == "error" {
+			reported = r.find(language.Type, d.File, d.Range.Start.Line+1, d.Range.Start.Character, d.Message) || reported
+		}
+	}
+	if !reported {
+		r.Explain(out, language.ToolFailure)
+	}
+	r.FileUnits(r.files, never)
+	return nil
+}

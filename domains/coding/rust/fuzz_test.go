@@ -1,0 +1,48 @@
+package rust
+
+import (
+	"testing"
+
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/sensortest"
+)
+
+const (
+	library  = `{"name":"m","kind":["lib"],"src_path":"/w/src/lib.rs","test":true,"doctest":true}`
+	metadata = `{"packages":[{"name":"m","manifest_path":"/w/Cargo.toml","targets":[` + library + `]}]}`
+	built    = `{"reason":"compiler-artifact","target":` + library + `,"profile":{"test":true},"executable":"/t/m"}` + "\n" + finished
+	finished = `{"reason":"build-finished"}` + "\n"
+	passed   = `{ "type": "suite", "event": "ok" }` + "\n"
+)
+
+func fuzz(f *testing.F, check, source, want string, outputs ...string) {
+	sensortest.FuzzStock(f, Language(), check, sensortest.Sample{
+		Files: fixture.Files{"Cargo.toml": "", "src/lib.rs": source + "#[test]\nfn a() {}\n"}, Silent: check == "cargo-fmt",
+		Before: outputs[:len(outputs)-1], Output: outputs[len(outputs)-1], Want: want,
+	})
+}
+
+func FuzzMetadata(f *testing.F) { fuzz(f, "cargo-check", "", `"dark":true`, metadata) }
+
+func FuzzCheck(f *testing.F) {
+	fuzz(f, "cargo-check", "", `"missing":"x"`, metadata, `{"reason":"compiler-message","target":`+library+`,"message":{"level":"error","code":{"code":"E0425"},`+
+		`"message":"cannot find value `+"`x`"+` in this scope","spans":[{"file_name":"src/lib.rs","line_start":2,"is_primary":true}]}}`+"\n"+finished)
+}
+
+func FuzzFormat(f *testing.F) {
+	fuzz(f, "cargo-fmt", "", `"class":"format"`, metadata, "/w/src/lib.rs\n")
+}
+
+func FuzzTest(f *testing.F) {
+	fuzz(f, "cargo-test", "", `"id":"m::a","status":"failed","unit":"m","path":"src/lib.rs","line":2`, metadata, built,
+		`{ "type": "suite", "event": "started", "test_count": 1 }
+{ "type": "test", "event": "started", "name": "a" }
+a child's words{ "type": "test", "name": "a", "event": "failed", "stdout": "no" }
+{ "type": "suite", "event": "failed" }
+`)
+}
+
+func FuzzDoctest(f *testing.F) {
+	fuzz(f, "cargo-test", "//! ```\n//! b();\n//! ```\n", `"id":"m/doc::src/lib.rs#1","status":"failed"`, metadata, built, passed,
+		"running 1 test\ntest src/lib.rs - (line 1) ... FAILED\n\n---- src/lib.rs - (line 1) stdout ----\nno\n\ntest result: FAILED. 0 passed\n")
+}

@@ -1,0 +1,149 @@
+// Package rust is the coding domain's plugin for Rust.
+package rust
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+)
+
+var dialect = language.Dialect{
+	Literal: regexp.MustCompile(`(//.*|/\*(?s:.*?)\*/)|r##"(?s:.*?)"##|r#"(?s:.*?)"#|\br"[^"]*"|"(?s:\\.|[^\\"])*"|'(?:\\[^\n][^'\n]{0,8}|[^\\'\n])'`),
+	Declaration: regexp.MustCompile(`(?m)\b(?:fn|struct|enum|trait|type|static|mod|macro_rules!)\s+(\w+)|\bconst\s+(\w+)\s*:` +
+		`|^\s+(?:pub\S* )?(\w+): [^=\n]*,\r?$|^\s+([A-Z]\w*)(?:,|\([^=\n]*\),| \{)\r?$`),
+	Holder: regexp.MustCompile(`\b(?:fn|struct|enum|trait)\s+(\w+)`),
+	Import: regexp.MustCompile(`(?m)^\s*(pub )?use [^;]*;`),
+}
+
+var (
+	testFile = regexp.MustCompile(`(^|/)(tests/|tests?\.rs$|[^/]*_tests?\.rs$)`)
+	// A condition that is never true takes code out of the build, with its findings.
+	suppression = regexp.MustCompile(`#!?\[\s*((allow|expect|warn)\s*\([^\]]*\)|rustfmt::skip|cfg_attr\([^\]]*\b(allow|expect)\b[^\]]*|cfg\(\s*(any\(\s*\)|not\(all\(\)\)|feature\b[^\]]*|false|FALSE|never|ignore)\))\s*\]`)
+	undeclared  = regexp.MustCompile("(?:cannot find \\w+(?: \\w+)*|no \\w+(?: \\w+)* named|no field|unresolved imports?|undeclared \\w+|could not find) `(?:\\w+::)*(\\w+)`")
+	results     = regexp.MustCompile(`(?m)^test result: ok\. (\d+) passed`)
+)
+
+// Language returns the plugin.
+func Language() language.Language {
+	return language.Language{
+		Toolchain: domain.Toolchain{ID: "rust", Locate: locate}, Extensions: []string{".rs"}, Manifests: []string{"Cargo.toml", "Cargo.lock"},
+		Litter: []string{"**/target/debug/", "**/target/release/", "**/target/doc/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rust*.json"},
+		Checks: checks, Measure: measure, RanNoTest: ranNoTest,
+		Scaffold: map[string]string{
+			"Cargo.toml": "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": "\n", ".gitignore": "/target\n",
+		},
+		IsTest: testFile.MatchString, Settings: settings, InlineTests: graftTests, Suppression: suppression,
+		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
+		Fix: language.Fixers(
+			language.Fixer{Name: "rustc's suggestions", Classes: []string{language.Syntax, language.Type, language.OwnershipViolation}, Run: applySuggestions("check")},
+			language.Fixer{Name: "clippy's suggestions", Classes: []string{language.Lint}, Run: applySuggestions("clippy")},
+			language.Fixer{Name: "rustfmt", Classes: []string{language.Format}, Run: reformat},
+		),
+	}
+}
+
+// projects returns the workspaces, and the packages that are in none.
+func projects(files domain.Files) []string {
+	dirs := language.Projects(files, "Cargo.toml")
+	isWorkspace := func(dir string) bool { return strings.Contains(files.Text(path.Join(dir, "Cargo.toml")), "[workspace") }
+	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		return !isWorkspace(dir) && slices.ContainsFunc(dirs, func(outer string) bool { return language.Within(dir, outer) && isWorkspace(outer) })
+	})
+}
+
+func cargo(verb string) []string {
+	command := []string{"cargo", verb, "--workspace", "--keep-going", "--message-format=json"}
+	if verb != "check" {
+		command = append(command, "--tests")
+	}
+	return command
+}
+
+func checks(files domain.Files) (all []contracts.Check) {
+	for _, dir := range projects(files) {
+		has := func(name string) bool { return files.Has(path.Join(dir, name)) || files.Has(path.Join(dir, "."+name)) }
+		lints := has("clippy.toml") || strings.Contains(files.Text(path.Join(dir, "Cargo.toml")), "lints.clippy")
+		for _, check := range []contracts.Check{
+			{ID: "cargo-check", Sensor: "build", Required: true, Quick: true, FailureClass: language.Build, Command: cargo("check")},
+			{ID: "cargo-clippy", Sensor: "clippy", Required: lints, FailureClass: language.ToolFailure, Command: cargo("clippy")},
+			{ID: "cargo-fmt", Sensor: "format", Required: has("rustfmt.toml"), FailureClass: language.ToolFailure, Command: []string{"cargo", "fmt", "--all", "--", "--check", "-l"}},
+			{ID: "cargo-test", Sensor: "test", Required: true, Tests: true, FailureClass: language.Runtime, TestClass: language.TestFailure, Command: cargo("build")},
+		} {
+			check.Dir = dir
+			all = append(all, check)
+		}
+	}
+	return all
+}
+
+var sensors = map[string]func(*workspace, context.Context) error{
+	"build": (*workspace).check, "clippy": (*workspace).check, "format": (*workspace).format, "test": (*workspace).test,
+}
+
+func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
+	sensor, known := sensors[check.Sensor]
+	if !known {
+		return contracts.Report{}, fmt.Errorf("the Rust plugin has no sensor %q", check.Sensor)
+	}
+	w, err := load(ctx, site, check, scope)
+	if err == nil && !w.Dark {
+		err = sensor(w, ctx)
+	}
+	return w.Done(err)
+}
+
+func ranNoTest(output string) bool {
+	all := results.FindAllStringSubmatch(output, -1)
+	return len(all) > 0 && !slices.ContainsFunc(all, func(result []string) bool { return result[1] != "0" })
+}
+
+func settings(name string, into, from []byte) ([]byte, bool) {
+	if path.Base(name) == "Cargo.toml" && from != nil {
+		return language.TOML.Graft(into, from, "test", "lints", "workspace.lints", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "profile.test", "profile.dev"), true
+	}
+	return from, language.Named(name, "*clippy.toml", "*rustfmt.toml") || path.Base(path.Dir(name)) == ".cargo"
+}
+
+func dependencies(name string, content []byte) map[string]string {
+	type tables struct {
+		Dependencies language.Table
+		Dev          language.Table `toml:"dev-dependencies"`
+		Build        language.Table `toml:"build-dependencies"`
+	}
+	var manifest struct {
+		tables
+		Workspace tables
+	}
+	versions := map[string]string{}
+	if path.Base(name) != "Cargo.toml" || language.TOML.Decode(string(content), &manifest) != nil {
+		return versions
+	}
+	for _, table := range []language.Table{manifest.Dependencies, manifest.Dev, manifest.Build, manifest.Workspace.Dependencies} {
+		for crate, version := range table {
+			versions[crate] = strings.TrimPrefix(fmt.Sprint(version), "map")
+		}
+	}
+	return versions
+}
+
+func direct(r contracts.Residual) string {
+	switch missing := undeclared.FindStringSubmatch(r.Message); {
+	case r.Class == language.Format:
+		return "Run cargo fmt."
+	case r.Class == language.TestFailure:
+		return ""
+	case missing != nil:
+		return "Declare " + missing[1] + ", bring it into scope with use, or correct its spelling. Search for it first."
+	case strings.Contains(r.Message, "help: "):
+		return "Follow the compiler's help if it keeps what the code is meant to do. Do not allow the lint."
+	default:
+		return ""
+	}
+}

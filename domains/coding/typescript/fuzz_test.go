@@ -1,0 +1,35 @@
+package typescript
+
+import (
+	"testing"
+
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/sensortest"
+)
+
+func fuzz(f *testing.F, check, script, want, output string) {
+	sensortest.FuzzStock(f, Language(), check, sensortest.Sample{Output: output, Want: want, Files: fixture.Files{
+		"package.json":  `{"scripts": {"test": "` + script + `"}, "devDependencies": {"typescript": "5", "eslint": "9"}}`,
+		"tsconfig.json": "{}", "eslint.config.js": "", "a.test.ts": `test("a", () => {})`,
+	}})
+}
+
+func FuzzTsc(f *testing.F) {
+	fuzz(f, "tsc", "", `"missing":"x"`, "a.test.ts(1,2): error TS2304: Cannot find name 'x'.\n/w/a.test.ts\n")
+}
+
+func FuzzEslint(f *testing.F) {
+	fuzz(f, "eslint", "", `"message":"no-var: No."`, `[{"filePath":"/w/a.test.ts","messages":[{"ruleId":"no-var","severity":2,"message":"No.","line":1}]}]`)
+}
+
+func FuzzJest(f *testing.F) {
+	fuzz(f, "jest", "jest", `"status":"failed","unit":"a.test.ts"`,
+		`{"testResults":[{"name":"/w/a.test.ts","status":"failed","assertionResults":[{"title":"a","status":"failed","ancestorTitles":[],"failureMessages":["no"]}]}]}`)
+}
+
+func FuzzNode(f *testing.F) {
+	fuzz(f, "node-test", "node --test", `"status":"failed","unit":"a.test.ts"`, `{"type":"test:start","name":"a","nesting":0,"file":"/w/a.test.ts"}
+{"type":"test:fail","name":"a","nesting":0,"file":"/w/a.test.ts","text":"no"}
+{"type":"end"}
+`)
+}

@@ -1,0 +1,116 @@
+// Package typescript is the coding domain's plugin for TypeScript and JavaScript.
+package typescript
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+)
+
+var dialect = language.Dialect{
+	Literal: regexp.MustCompile("(//.*|/\\*(?s:.*?)\\*/)|\"(?:\\\\.|[^\\\\\"\n])*\"|'(?:\\\\.|[^\\\\'\n])*'|`(?s:\\\\.|[^\\\\`])*`"),
+	Declaration: regexp.MustCompile(`(?m)\b(?:function\*?|class|interface|enum)\s+(\w+)|^(?:export )?(?:const|let|var|type)\s+(\w+)|\bexports\.(\w+)\s*=` +
+		`|^(?:  |    |\t)(?:(?:public|private|protected|static|async|readonly|get) )*(\w+)(?:\??: |\([^\n]*\{\r?$)`),
+	Holder: regexp.MustCompile(`(?m)\b(?:function\*?|class|interface|enum)\s+(\w+)|^(?:export )?(?:const|let|var|type)\s+(\w+)`),
+	Import: regexp.MustCompile(`(?m)^import\b[^'"]*['"][^'"]*['"];?|^(const|let|var) [^=]*= require\([^)]*\);?`),
+}
+
+var (
+	testFile    = regexp.MustCompile(`(^|/)(tests?|specs?|e2e)/|(^|[/._-])(test|spec)(-d)?\.\w+$|(^|/)test-[^/]*$`)
+	suppression = regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|eslint-disable(-next-line|-line)?|/\*\s*(eslint|globals?) [^*]*\*/`)
+	undeclared  = regexp.MustCompile(`(?:Cannot find name|exported member(?: named)?|export named|Property) '(\w+)'|(?:Cannot find module|Failed to (?:load url|resolve import)) ['"]?[^\s'"]*?(\w+)(?:\.\w+)?['"\s]|'?(\w+)'? is not defined`)
+	ranNothing  = regexp.MustCompile(`(?m)^(# |ℹ )pass 0$|^No test(s| files) found|^ *Tests:? +(\d+ (skipped|todo),? ?\|? ?)+(\(\d+\)|\d+ total)`)
+)
+
+// Language returns the plugin.
+func Language() language.Language {
+	return language.Language{
+		Toolchain: domain.Toolchain{ID: "typescript", Locate: locate}, Aliases: []string{"javascript", "ts", "js", "node"},
+		Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+		Manifests:  []string{"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "tsconfig*.json"},
+		Litter:     []string{"node_modules", "*.tsbuildinfo", ".eslintcache"},
+		Checks:     checks, Measure: measure, RanNoTest: ranNothing.MatchString, Scaffold: scaffold,
+		IsTest: testFile.MatchString, Settings: settings, Suppression: suppression,
+		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
+		Fix: language.Fixers(language.Fixer{Name: "eslint's fixes", Classes: []string{language.Lint}, Run: language.Command("eslint", "--fix")}),
+	}
+}
+
+var scaffold = map[string]string{
+	".gitignore": "node_modules/\n", "src/index.ts": "export {};\n",
+	"package.json": `{
+  "name": "app",
+  "private": true,
+  "type": "module",
+  "scripts": { "test": "vitest run" },
+  "devDependencies": { "typescript": "^5.9.0", "vitest": "^3.2.0" }
+}
+`,
+	"tsconfig.json": `{
+  "compilerOptions": { "strict": true, "noEmit": true, "skipLibCheck": true, "target": "es2022", "module": "preserve" }
+}
+`,
+}
+
+// reading is a check of one package.
+type reading struct{ *language.Reading }
+
+var sensors = map[string]func(reading, context.Context) error{"build": reading.tsc, "eslint": reading.eslint, "test": reading.test}
+
+func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
+	sensor, known := sensors[check.Sensor]
+	if !known {
+		return contracts.Report{}, fmt.Errorf("the TypeScript plugin has no sensor %q", check.Sensor)
+	}
+	r := reading{&language.Reading{Site: site, Check: check, Scope: scope, Dialect: dialect, Undeclared: undeclared}}
+	return r.Done(sensor(r, ctx))
+}
+
+func settings(name string, into, from []byte) ([]byte, bool) {
+	switch {
+	case strings.Contains("/"+name, "/node_modules/"):
+		return from, true
+	case from == nil && language.Named(name, "package.json", "tsconfig*.json"):
+		return into, true
+	case language.Named(name, "package.json"):
+		keys := []string{"jest", "mocha", "ava", "eslintConfig", "eslintIgnore", "scripts.pretest"}
+		// A script that is new runs in no check of the base's.
+		for script := range parseManifest(string(from)).Scripts {
+			keys = append(keys, "scripts."+strings.NewReplacer(".", "?", "[", "?", `\`, "?").Replace(script))
+		}
+		return language.JSON.Graft(into, from, keys...), true
+	case language.Named(name, "tsconfig*.json"):
+		return language.JSON.Graft(into, from, "include", "exclude", "files", "references", "extends", "compilerOptions.strict*", "compilerOptions.no[A-DF-Z]*",
+			"compilerOptions.checkJs", "compilerOptions.allowUn*", "compilerOptions.suppress*", "compilerOptions.useUnknownInCatchVariables", "compilerOptions.exactOptional*"), true
+	default:
+		return from, language.Named(name, "jest.config.*", "jest.setup.*", "vitest.*.*", "vite.config.*", "setupTests.*", ".mocharc*", "eslint.config.*", ".eslintrc*", ".eslintignore", "eslint-suppressions.json", ".npmrc")
+	}
+}
+
+func dependencies(name string, content []byte) map[string]string {
+	versions := map[string]string{}
+	if path.Base(name) == "package.json" {
+		m := parseManifest(string(content))
+		maps.Copy(versions, m.DevDependencies)
+		maps.Copy(versions, m.Dependencies)
+	}
+	return versions
+}
+
+func direct(r contracts.Residual) string {
+	switch missing := undeclared.FindStringSubmatch(r.Message); {
+	case r.Class == language.TestFailure || missing == nil:
+		return ""
+	case missing[2] != "":
+		return "Create the module " + missing[2] + ", correct the import's path, or add its package to package.json."
+	default:
+		return "Declare and export " + missing[1] + missing[3] + ", import it, or correct its spelling. Search for it first."
+	}
+}

@@ -1,0 +1,151 @@
+package declared
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/sense"
+)
+
+// junitSuite is a testsuites or a testsuite element.
+type junitSuite struct {
+	Name   string       `xml:"name,attr"`
+	Suites []junitSuite `xml:"testsuite"`
+	Cases  []struct {
+		Name     string       `xml:"name,attr"`
+		Class    string       `xml:"classname,attr"`
+		Status   string       `xml:"status,attr"`
+		Failures []junitFault `xml:"failure"`
+		Errors   []junitFault `xml:"error"`
+		Skipped  *struct{}    `xml:"skipped"`
+	} `xml:"testcase"`
+}
+
+type junitFault struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// readJUnit allows for what a build tool prints around the document.
+func (r *reading) readJUnit(data []byte) error {
+	start := regexp.MustCompile(`<\?xml|<testsuite`).FindIndex(data)
+	if start == nil {
+		return errors.New("there is no JUnit XML in it")
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(data[start[0]:]))
+	decoder.CharsetReader = charset.NewReaderLabel
+	var suite junitSuite
+	if err := decoder.Decode(&suite); err != nil {
+		return err
+	}
+	r.addSuite(suite)
+	return nil
+}
+
+func (r *reading) addSuite(suite junitSuite) {
+	for _, c := range suite.Cases {
+		status, output := contracts.Passed, ""
+		// GoogleTest and CTest say in an attribute that a test did not run.
+		if c.Skipped != nil || c.Status == "notrun" || c.Status == "disabled" {
+			status = contracts.Skipped
+		}
+		for _, fault := range slices.Concat(c.Failures, c.Errors) {
+			status, output = contracts.Failed, sense.Text(output+"\n"+cmp.Or(strings.TrimSpace(fault.Text), fault.Message))
+		}
+		r.test(strings.TrimPrefix(cmp.Or(c.Class, suite.Name)+"."+c.Name, "."), status, output)
+	}
+	for _, inner := range suite.Suites {
+		r.addSuite(inner)
+	}
+}
+
+// sarifLog is the part of SARIF 2.1.0 that holds findings.
+type sarifLog struct {
+	Runs []struct {
+		// Results is absent or null if the tool did not get as far as analysing.
+		Results *[]struct {
+			RuleID, Kind, Level string
+			Message             struct{ Text string }
+			Locations           []struct {
+				PhysicalLocation struct {
+					ArtifactLocation struct{ URI string }
+					Region           struct{ StartLine int }
+				}
+			}
+		}
+	}
+}
+
+func (r *reading) readSARIF(data []byte) error {
+	var log sarifLog
+	if err := json.NewDecoder(bytes.NewReader(data[max(bytes.IndexByte(data, '{'), 0):])).Decode(&log); err != nil {
+		return err
+	}
+	if len(log.Runs) == 0 {
+		return errors.New("it has no run")
+	}
+	for _, run := range log.Runs {
+		if run.Results == nil {
+			return errors.New("a run has no list of results, so its tool did not finish")
+		}
+		for _, result := range *run.Results {
+			// Suppressed results count, or a comment could remove one.
+			if cmp.Or(result.Kind, "fail") != "fail" || result.Level == "none" {
+				continue
+			}
+			name, line := "", 0
+			if len(result.Locations) > 0 {
+				at := result.Locations[0].PhysicalLocation
+				if uri, err := url.Parse(at.ArtifactLocation.URI); err == nil {
+					name, line = uri.Path, at.Region.StartLine
+				}
+			}
+			r.finding(name, line, strings.TrimPrefix(result.RuleID+": "+result.Message.Text, ": "))
+		}
+	}
+	return nil
+}
+
+// matcher returns a reader of single lines. A status that it does not know is a failure.
+func (r *reading) matcher() func([]byte) {
+	pattern := regexp.MustCompile(r.check.Reader.Pattern)
+	return func(line []byte) {
+		if len(line) > sense.MaxText {
+			line = line[:sense.MaxText]
+		}
+		match := pattern.FindStringSubmatch(sense.Text(string(bytes.TrimPrefix(line, []byte("\ufeff")))))
+		if match == nil {
+			return
+		}
+		group := func(name string) string {
+			if i := pattern.SubexpIndex(name); i > 0 {
+				return strings.TrimSpace(match[i])
+			}
+			return ""
+		}
+		if !r.check.Tests {
+			number, _ := strconv.Atoi(group("line")) // none is 0
+			r.finding(group("path"), number, group("message"))
+			return
+		}
+		switch strings.ToLower(group("status")) {
+		case "ok", "pass", "passed":
+			r.test(group("test"), contracts.Passed, "")
+		case "skip", "skipped", "ignored", "todo":
+			r.test(group("test"), contracts.Skipped, "")
+		default:
+			r.test(group("test"), contracts.Failed, match[0])
+		}
+	}
+}

@@ -1,0 +1,41 @@
+package contracts
+
+// Diff is how a candidate differs from the base.
+type Diff struct {
+	Changes []Change `json:"changes,omitempty"`
+	// Checks are the stock checks of the projects that the candidate adds.
+	Checks   []Check  `json:"checks,omitempty"`
+	Breaches []Breach `json:"breaches,omitempty"`
+}
+
+// Change is one file that differs.
+type Change struct {
+	Path    string `json:"path"`
+	Added   bool   `json:"added,omitempty"`
+	Deleted bool   `json:"deleted,omitempty"`
+	// Tests and Rules say that the change touches that Part of the tree.
+	Tests bool `json:"tests,omitempty"`
+	Rules bool `json:"rules,omitempty"`
+	Review
+}
+
+// Review is what a domain can tell from the two versions of a file.
+type Review struct {
+	// Removed lists the declarations that the file no longer has, and Declared the new ones that are not a test's.
+	Removed  []string `json:"removed,omitempty"`
+	Declared []string `json:"declared,omitempty"`
+	// Cosmetic says that the edit did no more than it takes to make a file parse and load.
+	Cosmetic bool `json:"cosmetic,omitempty"`
+	// Reimported says that only the file's imports differ.
+	Reimported bool `json:"reimported,omitempty"`
+	// Dependencies describes each one that was added, dropped or changed.
+	Dependencies []string `json:"dependencies,omitempty"`
+}
+
+// Breach is a change that the domain's safety barrier forbids.
+type Breach struct {
+	Path   string `json:"path"`
+	Detail string `json:"detail"`
+	// Protected says that the path is the objection, which a waiver can lift.
+	Protected bool `json:"protected,omitempty"`
+}

@@ -1,0 +1,50 @@
+package contracts
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strings"
+)
+
+// Sketch is the set of words in some code, hashed. Numbers are marked with #.
+type Sketch string
+
+const maxSketch = 200
+
+// SketchOf returns the sketch of some words.
+func SketchOf(words []string) Sketch {
+	marks := make([]string, len(words))
+	for i, word := range words {
+		marks[i] = mark(word)
+	}
+	marks = slices.Compact(slices.Sorted(slices.Values(marks)))
+	return Sketch(strings.Join(marks[:min(len(marks), maxSketch)], " "))
+}
+
+func mark(word string) string {
+	sum := fnv.New32a()
+	_, _ = sum.Write([]byte(word)) // it never fails
+	if word != "" && '0' <= word[0] && word[0] <= '9' {
+		return fmt.Sprintf("#%06x", sum.Sum32()>>8)
+	}
+	return fmt.Sprintf("%06x", sum.Sum32()>>8)
+}
+
+// Has reports whether the code has the word.
+func (s Sketch) Has(word string) bool { return slices.Contains(strings.Fields(string(s)), mark(word)) }
+
+// Covers reports whether s could be old after a tidying: it has every one of
+// old's numbers, and three quarters of its words.
+func (s Sketch) Covers(old Sketch) bool {
+	marks, wanted := strings.Fields(string(s)), strings.Fields(string(old))
+	kept := 0
+	for _, m := range wanted {
+		if _, found := slices.BinarySearch(marks, m); found {
+			kept++
+		} else if m[0] == '#' {
+			return false
+		}
+	}
+	return kept > 0 && 4*kept >= 3*len(wanted)
+}

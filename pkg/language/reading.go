@@ -1,0 +1,141 @@
+package language
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/sense"
+)
+
+// Reading is one check of one project, and its report so far.
+type Reading struct {
+	sense.Report
+	Site    domain.Site
+	Check   contracts.Check
+	Scope   contracts.Scope
+	Dialect Dialect
+	// Undeclared matches a message about a name that is missing, and has the name in a group.
+	Undeclared *regexp.Regexp
+
+	sources map[string]*Source
+	found   map[contracts.Diagnostic]bool
+}
+
+// Run runs the check's command with more arguments.
+func (r *Reading) Run(ctx context.Context, stdout io.Writer, args ...string) (domain.Output, error) {
+	return r.Site.Run(ctx, domain.Command{Argv: slices.Concat(r.Check.Command, args), Dir: r.Check.Dir, Stdout: stdout, Sidecars: r.Check.Tests})
+}
+
+// Source returns a file of the tree.
+func (r *Reading) Source(name string) *Source {
+	if r.sources == nil {
+		r.sources = map[string]*Source{}
+	}
+	if r.sources[name] == nil {
+		r.sources[name] = r.Dialect.Parse(Read(r.Site, name))
+	}
+	return r.sources[name]
+}
+
+// InTree returns a path that the check printed as the tree has it, or "" if it lies outside.
+func (r *Reading) InTree(name string) string {
+	if name, inside := InTree(r.Site, r.Check.Dir, name); inside && !strings.Contains("/"+name, "/node_modules/") {
+		return name
+	}
+	return ""
+}
+
+// Unrooted returns text without the path at which this checkout happens to be.
+func (r *Reading) Unrooted(text string) string {
+	return strings.NewReplacer("file://"+r.Site.Root+"/", "", r.Site.Root+"/", "", r.Site.Root, ".").Replace(text)
+}
+
+var lineNumbers = regexp.MustCompile(`(line |\.\w+:)\d+(:\d+)?`)
+
+// Place adds a diagnostic, unless it has been added with the same column.
+func (r *Reading) Place(d contracts.Diagnostic, column int) {
+	d.Message, d.Detail = lineNumbers.ReplaceAllString(r.Unrooted(sense.Text(d.Message)), "${1}N"), r.Unrooted(sense.Text(d.Detail))
+	if d.Path != "" && d.Line > 0 {
+		d.Symbol = r.Source(d.Path).HolderAt(d.Line)
+	}
+	if missing := r.Undeclared.FindStringSubmatch(d.Message); missing != nil {
+		d.Missing = cmp.Or(missing[1:]...)
+	}
+	key := contracts.Diagnostic{Unit: d.Unit, Path: d.Path, Line: d.Line, Message: d.Message, Magnitude: float64(column)}
+	if r.found == nil {
+		r.found = map[contracts.Diagnostic]bool{}
+	}
+	if !r.found[key] && len(r.found) <= sense.MaxDiagnostics {
+		r.found[key] = true
+		r.Find(d)
+	}
+}
+
+// FileUnits makes each file a unit. Those for which blocked holds were not checked.
+func (r *Reading) FileUnits(files []string, blocked func(name string) bool) {
+	for _, name := range files {
+		unit := contracts.Unit{ID: name, Files: []string{name}}
+		if blocked(name) {
+			unit.BlockedAt = 1
+		}
+		r.Units = append(r.Units, unit)
+	}
+}
+
+// Selected returns the units that the scope names, itself or by its tests.
+func (r *Reading) Selected() []string {
+	units := slices.Clone(r.Scope.Units)
+	for _, t := range r.Scope.Tests {
+		units = append(units, t.Unit)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(units)))
+}
+
+// RecordCase adds a test, and counts its result towards the parent that it may have.
+func (r *Reading) RecordCase(t contracts.Test) {
+	t.Output = r.Unrooted(t.Output)
+	r.Record(t)
+	if t.Parent != "" {
+		t.ID, t.Parent, t.Output = t.Parent, "", ""
+		r.Record(t)
+	}
+}
+
+// Passed returns those of the named variables that this process has.
+func Passed(names ...string) (env []string) {
+	for _, name := range names {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// Key returns a folder's name for some facts.
+func Key(facts ...string) string {
+	return contracts.DigestOf([]byte(strings.Join(facts, "\x00"))).Hex()[:20]
+}
+
+var networkFailed = regexp.MustCompile(`(?i)connection (refused|reset|broken)|timed out|ENOTFOUND|EAI_AGAIN|ECONN|could ?n.t (resolve|connect)|name resolution|certificate|ProxyError|\b(E?40[13]|429|50[0-4])\b`)
+
+// Fetched returns the error of a command that downloads dependencies: none, the
+// network's, or domain.Unresolved if it asks for what is not there.
+func Fetched(out domain.Output, err error, remedy string) error {
+	said := sense.Text(out.Stdout + out.Stderr)
+	switch {
+	case err != nil || out.ExitCode == 0:
+		return err
+	case networkFailed.MatchString(said):
+		return fmt.Errorf("cannot download the dependencies: %s\nCheck the network and any credentials under [grant.setup], or %s", said, remedy)
+	default:
+		return domain.Unresolved(said)
+	}
+}

@@ -1,0 +1,120 @@
+package verifier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/declared"
+	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/sense"
+)
+
+const (
+	// Slow tests are repeated until repeatTime is up, and at least minRepeats times.
+	repeatTime = time.Minute
+	minRepeats = 2
+)
+
+func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement, e *contracts.Evidence) error {
+	check, role, equipped := *m.Check, worksite.Checking, []contracts.Check{*m.Check}
+	if check.Hidden {
+		role = worksite.Hiding
+	}
+	if check.Toolchain == "" {
+		// A command of the user's may call on any of the workspace's toolchains.
+		equipped = goal.Spec.Checks
+	}
+	site, err := s.Worker.Open(ctx, goal, role, tree, equipped)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	switch err = site.Prepare(ctx); {
+	case err != nil:
+	case m.Times > 0:
+		e.Tallies, err = repeat(ctx, goal, site, m)
+	case check.Hidden:
+		e.Report, err = s.heldOut(ctx, goal, site, check)
+	default:
+		e.Report, err = run(ctx, goal, site.Site, check, m.Scope)
+		if err == nil && check.Tests && !m.Plant {
+			e.Rewritten = s.rewritten(ctx, goal, site, tree)
+		}
+	}
+	e.Toolchain, e.Sandbox = site.Toolchain(), string(site.Sandbox.Kind)
+	switch {
+	case errors.As(err, new(domain.Unresolved)):
+		e.Unresolved, e.Dark = err.Error(), true
+	case errors.As(err, new(domain.Interruption)):
+		e.Interrupted, e.Dark = err.Error(), e.Dark || len(e.Units) == 0
+	case err != nil:
+		return contracts.Fail(contracts.ReasonEnvironment, err)
+	}
+	return nil
+}
+
+func run(ctx context.Context, goal catalog.Goal, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
+	switch {
+	case check.Acceptance:
+		return accept(ctx, goal, site, check)
+	case check.Reader != nil:
+		return declared.Measure(ctx, site, check)
+	default:
+		return goal.Domain.Suite.Measure(ctx, site, check, scope)
+	}
+}
+
+func accept(ctx context.Context, goal catalog.Goal, site domain.Site, check contracts.Check) (contracts.Report, error) {
+	said := clip.NewBuffer(1 << 20)
+	out, err := site.Run(ctx, domain.Command{Argv: append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, check.Command...), Stdout: said, Sidecars: true})
+	report, output := contracts.Report{Units: []contracts.Unit{{ID: check.ID}}}, said.String()
+	ending := fmt.Sprint("exit status ", out.ExitCode)
+	if out.ExitCode == 0 {
+		if ranNoTest := goal.Domain.Suite.RanNoTest; ranNoTest == nil || !ranNoTest(output) {
+			return report, err
+		}
+		ending = "it ran no test"
+	}
+	if err == nil {
+		message := "the acceptance command fails: " + check.Command[len(check.Command)-1]
+		report.Diagnostics = []contracts.Diagnostic{{Class: contracts.AcceptanceClass, Message: message, Detail: sense.Text(output) + "\n[" + ending + "]"}}
+	}
+	return report, err
+}
+
+// repeat runs a check again and again, until each of the scope's tests has disagreed with itself.
+func repeat(ctx context.Context, goal catalog.Goal, site *worksite.Site, m contracts.Measurement) (map[string]contracts.Counts, error) {
+	tallies, scope := map[string]contracts.Counts{}, m.Scope
+	for _, t := range m.Tests {
+		tallies[t.ID] = contracts.Counts{}
+	}
+	if len(scope.Units) > 0 {
+		// The tests are then only what to tally, and their whole units run.
+		scope.Tests = nil
+	}
+	agrees := func(t contracts.Test) bool { return tallies[t.ID].Passed == 0 || tallies[t.ID].Failed == 0 }
+	for n, started := 0, time.Now(); n < m.Times && (n < minRepeats || time.Since(started) < repeatTime) && slices.ContainsFunc(m.Tests, agrees); n++ {
+		if err := site.Reset(ctx); err != nil {
+			return tallies, err
+		}
+		report, err := run(ctx, goal, site.Site, *m.Check, scope)
+		for _, t := range report.Tests {
+			if tally, wanted := tallies[t.ID]; wanted {
+				tally.Add(t.Status)
+				tallies[t.ID] = tally
+			}
+		}
+		if err != nil {
+			return tallies, err
+		}
+	}
+	return tallies, nil
+}
