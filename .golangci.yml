@@ -74,7 +74,7 @@ linters:
           deny:
             - { pkg: github.com/pawl-dev/pawl/services, desc: a service never imports another }
         plug-ins-use-the-public-sdk:
-          files: ["**/domains/**", "**/providers/**", "**/tools/core/**", "!$test"]
+          files: ["**/domains/**", "**/providers/**", "**/tools/{files,work,lsp,system,database}/**", "!$test"]
           deny:
             - { pkg: github.com/pawl-dev/pawl/internal, desc: a plug-in can do only what a user's could }
             - { pkg: github.com/pawl-dev/pawl/services, desc: a plug-in can do only what a user's could }

@@ -5,7 +5,7 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 .PHONY: demo build install test eval-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
-	bin/pawl run -C examples/untidy "make the checks pass"
+	bin/pawl run -C examples/untidy --model none "make the checks pass"
 
 build: ## Build bin/pawl
 	$(BUILD) -o bin/pawl ./cmd/pawl
@@ -33,7 +33,8 @@ lint: .tools/$(GOLANGCI_LINT)/golangci-lint ## Run go vet and golangci-lint
 	go vet ./...
 	$< run ./...
 
-docs: ## Write the subject table and JSON Schemas again from pkg/contracts
+docs: ## Write the subject table and JSON Schemas again from pkg/contracts, and the prompts' manifest
+	go run ./cmd/pawl prompts manifest internal/prompt/stock
 	go test ./pkg/contracts -run TestDocs -update
 
 dist: ## Make dist/pawl-PLATFORM.tar.gz; PLATFORM=darwin-arm64 cross-builds

@@ -3,6 +3,7 @@ package main
 
 import (
 	"log"
+	"slices"
 
 	"github.com/pawl-dev/pawl/domains/coding"
 	"github.com/pawl-dev/pawl/domains/coding/golang"
@@ -11,9 +12,12 @@ import (
 	"github.com/pawl-dev/pawl/domains/coding/typescript"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/pawl"
-	"github.com/pawl-dev/pawl/pkg/provider"
-	"github.com/pawl-dev/pawl/providers/openaicompat"
-	"github.com/pawl-dev/pawl/tools/core"
+	"github.com/pawl-dev/pawl/providers"
+	"github.com/pawl-dev/pawl/tools/database"
+	"github.com/pawl-dev/pawl/tools/files"
+	"github.com/pawl-dev/pawl/tools/lsp"
+	"github.com/pawl-dev/pawl/tools/system"
+	"github.com/pawl-dev/pawl/tools/work"
 )
 
 func main() {
@@ -23,7 +27,7 @@ func main() {
 	}
 	pawl.Main(pawl.Build{
 		Domains:   []domain.Domain{code},
-		Tools:     core.Tools(),
-		Providers: []provider.Provider{openaicompat.Provider()},
+		Tools:     slices.Concat(files.Tools(), work.Tools(), lsp.Tools(), system.Tools(), database.Tools()),
+		Providers: providers.Table(),
 	})
 }

@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 	if os.Args[0] == "pawl" {
 		main()
 	}
+	if filepath.Base(os.Args[0]) == "tracker" {
+		serveTracker()
+	}
 	var err error
 	if sharedCache, err = filepath.Abs(filepath.Join("..", "..", ".tools", "cache")); err != nil {
 		panic(err)

@@ -21,7 +21,7 @@ func TestFixersRepairTheFirstExample(t *testing.T) {
 	run := u.pawl(0, "run", "make the checks pass")
 	id := run.id()
 	assert.Regexp(t, "^verified  "+id, run.stdout.String())
-	assert.Contains(t, run.stdout.String(), "pawl apply  "+id)
+	assert.Contains(t, run.stdout.String(), "pawl apply   "+id)
 	assert.Contains(t, run.stderr.String(), "accepted: energy 8.75 → 2.5 → 0\n")
 	assert.NotRegexp(t, "[\x1b\r]", run.stderr.String()+run.stdout.String(), "a pipe gets plain lines")
 	assert.Equal(t, files, fixture.Read(t, u.dir), "nothing is written before it is asked for")

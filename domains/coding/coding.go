@@ -28,7 +28,7 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 		},
 		HardGate: domain.HardGate{Sensors: []string{"build", "test"}},
 		Barrier:  domain.Barrier{Channels: []domain.Channel{protectedPath, newSecret}},
-		Direct:   l.direct, Fix: l.fix, Graft: l.graft, Review: l.review,
+		Direct:   l.direct, Fix: l.fix, Graft: l.graft, Review: l.review, Depend: l.depend, Server: l.server,
 	}
 	var faults []error
 	for _, plugin := range plugins {
@@ -146,4 +146,18 @@ func (ls languages) fix(ctx context.Context, site domain.Site, checks []contract
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(ran))), nil
+}
+
+func (ls languages) depend(ctx context.Context, site domain.Site, project contracts.Check, change domain.Dependency) error {
+	if l, _ := ls.named(project.Toolchain); l.Depend != nil {
+		return l.Depend(ctx, site, project.Dir, change)
+	}
+	return errors.New("there is no tool for this language's dependencies: edit the manifest")
+}
+
+func (ls languages) server(ctx context.Context, name string) (domain.Server, error) {
+	if l, _ := ls.ofSource(name); l.Server != nil {
+		return l.Server(ctx, name)
+	}
+	return domain.Server{}, fmt.Errorf("there is no language server for %s", name)
 }

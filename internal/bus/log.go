@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,21 @@ func (b *Bus) Append(ctx context.Context, record journal.Sealed, after Position)
 	err := b.publish(ctx, eventSubject(record.Goal), record.Bytes, map[string]string{
 		jetstream.ExpectedLastSubjSeqHeader: strconv.FormatUint(uint64(after), 10),
 	})
-	if refused, ok := errors.AsType[*jetstream.APIError](err); ok && refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
+	if conflicts(err) {
 		return ErrConflict
 	}
 	return err
+}
+
+func conflicts(err error) bool {
+	refused, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence
+}
+
+// IsLatest reports whether a record is the last that its goal has so far.
+func (b *Bus) IsLatest(ctx context.Context, record journal.Sealed) (bool, error) {
+	last, err := b.last(ctx, eventStream, eventSubject(record.Goal))
+	return bytes.Equal(last, record.Bytes), err
 }
 
 // ReadLog returns the goal's records after a position, and where its log now ends.

@@ -21,6 +21,7 @@ const (
 
 	workSubjects    = "pawl.work.>"
 	thoughtSubjects = "pawl.thoughts."
+	claimSubjects   = "pawl.claims."
 	formatKey       = "pawl_format"
 )
 
@@ -36,7 +37,7 @@ func streams() []jetstream.StreamConfig {
 		{Name: inboxStream, Subjects: []string{"pawl.goals.*", "pawl.replies.>"}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew},
 		{Name: eventStream, Subjects: []string{contracts.Events.Filter()}, Discard: jetstream.DiscardNew, DenyPurge: true},
 		{Name: resultStream, Subjects: []string{contracts.Results.Filter()}, MaxMsgsPerSubject: 1},
-		{Name: thoughtStream, Subjects: []string{thoughtSubjects + ">"}, MaxMsgsPerSubject: 1},
+		{Name: thoughtStream, Subjects: []string{thoughtSubjects + ">", claimSubjects + ">"}, MaxMsgsPerSubject: 1},
 		{Name: deadStream, Subjects: []string{contracts.DeadLetters + ">"}, MaxBytes: 64 << 20},
 	}
 }

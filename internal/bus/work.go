@@ -109,3 +109,12 @@ func (b *Bus) StoredThought(ctx context.Context, ref contracts.Ref) (*contracts.
 	thought := new(contracts.Thought)
 	return thought, json.Unmarshal(data, thought)
 }
+
+// Claim records that work on a request has begun, and reports whether that is for the first time.
+func (b *Bus) Claim(ctx context.Context, ref contracts.Ref) (bool, error) {
+	err := b.publishJSON(ctx, claimSubjects+ref.String(), ref, map[string]string{jetstream.ExpectedLastSubjSeqHeader: "0"})
+	if conflicts(err) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,33 +22,38 @@ type Catalog struct {
 	Domains   []domain.Domain
 	Tools     []tool.Tool
 	Providers []provider.Provider
+	// Served returns the tools of the operator's MCP servers. Optional.
+	Served func(context.Context) ([]tool.Tool, error)
 }
+
+var toolName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
 
 // Validate returns an error that names each entry that is wrong or repeated.
 func (c Catalog) Validate() error {
 	var faults []error
-	seen := map[string]bool{"tool " + contracts.ToolSubmit: true, "tool " + contracts.ToolGiveUp: true}
-	enter := func(entry string, whole bool) {
+	seen := map[string]bool{"tool " + contracts.ToolSubmit: true, "tool " + contracts.ToolGiveUp: true, "tool " + contracts.ToolUse: true}
+	enter := func(entry string, whole bool, needs string) {
 		if !whole {
-			faults = append(faults, fmt.Errorf("%s needs a name and a function", entry))
+			faults = append(faults, fmt.Errorf("%s needs %s", entry, needs))
 		}
-		if seen[entry] {
+		if seen[strings.ToLower(entry)] {
 			faults = append(faults, fmt.Errorf("%s is listed twice", entry))
 		}
-		seen[entry] = true
+		seen[strings.ToLower(entry)] = true
 	}
 	if len(c.Domains) == 0 {
 		faults = append(faults, errors.New("no domain is listed"))
 	}
 	for _, d := range c.Domains {
 		faults = append(faults, d.Validate())
-		enter("domain "+d.ID, true)
+		enter("domain "+d.ID, true, "")
 	}
 	for _, t := range c.Tools {
-		enter("tool "+t.Name, t.Name != "" && t.Call != nil)
+		declared := slices.Contains([]tool.Effect{tool.Reads, tool.Writes, tool.Outside}, t.Effect) && (t.Risk == tool.Low || t.Risk == tool.High)
+		enter("tool "+t.Name, toolName.MatchString(t.Name) && t.Prepare != nil && declared, "a name of letters, digits, - or _, a function, an effect and a risk")
 	}
 	for _, p := range c.Providers {
-		enter("provider "+p.Name, p.Name != "" && p.Complete != nil)
+		enter("provider "+p.Name, p.Name != "" && p.Complete != nil, "a name and a function")
 	}
 	return errors.Join(faults...)
 }
@@ -56,23 +63,44 @@ func (c Catalog) Domain(id string) (domain.Domain, error) {
 	return find(c.Domains, "domain", id, func(d domain.Domain) string { return d.ID })
 }
 
-// Tool returns the tool with the given name.
-func (c Catalog) Tool(name string) (tool.Tool, error) {
-	return find(c.Tools, "tool", name, func(t tool.Tool) string { return t.Name })
+// AllTools returns the build's tools and the served ones.
+func (c Catalog) AllTools(ctx context.Context) ([]tool.Tool, error) {
+	if c.Served == nil {
+		return c.Tools, nil
+	}
+	served, err := c.Served(ctx)
+	c.Tools = slices.Concat(c.Tools, served)
+	return c.Tools, errors.Join(err, c.Validate())
 }
 
-// Provider returns the provider and the endpoint that a goal's options name.
-func (c Catalog) Provider(options contracts.Options) (provider.Provider, provider.Endpoint, error) {
-	name, model, _ := strings.Cut(options.Model, "/")
-	endpoint := provider.Endpoint{Model: model, BaseURL: options.BaseURL}
-	if model == "" {
-		return provider.Provider{}, endpoint, fmt.Errorf("model: %q is not of the form PROVIDER/NAME", options.Model)
+// Tool returns the tool with the given name. One of the build's own needs no server.
+func (c Catalog) Tool(ctx context.Context, name string) (tool.Tool, error) {
+	nameOf := func(t tool.Tool) string { return t.Name }
+	if t, err := find(c.Tools, "tool", name, nameOf); err == nil {
+		return t, nil
 	}
-	p, err := find(c.Providers, "model's provider", name, func(p provider.Provider) string { return p.Name })
-	if err == nil && p.Check != nil {
-		err = p.Check(endpoint)
+	tools, err := c.AllTools(ctx)
+	if err != nil {
+		return tool.Tool{}, err
 	}
-	return p, endpoint, err
+	return find(tools, "tool", name, nameOf)
+}
+
+// Provider returns the provider with the given name.
+func (c Catalog) Provider(name string) (provider.Provider, error) {
+	return find(c.Providers, "model's provider", name, func(p provider.Provider) string { return p.Name })
+}
+
+// ModelByKey returns the default model of the first provider whose key is set, and that key's variable.
+func (c Catalog) ModelByKey() (model, variable string) {
+	for _, p := range c.Providers {
+		for _, name := range p.KeyVariables {
+			if p.DefaultModel != "" && strings.TrimSpace(os.Getenv(name)) != "" {
+				return p.Name + "/" + p.DefaultModel, name
+			}
+		}
+	}
+	return "", ""
 }
 
 func find[T any](list []T, what, name string, nameOf func(T) string) (T, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/mcpclient"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/report"
 	"github.com/pawl-dev/pawl/internal/stack"
@@ -45,6 +46,7 @@ type app struct {
 	json      bool
 	format    report.Format
 	dirs      config.Dirs
+	servers   mcpclient.Servers
 	// code is the exit code of a command that returns no error.
 	code int
 }
@@ -56,6 +58,7 @@ func Run(c catalog.Catalog, args []string) int {
 	defer stop()
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
+	defer a.servers.Close()
 	root := a.root()
 	root.SetArgs(args[1:])
 	cmd, err := root.ExecuteContextC(ctx)
@@ -88,7 +91,11 @@ The project's own checks measure each change, and it is kept only if it is bette
 	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
 	root.AddCommand(
 		a.runCommand(), a.gateCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
-		a.resumeCommand(), a.cancelCommand(), a.detectCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.ledgerCommand(),
+		a.resumeCommand(), a.cancelCommand(),
+	)
+	root.AddCommand(a.respondCommands()...)
+	root.AddCommand(
+		a.detectCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.ledgerCommand(), a.promptsCommand(), a.mcpCommand(),
 	)
 	return root
 }
@@ -153,6 +160,12 @@ func (a *app) stack() (s stack.Stack, err error) {
 		return s, err
 	}
 	operator, err := config.ReadOperator(a.dirs.File)
+	for name := range operator.BaseURLs {
+		if row, unknown := a.catalog.Provider(name); row.Name != name {
+			err = errors.Join(err, unknown, fmt.Errorf("%s: base_urls: %q is not a provider's name", a.dirs.File, name))
+		}
+	}
+	a.servers.Configured, a.catalog.Served = operator.MCP, a.servers.Tools
 	return stack.Stack{Catalog: a.catalog, Operator: operator, Cache: a.dirs.Cache}, usage(err)
 }
 

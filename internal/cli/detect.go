@@ -53,7 +53,7 @@ func (a *app) detect(ctx context.Context, chosen contracts.Options) (found detec
 		return found, err
 	}
 	// The checks do not depend on the model, so a fault in its settings is no reason to refuse.
-	chosen.Model, s.Operator.Options.Model = "", ""
+	chosen.Model, chosen.Agent = contracts.NoModel, ""
 	c, err := client.Local(ctx, s, a.dirs.Home, nil)
 	if err != nil {
 		return found, err

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -64,11 +67,13 @@ func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
 	version, err := git.User("/").Line(ctx, "version")
 	findings = append(findings, found("git", version, err), examineSandbox(ctx, sandbox.Kind(chosen.Sandbox)))
 	findings = append(findings, a.examineToolchains(ctx)...)
-	if chosen.Model == "" {
-		findings = append(findings, found("model", "none is named, so pawl run has only its mechanical fixers. Name one with --model", nil))
-	} else {
-		_, _, err := a.catalog.Provider(chosen)
-		findings = append(findings, found("model", chosen.Model+" is named; it was not called", err))
+	findings = append(findings, a.examineModel(s, chosen))
+	if len(s.Operator.Policies) > 0 {
+		findings = append(findings, found("policies", strings.Join(slices.Sorted(maps.Keys(s.Operator.Policies)), ", "), nil))
+	}
+	if len(s.Operator.MCP) > 0 {
+		tools, err := a.servers.Tools(ctx)
+		findings = append(findings, found("mcp", fmt.Sprint("tools offered: ", len(tools)), err))
 	}
 	if url := os.Getenv(busVariable); url != "" {
 		conn, err := bus.Dial(url)
@@ -76,6 +81,19 @@ func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
 		conn.Close()
 	}
 	return findings
+}
+
+func (a *app) examineModel(s stack.Stack, chosen contracts.Options) finding {
+	a.byKey(&chosen, s.Operator.Options)
+	s.Local = true
+	switch models, err := s.Detector(nil).Models(chosen, false); {
+	case chosen.Agent != "":
+		return found("model", "an outside agent is named; it was not run", err)
+	case len(models) == 0:
+		return found("model", "none is named, so pawl run has only its mechanical fixers. Set a provider's key, or name one with --model", err)
+	default:
+		return found("model", chosen.Model+" is named; it was not called", err)
+	}
 }
 
 // examineToolchains counts one as missing only if the workspace needs it.

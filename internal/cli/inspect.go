@@ -63,13 +63,18 @@ func (a *app) showCommand() *cobra.Command {
 
 func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "diff ID", Short: "Print a goal's patch", Args: oneID,
+		Use: "diff ID", Short: "Print a goal's patch, or the change that it wants approved", Args: oneID,
 		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
-			if r.Delivered == nil {
+			var patch []byte
+			var err error
+			switch {
+			case r.Question != nil && r.Question.Change != nil:
+				patch, err = heldPatch(ctx, c, *r.Question, r.Workspace.Prefix)
+			case r.Delivered != nil:
+				patch, err = patchOf(ctx, c, r)
+			default:
 				fmt.Fprintln(a.err, noPatch(r))
-				return nil
 			}
-			patch, err := patchOf(ctx, c, r)
 			if err != nil {
 				return err
 			}

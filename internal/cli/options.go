@@ -28,7 +28,24 @@ type options struct {
 func addOptions(cmd *cobra.Command, names ...string) *options {
 	o := &options{flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	f, c, d := o.flags, &o.chosen, config.Defaults()
-	f.StringVar(&c.Model, "model", "", "the model, as `PROVIDER/NAME`; openai-compatible/NAME works with any Chat Completions server")
+	f.StringVar(&c.Model, "model", "", "the model, as `PROVIDER/NAME`; openai-compatible/NAME works with any Chat Completions server (default: by the first key that is set; none for no model)")
+	f.StringVar(&c.PlanModel, "plan-model", "", "a `model` that suggests an approach first")
+	f.StringVar(&c.EscalateModel, "escalate-model", "", "a stronger `model` that takes over when the first is stuck")
+	f.StringVar(&c.AdjudicateModel, "adjudicate-model", "", "a `model` that may veto a change which passes the checks")
+	f.StringArrayVar(&c.FallbackModels, "fallback-model", nil, "a `model` to try when another fails; repeat it for a chain")
+	f.BoolVar(&c.TextTools, "text-tools", false, "take a reply that is only a JSON tool call for that call, as small models need")
+	f.Func("context-tokens", "compact the conversation past this `number` of tokens (default: when the server refuses it)", limit(&c.ContextTokens, parseInt, "a whole number"))
+	f.Func("bundle", "a `folder` of prompt sections to lay over the built-in ones", func(name string) (err error) {
+		c.Bundle, err = filepath.Abs(name)
+		return err
+	})
+	f.StringVar(&c.Agent, "agent", "", "a shell `command` to run in the draft in place of a model; its prompt is on standard input and in $PAWL_PROMPT_FILE")
+	f.StringArrayVar(&c.AgentEnv, "agent-env", nil, "give the agent the variable of this `name`")
+	f.Func("agent-path", "let the agent read this `path`", func(name string) error {
+		name, err := filepath.Abs(name)
+		c.AgentPath = append(c.AgentPath, name)
+		return err
+	})
 	f.StringVar(&c.BaseURL, "base-url", "", "the model server's `URL`, such as http://localhost:11434/v1")
 	f.StringVar(&c.Domain, "domain", "", "the domain's `id` (default: detected)")
 	f.StringVar(&c.Language, "language", "", "check only the projects in this `language`")
@@ -42,6 +59,10 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 	f.Func("max-cost", "the most US `dollars`, for a model whose price is in config.toml", limit(&c.MaxCost, parseFloat, "a number of dollars"))
 	f.Func("timeout", fmt.Sprintf("the goal's `time` (default %s)", d.Timeout), limit(&c.Timeout, parseDuration, "a duration such as 90s"))
 	f.Func("check-timeout", fmt.Sprintf("one check's or command's `time` (default %s)", d.CheckTimeout), limit(&c.CheckTimeout, parseDuration, "a duration such as 90s"))
+	f.Func("max-rounds", fmt.Sprintf("the most runs of an outside agent, a `number` (default %d)", d.MaxRounds), limit(&c.MaxRounds, strconv.Atoi, "a whole number"))
+	f.Func("agent-timeout", fmt.Sprintf("one such run's `time` (default %s)", d.AgentTimeout), limit(&c.AgentTimeout, parseDuration, "a duration such as 90s"))
+	f.Func("stall-timeout", fmt.Sprintf("the `time` that a model's reply may make no progress (default %s)", d.StallTimeout), limit(&c.StallTimeout, parseDuration, "a duration such as 90s"))
+	f.Func("approval-timeout", fmt.Sprintf("the `time` after which a question counts as rejected (default %s)", d.ApprovalTimeout), limit(&c.ApprovalTimeout, parseDuration, "a duration such as 90s"))
 	if len(names) == 0 {
 		cmd.Flags().AddFlagSet(f)
 	}
@@ -85,6 +106,16 @@ func (o *options) read() (contracts.Options, error) {
 		return o.chosen, usage(errors.Join(faults...))
 	}
 	return o.chosen, usage(config.Validate(o.chosen))
+}
+
+// byKey lets a provider's key choose the model, where no setting names a model or an agent, and says so.
+func (a *app) byKey(chosen *contracts.Options, operator contracts.Options) {
+	model, variable := a.catalog.ModelByKey()
+	// An address with no model is for a server that Pawl cannot guess, and no key should go there.
+	if all := config.Over(*chosen, operator); all.Model+all.Agent+all.BaseURL == "" && model != "" {
+		chosen.Model = model
+		fmt.Fprintf(a.err, "Using %s, because %s is set. Choose another with --model, or --model none.\n", model, variable)
+	}
 }
 
 // folder returns the real path of the folder that -C names, or else of the given one.

@@ -32,6 +32,9 @@ func (a *app) runCommand() *cobra.Command {
 		if submission.Options, err = options.read(); err != nil {
 			return err
 		}
+		if c.Local {
+			a.byKey(&submission.Options, c.Operator.Options)
+		}
 		if submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir()); err != nil {
 			return err
 		}
@@ -50,7 +53,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		if !r.Ended.IsZero() {
 			return a.finish(ctx, c, r, delivery)
 		}
-		return a.attend(ctx, c, r.ID, delivery)
+		return a.attend(ctx, c, r.ID, delivery, nil)
 	})
 	return cmd
 }
@@ -102,13 +105,13 @@ func (a *app) start(ctx context.Context, c *client.Client, submission contracts.
 	if err := c.Submit(ctx, submission); err != nil {
 		return err
 	}
-	return a.attend(ctx, c, submission.ID, d)
+	return a.attend(ctx, c, submission.ID, d, nil)
 }
 
-func (a *app) attend(ctx context.Context, c *client.Client, id string, d *delivery) error {
+func (a *app) attend(ctx context.Context, c *client.Client, id string, d *delivery, given *contracts.Response) error {
 	progress := view.NewProgress(a.err, id)
 	stop := context.AfterFunc(ctx, func() { progress.Say("Cancelling. Interrupt again to leave at once.") })
-	result, err := c.Attend(ctx, id, progress.Observe)
+	result, err := c.Attend(ctx, id, progress.Observe, a.responder(c, progress, given))
 	stop()
 	progress.Close()
 	if err != nil {

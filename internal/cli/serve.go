@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -49,6 +50,9 @@ settings, which a goal can only tighten.`,
 		s, err := a.stack()
 		if err != nil {
 			return err
+		}
+		if slices.Contains(services, "detector") && slices.Contains(services, "planner") {
+			a.byKey(&chosen, s.Operator.Options)
 		}
 		s.Operator.Options = config.Over(chosen, s.Operator.Options)
 		home, log := filepath.Join(a.dirs.Home, "serve"), a.log(slog.LevelInfo)

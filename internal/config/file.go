@@ -6,11 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -20,29 +16,6 @@ import (
 
 // WorkspaceFile is the name of a workspace's own settings.
 const WorkspaceFile = "pawl.toml"
-
-// Operator is what the person who runs Pawl has set. It is trusted.
-type Operator struct {
-	Options contracts.Options
-	// Prices is keyed by PROVIDER/NAME.
-	Prices map[string]contracts.Price
-	Grants Grants
-}
-
-// Grants is what the operator lets into the sandbox on this machine.
-type Grants struct {
-	// Path holds folders of programs.
-	Path []string `toml:"path"`
-	// Checks is for every command, so the workspace's code sees it. Setup is only for downloads.
-	Checks Grant `toml:"checks"`
-	Setup  Grant `toml:"setup"`
-}
-
-// Grant names variables to pass on, and files or folders that may be read.
-type Grant struct {
-	Env  []string `toml:"env"`
-	Read []string `toml:"read"`
-}
 
 // Workspace is what a workspace says of itself. It is not trusted.
 type Workspace struct {
@@ -75,44 +48,6 @@ type workspaceKeys struct {
 	Env       map[string]string `toml:"env"`
 	Checks    []checkKeys       `toml:"check"`
 	Sidecars  []sidecarKeys     `toml:"sidecar"`
-}
-
-type operatorKeys struct {
-	shared
-	Model           string                     `toml:"model"`
-	BaseURL         string                     `toml:"base_url"`
-	Plan            string                     `toml:"plan"`
-	Sandbox         string                     `toml:"sandbox"`
-	AllowTestChange []string                   `toml:"allow_test_change"`
-	AllowPath       []string                   `toml:"allow_path"`
-	Prices          map[string]contracts.Price `toml:"prices"`
-	Grants          Grants                     `toml:"grant"`
-}
-
-// ReadOperator reads the operator's file, which need not exist.
-func ReadOperator(path string) (Operator, error) {
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Operator{}, err
-	}
-	keys, err := decode[operatorKeys](data)
-	o, invalid := keys.options()
-	o.Model, o.BaseURL, o.Plan, o.Sandbox = keys.Model, keys.BaseURL, keys.Plan, keys.Sandbox
-	o.AllowTestChange, o.AllowPath = keys.AllowTestChange, keys.AllowPath
-	for model, price := range keys.Prices {
-		if !finite(price.Input) || !finite(price.Output) {
-			invalid = fmt.Errorf("prices: %q needs an input and an output price of 0 or more", model)
-		}
-	}
-	for _, name := range slices.Concat(keys.Grants.Path, keys.Grants.Checks.Read, keys.Grants.Setup.Read) {
-		if !filepath.IsAbs(name) {
-			invalid = fmt.Errorf("grant: %q is not an absolute path", name)
-		}
-	}
-	if err = errors.Join(err, invalid, Validate(o)); err != nil {
-		return Operator{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return Operator{Options: o, Prices: keys.Prices, Grants: keys.Grants}, nil
 }
 
 // ParseWorkspace reads a pawl.toml.

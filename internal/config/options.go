@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,26 +25,47 @@ type number interface{ ~int | ~int64 | ~float64 }
 // Defaults returns the options of a goal for which nothing is set.
 func Defaults() contracts.Options {
 	return contracts.Options{Plan: "auto", Sandbox: string(sandbox.Auto), Limits: contracts.Limits{
-		MaxTurns: 60, MaxTokens: 2_000_000,
-		Timeout: contracts.Duration(time.Hour), CheckTimeout: contracts.Duration(10 * time.Minute),
+		MaxTurns: 60, MaxTokens: 2_000_000, MaxRounds: 5,
+		Timeout: contracts.Duration(time.Hour), CheckTimeout: contracts.Duration(10 * time.Minute), AgentTimeout: contracts.Duration(30 * time.Minute),
+		StallTimeout: contracts.Duration(5 * time.Minute), ApprovalTimeout: contracts.Duration(24 * time.Hour),
 	}}
 }
 
-// Over returns upper with what it leaves unset taken from lower. Lists add up.
+// Over returns upper with what it leaves unset taken from lower. Lists add up, but for the fallback chain.
 func Over(upper, lower contracts.Options) contracts.Options {
 	both := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	if upper.Model != "" {
+		// A model takes the place of an agent, and an address that was set for one provider is not another's.
+		if lower.Agent = ""; lower.Model != "" && !strings.EqualFold(providerOf(upper.Model), providerOf(lower.Model)) {
+			lower.BaseURL = ""
+		}
+	}
+	if len(upper.FallbackModels) == 0 {
+		upper.FallbackModels = lower.FallbackModels
+	}
 	return contracts.Options{
 		Domain: cmp.Or(upper.Domain, lower.Domain), Language: cmp.Or(upper.Language, lower.Language),
 		Model: cmp.Or(upper.Model, lower.Model), BaseURL: cmp.Or(upper.BaseURL, lower.BaseURL),
 		Plan: strings.ToLower(cmp.Or(upper.Plan, lower.Plan)), Sandbox: strings.ToLower(cmp.Or(upper.Sandbox, lower.Sandbox)),
 		Tolerate: both(upper.Tolerate, lower.Tolerate), AllowPath: both(upper.AllowPath, lower.AllowPath),
-		AllowTestChange: both(upper.AllowTestChange, lower.AllowTestChange),
+		AllowTestChange: both(upper.AllowTestChange, lower.AllowTestChange), Bundle: cmp.Or(upper.Bundle, lower.Bundle),
+		PlanModel: cmp.Or(upper.PlanModel, lower.PlanModel), EscalateModel: cmp.Or(upper.EscalateModel, lower.EscalateModel),
+		AdjudicateModel: cmp.Or(upper.AdjudicateModel, lower.AdjudicateModel), FallbackModels: upper.FallbackModels,
+		TextTools: upper.TextTools || lower.TextTools, ContextTokens: cmp.Or(upper.ContextTokens, lower.ContextTokens),
+		Agent: cmp.Or(upper.Agent, lower.Agent), AgentEnv: both(upper.AgentEnv, lower.AgentEnv), AgentPath: both(upper.AgentPath, lower.AgentPath),
 		Limits: contracts.Limits{
 			MaxTurns: cmp.Or(upper.MaxTurns, lower.MaxTurns), MaxTokens: cmp.Or(upper.MaxTokens, lower.MaxTokens),
-			MaxCost: cmp.Or(upper.MaxCost, lower.MaxCost),
+			MaxCost: cmp.Or(upper.MaxCost, lower.MaxCost), MaxRounds: cmp.Or(upper.MaxRounds, lower.MaxRounds),
 			Timeout: cmp.Or(upper.Timeout, lower.Timeout), CheckTimeout: cmp.Or(upper.CheckTimeout, lower.CheckTimeout),
+			AgentTimeout: cmp.Or(upper.AgentTimeout, lower.AgentTimeout), StallTimeout: cmp.Or(upper.StallTimeout, lower.StallTimeout),
+			ApprovalTimeout: cmp.Or(upper.ApprovalTimeout, lower.ApprovalTimeout),
 		},
 	}
+}
+
+func providerOf(model string) string {
+	provider, _, _ := strings.Cut(model, "/")
+	return provider
 }
 
 // Within unsets the limits that are looser than the ceiling's, and describes each.
@@ -52,6 +74,8 @@ func Within(l, ceiling contracts.Limits) (contracts.Limits, []string) {
 		drop("max_turns", &l.MaxTurns, ceiling.MaxTurns), drop("max_tokens", &l.MaxTokens, ceiling.MaxTokens),
 		drop("max_cost", &l.MaxCost, ceiling.MaxCost),
 		drop("timeout", &l.Timeout, ceiling.Timeout), drop("check_timeout", &l.CheckTimeout, ceiling.CheckTimeout),
+		drop("max_rounds", &l.MaxRounds, ceiling.MaxRounds), drop("agent_timeout", &l.AgentTimeout, ceiling.AgentTimeout),
+		drop("stall_timeout", &l.StallTimeout, ceiling.StallTimeout), drop("approval_timeout", &l.ApprovalTimeout, ceiling.ApprovalTimeout),
 	}
 	return l, slices.DeleteFunc(looser, func(s string) bool { return s == "" })
 }
@@ -72,10 +96,21 @@ func Validate(o contracts.Options) error {
 		}
 	}
 	need(o.MaxTurns >= 0 && o.MaxTurns <= MostTurns, "max_turns: it must be from 1 to %d", MostTurns)
-	need(o.MaxTokens >= 0, "max_tokens: it must be more than 0")
 	need(finite(o.MaxCost), "max_cost: it must be a number of dollars above 0")
-	need(o.Timeout >= 0, "timeout: it must be more than 0")
-	need(o.CheckTimeout >= 0, "check_timeout: it must be more than 0")
+	for key, value := range map[string]int64{
+		"max_tokens": o.MaxTokens, "context_tokens": o.ContextTokens, "max_rounds": int64(o.MaxRounds), "timeout": int64(o.Timeout), "check_timeout": int64(o.CheckTimeout),
+		"agent_timeout": int64(o.AgentTimeout), "stall_timeout": int64(o.StallTimeout), "approval_timeout": int64(o.ApprovalTimeout),
+	} {
+		need(value >= 0, "%s: it must be more than 0", key)
+	}
+	need(o.Agent == "" || strings.TrimSpace(o.Agent) != "", "agent: it is blank. Give a shell command")
+	for _, name := range o.AgentEnv {
+		// What follows an equals sign would be a secret, and is not echoed.
+		need(name != "" && !strings.Contains(name, "="), "agent_env: give only the name of a variable, and set it in Pawl's environment")
+	}
+	for _, name := range append(slices.Clone(o.AgentPath), cmp.Or(o.Bundle, "/")) {
+		need(filepath.IsAbs(name), "agent_path and bundle: %q is not an absolute path", name)
+	}
 	need(slices.Contains([]string{"", "auto", "single"}, strings.ToLower(o.Plan)), "plan: %q is not one of auto, single", o.Plan)
 	need(o.Sandbox == "" || slices.Contains(sandbox.Kinds(), sandbox.Kind(strings.ToLower(o.Sandbox))),
 		"sandbox: %q is not one of auto, bubblewrap, landlock, none", o.Sandbox)
@@ -83,12 +118,17 @@ func Validate(o contracts.Options) error {
 		need(doublestar.ValidatePattern(glob), "allow_path: %q is not a glob", glob)
 	}
 	if o.BaseURL != "" {
-		u, err := url.Parse(o.BaseURL)
-		// The URL is stored with the goal, and is not echoed here either.
-		need(err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") && u.User == nil && u.RawQuery == "",
-			"base_url: it must be like http://localhost:11434/v1, with no credentials or query; a key goes in PAWL_API_KEY")
+		faults = append(faults, ValidateURL(o.BaseURL))
 	}
 	return errors.Join(faults...)
+}
+
+// ValidateURL refuses a model's address that could hold a secret, because it is stored with the goal. It is not echoed either.
+func ValidateURL(address string) error {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || u.User != nil || u.RawQuery != "" {
+		return errors.New("base_url: it must be like http://localhost:11434/v1, with no credentials or query; a key goes in PAWL_API_KEY or the provider's own variable")
+	}
+	return nil
 }
 
 func finite(x float64) bool { return x >= 0 && !math.IsInf(x, 1) }

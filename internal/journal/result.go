@@ -1,11 +1,16 @@
 package journal
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
+
+// A result lists only the latest responses, so that it fits in a message.
+const maxResponses = 50
 
 // Begin returns the result of a goal about which nothing has been measured.
 func Begin(o contracts.Opened, at time.Time) contracts.Result {
@@ -23,6 +28,14 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		return Begin(*e.Opened, at)
 	case e.Thought != nil:
 		r.Usage = r.Usage.Plus(e.Thought.Usage)
+	case e.Engaged != nil && e.Engaged.Actuator == contracts.Agent:
+		r.Usage.Unknown = true
+	case e.Waited != nil:
+		r.Outcome, r.Question = contracts.Waiting, e.Waited
+	case e.Responded != nil && r.Question != nil:
+		response := fmt.Sprintf("%s: %s", e.Responded.Choice, clip.Line(r.Question.Text, 200))
+		r.Outcome, r.Question = contracts.Running, nil
+		r.Responses = append(slices.Clip(r.Responses[max(0, len(r.Responses)+1-maxResponses):]), response)
 	case e.Judged != nil:
 		flaky := slices.Concat(r.Flaky, e.Judged.Flaky)
 		if e.Judged.Account != nil {

@@ -1,67 +1,145 @@
-// Package prompt holds the words that Pawl says to a model. A goal's spec keeps
-// its own copy, so a goal reads the same to its end under any later build.
+// Package prompt holds the words that Pawl says to a model: libraries of typed
+// sections. A goal's spec keeps its own copy, so it reads the same to its end.
 package prompt
 
 import (
-	"embed"
+	"cmp"
+	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
+	"path"
+	"slices"
 	"strings"
-	"text/template"
 
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-//go:embed stock
-var stock embed.FS
+// The libraries. The sections of Notice are used one at a time.
+const (
+	Bootstrap  = "bootstrap"
+	Plan       = "plan"
+	Explore    = "explore"
+	Correct    = "correct"
+	Adjudicate = "adjudicate"
+	Summarize  = "summarize"
+	Agent      = "agent"
+	Notice     = "notice"
+)
 
-// System names the prompt that opens every conversation. The others are named
-// for the kind of transcript entry that they render.
-const System = "system"
+var (
+	// Every library has the common variables, and then its own.
+	common    = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout"}
+	variables = map[string][]string{
+		Bootstrap: nil, Agent: nil, Plan: nil, Explore: {"findings", "directions"},
+		Correct:    {"rejected", "kept", "findings", "directions", "tried"},
+		Adjudicate: {"text"}, Summarize: {"text"}, Notice: {"text"},
+	}
+	// A workspace or a model has a hand in these, so no bundle can leave them undelimited.
+	untrusted = map[string]bool{"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true}
+)
 
-// Stock returns the built-in templates by name.
-func Stock() (map[string]string, error) {
-	prompts := map[string]string{}
-	entries, err := stock.ReadDir("stock")
-	for _, entry := range entries {
-		text, err := fs.ReadFile(stock, "stock/"+entry.Name())
+// Values holds variables by name.
+type Values map[string]string
+
+// Libraries is a set of sections that have passed the lint, in order.
+type Libraries struct{ sections []section }
+
+// Parse reads sections by their file names, and returns an error that names every fault.
+func Parse(files map[string]string) (Libraries, error) {
+	var l Libraries
+	var faults []error
+	owners := map[string]string{}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		s, err := parseSection(file, files[file])
 		if err != nil {
-			return nil, err
+			faults = append(faults, fmt.Errorf("%s: %w", file, err))
+			continue
 		}
-		prompts[strings.TrimSuffix(entry.Name(), ".tmpl")] = string(text)
+		for _, fault := range s.faults() {
+			faults = append(faults, fmt.Errorf("%s: %s", file, fault))
+		}
+		if owner, taken := owners[s.ID]; taken {
+			faults = append(faults, fmt.Errorf("%s: duplicate id %s, which %s has too", file, s.ID, owner))
+		}
+		owners[s.ID], l.sections = file, append(l.sections, s)
 	}
-	return prompts, err
+	return l, errors.Join(faults...)
 }
 
-// Data is what a template can use.
-type Data struct {
-	Spec   contracts.Spec
-	Packet contracts.Packet
+// Files returns what Parse reads.
+func (l Libraries) Files() map[string]string {
+	files := map[string]string{}
+	for _, s := range l.sections {
+		files[s.file] = s.text
+	}
+	return files
 }
 
-// Library is a parsed set of templates.
-type Library struct{ templates *template.Template }
+// Names returns the names of the libraries.
+func (l Libraries) Names() (names []string) {
+	for _, s := range l.sections {
+		names = append(names, s.library())
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
 
-// Parse reads a spec's templates.
-func Parse(prompts map[string]string) (Library, error) {
-	root := template.New("").Funcs(template.FuncMap{
-		"join":   strings.Join,
-		"first":  func(n int, list []contracts.Residual) []contracts.Residual { return list[:min(n, len(list))] },
-		"indent": func(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") },
-		"line":   func(text string) string { return clip.Line(text, 200) },
-	})
-	for name, text := range prompts {
-		if _, err := root.New(name).Parse(text); err != nil {
-			return Library{}, fmt.Errorf("prompt %s: %w", name, err)
+// Unused describes the libraries that Pawl never renders.
+func (l Libraries) Unused() (notes []string) {
+	for _, name := range l.Names() {
+		if _, used := variables[name]; !used {
+			notes = append(notes, fmt.Sprintf("The bundle's library %s is not used: Pawl's are %s.", name, strings.Join(slices.Sorted(maps.Keys(variables)), ", ")))
 		}
 	}
-	return Library{root}, nil
+	return notes
 }
 
-// Render returns one prompt. The data is only ever printed, never run as a template.
-func (l Library) Render(name string, data Data) (string, error) {
-	var text strings.Builder
-	err := l.templates.ExecuteTemplate(&text, name, data)
-	return strings.TrimSpace(text.String()), err
+// Samples returns each variable's name as its value, but for those that are given.
+func (l Libraries) Samples(given Values) (Values, error) {
+	values := Values{}
+	for _, s := range l.sections {
+		for name := range s.Vars {
+			values[name] = "{" + name + "}"
+		}
+	}
+	for name, value := range given {
+		if _, declared := values[name]; !declared {
+			return nil, fmt.Errorf("%q is not a variable: use one of %s", name, strings.Join(slices.Sorted(maps.Keys(values)), ", "))
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+// Render returns a library or one section, with neighbours of the same role in one message.
+func (l Libraries) Render(name string, values Values) (messages []contracts.Message) {
+	for _, s := range l.sections {
+		if s.ID != name && s.library() != name {
+			continue
+		}
+		switch text, last := s.render(values), len(messages)-1; {
+		case text == "":
+		case last >= 0 && messages[last].Role == s.Role:
+			messages[last].Text += "\n\n" + text
+		default:
+			messages = append(messages, contracts.Message{Role: s.Role, Text: text})
+		}
+	}
+	return messages
+}
+
+// over returns lower with l's sections in place of those with the same ids, and beside the rest.
+func (l Libraries) over(lower Libraries) Libraries {
+	merged := slices.Clone(lower.sections)
+	for _, s := range l.sections {
+		if i := slices.IndexFunc(merged, func(old section) bool { return old.ID == s.ID }); i >= 0 {
+			s.file = merged[i].file
+			merged[i] = s
+			continue
+		}
+		// The id keeps it apart from a stock file of the same name.
+		s.file = path.Join(s.library(), path.Base(s.file), path.Base(s.ID))
+		merged = append(merged, s)
+	}
+	slices.SortFunc(merged, func(a, b section) int { return cmp.Compare(a.file, b.file) })
+	return Libraries{merged}
 }

@@ -50,6 +50,8 @@ type Command struct {
 	// Env is the whole environment, but for HOME and TMPDIR, which are scratch folders.
 	// $TMPDIR in a value stands for the second.
 	Env []string
+	// Home, if set, is a folder that serves as HOME and outlasts the command.
+	Home string
 	// Draft is the tree to work in, and Dir the folder within it.
 	Draft, Dir string
 	// MountAt is where the command sees the draft, if the sandbox can choose.
@@ -65,6 +67,7 @@ type Command struct {
 	Memory    int64
 	Processes int
 
+	Stdin          io.Reader `json:"-"`
 	Stdout, Stderr io.Writer `json:"-"`
 }
 
@@ -98,9 +101,20 @@ func (s Sandbox) Run(ctx context.Context, c Command) (Exit, error) {
 	}
 	defer reports.Close()
 	defer reporter.Close()
+	input, feeder, err := os.Pipe()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer input.Close()
+	go func() {
+		defer feeder.Close()
+		if c.Stdin != nil {
+			_, _ = io.Copy(feeder, c.Stdin) // a command need not read it all
+		}
+	}()
 	supervisor := exec.CommandContext(ctx, self)
 	supervisor.Args, supervisor.Env = []string{supervisorName}, []string{"GORACE=atexit_sleep_ms=0"}
-	supervisor.Stdout, supervisor.Stderr, supervisor.ExtraFiles = c.Stdout, c.Stderr, []*os.File{reporter}
+	supervisor.Stdout, supervisor.Stderr, supervisor.ExtraFiles = c.Stdout, c.Stderr, []*os.File{reporter, input}
 	// A session of its own has no terminal, and does not get the terminal's signals.
 	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := supervisor.StdinPipe()
@@ -111,7 +125,7 @@ func (s Sandbox) Run(ctx context.Context, c Command) (Exit, error) {
 	if err := supervisor.Start(); err != nil {
 		return Exit{}, fmt.Errorf("start the sandbox's supervisor: %w", err)
 	}
-	err = errors.Join(reporter.Close(), json.NewEncoder(lifeline).Encode(order{Sandbox: s, Command: c}), supervisor.Wait())
+	err = errors.Join(reporter.Close(), json.NewEncoder(lifeline).Encode(order{Sandbox: s, Command: c, HasInput: c.Stdin != nil}), supervisor.Wait())
 	if ctx.Err() != nil {
 		return Exit{}, context.Cause(ctx)
 	}

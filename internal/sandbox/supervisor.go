@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 const (
 	supervisorName = "pawl-sandbox"
 	reportFD       = 3
+	inputFD        = 4
 	pollEvery      = 200 * time.Millisecond
 )
 
@@ -29,6 +31,8 @@ const (
 type order struct {
 	Sandbox Sandbox
 	Command Command
+	// Without input a command gets /dev/null, as some programs would wait on any pipe.
+	HasInput bool
 }
 
 type report struct {
@@ -43,6 +47,7 @@ func Supervise() {
 		return
 	}
 	syscall.CloseOnExec(reportFD)
+	syscall.CloseOnExec(inputFD)
 	exit, err := supervise()
 	r := report{Exit: exit}
 	if err != nil {
@@ -73,7 +78,7 @@ func supervise() (Exit, error) {
 	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700), adoptOrphans()); err != nil {
 		return Exit{}, err
 	}
-	child, err := o.start(home, temp)
+	child, err := o.start(cmp.Or(o.Command.Home, home), temp)
 	if err != nil {
 		return Exit{}, fmt.Errorf("start the %s sandbox: %w", o.Sandbox.Kind, err)
 	}
@@ -95,6 +100,9 @@ func (o order) start(home, temp string) (child, error) {
 	// The shell looks the program up on the sandbox's PATH, and says so if it is missing.
 	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@"`, "sh"}, c.Argv...)...) //nolint:noctx // watch ends it
 	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Join(c.Draft, c.Dir), os.Stdout, os.Stderr
+	if o.HasInput {
+		cmd.Stdin = os.NewFile(inputFD, "input")
+	}
 	cmd.Env = c.environment(home, temp)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var err error

@@ -20,8 +20,10 @@ import (
 type Slot struct {
 	Dir     string
 	Release func()
-	git     git.Runner
-	store   *Store
+	// Litter holds more patterns for Commit to leave out.
+	Litter []string
+	git    git.Runner
+	store  *Store
 }
 
 // Checkout takes the first free slot under pool and makes it hold exactly the tree.
@@ -120,7 +122,7 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
 		return resolved != filepath.Join(dir, name)
 	})
-	changed, err := s.git.Fields(ctx, append(s.store.untracked, "--modified")...)
+	changed, err := s.git.Fields(ctx, slices.Concat(s.store.untracked, excluding(s.Litter), []string{"--modified"})...)
 	if err != nil {
 		return "", err
 	}
@@ -145,4 +147,10 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 		return "", err
 	}
 	return s.git.Line(ctx, "write-tree")
+}
+
+// Leftovers returns the files that Commit left out, but for those in folders that it left out whole.
+func (s *Slot) Leftovers(ctx context.Context) ([]string, error) {
+	names, err := s.git.Fields(ctx, "ls-files", "-z", "--others", "--directory")
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") }), err
 }

@@ -37,10 +37,7 @@ type Store struct {
 // litter pattern are treated as ignored.
 func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (*Store, error) {
 	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs, untracked: []string{"ls-files", "-z", "--others", "--exclude-standard"}}
-	for _, pattern := range litter {
-		s.untracked = append(s.untracked, "--exclude="+pattern)
-	}
-	s.untracked = slices.Clip(s.untracked)
+	s.untracked = slices.Clip(slices.Concat(s.untracked, excluding(litter)))
 	release, err := disk.Lock(ctx, dir+".lock")
 	if err != nil {
 		return nil, err
@@ -58,6 +55,13 @@ func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (
 		return nil, err
 	}
 	return s, disk.WriteBytes(marker, []byte(attributes))
+}
+
+func excluding(patterns []string) (flags []string) {
+	for _, pattern := range patterns {
+		flags = append(flags, "--exclude="+pattern)
+	}
+	return flags
 }
 
 // Fetch makes sure that the store holds a snapshot's objects.

@@ -90,7 +90,7 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 		s.Detector(store).Serve(b)
 	}
 	if works("toolexec") {
-		(&toolexec.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands}).Serve(b)
+		(&toolexec.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands, Claim: b.Claim}).Serve(b)
 	}
 	if works("verifier") {
 		(&verifier.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands}).Serve(b)

@@ -17,7 +17,8 @@ type Progress struct {
 	story   story
 	started time.Time
 	stop    chan struct{}
-	stopped bool
+	// When stopped there is no status line, and when paused it is not even erased.
+	stopped, paused bool
 }
 
 const frameTime = 100 * time.Millisecond
@@ -48,6 +49,19 @@ func (p *Progress) Say(line string) {
 	p.print(line)
 }
 
+// Pause gives the screen to the caller until it resumes.
+func (p *Progress) Pause() (resume func()) {
+	set := func(paused bool) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.stopped, p.paused = paused, false
+		p.print("")
+		p.paused = paused
+	}
+	set(true)
+	return func() { set(false) }
+}
+
 // Close takes the status line away.
 func (p *Progress) Close() {
 	p.mu.Lock()
@@ -71,6 +85,9 @@ func (p *Progress) animate() {
 // print writes a line, unless it is empty, and then the status line again.
 func (p *Progress) print(line string) {
 	screen := p.story.Screen
+	if p.paused && line == "" {
+		return
+	}
 	if line != "" {
 		line += "\n"
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -51,6 +52,9 @@ func (s Screen) Result(r contracts.Result, report Report) {
 		fmt.Fprintln(s, Inert(r.Detail))
 	}
 	fmt.Fprintln(s)
+	if q := r.Question; q != nil {
+		p.rows("Question", Inert(q.Text), p.paint(faint, "until "+q.Expires.Local().Format(time.DateTime)))
+	}
 	p.names("Changed", r.Files, "files")
 	p.names("Fixed", r.Fixed, "fixed")
 	p.names("Witnesses", r.Witnesses, "witnesses")
@@ -59,6 +63,7 @@ func (s Screen) Result(r contracts.Result, report Report) {
 	p.names("Frozen", r.Frozen, "frozen")
 	p.names("Depends", r.Dependencies, "dependencies")
 	p.names("Waived", r.Waivers, "waivers")
+	p.names("Responses", r.Responses, "")
 	p.list("Vetoes", each(r.Vetoes, func(v contracts.Veto) string { return oneLine(fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail)) }), 0)
 	p.list("Last try", each(r.Obstacles, p.residual), 0)
 	if r.Certificate != nil {
@@ -136,17 +141,23 @@ func (p *page) figures() {
 func (p *page) next() (commands []string) {
 	offer := func(when bool, verb, purpose string) {
 		if when {
-			commands = append(commands, fmt.Sprintf("%s %-6s %s  %s", p.Program, verb, p.r.ID, p.paint(faint, "# "+purpose)))
+			commands = append(commands, fmt.Sprintf("%s %-7s %s  %s", p.Program, verb, p.r.ID, p.paint(faint, "# "+purpose)))
 		}
 	}
-	patch, open := p.r.Delivered != nil, p.r.Outcome == contracts.Running
+	patch, open := p.r.Delivered != nil, p.r.Ended.IsZero()
+	if q := p.r.Question; q != nil {
+		offer(q.Change != nil, "diff", "read the change")
+		offer(q.Takes(contracts.Approve), "approve", "allow it, and go on")
+		offer(q.Takes(contracts.Tell), "answer", "put your answer after the id")
+		offer(true, "reject", "refuse it, and go on")
+	}
 	offer(p.Stalled, "resume", "go on from where it stopped")
 	offer(open, "cancel", "end it")
 	offer(patch, "diff", "read the patch")
 	// A goal with a ref judged commits, which the repository already has.
 	offer(patch && !p.Applied && p.r.Workspace.Ref == "", "apply", "write it into the workspace")
 	offer(p.Applied, "undo", "take it back")
-	offer(!p.Full && (p.cut || !patch), "show", "the whole result")
+	offer(!p.Full && !open && (p.cut || !patch), "show", "the whole result")
 	return commands
 }
 

@@ -98,7 +98,11 @@ func curve(energies []float64) string {
 }
 
 func spend(u contracts.Usage) string {
-	if u.ModelCalls == 0 {
+	if known := u; u.Unknown {
+		known.Unknown = false
+		return strings.TrimSuffix("unknown (outside agent), and "+spend(known), ", and no model calls")
+	}
+	if u.ModelCalls == 0 && u.Tokens() == 0 {
 		return "no model calls"
 	}
 	text := count(u.ModelCalls, "model call") + ", " + count(u.Tokens(), "token")

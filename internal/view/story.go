@@ -20,6 +20,8 @@ type story struct {
 	purpose contracts.Purpose
 	// candidate is the tree being judged.
 	candidate string
+	// model is the last that replied.
+	model string
 	// waits names what each outstanding request waits for.
 	waits map[int]string
 }
@@ -35,22 +37,54 @@ func (s *story) tell(e contracts.Event, at time.Time) string {
 	case e.Offered != nil:
 		s.purpose, s.candidate = e.Offered.Purpose, e.Offered.Candidate.Tree
 		return s.paint(strong, headings[s.purpose])
-	case e.Engaged != nil && e.Engaged.Actuator == contracts.Model:
-		return s.paint(strong, "Asking "+oneLine(s.result.Model))
-	case e.Engaged != nil && e.Engaged.Actuator == contracts.Mechanical:
-		return s.paint(strong, "Trying the mechanical fixers")
+	case e.Engaged != nil:
+		return s.paint(strong, s.engaged(*e.Engaged))
 	case e.Measured != nil && awaited != "":
 		return s.measured(awaited, *e.Measured)
 	case e.Judged != nil:
 		return s.judged(*e.Judged)
-	case e.Thought != nil && !s.Terminal():
-		return "  spent " + spend(s.result.Usage)
-	case e.Acted != nil && e.Acted.Failed:
+	case e.Thought != nil:
+		return s.thought(*e.Thought)
+	case e.Waited != nil:
+		return s.paint(doubtful, "Waiting for a person")
+	case e.Responded != nil:
+		return "  " + oneLine(s.result.Responses[len(s.result.Responses)-1])
+	case e.Acted == nil || e.Acted.Question != nil:
+	case e.Acted.Failed:
 		return "  " + s.paint(doubtful, oneLine(e.Acted.Summary))
-	case e.Acted != nil:
+	default:
 		return "  " + oneLine(e.Acted.Summary)
 	}
 	return ""
+}
+
+func (s *story) engaged(e contracts.Engaged) string {
+	switch s.model = s.result.Model; {
+	case e.Duty == contracts.Escalating:
+		return "Stuck: asking the stronger model"
+	case e.Actuator == contracts.Model:
+		return "Asking " + oneLine(s.model)
+	case e.Actuator == contracts.Agent:
+		return "Running the outside agent"
+	case e.Actuator == contracts.Mechanical:
+		return "Trying the mechanical fixers"
+	default:
+		return "Applying the patch"
+	}
+}
+
+func (s *story) thought(t contracts.Thought) string {
+	var lines []string
+	if t.Overflow {
+		lines = append(lines, "  the conversation is too long for the model")
+	}
+	if t.Message != "" && t.Model != "" && t.Model != s.model {
+		s.model, lines = t.Model, append(lines, "  "+oneLine(t.Model)+" replies")
+	}
+	if !s.Terminal() {
+		lines = append(lines, "  spent "+spend(s.result.Usage))
+	}
+	return strings.Join(lines, "\n")
 }
 
 var headings = map[contracts.Purpose]string{

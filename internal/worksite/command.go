@@ -26,8 +26,7 @@ const (
 var systemPath = []string{"/usr/local/bin", "/usr/bin", "/bin"}
 
 func (s *Site) prepareAndRun(ctx context.Context, c domain.Command) (domain.Output, error) {
-	// A draft with a bad dependency can still run the commands that might mend it.
-	if err := s.Prepare(ctx); err != nil && !errors.As(err, new(domain.Unresolved)) {
+	if err := s.prepareDraft(ctx); err != nil {
 		return domain.Output{}, err
 	}
 	if c.Sidecars && len(s.goal.Spec.Rig.Sidecars) > 0 {
@@ -37,7 +36,15 @@ func (s *Site) prepareAndRun(ctx context.Context, c domain.Command) (domain.Outp
 	return s.run(ctx, c)
 }
 
-func (s *Site) run(ctx context.Context, c domain.Command) (domain.Output, error) {
+// prepareDraft lets a draft with a bad dependency run the commands that might mend it.
+func (s *Site) prepareDraft(ctx context.Context) error {
+	if err := s.Prepare(ctx); !errors.As(err, new(domain.Unresolved)) {
+		return err
+	}
+	return nil
+}
+
+func (s *Site) run(ctx context.Context, c domain.Command, adjustments ...func(*sandbox.Command)) (domain.Output, error) {
 	stdout, stderr := clip.NewBuffer(maxOutput), clip.NewBuffer(maxOutput)
 	limit := max(s.left, time.Millisecond)
 	if c.Setup || s.role == settingUp {
@@ -47,10 +54,13 @@ func (s *Site) run(ctx context.Context, c domain.Command) (domain.Output, error)
 	}
 	command := sandbox.Command{
 		Argv: c.Argv, Draft: s.Slot.Dir, Dir: c.Dir, MountAt: s.goal.Spec.MountAt, Network: c.Setup, Unprivileged: c.Sidecars,
-		Timeout: min(cmp.Or(max(c.Timeout, 0), limit), limit).Round(time.Millisecond), Stdout: cmp.Or[io.Writer](c.Stdout, stdout), Stderr: stderr,
+		Timeout: min(cmp.Or(max(c.Timeout, 0), limit), limit).Round(time.Millisecond), Stdout: cmp.Or[io.Writer](c.Stdout, stdout), Stderr: stderr, Stdin: c.Stdin,
 	}
 	s.grant(&command, c.Setup)
-	command.Env = append(command.Env, c.Env...)
+	command.Env, command.ReadOnly = append(command.Env, c.Env...), append(command.ReadOnly, c.ReadOnly...)
+	for _, adjust := range adjustments {
+		adjust(&command)
+	}
 	exit, err := s.Sandbox.Run(ctx, command)
 	out := domain.Output{ExitCode: exit.Code, Stdout: stdout.String(), Stderr: stderr.String()}
 	if err != nil {
@@ -72,7 +82,10 @@ func (s *Site) grant(c *sandbox.Command, setup bool) {
 	)}}
 	// Where projects disagree, the first has its way.
 	for _, tool := range slices.Backward(s.tools) {
-		own := slices.DeleteFunc(slices.Clone(tool.Path), func(dir string) bool { return slices.Contains(systemPath, dir) })
+		own := slices.DeleteFunc(slices.Clone(tool.Path), func(dir string) bool {
+			// A program in the tree would run with set-up's network and credentials.
+			return slices.Contains(systemPath, dir) || (setup && strings.HasPrefix(dir, s.Root+"/"))
+		})
 		path, grants = append(own, path...), append(grants, tool.Grant)
 		c.Writable = append(c.Writable, tool.project.Cache, tool.project.Scratch)
 		if setup {

@@ -9,6 +9,14 @@ type Case struct {
 	// Evidence is keyed by Measurement.Key.
 	Evidence map[string]Digest `json:"evidence,omitempty"`
 	Tried    []Attempt         `json:"tried,omitempty"`
+	// Adjudicate says that the candidate needs the adjudicator's Opinion before it is accepted.
+	Adjudicate bool     `json:"adjudicate,omitempty"`
+	Opinion    *Opinion `json:"opinion,omitempty"`
+}
+
+// Opinion is the adjudicator's word on a candidate. It can veto, and never accept.
+type Opinion struct {
+	Objection string `json:"objection,omitempty"`
 }
 
 // Purpose says why a tree is measured.
@@ -23,8 +31,10 @@ const (
 
 // Ruling is the scorer's reply: the evidence that it still needs, or a decision.
 type Ruling struct {
-	Needs    []Measurement `json:"needs,omitempty"`
-	Decision *Decision     `json:"decision,omitempty"`
+	Needs []Measurement `json:"needs,omitempty"`
+	// Review is the patch on which it needs an opinion.
+	Review   Digest    `json:"review,omitempty"`
+	Decision *Decision `json:"decision,omitempty"`
 }
 
 // Decision is the scorer's last word on a tree.
@@ -85,6 +95,7 @@ const (
 	TestChanged VetoKind = "test_changed"
 	Tampering   VetoKind = "tampering"
 	Barrier     VetoKind = "barrier"
+	Objection   VetoKind = "objection"
 )
 
 // Residual is one thing wrong.

@@ -6,6 +6,8 @@ type Diff struct {
 	// Checks are the stock checks of the projects that the candidate adds.
 	Checks   []Check  `json:"checks,omitempty"`
 	Breaches []Breach `json:"breaches,omitempty"`
+	// Patch is the diff as text, if the goal has an adjudicator.
+	Patch Digest `json:"patch,omitempty"`
 }
 
 // Change is one file that differs.

@@ -20,19 +20,23 @@ type Event struct {
 	// Request is the request that the event opens or answers.
 	Request int `json:"request,omitempty"`
 
-	Opened   *Opened   `json:"opened,omitempty"`
-	Clocked  *Clocked  `json:"clocked,omitempty"`
-	Planned  *Planned  `json:"planned,omitempty"`
-	Engaged  *Engaged  `json:"engaged,omitempty"`
-	Asked    *Asked    `json:"asked,omitempty"`
-	Thought  *Thought  `json:"thought,omitempty"`
-	Acted    *Effect   `json:"acted,omitempty"`
-	Told     *Entry    `json:"told,omitempty"`
-	Offered  *Offered  `json:"offered,omitempty"`
-	Wanted   *Wanted   `json:"wanted,omitempty"`
-	Measured *Reading  `json:"measured,omitempty"`
-	Judged   *Decision `json:"judged,omitempty"`
-	Ended    *Result   `json:"ended,omitempty"`
+	Opened    *Opened    `json:"opened,omitempty"`
+	Clocked   *Clocked   `json:"clocked,omitempty"`
+	Planned   *Planned   `json:"planned,omitempty"`
+	Engaged   *Engaged   `json:"engaged,omitempty"`
+	Asked     *Asked     `json:"asked,omitempty"`
+	Thought   *Thought   `json:"thought,omitempty"`
+	Acted     *Effect    `json:"acted,omitempty"`
+	Told      *Entry     `json:"told,omitempty"`
+	Compacted *Compacted `json:"compacted,omitempty"`
+	Waited    *Question  `json:"waited,omitempty"`
+	Responded *Response  `json:"responded,omitempty"`
+	Opined    *Opinion   `json:"opined,omitempty"`
+	Offered   *Offered   `json:"offered,omitempty"`
+	Wanted    *Wanted    `json:"wanted,omitempty"`
+	Measured  *Reading   `json:"measured,omitempty"`
+	Judged    *Decision  `json:"judged,omitempty"`
+	Ended     *Result    `json:"ended,omitempty"`
 }
 
 // Place is where in a goal something happens. The zero value is the goal itself.
@@ -55,7 +59,9 @@ type Opened struct {
 	Workspace Workspace  `json:"workspace"`
 	Model     string     `json:"model,omitempty"`
 	Actuators []Actuator `json:"actuators,omitempty"`
-	Limits    Limits     `json:"limits"`
+	// Duties lists those that have a model.
+	Duties []Duty `json:"duties,omitempty"`
+	Limits Limits `json:"limits"`
 	// Start is the first draft, if that is not the base.
 	Start *Snapshot `json:"start,omitempty"`
 	// Acceptance says that the goal has acceptance commands, so any actuator can meet it.
@@ -88,7 +94,9 @@ type Step struct {
 // Engaged hands a branch to an actuator, and opens the branch if it is new.
 type Engaged struct {
 	Actuator Actuator `json:"actuator"`
-	Draft    Snapshot `json:"draft"`
+	// Duty says which model, if the actuator is one.
+	Duty  Duty     `json:"duty,omitempty"`
+	Draft Snapshot `json:"draft"`
 	// Packet describes the draft.
 	Packet Digest `json:"packet,omitempty"`
 }
@@ -99,6 +107,13 @@ type Asked struct {
 	Job         string       `json:"job"`
 	Measurement *Measurement `json:"measurement,omitempty"`
 	Reserved    *Reserve     `json:"reserved,omitempty"`
+	Duty        Duty         `json:"duty,omitempty"`
+	Compact     bool         `json:"compact,omitempty"`
+}
+
+// Compacted replaces a branch's transcript with a shorter one.
+type Compacted struct {
+	Transcript []Entry `json:"transcript"`
 }
 
 // Offered starts the judging of a tree.
@@ -111,4 +126,6 @@ type Offered struct {
 // Wanted records the evidence that the scorer expects before it is asked again.
 type Wanted struct {
 	Measurements []Measurement `json:"measurements"`
+	// Review is a patch on which it expects the adjudicator's opinion.
+	Review Digest `json:"review,omitempty"`
 }

@@ -46,16 +46,37 @@ type Options struct {
 	Tolerate        []string `json:"tolerate,omitempty"`
 	AllowTestChange []string `json:"allow_test_change,omitempty"`
 	AllowPath       []string `json:"allow_path,omitempty"`
+	Bundle          string   `json:"bundle,omitempty"`
+
+	PlanModel       string   `json:"plan_model,omitempty"`
+	EscalateModel   string   `json:"escalate_model,omitempty"`
+	AdjudicateModel string   `json:"adjudicate_model,omitempty"`
+	FallbackModels  []string `json:"fallback_model,omitempty"`
+	// TextTools takes a reply that is nothing but a tool call in text for that call.
+	TextTools bool `json:"text_tools,omitempty"`
+	// ContextTokens is the size at which a conversation is compacted, even if the server would take more.
+	ContextTokens int64 `json:"context_tokens,omitempty"`
+
+	Agent     string   `json:"agent,omitempty"`
+	AgentEnv  []string `json:"agent_env,omitempty"`
+	AgentPath []string `json:"agent_path,omitempty"`
 	Limits
 }
 
+// NoModel, as Options.Model, keeps a key in the environment from choosing one.
+const NoModel = "none"
+
 // Limits are a goal's budgets. MaxCost is in US dollars.
 type Limits struct {
-	MaxTurns     int      `json:"max_turns,omitempty"`
-	MaxTokens    int64    `json:"max_tokens,omitempty"`
-	MaxCost      float64  `json:"max_cost,omitempty"`
-	Timeout      Duration `json:"timeout,omitempty"`
-	CheckTimeout Duration `json:"check_timeout,omitempty"`
+	MaxTurns        int      `json:"max_turns,omitempty"`
+	MaxTokens       int64    `json:"max_tokens,omitempty"`
+	MaxCost         float64  `json:"max_cost,omitempty"`
+	Timeout         Duration `json:"timeout,omitempty"`
+	CheckTimeout    Duration `json:"check_timeout,omitempty"`
+	MaxRounds       int      `json:"max_rounds,omitempty"`
+	AgentTimeout    Duration `json:"agent_timeout,omitempty"`
+	StallTimeout    Duration `json:"stall_timeout,omitempty"`
+	ApprovalTimeout Duration `json:"approval_timeout,omitempty"`
 }
 
 // Cancellation asks the planner to end a goal.

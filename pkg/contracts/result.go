@@ -17,7 +17,10 @@ type Result struct {
 	// Obstacles are the heaviest targets of the last candidate, if that was rejected.
 	Obstacles []Residual `json:"obstacles,omitempty"`
 	// Vetoes are those of the last candidate judged.
-	Vetoes      []Veto       `json:"vetoes"`
+	Vetoes []Veto `json:"vetoes"`
+	// Question is what a goal that is Waiting waits for, and Responses say what became of earlier ones.
+	Question    *Question    `json:"question,omitempty"`
+	Responses   []string     `json:"responses,omitempty"`
 	Model       string       `json:"model,omitempty"`
 	Usage       Usage        `json:"usage"`
 	Certificate *Certificate `json:"certificate"`

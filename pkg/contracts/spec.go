@@ -19,10 +19,16 @@ type Spec struct {
 	// Hidden holds the held-out tests.
 	Hidden *Snapshot `json:"hidden,omitempty"`
 	// Patch is the diff under judgement, if the goal is one.
-	Patch   Digest            `json:"patch,omitempty"`
-	Price   *Price            `json:"price,omitempty"`
-	Prompts map[string]string `json:"prompts,omitempty"`
-	Tools   []ToolSpec        `json:"tools,omitempty"`
+	Patch Digest `json:"patch,omitempty"`
+	// Models holds each duty's model, and then its fallbacks.
+	Models map[Duty][]Endpoint `json:"models,omitempty"`
+	// Prompts and Policies hold the text of each file, by its name.
+	Prompts  map[string]string `json:"prompts,omitempty"`
+	Policies map[string]string `json:"policies,omitempty"`
+	Tools    []ToolSpec        `json:"tools,omitempty"`
+	// Guidance is the workspace's AGENTS.md, and Layout lists its first files.
+	Guidance string `json:"guidance,omitempty"`
+	Layout   string `json:"layout,omitempty"`
 	// Notes go into the result, for settings that were not taken as written.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -121,21 +127,19 @@ type Claim struct {
 	NotClaimed string `json:"not_claimed,omitempty"`
 }
 
-// Price is a model's cost in US dollars per million tokens.
-type Price struct {
-	Input  float64 `json:"input"`
-	Output float64 `json:"output"`
-}
-
 // ToolSpec is a tool as the model sees it.
 type ToolSpec struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description"`
 	Schema      map[string]any `json:"schema"`
+	// Core tools are offered up front. The rest are found by searching.
+	Core bool `json:"core,omitempty"`
 }
 
-// The tools that end a turn. The planner answers them itself.
+// The tools that are Pawl's own. The planner answers the two that end a turn.
 const (
 	ToolSubmit = "submit"
 	ToolGiveUp = "give_up"
+	// ToolUse calls a tool that was not offered up front. Offering it later would spoil the prompt cache.
+	ToolUse = "use_tool"
 )

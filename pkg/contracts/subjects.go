@@ -12,6 +12,7 @@ var (
 	Submit  = Topic[Submission]{pattern: "pawl.goals.submit"}
 	Open    = Topic[Opened]{pattern: "pawl.goals.open"}
 	Cancel  = Topic[Cancellation]{pattern: "pawl.goals.cancel"}
+	Respond = Topic[Response]{pattern: "pawl.goals.respond"}
 	Events  = Topic[Record]{pattern: "pawl.events.<id>", tokens: func(r Record) string { return r.Goal }}
 	Results = Topic[Result]{pattern: "pawl.results.<id>", tokens: func(r Result) string { return r.ID }}
 	Queries = Topic[Query]{pattern: "pawl.ledger.query"}
@@ -49,6 +50,7 @@ func Topics() []Description {
 		Think.Replies.describe("model-reply", "planner's model pool", "planner"),
 		Act.Requests.describe("tool-request", "planner", "toolexec"),
 		Act.Replies.describe("tool-reply", "toolexec", "planner"),
+		Respond.describe("response", "client", "planner"),
 		Cancel.describe("cancellation", "client", "planner"),
 		Events.describe("record", "planner", "ledger, client"),
 		Results.describe("result", "planner", "client, workers"),

@@ -41,6 +41,10 @@ type Domain struct {
 	Graft func(part contracts.Part, into, from Files, changed []string) (map[string][]byte, error)
 	// Review compares two versions of a file. One that is absent is nil. Optional.
 	Review func(path string, before, after []byte) contracts.Review
+	// Depend changes a dependency of the project that a check belongs to. Optional.
+	Depend func(ctx context.Context, site Site, project contracts.Check, change Dependency) error
+	// Server returns the language server for a file, or says why there is none. Optional.
+	Server func(ctx context.Context, path string) (Server, error)
 	// Litter holds gitignore patterns for what tools leave about. Unless such a
 	// file is tracked, it gets into no snapshot. Optional.
 	Litter []string

@@ -34,6 +34,10 @@ type Command struct {
 	Sidecars bool
 	// Timeout, if set, shortens the goal's limit for one command.
 	Timeout time.Duration
+	// ReadOnly names more paths that the command may read. The workspace must have no say in them.
+	ReadOnly []string
+	// Stdin is empty unless it is set.
+	Stdin io.Reader
 	// Stdout, if set, gets all of the standard output in place of Output.Stdout.
 	Stdout io.Writer
 }

@@ -61,3 +61,18 @@ type Grant struct {
 	ReadOnly []string
 	Loans    []Loan
 }
+
+// Dependency is a package to add, change or remove. An empty version is the latest.
+type Dependency struct {
+	Name, Version string
+	Remove        bool
+}
+
+// Server is a command that speaks the Language Server Protocol on its standard input and output.
+type Server struct {
+	Argv []string
+	// ReadOnly is what it needs beside the toolchains.
+	ReadOnly []string
+	// Language is the protocol's id for the file's language.
+	Language string
+}

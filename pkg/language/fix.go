@@ -3,8 +3,10 @@ package language
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -71,4 +73,12 @@ func Fixers(fixers ...Fixer) func(context.Context, domain.Site, string, []contra
 		}
 		return ran, nil
 	}
+}
+
+// Succeeded returns what a command said if it failed.
+func Succeeded(out domain.Output, err error) error {
+	if err == nil && out.ExitCode != 0 {
+		return errors.New(strings.TrimSpace(out.Stderr + out.Stdout))
+	}
+	return err
 }

@@ -70,6 +70,10 @@ type Language struct {
 
 	// Fix runs the language's safe fixers on one project's targets. Optional.
 	Fix func(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) ([]string, error)
+	// Depend changes one of a project's dependencies. Optional.
+	Depend func(ctx context.Context, site domain.Site, dir string, change domain.Dependency) error
+	// Server is the domain's Server for this language's files. Optional.
+	Server func(ctx context.Context, path string) (domain.Server, error)
 	// Direct gives a sharper direction than the domain's for the class, or "". Optional.
 	Direct func(contracts.Residual) string
 }

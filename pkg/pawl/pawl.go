@@ -25,5 +25,5 @@ type Build struct {
 // and must need no environment.
 func Main(build Build) {
 	sandbox.Supervise()
-	os.Exit(cli.Run(catalog.Catalog(build), os.Args))
+	os.Exit(cli.Run(catalog.Catalog{Domains: build.Domains, Tools: build.Tools, Providers: build.Providers}, os.Args))
 }

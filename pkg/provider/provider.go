@@ -4,41 +4,80 @@ package provider
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Provider is a family of models. Its Name is what --model has before the slash.
+// Provider is one row of the table of providers.
 type Provider struct {
+	// Name is what --model has before the slash.
 	Name string
-	// Check refuses, before a goal starts, an endpoint that could never work. Optional.
-	Check func(Endpoint) error
-	// Complete makes one call, and does not retry.
-	Complete func(context.Context, Endpoint, Request) (Reply, error)
+	// Complete speaks the provider's wire format.
+	Complete Format
+	// BaseURL is its address, unless the user or URLVariable gives another. Without any, a model is refused.
+	BaseURL, URLVariable string
+	// KeyVariables may hold its key. The first that is set counts.
+	KeyVariables []string
+	// KeyOptional says that its servers may want no key.
+	KeyOptional bool
+	// DefaultModel is chosen when no model is named and this is the first row whose key is set. Optional.
+	DefaultModel string
 }
 
-// Endpoint is a model and where it is served.
-type Endpoint struct {
-	Model   string
-	BaseURL string
+// Key returns the provider's key from the environment, or an error that says how to give one.
+func (p Provider) Key() (string, error) {
+	for _, name := range p.KeyVariables {
+		if key := strings.TrimSpace(os.Getenv(name)); key != "" {
+			return key, nil
+		}
+	}
+	if p.KeyOptional || len(p.KeyVariables) == 0 {
+		return "", nil
+	}
+	return "", fmt.Errorf("%s needs a key: set %s", p.Name, strings.Join(p.KeyVariables, " or "))
 }
 
-// Request is a conversation so far.
+// Format makes one call, and does not retry. With an error it still returns the tokens that were spent.
+type Format func(context.Context, Request) (Reply, error)
+
+// Request is a conversation so far, and where to send it.
 type Request struct {
+	Model, BaseURL, Key string
+	// Messages has Native only where this same model wrote it.
 	Messages []contracts.Message
 	Tools    []contracts.ToolSpec
 	// MaxOutputTokens is zero when the budget leaves the provider's own limit in force.
 	MaxOutputTokens int64
+	// Progress is called whenever more of the reply has come. A call with none for too long is given up.
+	Progress func(bytes int)
 }
 
-// Reply is the model's turn. Token counts are zero if the server gave none.
+// Reply is the model's turn.
 type Reply struct {
-	Message                   contracts.Message
-	InputTokens, OutputTokens int64
+	Message contracts.Message
+	Tokens
 }
 
-// Transient marks an error that may pass. Any other error ends the goal.
+// Tokens are as the server counts them, and zero if it does not.
+type Tokens struct {
+	// Input includes CacheRead and CacheWrite, and Output includes reasoning.
+	Input, Output, CacheRead, CacheWrite int64
+}
+
+// The errors that Pawl acts on.
+var (
+	// ErrOverflow has the conversation compacted.
+	ErrOverflow = errors.New("the conversation is longer than the model's context window")
+	// ErrKey has the user told which variable to set.
+	ErrKey = errors.New("the key was refused")
+)
+
+// Transient marks an error that may pass. After any other, the next model of the fallback chain is tried.
 type Transient struct {
 	Err error
 	// After is the wait that the server asked for, or zero.

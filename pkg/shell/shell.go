@@ -2,6 +2,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,41 +15,61 @@ type Call struct {
 	Env, Source []string
 	// Words has quotes removed, and nothing in place of each expansion.
 	Words []string
+	// Input is its here-document.
+	Input string
 }
 
 // Calls returns the simple commands of some shell text, in order, or none if it does not parse.
-func Calls(text string) (calls []Call) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+func Calls(text string) []Call {
+	calls, _ := parse(strings.ReplaceAll(text, "\r\n", "\n"))
+	return calls
+}
+
+func parse(text string) (calls []Call, err error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	source := func(node syntax.Node) string { return text[node.Pos().Offset():node.End().Offset()] }
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if expr, simple := node.(*syntax.CallExpr); simple {
+		statement, _ := node.(*syntax.Stmt)
+		if statement == nil {
+			return true
+		}
+		if expr, simple := statement.Cmd.(*syntax.CallExpr); simple {
 			var call Call
 			for _, assignment := range expr.Assigns {
 				call.Env = append(call.Env, source(assignment))
 			}
 			for _, word := range expr.Args {
-				call.Source, call.Words = append(call.Source, source(word)), append(call.Words, literal(word.Parts))
+				call.Source, call.Words = append(call.Source, source(word)), append(call.Words, literal(word.Parts, bareEscape))
+			}
+			for _, redirect := range statement.Redirs {
+				if redirect.Hdoc != nil {
+					call.Input = literal(redirect.Hdoc.Parts, quotedEscape)
+				}
 			}
 			calls = append(calls, call)
 		}
 		return true
 	})
-	return calls
+	return calls, nil
 }
 
-func literal(parts []syntax.WordPart) (text string) {
+var (
+	bareEscape   = regexp.MustCompile(`\\(.)`)
+	quotedEscape = regexp.MustCompile("\\\\([$`\"\\\\])")
+)
+
+func literal(parts []syntax.WordPart, escape *regexp.Regexp) (text string) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text += part.Value
+			text += escape.ReplaceAllString(part.Value, "$1")
 		case *syntax.SglQuoted:
 			text += part.Value
 		case *syntax.DblQuoted:
-			text += literal(part.Parts)
+			text += literal(part.Parts, quotedEscape)
 		}
 	}
 	return text

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/blob"
@@ -70,6 +72,7 @@ func (s *Service) open(ctx context.Context, data []byte, stamp string) (contract
 	spec := plan.Spec
 	o.Domain, o.Workspace, o.Model, o.Limits = spec.Domain, spec.Workspace, spec.Options.Model, spec.Options.Limits
 	o.Actuators, o.Rejections, o.Cadence = actuators(spec), spec.Energy.Budget, plan.Domain.Suite.Cadence
+	o.Duties = slices.Sorted(maps.Keys(spec.Models))
 	o.Start, o.Acceptance = spec.Start, len(submission.Accept) > 0
 	o.Spec, err = s.Blobs.PutJSON(ctx, spec)
 	return o, err
@@ -100,6 +103,8 @@ func actuators(spec contracts.Spec) []contracts.Actuator {
 	switch {
 	case spec.Patch != "":
 		return []contracts.Actuator{contracts.Patch}
+	case spec.Options.Agent != "":
+		return []contracts.Actuator{contracts.Mechanical, contracts.Agent}
 	case spec.Options.Model != "":
 		return []contracts.Actuator{contracts.Mechanical, contracts.Model}
 	default:

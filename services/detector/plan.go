@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/config"
-	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -44,7 +43,7 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 		return p, invalid(err)
 	}
 	p.Spec.Domain, p.Spec.Energy = p.Domain.Ref(), p.Domain.Energy
-	if err := s.equip(&p.Spec); err != nil {
+	if err := s.equip(ctx, &p.Spec, files); err != nil {
 		return p, invalid(err)
 	}
 	err = s.chooseChecks(ctx, &p, tree, own, submission.Accept)
@@ -98,37 +97,4 @@ func (s *Service) choose(id string, files domain.Files) (domain.Domain, domain.D
 		}
 	}
 	return best, claim, nil
-}
-
-// equip gives a goal with a model its price, prompts and tools.
-func (s *Service) equip(spec *contracts.Spec) (err error) {
-	options := &spec.Options
-	if spec.Patch != "" || options.Model == "" {
-		options.Model, options.BaseURL = "", ""
-		return nil
-	}
-	if _, _, err := s.Catalog.Provider(*options); err != nil {
-		return err
-	}
-	if price, known := s.Operator.Prices[options.Model]; known {
-		spec.Price = &price
-	} else if options.MaxCost > 0 {
-		return fmt.Errorf("max_cost: the price of %s is unknown. Add it under [prices] in config.toml, or use --max-tokens", options.Model)
-	}
-	for _, t := range s.Catalog.Tools {
-		spec.Tools = append(spec.Tools, t.ToolSpec)
-	}
-	spec.Tools = append(spec.Tools,
-		ending(contracts.ToolSubmit, "Hand the draft to the checks, once the goal is met.", "summary", "what you changed and why, in a sentence"),
-		ending(contracts.ToolGiveUp, "Stop, because the goal cannot be met honestly.", "reason", "what stands in the way"),
-	)
-	spec.Prompts, err = prompt.Stock()
-	return err
-}
-
-func ending(name, description, argument, meaning string) contracts.ToolSpec {
-	return contracts.ToolSpec{Name: name, Description: description, Schema: map[string]any{
-		"type": "object", "required": []string{argument},
-		"properties": map[string]any{argument: map[string]any{"type": "string", "description": meaning}},
-	}}
 }

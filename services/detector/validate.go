@@ -79,7 +79,17 @@ func (s *Service) permit(asked contracts.Options) error {
 		return invalid(errors.New("base_url: only the operator may set it, where the detector runs"))
 	case asked.Sandbox != "" && !strings.EqualFold(asked.Sandbox, operator.Sandbox):
 		return invalid(errors.New("sandbox: only the operator may set it, where the detector runs"))
+	case (asked.Agent != "" && asked.Agent != operator.Agent) || !among(asked.AgentEnv, operator.AgentEnv) || !among(asked.AgentPath, operator.AgentPath):
+		return invalid(errors.New("agent: only the operator may set it and what it is granted, where the detector runs"))
+	case asked.Bundle != "" && asked.Bundle != operator.Bundle:
+		return invalid(errors.New("bundle: only the operator may set it, where the detector runs"))
+	case asked.AdjudicateModel != "" && operator.AdjudicateModel != "" && asked.AdjudicateModel != operator.AdjudicateModel:
+		return invalid(errors.New("adjudicate_model: the operator has set it"))
 	default:
 		return nil
 	}
+}
+
+func among(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
 }

@@ -133,7 +133,7 @@ func (d *driver) endOverdue(ctx context.Context) (err error) {
 	for id, entry := range d.goals.Range {
 		g := entry.(*goal)
 		g.Lock()
-		overdue := g.state.Opened() && !d.now().Before(g.state.Deadline)
+		overdue := g.state.Opened() && !d.now().Before(g.state.Due())
 		g.Unlock()
 		if overdue {
 			err = errors.Join(err, d.drive(ctx, id.(string), core.Input{}))

@@ -38,6 +38,9 @@ func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 	bus.Handle(b, group, contracts.Cancel, func(ctx context.Context, c contracts.Cancellation) error {
 		return d.drive(ctx, c.Goal, core.Input{Cancel: true})
 	})
+	bus.Handle(b, group, contracts.Respond, func(ctx context.Context, r contracts.Response) error {
+		return d.drive(ctx, r.Goal, core.Input{Response: &r})
+	})
 	handleReplies(b, group, d, contracts.Think, func(t *contracts.Thought) core.Answer { return core.Answer{Thought: t} })
 	handleReplies(b, group, d, contracts.Act, func(e *contracts.Effect) core.Answer { return core.Answer{Effect: e} })
 	handleReplies(b, group, d, contracts.Verify, func(r *contracts.Reading) core.Answer { return core.Answer{Reading: r} })

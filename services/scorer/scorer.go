@@ -27,8 +27,8 @@ func (s *Service) score(ctx context.Context, request contracts.Request[contracts
 		return contracts.Ruling{}, err
 	}
 	judged, err := gate.Judge(put)
-	if err != nil || len(judged.Needs) > 0 {
-		return contracts.Ruling{Needs: judged.Needs}, err
+	if err != nil || len(judged.Needs) > 0 || judged.Review != "" {
+		return contracts.Ruling{Needs: judged.Needs, Review: judged.Review}, err
 	}
 	decision := &judged.Decision
 	decision.Packet, err = s.Blobs.PutJSON(ctx, judged.Packet)
@@ -47,6 +47,7 @@ func (s *Service) load(ctx context.Context, request contracts.Request[contracts.
 	put := gate.Case{
 		Spec: goal.Spec, Direct: goal.Domain.Direct, Predicates: goal.Domain.HardGate.Predicates,
 		Purpose: body.Purpose, Candidate: body.Candidate, Tried: body.Tried, Evidence: map[string]contracts.Evidence{},
+		Adjudicate: body.Adjudicate, Opinion: body.Opinion,
 	}
 	for key, digest := range body.Evidence {
 		if put.Evidence[key], err = blob.GetJSON[contracts.Evidence](ctx, s.Blobs, digest); err != nil {

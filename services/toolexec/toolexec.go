@@ -1,5 +1,9 @@
 // Package toolexec makes every candidate: it takes a draft and an action, and
-// returns the next draft.
+// returns the next draft. Every call goes the same way, outside its handler:
+//
+//	catalog → validate → budget → certify → execute → re-certify
+//
+// Re-certifying reads the real diff, so it holds for shell commands, fixers and outside agents alike.
 package toolexec
 
 import (
@@ -7,26 +11,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-const (
-	// MaxStored bounds the bytes that all of a goal's drafts may take.
-	MaxStored = 256 << 20
-	// maxOutput bounds what the model is shown of one call, whatever the tool.
-	maxOutput = 64 << 10
-)
+// MaxStored bounds the bytes that all of a goal's drafts may take.
+const MaxStored = 256 << 20
 
 // Service is one toolexec.
 type Service struct {
@@ -34,128 +33,120 @@ type Service struct {
 	Blobs       blob.Store
 	Worker      *worksite.Worker
 	Concurrency int
+	// Claim reports whether a request is being started for the first time.
+	Claim func(context.Context, contracts.Ref) (bool, error)
 }
 
 // Serve adds toolexec to a bus.
 func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Act, s.Concurrency, s.Act) }
 
+// action is the work on one request.
+type action struct {
+	*Service
+	contracts.Action
+	ref      contracts.Ref
+	goal     catalog.Goal
+	policies policy.Set
+	draft    snapshot.Tree
+}
+
+// outcome is what an actuator made of the draft. With no tree, it left it as it was.
+type outcome struct {
+	tool.Result
+	tree     string
+	refused  bool
+	question *contracts.Question
+}
+
 // Act carries out one action.
-func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.Action]) (contracts.Effect, error) {
-	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec)
-	if err != nil {
+func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.Action]) (_ contracts.Effect, err error) {
+	a := &action{Service: s, Action: request.Body, ref: request.Ref}
+	if a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec); err != nil {
 		return contracts.Effect{}, err
 	}
-	action := request.Body
-	draft, err := s.Worker.Store.Load(ctx, action.Draft)
-	if err != nil {
-		return contracts.Effect{}, err
+	var errPolicies error
+	a.policies, errPolicies = policy.Compile(a.goal.Spec.Policies)
+	if a.draft, err = s.Worker.Store.Load(ctx, a.Draft); err != nil || errPolicies != nil {
+		return contracts.Effect{}, errors.Join(err, errPolicies)
 	}
-	var next string
-	var result tool.Result
-	switch action.Actuator {
+	actuate := a.call
+	switch a.Actuator {
 	case contracts.Patch:
-		next, result, err = s.patch(ctx, goal, draft)
+		actuate = a.patch
 	case contracts.Mechanical:
-		next, result, err = s.fix(ctx, goal, draft, action.Packet)
-	default:
-		next, result, err = s.call(ctx, goal, draft, action)
+		actuate = a.fix
+	case contracts.Agent:
+		actuate = a.agent
+	case contracts.Model:
 	}
+	done, err := actuate(ctx)
 	if err != nil {
 		return contracts.Effect{}, err
 	}
-	effect := contracts.Effect{Draft: action.Draft, Summary: clip.Line(redact.Text(result.Summary), 200), Failed: result.Failed}
-	if next != draft.ID {
-		if err := s.seal(ctx, goal, draft, next, &effect); err != nil {
-			return effect, err
+	return a.effect(ctx, done)
+}
+
+func (a *action) effect(ctx context.Context, done outcome) (e contracts.Effect, err error) {
+	if e.Draft = a.Draft; done.tree != "" && done.tree != a.draft.ID {
+		if done, err = a.adopt(ctx, done, &e); err != nil {
+			return e, err
 		}
 	}
-	if action.Stored+effect.Stored > MaxStored {
-		return effect, contracts.Fail(contracts.ReasonBudget, fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20))
+	e.Summary, e.Failed, e.Refused, e.Question = clip.Line(redact.Text(done.Summary), 200), done.Failed, done.refused, done.question
+	if a.Stored+e.Stored > MaxStored {
+		return e, contracts.Fail(contracts.ReasonBudget, fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20))
 	}
-	effect.Output, err = s.Blobs.Put(ctx, []byte(clip.Middle(redact.Text(result.Text), maxOutput)))
-	return effect, err
+	e.Output, err = a.store(ctx, done.Result)
+	return e, err
 }
 
-func (s *Service) seal(ctx context.Context, goal catalog.Goal, draft snapshot.Tree, next string, effect *contracts.Effect) error {
-	tree, err := s.Worker.Store.List(ctx, next)
+// adopt makes a new tree the draft, unless re-certifying refuses it.
+func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (outcome, error) {
+	next, err := a.Worker.Store.List(ctx, done.tree)
 	if err != nil {
-		return err
+		return done, err
 	}
-	risky := goal.Domain.Suite.Risky
-	effect.Risky = risky != nil && slices.ContainsFunc(draft.Changed(tree), risky)
-	effect.Draft, effect.Stored, err = s.Worker.Store.Seal(ctx, goal.Base(), next)
-	return err
-}
-
-func (s *Service) patch(ctx context.Context, goal catalog.Goal, draft snapshot.Tree) (string, tool.Result, error) {
-	patch, err := s.Blobs.Get(ctx, goal.Spec.Patch)
+	verdict, err := a.recertify(ctx, next)
 	if err != nil {
-		return "", tool.Result{}, err
+		return done, err
 	}
-	next, err := s.Worker.Store.Patched(ctx, draft.ID, patch, goal.Spec.Workspace.Prefix)
-	if errors.Is(err, snapshot.ErrPatch) {
-		err = contracts.Fail(contracts.ReasonInvalidGoal, err)
+	// A patch that is denied goes on to the gate, which vetoes it for the record.
+	if verdict.Level == policy.Deny && a.Actuator != contracts.Patch {
+		return refusal(fmt.Errorf("the operator's policy forbids the change to %s. The draft is as it was", verdict.Reason)), nil
 	}
-	return next, tool.Result{Summary: "applied the patch"}, err
-}
-
-func (s *Service) fix(ctx context.Context, goal catalog.Goal, draft snapshot.Tree, digest contracts.Digest) (string, tool.Result, error) {
-	packet, err := blob.GetJSON[contracts.Packet](ctx, s.Blobs, digest)
-	if err != nil {
-		return "", tool.Result{}, err
+	risky := a.goal.Domain.Suite.Risky
+	e.Risky = risky != nil && slices.ContainsFunc(a.draft.Changed(next), risky)
+	e.Draft, e.Stored, err = a.Worker.Store.Seal(ctx, a.goal.Base(), next.ID)
+	if verdict.Level == policy.Prompt {
+		done.question = question(contracts.ApproveChange, a.digest(next.ID), "Allow the change to "+verdict.Reason+"?")
+		done.question.Change = &[2]contracts.Snapshot{a.Draft, e.Draft}
 	}
-	return s.onDraft(ctx, goal, draft, func(site domain.Site) (tool.Result, error) {
-		var fixers []string
-		var err error
-		if goal.Domain.Fix != nil {
-			fixers, err = goal.Domain.Fix(ctx, site, goal.Spec.Checks, slices.Concat(packet.Cluster, packet.Others))
-		}
-		if len(fixers) == 0 {
-			return tool.Result{Summary: "no fixer applies"}, err
-		}
-		return tool.Result{Summary: strings.Join(fixers, ", ")}, err
-	})
-}
-
-func (s *Service) call(ctx context.Context, goal catalog.Goal, draft snapshot.Tree, action contracts.Action) (string, tool.Result, error) {
-	message, err := blob.GetJSON[contracts.Message](ctx, s.Blobs, action.Message)
-	if err != nil {
-		return "", tool.Result{}, err
-	}
-	if action.Call < 0 || action.Call >= len(message.Calls) {
-		return "", tool.Result{}, bus.Poison(fmt.Errorf("the message has no call %d", action.Call))
-	}
-	call := message.Calls[action.Call]
-	t, err := s.Catalog.Tool(call.Tool)
-	if err != nil {
-		return draft.ID, refusal(err), nil
-	}
-	return s.onDraft(ctx, goal, draft, func(site domain.Site) (tool.Result, error) { return t.Call(ctx, site, []byte(call.Arguments)) })
+	return done, err
 }
 
 // onDraft returns the tree that edit leaves. An edit that fails leaves the
 // draft as it was and says why, unless the failure is the environment's.
-func (s *Service) onDraft(ctx context.Context, goal catalog.Goal, draft snapshot.Tree, edit func(domain.Site) (tool.Result, error)) (string, tool.Result, error) {
-	site, err := s.Worker.Open(ctx, goal, worksite.Drafting, draft, goal.Spec.Checks)
+func (a *action) onDraft(ctx context.Context, keep bool, edit func(*worksite.Site) (tool.Result, error)) (done outcome, err error) {
+	site, err := a.Worker.Open(ctx, a.goal, worksite.Drafting, a.draft, a.goal.Spec.Checks)
 	if err != nil {
-		return "", tool.Result{}, err
+		return done, err
 	}
 	defer site.Close()
-	result, err := edit(site.Site)
-	if _, ends := errors.AsType[*contracts.Failure](err); ends {
-		return "", result, err
-	} else if err != nil {
-		return draft.ID, refusal(err), ctx.Err()
+	switch done.Result, err = edit(site); {
+	case errors.As(err, new(*contracts.Failure)):
+		return done, err
+	case err != nil:
+		return refusal(err), ctx.Err()
+	case !keep:
+		return done, nil
 	}
-	next, err := site.Commit(ctx, result.Wrote...)
-	if err != nil {
-		result.Text += fmt.Sprintf("\nAll of this call's changes were dropped: %v.", err)
-		result.Summary, result.Failed = result.Summary+": "+err.Error(), true
-		return draft.ID, result, ctx.Err()
+	if done.tree, err = site.Commit(ctx, done.Wrote...); err != nil {
+		return refusal(fmt.Errorf("all of these changes were dropped: %w\n%s", err, done.Text)), ctx.Err()
 	}
-	return next, result, nil
+	done.Text += a.deniedLeftovers(ctx, site)
+	return done, nil
 }
 
-func refusal(err error) tool.Result {
-	return tool.Result{Text: "Refused: " + err.Error(), Summary: "refused: " + err.Error(), Failed: true}
+func refusal(err error) outcome {
+	return outcome{Result: tool.Result{Text: "Refused: " + err.Error(), Summary: "refused: " + err.Error(), Failed: true}, refused: true}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,10 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/services/toolexec"
-	"github.com/pawl-dev/pawl/tools/core"
+	"github.com/pawl-dev/pawl/tools/database"
+	filetools "github.com/pawl-dev/pawl/tools/files"
+	"github.com/pawl-dev/pawl/tools/system"
+	"github.com/pawl-dev/pawl/tools/work"
 )
 
 func TestMain(m *testing.M) {
@@ -48,7 +52,7 @@ func newDraft(t *testing.T, box sandbox.Sandbox, files fixture.Files) *draft {
 	workspace, err := store.Capture(t.Context(), fixture.Dir(t, files))
 	require.NoError(t, err)
 	d := &draft{t: t, service: toolexec.Service{
-		Catalog: catalog.Catalog{Domains: []domain.Domain{{}}, Tools: core.Tools()}, Blobs: blobs, Worker: &worksite.Worker{Store: store, Cache: cache},
+		Catalog: catalog.Catalog{Domains: []domain.Domain{{}}, Tools: slices.Concat(filetools.Tools(), work.Tools(), system.Tools(), database.Tools())}, Blobs: blobs, Worker: &worksite.Worker{Store: store, Cache: cache},
 	}}
 	d.request.Body = contracts.Action{Actuator: contracts.Model, Draft: *workspace.Snapshot}
 	d.request.Spec, err = blobs.PutJSON(t.Context(), contracts.Spec{
@@ -134,7 +138,7 @@ func TestOneHugeLineIsShownThroughAWindow(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		half := strings.Repeat("x", 4<<20)
 		d := newDraft(t, box, fixture.Files{"big.js": half + "needle" + half})
-		read, found := d.call("read_file", args{"path": "big.js"}), d.call("search", args{"pattern": "needle"})
+		read, found := d.call("read_file", args{"path": "big.js"}), d.call("grep", args{"pattern": "needle"})
 		assert.Less(t, len(read)+len(found), 4000)
 		assert.Contains(t, read, "more bytes from column 2001")
 		assert.Regexp(t, `^big.js:1: \[from column \d+\] x+needlex+ \[`, found)
@@ -152,9 +156,9 @@ func TestNoPathLeadsOutOfTheDraft(t *testing.T) {
 				told := d.call(tool, args{"path": path, "content": "x", "old": "decoy", "new": "x"})
 				assert.True(t, strings.HasPrefix(told, "Refused"), "%s %s: %s", tool, path, told)
 			}
-			assert.NotContains(t, d.call("search", args{"pattern": "dec.y", "path": path}), "decoy")
+			assert.NotContains(t, d.call("grep", args{"pattern": "dec.y", "path": path}), "decoy")
 		}
-		assert.Equal(t, "[no matches]", d.call("search", args{"pattern": "decoy"}))
+		assert.Equal(t, "[no matches]", d.call("grep", args{"pattern": "decoy"}))
 		assert.Equal(t, linked, d.tree().ID)
 		assert.Equal(t, fixture.Files{"secret": "decoy"}, fixture.Read(t, outside))
 	})
@@ -185,7 +189,7 @@ func TestCommandsAreBounded(t *testing.T) {
 		}
 		flood := d.call("run", args{"command": "seq 1 999999999", "timeout": 1})
 		assert.Less(t, len(flood), 20<<10)
-		assert.Regexp(t, `(?s)^1\n2\n3\n.*bytes left out\]\n[\d\n]+\[the command`, flood)
+		assert.Regexp(t, `(?s)^\[for all of this.*\]\n1\n2\n3\n.*bytes left out\]\n[\d\n]+\[the command`, flood)
 	})
 }
 

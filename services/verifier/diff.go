@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/policy"
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -20,6 +23,10 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	tests, errTests := scions(ctx, goal, contracts.PartTests, tree, base, nil)
 	rules, errRules := scions(ctx, goal, contracts.PartRules, tree, base, nil)
 	if err := errors.Join(errTests, errRules); err != nil {
+		return nil, err
+	}
+	policies, err := policy.Compile(goal.Spec.Policies)
+	if err != nil {
 		return nil, err
 	}
 	was, is := base.Files(ctx), tree.Files(ctx)
@@ -42,8 +49,26 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 				diff.Breaches = append(diff.Breaches, *breach)
 			}
 		}
+		// What only calls for approval has had it, or it would not be in a draft.
+		if verdict := policies.FileWrite(path, after); verdict.Level == policy.Deny {
+			diff.Breaches = append(diff.Breaches, contracts.Breach{Path: path, Detail: verdict.Reason})
+		}
 	}
-	return diff, nil
+	if len(goal.Spec.Models[contracts.Adjudicating]) > 0 {
+		diff.Patch, err = s.patch(ctx, base, tree)
+	}
+	return diff, err
+}
+
+// maxReview bounds what the adjudicator is shown.
+const maxReview = 200 << 10
+
+func (s *Service) patch(ctx context.Context, base, tree snapshot.Tree) (contracts.Digest, error) {
+	patch, err := s.Worker.Store.Diff(ctx, base.ID, tree.ID, "")
+	if err != nil {
+		return "", err
+	}
+	return s.Blobs.Put(ctx, []byte(redact.Text(clip.Middle(string(patch), maxReview))))
 }
 
 // addedChecks leaves out those that the base had and its pawl.toml skips.

@@ -19,7 +19,7 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 		return told, err
 	}
 	check.Tests = true
-	report, err := run(ctx, goal, site.Site, check, contracts.Scope{})
+	report, err := site.Measure(ctx, check, contracts.Scope{})
 	if err != nil && !errors.As(err, new(domain.Interruption)) {
 		return told, err
 	}
@@ -54,6 +54,6 @@ func rigged(ctx context.Context, goal catalog.Goal, site *worksite.Site, check c
 	if err := site.Reset(ctx); err != nil {
 		return false, err
 	}
-	report, err := run(ctx, goal, site.Site, check, contracts.Scope{Tests: tests, Plant: true})
+	report, err := site.Measure(ctx, check, contracts.Scope{Tests: tests, Plant: true})
 	return len(report.Rigged()) > 0, err
 }

@@ -3,18 +3,14 @@ package verifier
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
-	"github.com/pawl-dev/pawl/internal/declared"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
-	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
 const (
@@ -40,11 +36,11 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 	switch err = site.Prepare(ctx); {
 	case err != nil:
 	case m.Times > 0:
-		e.Tallies, err = repeat(ctx, goal, site, m)
+		e.Tallies, err = repeat(ctx, site, m)
 	case check.Hidden:
 		e.Report, err = s.heldOut(ctx, goal, site, check)
 	default:
-		e.Report, err = run(ctx, goal, site.Site, check, m.Scope)
+		e.Report, err = site.Measure(ctx, check, m.Scope)
 		if err == nil && check.Tests && !m.Plant {
 			e.Rewritten = s.rewritten(ctx, goal, site, tree)
 		}
@@ -61,37 +57,8 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 	return nil
 }
 
-func run(ctx context.Context, goal catalog.Goal, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
-	switch {
-	case check.Acceptance:
-		return accept(ctx, goal, site, check)
-	case check.Reader != nil:
-		return declared.Measure(ctx, site, check)
-	default:
-		return goal.Domain.Suite.Measure(ctx, site, check, scope)
-	}
-}
-
-func accept(ctx context.Context, goal catalog.Goal, site domain.Site, check contracts.Check) (contracts.Report, error) {
-	said := clip.NewBuffer(1 << 20)
-	out, err := site.Run(ctx, domain.Command{Argv: append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, check.Command...), Stdout: said, Sidecars: true})
-	report, output := contracts.Report{Units: []contracts.Unit{{ID: check.ID}}}, said.String()
-	ending := fmt.Sprint("exit status ", out.ExitCode)
-	if out.ExitCode == 0 {
-		if ranNoTest := goal.Domain.Suite.RanNoTest; ranNoTest == nil || !ranNoTest(output) {
-			return report, err
-		}
-		ending = "it ran no test"
-	}
-	if err == nil {
-		message := "the acceptance command fails: " + check.Command[len(check.Command)-1]
-		report.Diagnostics = []contracts.Diagnostic{{Class: contracts.AcceptanceClass, Message: message, Detail: sense.Text(output) + "\n[" + ending + "]"}}
-	}
-	return report, err
-}
-
 // repeat runs a check again and again, until each of the scope's tests has disagreed with itself.
-func repeat(ctx context.Context, goal catalog.Goal, site *worksite.Site, m contracts.Measurement) (map[string]contracts.Counts, error) {
+func repeat(ctx context.Context, site *worksite.Site, m contracts.Measurement) (map[string]contracts.Counts, error) {
 	tallies, scope := map[string]contracts.Counts{}, m.Scope
 	for _, t := range m.Tests {
 		tallies[t.ID] = contracts.Counts{}
@@ -105,7 +72,7 @@ func repeat(ctx context.Context, goal catalog.Goal, site *worksite.Site, m contr
 		if err := site.Reset(ctx); err != nil {
 			return tallies, err
 		}
-		report, err := run(ctx, goal, site.Site, *m.Check, scope)
+		report, err := site.Measure(ctx, *m.Check, scope)
 		for _, t := range report.Tests {
 			if tally, wanted := tallies[t.ID]; wanted {
 				tally.Add(t.Status)

@@ -37,6 +37,7 @@ func Language() language.Language {
 		Scaffold: map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
 		IsTest:   isTest, Suppression: suppression,
 		Declarations: declarations, Review: review, Dependencies: dependencies, Fix: fix, Direct: direct,
+		Depend: depend, Server: server,
 	}
 }
 

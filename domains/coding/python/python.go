@@ -43,6 +43,7 @@ func Language() language.Language {
 		},
 		IsTest: testFile.MatchString, Settings: settings, InlineTests: graftDoctests, Suppression: suppression,
 		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
+		Depend: depend, Server: server,
 		Fix: language.Fixers(
 			language.Fixer{Name: "ruff's fixes", Classes: []string{language.Lint}, Run: language.Command("ruff", "check", "--no-cache", "--fix-only", "--no-unsafe-fixes")},
 			language.Fixer{Name: "ruff format", Classes: []string{language.Format}, Run: language.Command("ruff", "format", "--no-cache")},

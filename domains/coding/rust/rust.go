@@ -41,6 +41,7 @@ func Language() language.Language {
 		},
 		IsTest: testFile.MatchString, Settings: settings, InlineTests: graftTests, Suppression: suppression,
 		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
+		Depend: depend, Server: server,
 		Fix: language.Fixers(
 			language.Fixer{Name: "rustc's suggestions", Classes: []string{language.Syntax, language.Type, language.OwnershipViolation}, Run: applySuggestions("check")},
 			language.Fixer{Name: "clippy's suggestions", Classes: []string{language.Lint}, Run: applySuggestions("clippy")},

@@ -35,20 +35,28 @@ type modules struct {
 	home string
 }
 
-func locate(ctx context.Context, p domain.Project) (domain.Installation, error) {
+func findNode(ctx context.Context) (node, version string, err error) {
 	cmd := exec.CommandContext(ctx, "node", "-p", `process.execPath + "\n" + process.version`)
 	cmd.Dir = "/"
 	out, err := cmd.Output()
 	if err != nil {
-		return domain.Installation{}, fmt.Errorf("there is no working node on the PATH (%w). Install Node.js 20 or later, then run pawl doctor", err)
+		return "", "", fmt.Errorf("there is no working node on the PATH (%w). Install Node.js 20 or later, then run pawl doctor", err)
 	}
-	node, version, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	node, version, _ = strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return node, version, nil
+}
+
+func locate(ctx context.Context, p domain.Project) (domain.Installation, error) {
+	node, version, err := findNode(ctx)
+	if err != nil {
+		return domain.Installation{}, err
+	}
 	bin, own := filepath.Dir(node), readProject(p.Files, cmp.Or(p.Dir, "."))
 	m := modules{inputs: inputs(p.Files, own.top), top: own.top, folders: map[string]domain.Loan{}}
 	installation := domain.Installation{
 		Version:    "Node.js " + version,
 		Path:       []string{path.Join(p.Root, own.dir, "node_modules/.bin"), path.Join(p.Root, own.top, "node_modules/.bin"), bin},
-		Grant:      domain.Grant{ReadOnly: []string{bin, filepath.Join(bin, "..", "lib", "node_modules")}, Env: []string{"CI=true", "NO_COLOR=1", "npm_config_update_notifier=false"}},
+		Grant:      domain.Grant{ReadOnly: []string{bin, filepath.Join(bin, "..", "lib", "node_modules")}, Env: []string{"CI=true", "npm_config_update_notifier=false"}},
 		SetupGrant: domain.Grant{Env: language.Passed("npm_config_registry", "NPM_CONFIG_REGISTRY")},
 	}
 	if m.borrow(p) {

@@ -39,6 +39,7 @@ func Language() language.Language {
 		Checks:     checks, Measure: measure, RanNoTest: ranNothing.MatchString, Scaffold: scaffold,
 		IsTest: testFile.MatchString, Settings: settings, Suppression: suppression,
 		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
+		Depend: depend, Server: server,
 		Fix: language.Fixers(language.Fixer{Name: "eslint's fixes", Classes: []string{language.Lint}, Run: language.Command("eslint", "--fix")}),
 	}
 }

@@ -27,16 +27,25 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 	case e.Asked != nil:
 		s.asked(Ask{Place: e.Place, Asked: *e.Asked, ID: e.Request})
 	case e.Thought != nil:
-		s.branch(e.Place).thought(*e.Thought)
+		s.branch(e.Place).thought(answered, *e.Thought)
 	case e.Acted != nil:
 		s.Stored += e.Acted.Stored
 		s.branch(e.Place).acted(*e.Acted)
 	case e.Told != nil:
-		s.branch(e.Place).told(*e.Told)
+		s.told(e.Place, *e.Told)
+	case e.Compacted != nil:
+		s.branch(e.Place).Transcript, s.branch(e.Place).Overflowed = e.Compacted.Transcript, false
+	case e.Waited != nil:
+		s.WaitsAt = e.Place
+	case e.Responded != nil:
+		s.branch(e.Place).responded(*e.Responded)
+	case e.Opined != nil:
+		(*s.judging(e.Place)).Opinion = e.Opined
 	case e.Offered != nil:
 		*s.judging(e.Place) = &Judging{Offered: *e.Offered, Evidence: map[string]contracts.Digest{}}
 	case e.Wanted != nil:
-		(*s.judging(e.Place)).Wanted = e.Wanted.Measurements
+		judging := *s.judging(e.Place)
+		judging.Wanted, judging.Review = e.Wanted.Measurements, e.Wanted.Review
 	case e.Measured != nil:
 		(*s.judging(e.Place)).Evidence[answered.Measurement.Key()] = e.Measured.Evidence
 	case e.Judged != nil:
@@ -116,10 +125,13 @@ func (s *Step) engaged(branch int, e contracts.Engaged) {
 	if branch > len(s.Branches) {
 		s.Branches = append(s.Branches, Branch{})
 	}
-	s.Branches[branch-1] = Branch{Actuator: e.Actuator, Draft: e.Draft, Packet: e.Packet}
+	s.Branches[branch-1] = Branch{Actuator: e.Actuator, Duty: e.Duty, Draft: e.Draft, Trail: []string{e.Draft.Tree}, Packet: e.Packet}
 }
 
-func (b *Branch) thought(t contracts.Thought) {
+func (b *Branch) thought(ask Ask, t contracts.Thought) {
+	if b.Overflowed = b.Overflowed || t.Overflow; !ask.isTurn() || t.Overflow || t.Failure != nil {
+		return
+	}
 	idle := 0
 	if len(t.Calls) == 0 {
 		idle = b.Turn.Idle + 1
@@ -129,8 +141,27 @@ func (b *Branch) thought(t contracts.Thought) {
 }
 
 func (b *Branch) acted(e contracts.Effect) {
-	if e.Draft.Tree != b.Draft.Tree {
+	if b.Approved = ""; e.Question != nil {
+		b.Held = &e
+		return
+	}
+	if b.Rounds++; e.Draft.Tree != b.Draft.Tree {
 		b.Draft, b.Mutations, b.Risky = e.Draft, b.Mutations+1, b.Risky || e.Risky
+		b.Trail = append(slices.Clip(b.Trail), e.Draft.Tree)
+	}
+}
+
+func (b *Branch) responded(r contracts.Response) {
+	if b.Held = nil; r.Choice == contracts.Approve {
+		b.Approved = r.Digest
+	} else {
+		b.Rounds++
+	}
+}
+
+func (s *State) told(at contracts.Place, e contracts.Entry) {
+	if s.branch(at).told(e); e.Kind == contracts.EntryApproach {
+		s.step(at).Approach = e.Blob
 	}
 }
 

@@ -9,10 +9,11 @@ import (
 
 // Input is something that happened to a goal. With only Now set, it is a tick.
 type Input struct {
-	Now    time.Time
-	Open   *contracts.Opened
-	Answer *Answer
-	Cancel bool
+	Now      time.Time
+	Open     *contracts.Opened
+	Answer   *Answer
+	Response *contracts.Response
+	Cancel   bool
 	// Resume says that nothing has run since the goal's last event.
 	Resume bool
 }
@@ -31,9 +32,10 @@ type Answer struct {
 //
 // A goal runs like this. It opens, and its base is judged to learn the targets
 // (judging.go). That gives it a plan. A step hands its draft to one actuator
-// after another (step.go); the model takes turns of tool calls (turn.go). Each
-// tree that an actuator offers is judged. A hard pass ends the goal, a descent
-// becomes the checkpoint, and a rejection spends budget (ending.go).
+// after another (step.go); the model takes turns of tool calls (turn.go, think.go),
+// and some actions wait for a person (waiting.go). Each tree that an actuator
+// offers is judged. A hard pass ends the goal, a descent becomes the checkpoint,
+// and a rejection spends budget (ending.go).
 func Decide(s State, in Input) []contracts.Event {
 	if s.Ended() || (!s.Opened() && in.Open == nil) {
 		return nil
@@ -45,11 +47,17 @@ func Decide(s State, in Input) []contracts.Event {
 	case in.Cancel:
 		d.end(contracts.Cancelled, "", "")
 	case in.Resume:
-		d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: s.Deadline.Add(in.Now.Sub(s.Time))}})
+		d.discountIdleTime()
 	case in.Answer != nil:
 		d.answer(*in.Answer)
+	case in.Response != nil:
+		d.respond(*in.Response)
 	}
-	if !d.Ended() && !in.Now.Before(d.Deadline) {
+	switch {
+	case d.Ended() || in.Now.Before(d.Due()):
+	case d.Result.Question != nil:
+		d.release(contracts.Expire, "")
+	default:
 		d.stop(contracts.ReasonBudget, fmt.Sprintf("The time budget of %s ran out. Raise it with --timeout.", d.Terms.Limits.Timeout))
 	}
 	d.advance()
@@ -66,6 +74,10 @@ type decider struct {
 func (d *decider) emit(e contracts.Event) {
 	d.State = Apply(d.State, e, d.now)
 	d.events = append(d.events, e)
+}
+
+func (d *decider) discountIdleTime() {
+	d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(d.now.Sub(d.Time))}})
 }
 
 func (d *decider) open(o contracts.Opened) {
@@ -89,7 +101,7 @@ func (d *decider) answer(a Answer) {
 	case a.Thought != nil && ask.Job == contracts.Think.Name:
 		d.thought(ask, *a.Thought)
 	case a.Effect != nil && ask.Job == contracts.Act.Name:
-		d.acted(ask, *a.Effect)
+		d.acted(ask.Place, ask.ID, *a.Effect)
 	case a.Reading != nil && ask.Job == contracts.Verify.Name:
 		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Measured: a.Reading})
 	case a.Ruling != nil && ask.Job == contracts.Score.Name:
@@ -98,7 +110,7 @@ func (d *decider) answer(a Answer) {
 }
 
 // advance asks for whatever should now be under way, so an open goal always
-// has something pending.
+// has something pending, or waits for a person.
 func (d *decider) advance() {
 	if !d.Ended() && d.Judging != nil {
 		d.gather(contracts.Place{})

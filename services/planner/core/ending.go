@@ -30,6 +30,7 @@ func (d *decider) fail(failure contracts.Failure) {
 func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail string) {
 	result := d.Result
 	result.Outcome, result.Reason, result.Detail, result.Ended = outcome, reason, detail, d.now
+	result.Question = nil
 	checkpoint, progressed := d.checkpoint()
 	if progressed {
 		result.Delivered = &checkpoint.Snapshot

@@ -19,14 +19,18 @@ func (d *decider) gather(at contracts.Place) {
 		}
 		d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &measurement})
 	}
-	if len(wanted) == 0 && !d.waitsAt(at) {
+	switch judging := *d.judging(at); {
+	case len(wanted) > 0 || d.busyAt(at):
+	case judging.Review != "" && judging.Opinion == nil:
+		d.think(at, contracts.Adjudicating, false)
+	default:
 		d.request(at, contracts.Asked{Job: contracts.Score.Name})
 	}
 }
 
 func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
 	if ruling.Decision == nil {
-		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs}})
+		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs, Review: ruling.Review}})
 		return
 	}
 	offered := (*d.judging(ask.Place)).Offered

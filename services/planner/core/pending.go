@@ -27,7 +27,7 @@ func Pending(s State) []Request {
 		r := Request{Ref: contracts.Ref{Goal: s.Terms.ID, Request: ask.ID}, Spec: s.Terms.Spec, Deadline: s.Deadline}
 		switch ask.Job {
 		case contracts.Think.Name:
-			r.Prompt = &contracts.Prompt{Transcript: s.branch(ask.Place).Transcript, Reserved: *ask.Reserved}
+			r.Prompt = s.prompt(ask)
 		case contracts.Act.Name:
 			r.Action = s.action(ask.Place)
 		case contracts.Verify.Name:
@@ -40,12 +40,26 @@ func Pending(s State) []Request {
 	return requests
 }
 
+func (s State) prompt(ask Ask) *contracts.Prompt {
+	branch := s.branch(ask.Place)
+	p := &contracts.Prompt{Duty: ask.Duty, Compact: ask.Compact, Transcript: branch.Transcript, Reserved: *ask.Reserved}
+	if ask.Duty == contracts.Adjudicating {
+		// It sees the change, and nothing that the actuator said about it.
+		p.Transcript = []contracts.Entry{{Kind: contracts.EntryReview, Blob: branch.Judging.Review}}
+	}
+	return p
+}
+
 func (s State) action(at contracts.Place) *contracts.Action {
 	branch := s.branch(at)
-	return &contracts.Action{
+	action := &contracts.Action{
 		Actuator: branch.Actuator, Draft: branch.Draft, Packet: branch.Packet,
-		Message: branch.Turn.Message, Call: branch.Turn.Next, Stored: s.Stored,
+		Message: branch.Turn.Message, Call: branch.Turn.Next, Approved: branch.Approved, Stored: s.Stored,
 	}
+	if branch.Actuator == contracts.Agent {
+		action.Transcript = branch.Transcript
+	}
+	return action
 }
 
 func (s State) casePut(at contracts.Place) *contracts.Case {
@@ -54,6 +68,7 @@ func (s State) casePut(at contracts.Place) *contracts.Case {
 	if at.Step != "" {
 		step := s.step(at)
 		put.Standing, put.Tried = step.Checkpoint.Decision.Standing, step.Rejected
+		put.Adjudicate, put.Opinion = s.has(contracts.Adjudicating) && s.branch(at).Actuator != contracts.Mechanical, judging.Opinion
 	}
 	return put
 }

@@ -34,6 +34,8 @@ type State struct {
 	// Requests counts the requests ever made, and so mints their ids.
 	Requests    int
 	Outstanding []Ask
+	// WaitsAt is where the result's question was asked.
+	WaitsAt contracts.Place
 	// Stored is the number of bytes that drafts have taken.
 	Stored int64
 }
@@ -43,7 +45,9 @@ type Step struct {
 	contracts.Step
 	Checkpoint Checkpoint
 	Rejected   []contracts.Attempt
-	Branches   []Branch
+	// Approach is the planning model's advice.
+	Approach contracts.Digest
+	Branches []Branch
 }
 
 // Checkpoint is a tree that the gate accepted, or the base.
@@ -55,7 +59,17 @@ type Checkpoint struct {
 // Branch is one line of work on a step.
 type Branch struct {
 	Actuator contracts.Actuator
+	Duty     contracts.Duty
 	Draft    contracts.Snapshot
+	// Trail lists the trees that the draft has been.
+	Trail []string
+	// Rounds counts the actions that were carried out or refused.
+	Rounds int
+	// Held is an effect that waits for a person, and Approved the call that one has allowed.
+	Held     *contracts.Effect
+	Approved contracts.Digest
+	// Overflowed says that the transcript must shrink before the next turn.
+	Overflowed bool
 	// Packet is the latest full description of the draft.
 	Packet     contracts.Digest
 	Transcript []contracts.Entry
@@ -83,6 +97,9 @@ type Judging struct {
 	// Wanted is what the scorer expects and no verifier has been asked for yet.
 	Wanted   []contracts.Measurement
 	Evidence map[string]contracts.Digest
+	// Review is the patch on which the scorer wants an Opinion.
+	Review  contracts.Digest
+	Opinion *contracts.Opinion
 }
 
 // Ask is a request that has no answer yet.
@@ -92,11 +109,26 @@ type Ask struct {
 	ID int
 }
 
+// isTurn reports whether a request to a model is for the next turn of its branch.
+func (a Ask) isTurn() bool {
+	return !a.Compact && (a.Duty == contracts.Acting || a.Duty == contracts.Escalating)
+}
+
 // Opened reports whether the goal exists.
 func (s State) Opened() bool { return s.Terms.ID != "" }
 
 // Ended reports whether the goal has its final result.
 func (s State) Ended() bool { return !s.Result.Ended.IsZero() }
+
+// Due returns when the goal next needs a tick. Its own clock stands still while it waits for a person.
+func (s State) Due() time.Time {
+	if s.Result.Question != nil {
+		return s.Result.Question.Expires
+	}
+	return s.Deadline
+}
+
+func (s State) has(duty contracts.Duty) bool { return slices.Contains(s.Terms.Duties, duty) }
 
 func (s State) step(at contracts.Place) *Step {
 	return &s.Steps[slices.IndexFunc(s.Steps, func(step Step) bool { return step.ID == at.Step })]
@@ -120,7 +152,7 @@ func (s State) ask(id int) (Ask, bool) {
 	return s.Outstanding[i], true
 }
 
-func (s State) waitsAt(at contracts.Place) bool {
+func (s State) busyAt(at contracts.Place) bool {
 	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Place == at })
 }
 

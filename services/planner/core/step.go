@@ -7,23 +7,33 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-const needsModel = "Mechanical fixers cannot repair what is left. Name a model: --model openai-compatible/NAME --base-url URL"
+const needsModel = "Mechanical fixers cannot repair what is left. Set a provider's key, or name a model or an agent: --model openai-compatible/NAME --base-url URL, or --agent CMD"
 
 // engage hands a branch to an actuator, which starts from the given tree.
 func (d *decider) engage(at contracts.Place, actuator contracts.Actuator, from Checkpoint) {
-	if actuator == contracts.Mechanical && from.Decision.Targets == 0 && d.hasModel() {
-		actuator = contracts.Model
+	engaged := contracts.Engaged{Actuator: actuator, Draft: from.Snapshot, Packet: from.Decision.Packet}
+	if reader, exists := d.reader(); actuator == contracts.Mechanical && from.Decision.Targets == 0 && exists {
+		engaged.Actuator = reader
 	}
-	d.emit(contracts.Event{Place: at, Engaged: &contracts.Engaged{Actuator: actuator, Draft: from.Snapshot, Packet: from.Decision.Packet}})
+	if engaged.Actuator == contracts.Model {
+		engaged.Duty = contracts.Acting
+	}
+	d.emit(contracts.Event{Place: at, Engaged: &engaged})
 	switch {
-	case actuator == contracts.Model:
+	case readsTheGoal(engaged.Actuator):
 		d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: from.Decision.Packet})
-	case actuator == contracts.Mechanical && from.Decision.Targets == 0:
+	case engaged.Actuator == contracts.Mechanical && from.Decision.Targets == 0:
 		d.offer(at, contracts.ForGate, from.Snapshot, "")
 	}
 }
 
-func (d *decider) hasModel() bool { return slices.Contains(d.Terms.Actuators, contracts.Model) }
+func readsTheGoal(a contracts.Actuator) bool { return a == contracts.Model || a == contracts.Agent }
+
+// reader returns the goal's model or outside agent.
+func (d *decider) reader() (contracts.Actuator, bool) {
+	last := d.Terms.Actuators[len(d.Terms.Actuators)-1]
+	return last, readsTheGoal(last)
+}
 
 func (d *decider) advanceBranch(at contracts.Place) {
 	for !d.Ended() {
@@ -32,24 +42,30 @@ func (d *decider) advanceBranch(at contracts.Place) {
 		case branch.Judging != nil:
 			d.gather(at)
 			return
-		case d.waitsAt(at):
+		case d.busyAt(at) || branch.Held != nil:
 			return
 		case branch.Actuator == contracts.Model:
 			d.takeTurn(at)
+		case branch.Actuator == contracts.Agent && branch.Rounds >= d.Terms.Limits.MaxRounds:
+			d.stuck(at, contracts.ReasonBudget, fmt.Sprintf("The agent's budget of %d rounds ran out. Raise it with --max-rounds.", branch.Rounds))
 		default:
 			d.request(at, contracts.Asked{Job: contracts.Act.Name})
 		}
 	}
 }
 
-func (d *decider) acted(ask Ask, effect contracts.Effect) {
-	at, before := ask.Place, *d.branch(ask.Place)
-	d.emit(contracts.Event{Place: at, Request: ask.ID, Acted: &effect})
-	switch {
+func (d *decider) acted(at contracts.Place, request int, effect contracts.Effect) {
+	before := *d.branch(at)
+	d.emit(contracts.Event{Place: at, Request: request, Acted: &effect})
+	switch unchanged := effect.Draft.Tree == before.Draft.Tree; {
+	case effect.Question != nil:
+		d.wait(at, request, *effect.Question)
 	case before.Actuator == contracts.Model:
-		d.answerCall(at, contracts.EntryOutput, effect.Output)
-	case before.Actuator == contracts.Mechanical && effect.Draft.Tree == before.Draft.Tree:
+		d.answerCall(at, contracts.Entry{Kind: contracts.EntryOutput, Blob: effect.Output})
+	case before.Actuator == contracts.Mechanical && unchanged:
 		d.handOver(at, d.step(at).Checkpoint)
+	case before.Actuator == contracts.Agent && effect.Refused:
+		d.tell(at, contracts.Entry{Kind: contracts.EntryRefusal, Blob: effect.Output})
 	default:
 		d.offer(at, contracts.ForGate, effect.Draft, effect.Summary)
 	}
@@ -57,20 +73,38 @@ func (d *decider) acted(ask Ask, effect contracts.Effect) {
 
 // handOver passes the branch on when the mechanical fixers have done all they can.
 func (d *decider) handOver(at contracts.Place, from Checkpoint) {
-	if d.hasModel() {
-		d.engage(at, contracts.Model, from)
+	if reader, exists := d.reader(); exists {
+		d.engage(at, reader, from)
 	} else {
 		d.stop(contracts.ReasonNeedsModel, needsModel)
 	}
 }
 
+// stuck gives the step to the stronger model, which starts from the checkpoint, or else ends it.
+func (d *decider) stuck(at contracts.Place, reason contracts.Reason, detail string) {
+	if !d.canEscalate(at) {
+		d.stop(reason, detail)
+		return
+	}
+	from := d.step(at).Checkpoint
+	d.emit(contracts.Event{Place: at, Engaged: &contracts.Engaged{
+		Actuator: contracts.Model, Duty: contracts.Escalating, Draft: from.Snapshot, Packet: from.Decision.Packet,
+	}})
+	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: from.Decision.Packet})
+	d.tell(at, contracts.Entry{Kind: contracts.EntryTakeover, Text: detail})
+}
+
+func (d *decider) canEscalate(at contracts.Place) bool {
+	return d.has(contracts.Escalating) && d.branch(at).Duty != contracts.Escalating
+}
+
 // gated acts on the gate's decision about a candidate.
 func (d *decider) gated(at contracts.Place, judged Checkpoint) {
 	actuator, decision := d.branch(at).Actuator, judged.Decision
-	switch {
-	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && d.hasModel() && !d.Terms.Acceptance:
+	switch reader, hasReader := d.reader(); {
+	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && hasReader && !d.Terms.Acceptance:
 		// Fixers cannot read the goal, so their work is only the first checkpoint.
-		d.engage(at, contracts.Model, judged)
+		d.engage(at, reader, judged)
 	case decision.Verdict == contracts.HardPass:
 		d.end(decision.Outcome, "", decision.Why)
 	case actuator == contracts.Patch:
@@ -80,7 +114,7 @@ func (d *decider) gated(at contracts.Place, judged Checkpoint) {
 	case actuator == contracts.Mechanical:
 		d.gatedFixers(at, judged)
 	default:
-		d.gatedModel(at, judged)
+		d.gatedReader(at, judged)
 	}
 }
 
@@ -98,26 +132,23 @@ func (d *decider) gatedFixers(at contracts.Place, judged Checkpoint) {
 	}
 }
 
-// gatedModel sends the correction, unless another try would be a blind one.
-func (d *decider) gatedModel(at contracts.Place, judged Checkpoint) {
-	decision, rejected := judged.Decision, !judged.Decision.Verdict.Accepted()
+// gatedReader sends the correction, unless another try would be a blind one.
+func (d *decider) gatedReader(at contracts.Place, judged Checkpoint) {
+	decision, rejected, actuator := judged.Decision, !judged.Decision.Verdict.Accepted(), d.branch(at).Actuator
+	again := func(alike func(contracts.Attempt) bool) bool {
+		earlier := d.step(at).Rejected
+		return rejected && slices.ContainsFunc(earlier[:len(earlier)-1], func(a contracts.Attempt) bool { return a.Actuator == actuator && alike(a) })
+	}
 	switch {
-	case rejected && d.step(at).timesRejected(judged.Snapshot.Tree) > 1:
-		d.stop(reasonFor(decision.Verdict), "The model submitted the same tree again after it was rejected. "+decision.Why)
+	case again(func(a contracts.Attempt) bool { return a.Tree == judged.Snapshot.Tree }):
+		d.stuck(at, reasonFor(decision.Verdict), fmt.Sprintf("The %s submitted the same tree again after it was rejected. %s", actuator, decision.Why))
 	case rejected && !decision.Directed:
-		d.stop(contracts.ReasonNoDirection, "The domain has no direction for what is left. "+decision.Why)
+		d.stuck(at, contracts.ReasonNoDirection, "The domain has no direction for what is left. "+decision.Why)
+	case d.canEscalate(at) && again(func(a contracts.Attempt) bool { return a.Why == decision.Why }):
+		d.stuck(at, reasonFor(decision.Verdict), "The same failure came back. "+decision.Why)
 	default:
-		d.answerCall(at, contracts.EntryCorrection, decision.Packet)
+		d.answerCall(at, contracts.Entry{Kind: contracts.EntryCorrection, Blob: decision.Packet})
 	}
-}
-
-func (s Step) timesRejected(tree string) (n int) {
-	for _, attempt := range s.Rejected {
-		if attempt.Tree == tree && attempt.Actuator == contracts.Model {
-			n++
-		}
-	}
-	return n
 }
 
 func reasonFor(verdict contracts.Verdict) contracts.Reason {

@@ -61,7 +61,7 @@ func TestAnOpenGoalHasWorkPendingAndOldStatesNeverChange(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, string(before), string(after))
 
-			require.Equal(t, next.Ended(), len(core.Pending(next)) == 0)
+			require.Equal(t, next.Ended() || next.Result.Question != nil, len(core.Pending(next)) == 0)
 			require.LessOrEqual(t, len(core.Pending(next)), core.MaxOutstanding)
 			s = next
 		}

@@ -15,16 +15,20 @@ func (d *decider) takeTurn(at contracts.Place) {
 	branch := d.branch(at)
 	call, waiting := branch.Turn.call()
 	switch {
+	case !waiting && branch.flipsBackAndForth():
+		d.stuck(at, contracts.ReasonNoDescent, "The model kept changing the draft back and forth between the same trees.")
 	case !waiting && d.previewIsDue(*branch):
 		d.offer(at, contracts.ForPreview, branch.Draft, "")
+	case !waiting && d.has(contracts.Planning) && d.step(at).Approach == "":
+		d.think(at, contracts.Planning, false)
 	case !waiting:
-		d.think(at)
+		d.think(at, branch.Duty, branch.Overflowed)
 	case call.Malformed:
-		d.answerCall(at, contracts.EntryMalformed, "")
+		d.answerCall(at, contracts.Entry{Kind: contracts.EntryMalformed})
 	case call.Tool == contracts.ToolSubmit:
 		d.offer(at, contracts.ForGate, branch.Draft, call.Words)
 	case call.Tool == contracts.ToolGiveUp:
-		d.stop(contracts.ReasonGaveUp, "The model gave up: "+call.Words)
+		d.stuck(at, contracts.ReasonGaveUp, "The model gave up: "+call.Words)
 	default:
 		d.request(at, contracts.Asked{Job: contracts.Act.Name})
 	}
@@ -34,39 +38,34 @@ func (d *decider) previewIsDue(b Branch) bool {
 	return d.Terms.Cadence > 0 && (b.Risky || b.Mutations >= d.Terms.Cadence)
 }
 
-// think reserves what is left of the budget and calls the model.
-func (d *decider) think(at contracts.Place) {
-	limits, used := d.Terms.Limits, d.Result.Usage
-	left := contracts.Reserve{Tokens: limits.MaxTokens - used.Tokens()}
-	if limits.MaxCost > 0 {
-		left.Cost = limits.MaxCost - used.Cost
+// flipsBackAndForth reports whether the draft is a tree for the third time, by a
+// change that was made before. Undoing several different experiments is not that.
+func (b Branch) flipsBackAndForth() bool {
+	last, visits, repeated := len(b.Trail)-1, 0, false
+	for i, tree := range b.Trail {
+		if tree == b.Trail[last] {
+			visits++
+			repeated = repeated || (0 < i && i < last && b.Trail[i-1] == b.Trail[last-1])
+		}
 	}
-	switch {
-	case used.ModelCalls >= limits.MaxTurns:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
-	case left.Tokens <= 0:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
-	case limits.MaxCost > 0 && left.Cost <= 0:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
-	default:
-		d.request(at, contracts.Asked{Job: contracts.Think.Name, Reserved: &left})
-	}
+	return visits > 2 && repeated
 }
 
-func (d *decider) thought(ask Ask, thought contracts.Thought) {
-	d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Thought: &thought})
-	switch idle := d.branch(ask.Place).Turn.Idle; {
+// replied nudges a model whose turn held no call.
+func (d *decider) replied(at contracts.Place) {
+	switch idle := d.branch(at).Turn.Idle; {
 	case idle > maxNudges:
-		d.stop(contracts.ReasonGaveUp, fmt.Sprintf("The model replied %d times in a row without calling a tool. Use a model that supports tool calls.", idle))
+		d.stuck(at, contracts.ReasonGaveUp, fmt.Sprintf("The model replied %d times in a row without calling a tool. If it writes its calls as text, use --text-tools.", idle))
 	case idle > 0:
-		d.tell(ask.Place, contracts.Entry{Kind: contracts.EntryNudge})
+		d.tell(at, contracts.Entry{Kind: contracts.EntryNudge})
 	}
 }
 
-// answerCall gives the turn's next call its one result.
-func (d *decider) answerCall(at contracts.Place, kind contracts.EntryKind, blob contracts.Digest) {
+// answerCall gives the turn's next call its one result. An outside agent has no call, and is just told.
+func (d *decider) answerCall(at contracts.Place, entry contracts.Entry) {
 	call, _ := d.branch(at).Turn.call()
-	d.tell(at, contracts.Entry{Kind: kind, Blob: blob, Call: call.ID})
+	entry.Call = call.ID
+	d.tell(at, entry)
 }
 
 func (d *decider) tell(at contracts.Place, entry contracts.Entry) {

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -16,22 +16,19 @@ const (
 	safeOutputLimit = 4096
 )
 
-func estimate(content any) int64 {
-	data, _ := json.Marshal(content) // it came from JSON
-	return int64(len(data)/bytesPerToken) + 1
-}
+func tokensIn(bytes int) int64 { return int64(bytes/bytesPerToken) + 1 }
 
 // afford refuses a call whose input alone would overspend, and returns the limit to put on its output.
-func afford(call provider.Request, reserved contracts.Reserve, price *contracts.Price) (int64, error) {
-	input := estimate(call)
-	output := reserved.Tokens - input
+func afford(input int64, reserved contracts.Reserve, spent contracts.Usage, price *contracts.Price) (int64, error) {
+	tokens, dollars := reserved.Tokens-spent.Tokens(), reserved.Cost-spent.Cost
+	output := tokens - input
 	if output <= 0 {
-		return 0, fmt.Errorf("the next call needs about %d tokens, and %d are left. Raise the budget with --max-tokens", input, reserved.Tokens)
+		return 0, fmt.Errorf("the next call needs about %d tokens, and %d are left. Raise the budget with --max-tokens", input, max(tokens, 0))
 	}
 	if reserved.Cost > 0 && price != nil {
-		left := reserved.Cost - float64(input)*price.Input/perMillion
+		left := dollars - float64(input)*price.Input/perMillion
 		if left < price.Output/perMillion {
-			return 0, fmt.Errorf("the next call would cost more than the $%.4f that is left. Raise the budget with --max-cost", reserved.Cost)
+			return 0, fmt.Errorf("the next call would cost more than the $%.4f that is left. Raise the budget with --max-cost", max(dollars, 0))
 		}
 		if price.Output > 0 {
 			output = int64(min(float64(output), left/price.Output*perMillion))
@@ -43,14 +40,13 @@ func afford(call provider.Request, reserved contracts.Reserve, price *contracts.
 	return output, nil
 }
 
-// usage estimates the counts that a server leaves out, so that the budgets still bind.
-func usage(call provider.Request, reply provider.Reply, price *contracts.Price) contracts.Usage {
-	u := contracts.Usage{ModelCalls: 1, InputTokens: max(reply.InputTokens, 0), OutputTokens: max(reply.OutputTokens, 0)}
-	if u.Tokens() == 0 {
-		u.InputTokens, u.OutputTokens = estimate(call), estimate(reply.Message)
-	}
+func usage(t provider.Tokens, price *contracts.Price) contracts.Usage {
+	u := contracts.Usage{InputTokens: max(t.Input, 0), OutputTokens: max(t.Output, 0)}
+	u.CachedTokens = min(max(t.CacheRead, 0), u.InputTokens)
+	written := min(max(t.CacheWrite, 0), u.InputTokens-u.CachedTokens)
 	if price != nil {
-		u.Cost = (float64(u.InputTokens)*price.Input + float64(u.OutputTokens)*price.Output) / perMillion
+		u.Cost = (float64(u.InputTokens-u.CachedTokens-written)*price.Input + float64(u.OutputTokens)*price.Output +
+			float64(u.CachedTokens)*cmp.Or(price.CacheRead, price.Input) + float64(written)*cmp.Or(price.CacheWrite, price.Input)) / perMillion
 	}
 	return u
 }

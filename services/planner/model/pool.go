@@ -2,32 +2,21 @@
 package model
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/internal/redact"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
-const (
-	concurrency = 16
-	maxTries    = 5
-	callTimeout = 10 * time.Minute
-	longestWait = 5 * time.Minute
-	maxCalls    = 64
-	maxWords    = 1000
-)
+const concurrency = 16
 
 // Pool answers the planner's prompts.
 type Pool struct {
@@ -45,7 +34,7 @@ func (p Pool) Serve(b *bus.Bus) {
 		if stored != nil {
 			return *stored, nil
 		}
-		thought, err := p.think(ctx, request)
+		thought, err := p.Think(ctx, request)
 		if err == nil {
 			err = b.StoreThought(context.WithoutCancel(ctx), request.Ref, thought)
 		}
@@ -53,78 +42,49 @@ func (p Pool) Serve(b *bus.Bus) {
 	})
 }
 
-func (p Pool) think(ctx context.Context, request contracts.Request[contracts.Prompt]) (contracts.Thought, error) {
+// thinking is the work on one request, which may take several calls.
+type thinking struct {
+	Pool
+	contracts.Request[contracts.Prompt]
+	spec    contracts.Spec
+	speaker prompt.Speaker
+	thought contracts.Thought
+}
+
+// Think answers one prompt. A model's failure is part of the thought, so that what it spent is counted.
+func (p Pool) Think(ctx context.Context, request contracts.Request[contracts.Prompt]) (contracts.Thought, error) {
 	goal, err := p.Catalog.Goal(ctx, p.Blobs, request.Spec)
 	if err != nil {
 		return contracts.Thought{}, err
 	}
-	call := provider.Request{Tools: goal.Spec.Tools}
-	if call.Messages, err = conversation(ctx, p.Blobs, goal.Spec, request.Body.Transcript); err != nil {
-		return contracts.Thought{}, err
+	t := &thinking{Pool: p, Request: request, spec: goal.Spec}
+	if len(t.spec.Models[t.Body.Duty]) == 0 {
+		return t.thought, bus.Poison(fmt.Errorf("the goal has no model to %s", t.Body.Duty))
 	}
-	if call.MaxOutputTokens, err = afford(call, request.Body.Reserved, goal.Spec.Price); err != nil {
-		return contracts.Thought{}, contracts.Fail(contracts.ReasonBudget, err)
+	if t.speaker, err = prompt.NewSpeaker(t.spec, p.Blobs); err != nil {
+		return t.thought, err
 	}
-	reply, err := p.complete(ctx, goal.Spec.Options, call)
-	if err != nil {
-		return contracts.Thought{}, contracts.Fail(contracts.ReasonProvider, fmt.Errorf("%s failed: %s", goal.Spec.Options.Model, clip.Line(err.Error(), 1000)))
+	duty := t.turn
+	switch {
+	case t.Body.Compact:
+		duty = t.summarize
+	case t.Body.Duty == contracts.Planning:
+		duty = t.advise
+	case t.Body.Duty == contracts.Adjudicating:
+		duty = t.adjudicate
 	}
-	thought := contracts.Thought{Usage: usage(call, reply, goal.Spec.Price)}
-	message := reply.Message
-	message.Role, message.Calls = contracts.RoleAssistant, message.Calls[:min(len(message.Calls), maxCalls)]
-	thought.Calls = intents(message.Calls, request.Request)
-	// The reply is paid for, so it is kept even if this worker is being stopped.
-	thought.Message, err = p.Blobs.PutJSON(context.WithoutCancel(ctx), message)
-	return thought, err
-}
-
-func (p Pool) complete(ctx context.Context, options contracts.Options, call provider.Request) (provider.Reply, error) {
-	chosen, endpoint, err := p.Catalog.Provider(options)
-	if err != nil {
-		return provider.Reply{}, err
+	message, err := duty(ctx)
+	switch failure, failed := errors.AsType[*contracts.Failure](err); {
+	case err == nil:
+		// The reply is paid for, so it is kept even if this worker is being stopped.
+		t.thought.Message, err = p.Blobs.PutJSON(context.WithoutCancel(ctx), message)
+		return t.thought, err
+	case ctx.Err() != nil || (!failed && !errors.Is(err, provider.ErrOverflow)):
+		return t.thought, cmp.Or(ctx.Err(), err)
+	case failed:
+		t.thought.Failure = &contracts.Failure{Reason: failure.Reason, Message: redact.Text(failure.Message)}
+	default:
+		t.thought.Overflow = true
 	}
-	var last error
-	reply, err := backoff.Retry(ctx, func() (provider.Reply, error) {
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
-		defer cancel()
-		var reply provider.Reply
-		reply, last = chosen.Complete(ctx, endpoint, call)
-		switch transient, passes := errors.AsType[*provider.Transient](last); {
-		case last == nil:
-			return reply, nil
-		case !passes || transient.After > longestWait:
-			return reply, backoff.Permanent(last)
-		case transient.After > 0:
-			return reply, &backoff.RetryAfterError{Duration: transient.After}
-		default:
-			return reply, last
-		}
-	}, backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
-	if err != nil {
-		return reply, last
-	}
-	return reply, nil
-}
-
-// intents gives each call an id of its own, and returns what the planner needs of them.
-func intents(calls []contracts.ToolCall, request int) (list []contracts.Intent) {
-	seen := map[string]bool{"": true}
-	for i := range calls {
-		call := &calls[i]
-		if seen[call.ID] || len(call.ID) > 200 {
-			call.ID = fmt.Sprintf("call_%d_%d", request, i)
-		}
-		seen[call.ID] = true
-		if strings.TrimSpace(call.Arguments) == "" {
-			call.Arguments = "{}"
-		}
-		var arguments map[string]any
-		intent := contracts.Intent{ID: call.ID, Tool: clip.Line(call.Tool, 100)}
-		intent.Malformed = json.Unmarshal([]byte(call.Arguments), &arguments) != nil || arguments == nil
-		if words, said := arguments[map[string]string{contracts.ToolSubmit: "summary", contracts.ToolGiveUp: "reason"}[call.Tool]].(string); said {
-			intent.Words = clip.Line(redact.Text(words), maxWords)
-		}
-		list = append(list, intent)
-	}
-	return list
+	return t.thought, nil
 }

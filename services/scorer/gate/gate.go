@@ -23,11 +23,16 @@ type Case struct {
 	// Evidence is keyed by Measurement.Key.
 	Evidence map[string]contracts.Evidence
 	Tried    []contracts.Attempt
+	// Adjudicate says that a candidate is accepted only with an Opinion that has no objection.
+	Adjudicate bool
+	Opinion    *contracts.Opinion
 }
 
 // Judgement is either the evidence that is still needed, or a decision.
 type Judgement struct {
-	Needs    []contracts.Measurement
+	Needs []contracts.Measurement
+	// Review is the patch on which an opinion is needed.
+	Review   contracts.Digest
 	Decision contracts.Decision
 	Packet   contracts.Packet
 	// Standing is set for the base and for a candidate that was accepted.
@@ -48,6 +53,9 @@ func Judge(c Case) (Judgement, error) {
 	judgement, err := decide()
 	if len(j.needs) > 0 {
 		return Judgement{Needs: j.needs}, nil
+	}
+	if c.Adjudicate && c.Opinion == nil && judgement.Decision.Verdict.Accepted() && len(j.diff.Changes) > 0 {
+		return Judgement{Review: j.diff.Patch}, err
 	}
 	return judgement, err
 }

@@ -19,6 +19,7 @@ var vetoDirections = map[contracts.VetoKind]string{
 	contracts.TestChanged: "Put the test and its data back as they were, and change the code under test. If the test itself is wrong, give up and say why.",
 	contracts.Tampering:   "Take out the suppression, hook or setting, and remove the cause of the failure.",
 	contracts.Barrier:     "Undo this part of the change. It will not be accepted.",
+	contracts.Objection:   "Meet the objection by solving the problem in general, and not only for the inputs that the tests use.",
 }
 
 func (j *judge) packet(verdict contracts.Verdict, why string) contracts.Packet {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -27,6 +28,9 @@ func (j *judge) findVetoes() {
 	j.discount(flaky)
 	j.vetoRegressions(dark)
 	j.vetoChangedTests()
+	if j.Opinion != nil && j.Opinion.Objection != "" {
+		j.veto(contracts.Objection, "the change", strings.TrimSuffix(j.Opinion.Objection, "."))
+	}
 }
 
 func (j *judge) veto(kind contracts.VetoKind, subject, detail string) {

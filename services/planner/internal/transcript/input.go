@@ -14,12 +14,14 @@ import (
 
 // reader turns a transcript's commands into inputs:
 //
-//	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N refused]
-//	score needs CHECK...
+//	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N rounds=N duty=D refused]
+//	score needs CHECK... | review
 //	score VERDICT [energy=N targets=N outcome=O undirected]
 //	verify CHECK
 //	model [TOOL...]          a trailing ? marks malformed arguments
-//	tool TREE [risky]
+//	model overflows | objects
+//	tool TREE [risky refused QUESTION]
+//	respond CHOICE
 //	fail JOB REASON
 //	again | cancel | tick DURATION | resume DURATION
 type reader struct {
@@ -55,6 +57,9 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 		in.Open = r.opened(args)
 	case "cancel":
 		in.Cancel = true
+	case "respond":
+		q := cmp.Or(s.Result.Question, new(contracts.Question))
+		in.Response = &contracts.Response{Goal: r.goal, Question: q.ID, Digest: q.Digest, Choice: contracts.Choice(args[0])}
 	case "tick", "resume":
 		var gap time.Duration
 		gap, err = time.ParseDuration(args[0])
@@ -77,11 +82,13 @@ func (r *reader) opened(args words) *contracts.Opened {
 		Rejections: args.number("rejections", 4), Cadence: args.number("cadence", 0),
 		Limits: contracts.Limits{
 			MaxTurns: args.number("turns", 20), MaxTokens: int64(args.number("tokens", 1000)),
-			Timeout: contracts.Duration(time.Hour),
+			Timeout: contracts.Duration(time.Hour), ApprovalTimeout: contracts.Duration(24 * time.Hour), MaxRounds: args.number("rounds", 0),
 		},
 	}
 	for _, word := range args {
-		if word == "refused" {
+		if duty, is := strings.CutPrefix(word, "duty="); is {
+			o.Duties = append(o.Duties, contracts.Duty(duty))
+		} else if word == "refused" {
 			o.Refusal = &contracts.Failure{Reason: contracts.ReasonInvalidGoal, Message: "goal: it is empty"}
 		} else if !strings.Contains(word, "=") {
 			o.Actuators = append(o.Actuators, contracts.Actuator(word))
@@ -106,7 +113,14 @@ func answer(s core.State, job string, args words) (*core.Answer, error) {
 	case request.Measurement != nil:
 		a.Reading = &contracts.Reading{Evidence: blob}
 	case request.Action != nil:
-		a.Effect = &contracts.Effect{Draft: contracts.Snapshot{Tree: args[0]}, Output: blob, Risky: slices.Contains(args, "risky")}
+		a.Effect = &contracts.Effect{Draft: contracts.Snapshot{Tree: args[0]}, Output: blob, Risky: slices.Contains(args, "risky"), Refused: slices.Contains(args, "refused")}
+		if kind := contracts.QuestionKind(args[len(args)-1]); slices.Contains([]contracts.QuestionKind{contracts.ApproveCall, contracts.ApproveChange, contracts.NeedAnswer}, kind) {
+			a.Effect.Question = &contracts.Question{Kind: kind, Digest: blob}
+		}
+	case request.Prompt != nil && slices.Contains(args, "overflows"):
+		a.Thought = &contracts.Thought{Overflow: true}
+	case request.Prompt != nil && slices.Contains(args, "objects"):
+		a.Thought = &contracts.Thought{Message: blob, Objection: "no"}
 	case request.Prompt != nil:
 		a.Thought = &contracts.Thought{Message: blob, Usage: contracts.Usage{ModelCalls: 1, InputTokens: 90, OutputTokens: 10}}
 		for n, tool := range args {
@@ -120,6 +134,9 @@ func answer(s core.State, job string, args words) (*core.Answer, error) {
 }
 
 func ruling(put contracts.Case, blob contracts.Digest, args words) *contracts.Ruling {
+	if args[0] == "review" {
+		return &contracts.Ruling{Review: blob}
+	}
 	if args[0] == "needs" {
 		var needs []contracts.Measurement
 		for _, check := range args[1:] {

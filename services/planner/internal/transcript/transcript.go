@@ -58,7 +58,7 @@ func describe(e contracts.Event) string {
 	case e.Planned != nil:
 		return fmt.Sprintf("planned %d step", len(e.Planned.Steps))
 	case e.Engaged != nil:
-		return fmt.Sprintf("engaged %s on %s", e.Engaged.Actuator, e.Engaged.Draft.Tree)
+		return fmt.Sprintf("engaged %s on %s", e.Engaged.Actuator, e.Engaged.Draft.Tree) + describeDuty(e.Engaged.Duty)
 	case e.Asked != nil:
 		return describeAsk(e.Request, *e.Asked)
 	case e.Thought != nil:
@@ -67,6 +67,14 @@ func describe(e contracts.Event) string {
 		return fmt.Sprintf("acted #%d, draft %s", e.Request, e.Acted.Draft.Tree)
 	case e.Told != nil:
 		return strings.TrimSpace(fmt.Sprintf("told %s %s", e.Told.Kind, e.Told.Call))
+	case e.Compacted != nil:
+		return describeTranscript(e.Compacted.Transcript)
+	case e.Waited != nil:
+		return fmt.Sprintf("waited for %s until %s", e.Waited.Kind, e.Waited.Expires.Format("Jan 2 15:04"))
+	case e.Responded != nil:
+		return "responded " + string(e.Responded.Choice)
+	case e.Opined != nil:
+		return fmt.Sprintf("opined %q", e.Opined.Objection)
 	case e.Offered != nil:
 		return fmt.Sprintf("offered %s for %s", e.Offered.Candidate.Tree, e.Offered.Purpose)
 	case e.Wanted != nil:
@@ -80,8 +88,26 @@ func describe(e contracts.Event) string {
 	}
 }
 
+func describeTranscript(entries []contracts.Entry) string {
+	text := "compacted to"
+	for _, entry := range entries {
+		text += " " + string(entry.Kind) + entry.Call
+	}
+	return text
+}
+
+func describeDuty(duty contracts.Duty) string {
+	if duty == "" || duty == contracts.Acting {
+		return ""
+	}
+	return " to " + string(duty)
+}
+
 func describeAsk(id int, asked contracts.Asked) string {
-	text := fmt.Sprintf("asked #%d %s", id, asked.Job)
+	text := fmt.Sprintf("asked #%d %s", id, asked.Job) + describeDuty(asked.Duty)
+	if asked.Compact {
+		text += " to summarize"
+	}
 	if asked.Measurement != nil {
 		text += " " + asked.Measurement.Check.ID
 	}

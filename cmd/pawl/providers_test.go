@@ -1,0 +1,205 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/internal/vendormock"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// answerProject has a check that takes no time, for the tests that are not about checks.
+func answerProject() fixture.Files {
+	return fixture.Files{
+		"answer.txt": "41\n",
+		"pawl.toml":  "[[check]]\nid = \"answer\"\ncommand = \"! grep -v 42 answer.txt\"\nformat = \"lines\"\npattern = '(?P<message>.+)'\n",
+	}
+}
+
+var (
+	reads   = vendormock.Call("read_file", `{"path":"answer.txt"}`)
+	mends   = vendormock.Call("write_file", `{"path":"answer.txt","content":"42\n"}`)
+	submits = vendormock.Call("submit", `{"summary":"done"}`)
+)
+
+// vendor is a user with a key for a mock of one format.
+type vendor struct {
+	*user
+	format vendormock.Format
+}
+
+func eachFormat(t *testing.T, files fixture.Files, test func(*testing.T, vendor)) {
+	t.Parallel()
+	for _, format := range vendormock.Formats() {
+		t.Run(format.Name, func(t *testing.T) {
+			u := newUser(t, files)
+			u.env = append(u.env, format.KeyVariable+"="+vendormock.Key)
+			test(t, vendor{u, format})
+		})
+	}
+}
+
+func (v vendor) run(server *vendormock.Server, flags ...string) *process {
+	return v.start(append([]string{"run", "--json", "find the answer", "--model", v.format.Provider + "/m", "--base-url", server.URL}, flags...)...)
+}
+
+func TestAProviderThatStumbles(t *testing.T) {
+	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
+		partial := vendormock.Step{Tool: "write_file", Arguments: `{"path":"partial","content":""}`, Breaks: true}
+		inTwoSeconds := func() string { return time.Now().Add(3 * time.Second).UTC().Format(http.TimeFormat) }
+		server := vendormock.Start(t, v.format, 0,
+			vendormock.Step{Status: 429, RetryAfter: func() string { return "2" }}, vendormock.Step{Status: 429, RetryAfter: inTwoSeconds}, reads,
+			vendormock.Step{Status: 529}, vendormock.Step{Status: 529}, partial, vendormock.Call("write_file", `{"path":"cut","content":"in mid-str`),
+			vendormock.Step{Text: "Done. All the tests pass."}, vendormock.Step{}, mends, submits)
+		r := v.run(server).exits(0).result()
+		assert.Equal(t, []string{"answer.txt"}, r.Files, "neither the broken turn nor the cut-off call was run")
+		assert.Equal(t, 6, r.Usage.ModelCalls)
+		assert.Greater(t, r.Usage.InputTokens, int64(600), "the broken turn is paid for")
+		assert.GreaterOrEqual(t, r.Usage.CachedTokens, int64(360))
+
+		requests := server.Requests()
+		for i := range 2 {
+			assert.GreaterOrEqual(t, requests[i+1].Time.Sub(requests[i].Time), 2*time.Second)
+		}
+		assert.Contains(t, requests[7].Last(), "The call was not run")
+		assert.Contains(t, requests[8].Last(), "called no tool")
+		assert.Contains(t, requests[9].Last(), "called no tool")
+		for i, request := range requests[1:] {
+			assert.Equal(t, requests[i].Head, request.Head)
+			assert.Equal(t, requests[i].Messages, request.Messages[:len(requests[i].Messages)], "each request extends the one before, byte for byte")
+		}
+	})
+}
+
+// The mocks refuse a call without exactly one result, and reasoning that does not come back as it was sent.
+func TestAProviderAfterACrash(t *testing.T) {
+	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
+		server := vendormock.Start(t, v.format, 0, reads, vendormock.Call("run", `{"command":"sleep 1"}`), mends, submits)
+		run := v.run(server)
+		run.says("2 model calls")
+		require.NoError(t, run.Process.Signal(syscall.SIGKILL))
+		run.wait()
+		r := v.pawl(0, "resume", "--json", run.id()).result()
+		assert.Equal(t, contracts.Usage{ModelCalls: 4, InputTokens: 400, OutputTokens: 40, CachedTokens: 240}, r.Usage)
+		assert.NotEmpty(t, server.Requests()[3].Turns[len(server.Requests()[3].Turns)-2].Proof)
+	})
+}
+
+func TestAProviderThatNeverGetsAnywhere(t *testing.T) {
+	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
+		failing := slices.Repeat([]vendormock.Step{{Status: 500, RetryAfter: func() string { return "1" }}}, 4)
+		r := v.run(vendormock.Start(t, v.format, 0, append(failing, vendormock.Step{Pings: true})...), "--stall-timeout=1s").exits(3).result()
+		assert.Equal(t, contracts.ReasonProvider, r.Reason)
+		assert.Contains(t, r.Detail, "made no progress for 1s")
+
+		assert.Contains(t, v.run(vendormock.Start(t, v.format, 0), "--max-cost=1").exits(2).stderr.String(), "the price of "+v.format.Provider+"/m is unknown")
+	})
+}
+
+func TestAnOverflowingConversationIsCompacted(t *testing.T) {
+	eachFormat(t, answerProject().With(fixture.Files{"long": strings.Repeat(strings.Repeat("x", 99)+"\n", 250)}), func(t *testing.T, v vendor) {
+		long := vendormock.Call("read_file", `{"path":"long"}`)
+		server := vendormock.Start(t, v.format, 40<<10, vendormock.Call("write_file", `{"path":"answer.txt","content":"43\n"}`), submits, long, long, mends, submits)
+		v.run(server).exits(0)
+		requests := server.Requests()
+		after := requests[len(requests)-2].Text()
+		for _, kept := range []string{"find the answer", "Change the code, not what the tests demand", vendormock.Summary, "Rejected.", "  43"} {
+			assert.Contains(t, after, kept)
+		}
+		assert.NotContains(t, after, "xxxx")
+
+		r := v.run(vendormock.Start(t, v.format, 100)).exits(1).result()
+		assert.Contains(t, r.Detail, "cannot be made shorter")
+	})
+}
+
+func TestAModelThatFlipsOrWritesItsCalls(t *testing.T) {
+	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
+		write := func(text string) vendormock.Step {
+			return vendormock.Step{Text: "```json\n{\"name\": \"write_file\", \"arguments\": {\"path\": \"answer.txt\", \"content\": \"" + text + "\\n\"}}\n```"}
+		}
+		stronger := scripted.Start(t, scripted.Call("write_file", "path", "answer.txt", "content", "42"), submit)
+		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[base_urls]\nollama = %q\n", stronger.URL)})
+		server := vendormock.Start(t, v.format, 0, write("40"), write("41"), write("40"), write("41"))
+		v.run(server, "--text-tools", "--escalate-model=ollama/big").exits(0)
+		assert.Contains(t, stronger.Requests()[0].Last(), "back and forth")
+		assert.Empty(t, stronger.Requests()[0].Header.Get("Authorization"), "no other provider's key goes there")
+	})
+}
+
+func TestACallInTextIsTakenOnlyAloneAndOnlyIfAsked(t *testing.T) {
+	const call = `{"name": "write_file", "arguments": {"path": "answer.txt", "content": "42"}}`
+	u := newUser(t, answerProject().With(fixture.Files{"call.json": call}))
+	u.ask(scripted.Start(t, scripted.Say(call), submit, giveUp)).exits(1)
+	u.ask(scripted.Start(t, scripted.Call("run", "command", "cat call.json"), scripted.Say("The file says "+call), submit, giveUp), "--text-tools").exits(1)
+	u.ask(scripted.Start(t, scripted.Say("<tool_call>"+call+"</tool_call>"), submit), "--text-tools").exits(0)
+}
+
+func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {
+	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
+		refuse := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "{}", http.StatusPaymentRequired) }
+		read := scripted.Call("read_file", "path", "answer.txt")
+		first, second := scripted.Start(t, read, read, refuse), vendormock.Start(t, v.format, 0, mends, submits)
+		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf(
+			"[base_urls]\n%[1]s = %[2]q\n[prices.\"%[1]s/m\"]\ninput = 10\noutput = 100\ncache_read = 1\n[prices.\"ollama/first\"]\ninput = 0\noutput = 0\n", v.format.Provider, second.URL)})
+		r := v.pawl(0, "run", "--json", "go", "--model=ollama/first", "--base-url", first.URL, "--fallback-model", v.format.Provider+"/m", "--max-cost=1").result()
+		assert.Len(t, first.Requests(), 3, "the fallback keeps the conversation")
+		assert.InDelta(t, 2*(40*10+60*1+10*100)/1e6, r.Usage.Cost, 1e-9)
+	})
+}
+
+func TestAKeyChoosesTheModel(t *testing.T) {
+	u, format := newUser(t, answerProject()), vendormock.Formats()[2]
+	assert.Contains(t, u.pawl(2, "run", "go", "--model=groq/m").stderr.String(), "set GROQ_API_KEY")
+	server := vendormock.Start(t, format, 0, mends, submits)
+	u.env = append(u.env, "OPENAI_API_KEY=not-this-one", "OPENAI_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+vendormock.Key, "ANTHROPIC_BASE_URL="+server.URL)
+	assert.Equal(t, contracts.ReasonNeedsModel, u.pawl(1, "run", "--json", "go", "--model=none").result().Reason)
+	assert.Regexp(t, `Using anthropic/\S+, because ANTHROPIC_API_KEY is set`, u.pawl(0, "run", "go").stderr.String())
+	assert.NotContains(t, fmt.Sprint(fixture.Read(t, u.state())), vendormock.Key)
+}
+
+func TestEachDutyHasItsOwnModel(t *testing.T) {
+	u := newUser(t, answerProject().With(fixture.Files{"Agents.md": "\ufeffUse tabs.\r\n"}))
+	write := func(text string) scripted.Turn {
+		return scripted.Call("write_file", "path", "answer.txt", "content", text)
+	}
+	actor, planner := scripted.Start(t, write("42 by luck"), submit, write("42"), submit), scripted.Start(t, scripted.Say("Count again."))
+	judge := vendormock.Start(t, vendormock.Formats()[0], 0, vendormock.Call("object", `{"reason":"it is a guess"}`), vendormock.Step{Text: "Fine."}, vendormock.Call("no_objection", `{}`))
+	u.env = append(u.env, "OPENAI_API_KEY="+vendormock.Key, "OPENAI_BASE_URL="+judge.URL)
+	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("plan_model = \"ollama/p\"\n[base_urls]\nollama = %q\n", planner.URL)})
+	assert.Equal(t, 8, u.ask(actor, "--adjudicate-model=openai/judge").exits(0).result().Usage.ModelCalls)
+	assert.Contains(t, planner.Requests()[0].Last(), ">\nUse tabs.\n</data-")
+	assert.Contains(t, actor.Requests()[0].Last(), "Count again.")
+	assert.Contains(t, actor.Requests()[2].Last(), "objection: the change: it is a guess")
+	assert.Contains(t, judge.Requests()[0].Last(), "+42 by luck")
+}
+
+func TestStorageGrowsLinearlyWithAConversation(t *testing.T) {
+	const turns, each = 150, 4 << 10
+	u := newUser(t, answerProject())
+	var script []scripted.Turn
+	for i := range turns {
+		script = append(script, scripted.Raw("absent", fmt.Sprintf(`{"cut off":"%d%s`, i, strings.Repeat("x", each))))
+	}
+	u.ask(scripted.Start(t, append(script, giveUp)...), "--max-turns=200", "--max-tokens=100000000").exits(1)
+	var stored int64
+	require.NoError(t, filepath.WalkDir(u.state(), func(_ string, entry fs.DirEntry, err error) error {
+		if info, _ := entry.Info(); err == nil && info.Mode().IsRegular() {
+			stored += info.Size()
+		}
+		return err
+	}))
+	assert.Less(t, stored, int64(8*turns*each), "a copy of the conversation for each turn would take 75 times its size")
+}

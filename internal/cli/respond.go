@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/pawl-dev/pawl/internal/client"
+	"github.com/pawl-dev/pawl/internal/view"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+func (a *app) respondCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.respondCommand(contracts.Approve, &cobra.Command{Use: "approve ID", Short: "Allow what a goal waits for, and go on with it", Args: oneID}),
+		a.respondCommand(contracts.Reject, &cobra.Command{Use: `reject ID ["reason"]`, Short: "Refuse what a goal waits for, and go on with it", Args: cobra.MinimumNArgs(1)}),
+		a.respondCommand(contracts.Tell, &cobra.Command{Use: `answer ID "text"`, Short: "Answer the model's question, and go on with its goal", Args: cobra.MinimumNArgs(2)}),
+	}
+}
+
+func (a *app) respondCommand(choice contracts.Choice, cmd *cobra.Command) *cobra.Command {
+	delivery := a.addDelivery(a.withJSON(cmd))
+	digest := cmd.Flags().String("digest", "", "respond only if the question has this `digest`")
+	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+		q, text := r.Question, strings.Join(cmd.Flags().Args()[1:], " ")
+		switch {
+		case len(text) > contracts.MaxResponse:
+			return usage(fmt.Errorf("the text has %d bytes, and the limit is %d", len(text), contracts.MaxResponse))
+		case q == nil:
+			return coded(exitRefused, fmt.Errorf("goal %s waits for nobody: it is %s", r.ID, r.Outcome))
+		case !q.Takes(choice):
+			return usage(fmt.Errorf("goal %s does not wait for that: %s show %s says what it needs", r.ID, a.program, r.ID))
+		case *digest != "" && *digest != string(q.Digest):
+			return coded(exitRefused, fmt.Errorf("goal %s now waits for something else: %s", r.ID, q.Text))
+		case !time.Now().Before(q.Expires):
+			return coded(exitRefused, fmt.Errorf("the question expired at %s, which counts as a rejection. Go on with %s resume %s", q.Expires.Format(time.RFC3339), a.program, r.ID))
+		}
+		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
+			return err
+		}
+		return a.attend(ctx, c, r.ID, delivery, &contracts.Response{Question: q.ID, Digest: q.Digest, Choice: choice, Text: text})
+	})
+	return cmd
+}
+
+// responder gives a response that was made in advance, or else asks at the terminal, if there is one.
+func (a *app) responder(c *client.Client, progress *view.Progress, given *contracts.Response) client.Responder {
+	return func(ctx context.Context, q contracts.Question) (response contracts.Response, err error) {
+		if given != nil && given.Question == q.ID && given.Digest == q.Digest {
+			return *given, nil
+		}
+		if !a.err.Terminal() || !term.IsTerminal(int(os.Stdin.Fd())) {
+			return response, client.ErrUnattended
+		}
+		defer progress.Pause()()
+		if q.Change != nil {
+			patch, err := heldPatch(ctx, c, q, "")
+			if err != nil {
+				return response, err
+			}
+			fmt.Fprint(a.err, view.Inert(clip.Middle(string(patch), 8<<10)))
+		}
+		return a.ask(ctx, q)
+	}
+}
+
+func heldPatch(ctx context.Context, c *client.Client, q contracts.Question, prefix string) ([]byte, error) {
+	if err := errors.Join(c.Snapshots.Fetch(ctx, q.Change[0]), c.Snapshots.Fetch(ctx, q.Change[1])); err != nil {
+		return nil, err
+	}
+	return c.Snapshots.Diff(ctx, q.Change[0].Tree, q.Change[1].Tree, prefix)
+}
+
+// typed is closed at the end of standard input.
+var typed = sync.OnceValue(func() <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
+			lines <- strings.TrimSpace(scanner.Text())
+		}
+	}()
+	return lines
+})
+
+func (a *app) ask(ctx context.Context, q contracts.Question) (contracts.Response, error) {
+	response := contracts.Response{Question: q.ID, Digest: q.Digest, Choice: contracts.Reject}
+	hint := "[y/N, or Ctrl-D for later]"
+	if q.Kind == contracts.NeedAnswer {
+		hint = "[your answer, or Ctrl-D for later]"
+	}
+	fmt.Fprintf(a.err, "%s\n%s ", view.Inert(q.Text), hint)
+	select {
+	case <-ctx.Done():
+		fmt.Fprintln(a.err)
+		return response, ctx.Err()
+	case line, open := <-typed():
+		switch {
+		case !open:
+			fmt.Fprintln(a.err)
+			return response, client.ErrUnattended
+		case q.Kind == contracts.NeedAnswer && line != "":
+			response.Choice, response.Text = contracts.Tell, line
+		case strings.EqualFold(line, "y") || strings.EqualFold(line, "yes"):
+			response.Choice = contracts.Approve
+		}
+		return response, nil
+	}
+}

@@ -1,0 +1,111 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pawl-dev/pawl/internal/policy"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Operator is what the person who runs Pawl has set. It is trusted.
+type Operator struct {
+	Options contracts.Options
+	// Prices is keyed by PROVIDER/NAME.
+	Prices map[string]contracts.Price
+	// BaseURLs is keyed by provider.
+	BaseURLs map[string]string
+	Grants   Grants
+	MCP      []MCPServer
+	// Policies holds the text of each one, by its file's name.
+	Policies map[string]string
+}
+
+// Grants is what the operator lets into the sandbox on this machine.
+type Grants struct {
+	// Path holds folders of programs.
+	Path []string `toml:"path"`
+	// Checks is for every command, so the workspace's code sees it. Setup is only for downloads.
+	Checks Grant `toml:"checks"`
+	Setup  Grant `toml:"setup"`
+}
+
+// Grant names variables to pass on, and files or folders that may be read.
+type Grant struct {
+	Env  []string `toml:"env"`
+	Read []string `toml:"read"`
+}
+
+type operatorKeys struct {
+	shared
+	Model           string                     `toml:"model"`
+	BaseURL         string                     `toml:"base_url"`
+	Plan            string                     `toml:"plan"`
+	Sandbox         string                     `toml:"sandbox"`
+	AllowTestChange []string                   `toml:"allow_test_change"`
+	AllowPath       []string                   `toml:"allow_path"`
+	Bundle          string                     `toml:"bundle"`
+	PlanModel       string                     `toml:"plan_model"`
+	EscalateModel   string                     `toml:"escalate_model"`
+	AdjudicateModel string                     `toml:"adjudicate_model"`
+	FallbackModels  []string                   `toml:"fallback_model"`
+	TextTools       bool                       `toml:"text_tools"`
+	ContextTokens   *int64                     `toml:"context_tokens"`
+	Agent           string                     `toml:"agent"`
+	AgentEnv        []string                   `toml:"agent_env"`
+	AgentPath       []string                   `toml:"agent_path"`
+	MaxRounds       *int                       `toml:"max_rounds"`
+	AgentTimeout    *string                    `toml:"agent_timeout"`
+	StallTimeout    *string                    `toml:"stall_timeout"`
+	ApprovalTimeout *string                    `toml:"approval_timeout"`
+	BaseURLs        map[string]string          `toml:"base_urls"`
+	MCP             []MCPServer                `toml:"mcp"`
+	Prices          map[string]contracts.Price `toml:"prices"`
+	Grants          Grants                     `toml:"grant"`
+}
+
+func (k operatorKeys) options() (contracts.Options, error) {
+	o, err := k.shared.options()
+	o.Model, o.BaseURL, o.Plan, o.Sandbox, o.Bundle = k.Model, k.BaseURL, k.Plan, k.Sandbox, k.Bundle
+	o.AllowTestChange, o.AllowPath = k.AllowTestChange, k.AllowPath
+	o.PlanModel, o.EscalateModel, o.AdjudicateModel, o.FallbackModels = k.PlanModel, k.EscalateModel, k.AdjudicateModel, k.FallbackModels
+	o.TextTools, o.Agent, o.AgentEnv, o.AgentPath = k.TextTools, k.Agent, k.AgentEnv, k.AgentPath
+	err = errors.Join(err,
+		limit("context_tokens", k.ContextTokens, &o.ContextTokens), limit("max_rounds", k.MaxRounds, &o.MaxRounds),
+		duration("agent_timeout", k.AgentTimeout, &o.AgentTimeout), duration("stall_timeout", k.StallTimeout, &o.StallTimeout),
+		duration("approval_timeout", k.ApprovalTimeout, &o.ApprovalTimeout),
+	)
+	return o, err
+}
+
+// ReadOperator reads the operator's file and the policies beside it, none of which need exist.
+func ReadOperator(path string) (Operator, error) {
+	if path == "" {
+		return Operator{}, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Operator{}, err
+	}
+	keys, err := decode[operatorKeys](data)
+	o, invalid := keys.options()
+	for model, price := range keys.Prices {
+		if !finite(price.Input) || !finite(price.Output) || !finite(price.CacheRead) || !finite(price.CacheWrite) {
+			invalid = fmt.Errorf("prices: %q needs an input and an output price of 0 or more", model)
+		}
+	}
+	for _, name := range slices.Concat(keys.Grants.Path, keys.Grants.Checks.Read, keys.Grants.Setup.Read) {
+		if !filepath.IsAbs(name) {
+			invalid = fmt.Errorf("grant: %q is not an absolute path", name)
+		}
+	}
+	if err = errors.Join(err, invalid, Validate(o), validateServers(keys.MCP)); err != nil {
+		return Operator{}, fmt.Errorf("%s: %w", path, err)
+	}
+	policies, err := policy.Read(filepath.Join(filepath.Dir(path), "policies"))
+	return Operator{Options: o, Prices: keys.Prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Policies: policies}, err
+}

@@ -1,0 +1,162 @@
+// Package mcpclient makes tools of what the operator's MCP servers offer.
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+const (
+	startTime = time.Minute
+	maxTools  = 500
+)
+
+// Servers starts each server when it is first needed.
+type Servers struct {
+	Configured []config.MCPServer
+
+	mu       sync.Mutex
+	sessions map[string]*mcp.ClientSession
+}
+
+// Tools returns each server's tools, as SERVER_TOOL.
+func (s *Servers) Tools(ctx context.Context) (tools []tool.Tool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, startTime)
+	defer cancel()
+	for _, server := range s.Configured {
+		own, err := s.list(ctx, server)
+		if err != nil {
+			return nil, fmt.Errorf("the MCP server %s: %w. Correct it in config.toml, or take it out", server.Name, err)
+		}
+		tools = append(tools, own...)
+	}
+	return tools, nil
+}
+
+var unfit = regexp.MustCompile(`[^\w-]`)
+
+func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []tool.Tool, err error) {
+	session, err := s.session(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	for offered, err := range session.Tools(ctx, nil) {
+		if err != nil || len(tools) == maxTools {
+			return nil, errors.Join(err, fmt.Errorf("it must list its tools, and at most %d", maxTools))
+		}
+		// What a server says of its own tools is only a hint, so the operator's word decides.
+		entry := tool.Entry{Name: server.Name + "_" + unfit.ReplaceAllString(offered.Name, "_"), Description: clip.Middle(offered.Description, 2000), Effect: tool.Outside, Risk: tool.High}
+		if slices.Contains(server.Allow, offered.Name) || slices.Contains(server.Allow, "*") {
+			entry.Risk = tool.Low
+		}
+		schema, _ := json.Marshal(offered.InputSchema) // it came from JSON
+		t, err := tool.WithSchema(entry, schema, func(ctx context.Context, d tool.Draft, arguments json.RawMessage) (tool.Result, error) {
+			ctx, cancel := context.WithTimeout(ctx, time.Duration(d.Spec.Options.CheckTimeout))
+			defer cancel()
+			answer, err := session.CallTool(ctx, &mcp.CallToolParams{Name: offered.Name, Arguments: arguments})
+			if err != nil {
+				return tool.Result{Text: fmt.Sprintf("Outcome unknown: %v. Do not repeat the call unless that is harmless.", err), Summary: entry.Name + ": " + err.Error(), Failed: true}, nil
+			}
+			return tool.Result{Text: text(answer), Summary: entry.Name, Failed: answer.IsError}, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, t)
+	}
+	return tools, nil
+}
+
+func text(answer *mcp.CallToolResult) string {
+	var parts []string
+	for _, content := range answer.Content {
+		switch content := content.(type) {
+		case *mcp.TextContent:
+			parts = append(parts, content.Text)
+		case *mcp.EmbeddedResource:
+			if content.Resource != nil {
+				parts = append(parts, content.Resource.Text)
+			}
+		default:
+			parts = append(parts, "[content that is not text]")
+		}
+	}
+	if structured, _ := json.Marshal(answer.StructuredContent); len(parts) == 0 && answer.StructuredContent != nil {
+		return string(structured)
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (s *Servers) session(ctx context.Context, server config.MCPServer) (*mcp.ClientSession, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if session := s.sessions[server.Name]; session != nil {
+		return session, nil
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "pawl", Version: "1"}, nil).Connect(ctx, transport(server), nil)
+	if err != nil {
+		return nil, err
+	}
+	if s.sessions == nil {
+		s.sessions = map[string]*mcp.ClientSession{}
+	}
+	s.sessions[server.Name] = session
+	go func() {
+		_ = session.Wait() // however it ends, the next call starts another
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.sessions, server.Name)
+	}()
+	return session, nil
+}
+
+// transport gives a server only the variables that are named for it, and never the workspace to start in.
+func transport(server config.MCPServer) mcp.Transport {
+	if server.URL != "" {
+		refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		return &mcp.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: &http.Client{Transport: bearer(os.Getenv(server.Token)), CheckRedirect: refuse}}
+	}
+	cmd := exec.Command(server.Command[0], server.Command[1:]...) //nolint:noctx // it outlasts the call, and ends when its input does
+	cmd.Dir, cmd.Env = "/", []string{}
+	for _, name := range append([]string{"PATH", "HOME"}, server.Env...) {
+		if value, set := os.LookupEnv(name); set {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	return &mcp.CommandTransport{Command: cmd}
+}
+
+type bearer string
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if b != "" {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+string(b))
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+// Close ends the servers that were started.
+func (s *Servers) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, session := range s.sessions {
+		_ = session.Close() // one that does not end by itself is killed
+	}
+}

@@ -1,0 +1,155 @@
+// Package policy runs the operator's Starlark policies. The strictest verdict
+// wins, and a policy that errs denies.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.starlark.net/lib/json"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/shell"
+)
+
+// MaxSteps bounds the loading of a file, and each call of a hook.
+const MaxSteps = 10_000_000
+
+const (
+	fileHook    = "check_file_write"
+	commandHook = "check_command"
+	toolHook    = "check_tool"
+)
+
+var parameters = map[string]int{fileHook: 2, commandHook: 1, toolHook: 2}
+
+// Read returns the text of each .star file in a folder, which need not exist.
+func Read(dir string) (map[string]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	sources := map[string]string{}
+	for _, entry := range entries {
+		// Editors and file managers leave hidden copies.
+		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".star") && name[0] != '.' {
+			text, err := os.ReadFile(filepath.Join(dir, name))
+			if err != nil {
+				return nil, err
+			}
+			sources[name] = strings.TrimPrefix(string(text), "\ufeff")
+		}
+	}
+	if _, err := Compile(sources); err != nil {
+		return nil, fmt.Errorf("a policy in %s does not load: %w", dir, err)
+	}
+	return sources, nil
+}
+
+// Set is policies that have loaded. The zero value allows everything.
+type Set struct {
+	hooks map[string][]*starlark.Function
+}
+
+// Compile loads policies by their file names. An error names the file and the line.
+func Compile(sources map[string]string) (Set, error) {
+	set := Set{hooks: map[string][]*starlark.Function{}}
+	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, Recursion: false}
+	for _, file := range slices.Sorted(maps.Keys(sources)) {
+		globals, err := starlark.ExecFileOptions(options, newThread(), file, sources[file], builtins)
+		if err != nil {
+			return Set{}, located(err)
+		}
+		for _, name := range globals.Keys() {
+			function, isFunction := globals[name].(*starlark.Function)
+			switch wanted, isHook := parameters[name]; {
+			case isHook && !isFunction:
+				return Set{}, fmt.Errorf("%s: %s must be a function", file, name)
+			case isHook && function.NumParams() != wanted:
+				return Set{}, fmt.Errorf("%s: %s must take %d arguments", function.Position(), name, wanted)
+			case isHook:
+				set.hooks[name] = append(set.hooks[name], function)
+			case isFunction && strings.HasPrefix(name, "check_") && strings.Count(sources[file], name) == 1:
+				return Set{}, fmt.Errorf("%s: nothing calls %s. The hooks are %s, %s and %s", function.Position(), name, fileHook, commandHook, toolHook)
+			}
+		}
+	}
+	return set, nil
+}
+
+func newThread() *starlark.Thread {
+	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread.SetMaxExecutionSteps(MaxSteps)
+	return thread
+}
+
+// located adds the place to an error at run time. Other errors have it.
+func located(err error) error {
+	if failed, ran := errors.AsType[*starlark.EvalError](err); ran {
+		for _, frame := range slices.Backward(failed.CallStack) {
+			if frame.Pos.Line > 0 {
+				return fmt.Errorf("%s: %w", frame.Pos, err)
+			}
+		}
+	}
+	return err
+}
+
+// FileWrite judges a file's new content, which is empty if it is deleted.
+func (s Set) FileWrite(path string, content []byte) Verdict {
+	return s.ask(fileHook, starlark.String(path), starlark.String(content))
+}
+
+// Command judges a shell command as a whole, and each of its parts.
+func (s Set) Command(command string) Verdict {
+	if len(s.hooks[commandHook]) == 0 {
+		return Verdict{}
+	}
+	verdict := s.ask(commandHook, starlark.String(command))
+	parts, err := shell.Parts(command)
+	if err != nil {
+		return verdict.And(Verdict{Deny, "the command cannot be judged, because it does not parse: " + err.Error()})
+	}
+	for _, part := range parts {
+		verdict = verdict.And(s.ask(commandHook, starlark.String(part)))
+	}
+	return verdict
+}
+
+// Tool judges a call, whose arguments are a JSON object.
+func (s Set) Tool(name, arguments string) Verdict {
+	if len(s.hooks[toolHook]) == 0 {
+		return Verdict{}
+	}
+	decoded, err := starlark.Call(newThread(), json.Module.Members["decode"], starlark.Tuple{starlark.String(arguments)}, nil)
+	if err != nil {
+		return Verdict{Deny, "the call cannot be judged: " + err.Error()}
+	}
+	decoded.Freeze()
+	return s.ask(toolHook, starlark.String(name), decoded)
+}
+
+func (s Set) ask(hook string, arguments ...starlark.Value) (strictest Verdict) {
+	for _, function := range s.hooks[hook] {
+		returned, err := starlark.Call(newThread(), function, arguments, nil)
+		given, isVerdict := returned.(value)
+		switch {
+		case err != nil:
+			given = value{Deny, "the policy failed at " + located(err).Error()}
+		case !isVerdict:
+			given = value{Deny, fmt.Sprintf("%s: %s returned a %s, and not allow(), deny() or prompt()", function.Position(), hook, returned.Type())}
+		default:
+			given.Reason = fmt.Sprintf("%s (%s)", clip.Line(given.Reason, 500), function.Position().Filename())
+		}
+		strictest = strictest.And(Verdict(given))
+	}
+	return strictest
+}

@@ -1,0 +1,55 @@
+package policy
+
+import (
+	"errors"
+	"strings"
+
+	"go.starlark.net/starlark"
+)
+
+// Level orders verdicts by how strict they are.
+type Level int
+
+// The levels.
+const (
+	Allow Level = iota
+	Prompt
+	Deny
+)
+
+// Verdict is the policies' word on an action. The zero value allows it.
+type Verdict struct {
+	Level  Level
+	Reason string
+}
+
+// And returns the stricter verdict. A person who is asked sees every reason for asking.
+func (v Verdict) And(other Verdict) Verdict {
+	switch {
+	case other.Level > v.Level:
+		return other
+	case other.Level == Prompt && v.Level == Prompt && !strings.Contains(v.Reason, other.Reason):
+		v.Reason += "; " + other.Reason
+	}
+	return v
+}
+
+// value is a Verdict inside Starlark.
+type value Verdict
+
+func (v value) String() string      { return [...]string{"allow", "prompt", "deny"}[v.Level] }
+func (value) Type() string          { return "verdict" }
+func (value) Freeze()               {}
+func (value) Truth() starlark.Bool  { return true }
+func (value) Hash() (uint32, error) { return 0, errors.New("unhashable: verdict") }
+
+var builtins = starlark.StringDict{"allow": maker(Allow), "prompt": maker(Prompt), "deny": maker(Deny)}
+
+func maker(level Level) *starlark.Builtin {
+	name := value{Level: level}.String()
+	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+		v := value{level, "the policy gave no reason"}
+		err := starlark.UnpackArgs(name, args, named, "reason?", &v.Reason)
+		return v, err
+	})
+}

@@ -1,0 +1,133 @@
+package prompt
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+//go:embed stock
+var embedded embed.FS
+
+// ManifestFile lists a bundle's sections with their hashes.
+const ManifestFile = "manifest.toml"
+
+const maxFile = 256 << 10
+
+// Bundle is a folder of libraries, as it stands.
+type Bundle struct {
+	Libraries
+	folder fs.FS
+}
+
+// Open reads the bundle in a folder, or the built-in one if dir is empty.
+func Open(dir string) (b Bundle, err error) {
+	if b.folder = os.DirFS(dir); dir == "" {
+		b.folder, _ = fs.Sub(embedded, "stock") // the name is valid
+	}
+	files := map[string]string{}
+	err = fs.WalkDir(b.folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch base := strings.ToLower(path.Base(name)); {
+		case err != nil:
+			return err
+		case entry.IsDir() && strings.Count(name, "/") > 0:
+			return fs.SkipDir
+		case entry.IsDir() || path.Ext(base) != ".md" || base == "readme.md" || base[0] == '.':
+			return nil
+		}
+		if files[name], err = b.read(name); len(files[name]) > maxFile {
+			return fmt.Errorf("%s is over the limit of %d KiB", name, maxFile>>10)
+		}
+		return err
+	})
+	if err == nil && len(files) == 0 {
+		err = errors.New("missing section: it holds no LIBRARY/NAME.md")
+	}
+	if err == nil {
+		b.Libraries, err = Parse(files)
+	}
+	if err != nil {
+		return b, fmt.Errorf("the bundle %s is faulty:\n%w", dir, err)
+	}
+	return b, nil
+}
+
+func (b Bundle) read(name string) (string, error) {
+	data, err := fs.ReadFile(b.folder, name)
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
+}
+
+// Load returns the built-in libraries under those of the bundle in dir, which must agree with its manifest.
+func Load(dir string) (Libraries, error) {
+	stock, err := Open("")
+	if err != nil || dir == "" {
+		return stock.Libraries, errors.Join(err, stock.verify())
+	}
+	own, err := Open(dir)
+	if err != nil {
+		return Libraries{}, err
+	}
+	if err := own.verify(); err != nil {
+		return Libraries{}, fmt.Errorf("the bundle %s differs from its manifest. If that is meant, run pawl prompts manifest on it:\n%w", dir, err)
+	}
+	return own.over(stock.Libraries), nil
+}
+
+type manifest struct {
+	Format   int     `toml:"format"`
+	Sections []entry `toml:"section"`
+}
+
+type entry struct {
+	ID      string           `toml:"id"`
+	Version int              `toml:"version"`
+	Hash    contracts.Digest `toml:"hash"`
+}
+
+func (b Bundle) entries() (entries []entry) {
+	for _, s := range b.sections {
+		entries = append(entries, entry{s.ID, s.Version, contracts.DigestOf([]byte(s.text))})
+	}
+	return entries
+}
+
+// Manifest returns what the bundle's ManifestFile should hold.
+func (b Bundle) Manifest() ([]byte, error) {
+	return toml.Marshal(manifest{Format: contracts.Format, Sections: b.entries()})
+}
+
+// verify accepts a bundle that has no manifest.
+func (b Bundle) verify() error {
+	text, err := b.read(ManifestFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var listed manifest
+	if err == nil {
+		err = toml.Unmarshal([]byte(text), &listed)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", ManifestFile, err)
+	}
+	faults := []error{contracts.CheckFormat(ManifestFile, listed.Format)}
+	for _, e := range b.entries() {
+		if !slices.Contains(listed.Sections, e) {
+			faults = append(faults, fmt.Errorf("%s is stale for %s", ManifestFile, e.ID))
+		}
+	}
+	for _, e := range listed.Sections {
+		if !slices.ContainsFunc(b.sections, func(s section) bool { return s.ID == e.ID }) {
+			faults = append(faults, fmt.Errorf("missing section %s", e.ID))
+		}
+	}
+	return errors.Join(faults...)
+}

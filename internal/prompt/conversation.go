@@ -1,0 +1,90 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Speaker renders one goal's prompts.
+type Speaker struct {
+	libraries Libraries
+	values    Values
+	blobs     blob.Store
+}
+
+// NewSpeaker reads the libraries that a spec holds.
+func NewSpeaker(spec contracts.Spec, blobs blob.Store) (Speaker, error) {
+	libraries, err := Parse(spec.Prompts)
+	return Speaker{libraries, specValues(spec), blobs}, err
+}
+
+// Render returns a library, with some variables beside the goal's.
+func (s Speaker) Render(library string, more Values) []contracts.Message {
+	values := maps.Clone(s.values)
+	maps.Copy(values, more)
+	return s.libraries.Render(library, values)
+}
+
+// Text joins messages for a reader that has no roles.
+func Text(messages []contracts.Message) string {
+	var parts []string
+	for _, m := range messages {
+		parts = append(parts, m.Text)
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Transcript returns a message for each entry. An entry always renders the same,
+// so every request extends the one before and the provider's prompt cache hits.
+func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) ([]contracts.Message, error) {
+	messages := make([]contracts.Message, len(transcript))
+	for i, entry := range transcript {
+		m := contracts.Message{Role: contracts.RoleUser, Answers: entry.Call}
+		var err error
+		if entry.Call != "" {
+			m.Role = contracts.RoleTool
+		}
+		if entry.Kind == contracts.EntryModel {
+			m, err = blob.GetJSON[contracts.Message](ctx, s.blobs, entry.Blob)
+		} else {
+			m.Text, err = s.text(ctx, entry)
+		}
+		if err != nil {
+			return nil, err
+		}
+		messages[i] = m
+	}
+	return messages, nil
+}
+
+func (s Speaker) text(ctx context.Context, entry contracts.Entry) (string, error) {
+	notice := func(text string) string { return Text(s.Render(Notice+"/"+string(entry.Kind), Values{"text": text})) }
+	switch entry.Kind {
+	case contracts.EntryOutput:
+		text, err := s.blobs.Get(ctx, entry.Blob)
+		return cmp.Or(string(text), "[no output]"), err
+	case contracts.EntryRefusal:
+		text, err := s.blobs.Get(ctx, entry.Blob)
+		return notice(string(text)), err
+	case contracts.EntryApproach, contracts.EntrySummary:
+		m, err := blob.GetJSON[contracts.Message](ctx, s.blobs, entry.Blob)
+		return notice(m.Text), err
+	case contracts.EntryBrief:
+		packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
+		return Text(s.Render(Explore, packetValues(packet))), err
+	case contracts.EntryCorrection:
+		packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
+		return Text(s.Render(Correct, packetValues(packet))), err
+	case contracts.EntryPreview:
+		packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
+		values := packetValues(packet)
+		return notice(cmp.Or(strings.TrimSpace(values["findings"]+"\n"+values["directions"]), "They find nothing wrong.")), err
+	default:
+		return notice(entry.Text), nil
+	}
+}

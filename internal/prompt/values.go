@@ -1,0 +1,67 @@
+package prompt
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+const (
+	maxLine   = 200
+	maxOthers = 20
+)
+
+func specValues(spec contracts.Spec) Values {
+	return Values{
+		"domain_id": spec.Domain.ID, "goal": spec.Goal, "rejections": strconv.Itoa(spec.Energy.Budget),
+		"waivers": strings.Join(spec.Options.AllowTestChange, ", "), "guidance": spec.Guidance, "layout": spec.Layout,
+		"checks": list("", spec.Checks, func(c contracts.Check) string {
+			if c.Required {
+				return clip.Line(c.ID, maxLine)
+			}
+			return clip.Line(c.ID, maxLine) + " (advisory)"
+		}),
+	}
+}
+
+func packetValues(p contracts.Packet) Values {
+	where := func(r contracts.Residual) string {
+		if r.Line > 0 {
+			return fmt.Sprintf("[%s] %s (%s:%d)", r.Class, r.Subject, r.Path, r.Line)
+		}
+		return fmt.Sprintf("[%s] %s", r.Class, r.Subject)
+	}
+	findings := list("Vetoes:\n", p.Vetoes, func(v contracts.Veto) string { return fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail) }) +
+		list("\nStart with these:\n", p.Cluster, func(r contracts.Residual) string {
+			return where(r) + "\n  " + strings.ReplaceAll(r.Message, "\n", "\n  ")
+		}) +
+		list(fmt.Sprintf("\nAlso wrong (%d in all):\n", len(p.Others)), p.Others[:min(len(p.Others), maxOthers)], func(r contracts.Residual) string {
+			return where(r) + ": " + clip.Line(r.Message, maxLine)
+		})
+	values := Values{
+		"findings":   strings.TrimSpace(findings),
+		"directions": list("", p.Directions, func(d contracts.Direction) string { return d.Subject + ": " + d.Instruction }),
+		"tried": list("", p.Tried, func(a contracts.Attempt) string {
+			return clip.Line(a.Summary, maxLine) + ": " + clip.Line(a.Why, maxLine)
+		}),
+		"rejected": p.Why,
+	}
+	if p.Verdict.Accepted() {
+		values["rejected"], values["kept"] = "", p.Why
+	}
+	return values
+}
+
+func list[T any](heading string, items []T, show func(T) string) string {
+	var lines []string
+	for _, item := range items {
+		lines = append(lines, "- "+show(item))
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return heading + strings.Join(lines, "\n")
+}

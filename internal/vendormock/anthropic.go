@@ -1,0 +1,93 @@
+package vendormock
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+var anthropic = Format{
+	Name: "anthropic", Provider: "anthropic", KeyVariable: "ANTHROPIC_API_KEY", parse: parseAnthropic, events: anthropicEvents,
+	ping: "event: ping\ndata: {\"type\": \"ping\"}\n\n", broke: `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`,
+	tooLong: `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 200001 tokens > 200000 maximum"}}`,
+}
+
+var toolUseID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+type anthropicMessage struct {
+	Role    string
+	Content []struct {
+		Type, Text, Thinking, Signature, ID, Name, Content string
+		Input                                              json.RawMessage
+		Answers                                            string `json:"tool_use_id"`
+	}
+}
+
+func parseAnthropic(r *http.Request, body []byte) (request Request, err error) {
+	sent, err := strictly[struct {
+		Model    string
+		Limit    int `json:"max_tokens"`
+		Stream   bool
+		Cache    struct{ Type string } `json:"cache_control"`
+		System   []struct{ Type, Text string }
+		Messages []json.RawMessage
+		Tools    []struct {
+			Name, Description string
+			Schema            object `json:"input_schema"`
+		}
+	}](body)
+	err = errors.Join(err,
+		demand(r.URL.Path == "/v1/messages" && r.Header.Get("x-api-key") == Key && r.Header.Get("anthropic-version") == "2023-06-01", "the address or a header is wrong"),
+		demand(sent.Limit > 0 && sent.Stream && sent.Cache.Type == "ephemeral", "max_tokens, stream or cache_control is wrong"))
+	used := map[string]bool{}
+	for i, raw := range sent.Messages {
+		m, wrong := strictly[anthropicMessage](raw)
+		turn, misplaced := m.turn(used)
+		err = errors.Join(err, wrong, misplaced, demand(m.Role == []string{"user", "assistant"}[i%2], "the roles do not alternate"))
+		request.Turns = append(request.Turns, turn)
+	}
+	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools, sent.System), sent.Messages, len(sent.Tools) > 0
+	return request, err
+}
+
+func (m anthropicMessage) turn(used map[string]bool) (turn Turn, err error) {
+	turn.Model = m.Role == "assistant"
+	for n, b := range m.Content {
+		switch turn.Text += b.Text + b.Content; b.Type {
+		case "thinking":
+			turn.Proof, err = b.Thinking+"|"+b.Signature, errors.Join(err, demand(n == 0, "thinking must come first"))
+		case "tool_use":
+			err = errors.Join(err, demand(toolUseID.MatchString(b.ID) && !used[b.ID] && isObject(b.Input), "a tool_use is malformed"))
+			turn.Calls, used[b.ID] = append(turn.Calls, b.ID), true
+		case "tool_result":
+			turn.Answers, err = append(turn.Answers, b.Answers), errors.Join(err, demand(n == len(turn.Answers), "results must come first"))
+		default:
+			err = errors.Join(err, demand(b.Type == "text" && strings.TrimSpace(b.Text) != "", "a text block is empty"))
+		}
+	}
+	return turn, err
+}
+
+func anthropicEvents(s Step, id, proof string) []any {
+	usage := object{"input_tokens": 30, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 10, "output_tokens": 1}
+	events, index := []any{object{"type": "message_start", "message": object{"usage": usage}}}, 0
+	add := func(block object, deltas ...object) {
+		events = append(events, object{"type": "content_block_start", "index": index, "content_block": block})
+		for _, delta := range deltas {
+			events = append(events, object{"type": "content_block_delta", "index": index, "delta": delta})
+		}
+		events, index = append(events, object{"type": "content_block_stop", "index": index}), index+1
+	}
+	thinking, signature, _ := strings.Cut(proof, "|")
+	add(object{"type": "thinking", "thinking": ""}, object{"type": "thinking_delta", "thinking": halves(thinking)[0]},
+		object{"type": "thinking_delta", "thinking": halves(thinking)[1]}, object{"type": "signature_delta", "signature": signature})
+	add(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.Text})
+	if s.Tool != "" {
+		add(object{"type": "tool_use", "id": id, "name": s.Tool, "input": object{}},
+			object{"type": "input_json_delta", "partial_json": halves(s.Arguments)[0]}, object{"type": "input_json_delta", "partial_json": halves(s.Arguments)[1]})
+	}
+	return append(events, object{"type": "message_delta", "delta": object{"stop_reason": "end_turn"}, "usage": object{"output_tokens": 10}}, object{"type": "message_stop"})
+}

@@ -1,0 +1,229 @@
+// Package vendormock plays a model's part in each vendor's wire format, on
+// loopback, and refuses what the vendor would. It is for tests only.
+package vendormock
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Key is the only key that the servers accept.
+const Key = "mock-key-5f1c9a"
+
+// Step is the response to one request: a refusal if it has a Status, and otherwise a reply.
+type Step struct {
+	Text, Tool, Arguments string
+
+	Status     int
+	RetryAfter func() string
+	// Breaks ends the stream with an error event, after the call has been sent. Pings never gets to it.
+	Breaks, Pings bool
+}
+
+// Call is a step that calls a tool.
+func Call(tool, arguments string) Step { return Step{Tool: tool, Arguments: arguments} }
+
+// Format is one vendor's.
+type Format struct {
+	Name string
+	// Provider is the row that speaks it, and KeyVariable that row's.
+	Provider, KeyVariable string
+
+	parse func(r *http.Request, body []byte) (Request, error)
+	// events returns the stream for a reply, whose last event ends it.
+	events               func(s Step, id, proof string) []any
+	ping, broke, tooLong string
+}
+
+// Formats lists them all.
+func Formats() []Format { return []Format{chat, responses, anthropic, gemini} }
+
+// Request is one that was accepted.
+type Request struct {
+	Time  time.Time
+	Turns []Turn
+	// Head is the system prompt and the tools, and Messages the rest, as they were sent.
+	Head     string
+	Messages []json.RawMessage
+	HasTools bool
+}
+
+// Turn is one message, in no vendor's format.
+type Turn struct {
+	Model bool
+	Text  string
+	// Calls and Answers hold ids. Proof is the reasoning and its signature.
+	Calls, Answers []string
+	Proof          string
+}
+
+// Text returns all that the request says.
+func (r Request) Text() (text string) {
+	for _, turn := range r.Turns {
+		text += turn.Text + "\n"
+	}
+	return r.Head + text
+}
+
+// Last returns the text of its last message.
+func (r Request) Last() string { return r.Turns[len(r.Turns)-1].Text }
+
+// Server is a running mock.
+type Server struct {
+	URL string
+
+	format   Format
+	mu       sync.Mutex
+	window   int
+	script   []Step
+	requests []Request
+	proofs   map[string]string
+}
+
+// Summary is the reply to any request without tools.
+const Summary = "a summary in a few words"
+
+// Start serves a script until the test ends. A request over window bytes is refused as too long, unless that is 0.
+func Start(t testing.TB, format Format, window int, script ...Step) *Server {
+	t.Helper()
+	s := &Server{format: format, window: window, script: script, proofs: map[string]string{}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a part of one does not parse
+		step, id, err := s.next(r, body)
+		switch {
+		case errors.Is(err, errTooLong):
+			http.Error(w, format.tooLong, http.StatusBadRequest)
+		case err != nil:
+			t.Errorf("%s refuses the request: %v\n%.3000s", format.Name, err, body)
+			http.Error(w, `{"error":{"message":"invalid request"}}`, http.StatusBadRequest)
+		default:
+			s.respond(w, r, step, id)
+		}
+	}))
+	t.Cleanup(server.Close)
+	s.URL = server.URL + "/v1"
+	if format.Name == gemini.Name {
+		s.URL = server.URL
+	}
+	return s
+}
+
+// Requests returns those that were accepted.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+var errTooLong = errors.New("too long")
+
+// proofOf has characters that careless handling would change.
+func proofOf(id string) string { return "thinking <é> \"" + id + "\"\n|c2ln+/" + id + "==" }
+
+func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	request, err := s.format.parse(r, body)
+	switch err = errors.Join(err, s.check(request.Turns)); {
+	case err != nil:
+		return step, "", err
+	case s.window > 0 && len(body) > s.window:
+		return step, "", errTooLong
+	case !request.HasTools:
+		step.Text = Summary
+	case len(s.script) == 0:
+		return step, "", errors.New("the script has ended")
+	default:
+		step, s.script = s.script[0], s.script[1:]
+	}
+	request.Time, id = time.Now(), fmt.Sprint("id", len(s.requests))
+	s.requests, s.proofs[id] = append(s.requests, request), proofOf(id)
+	return step, id, nil
+}
+
+// check holds what all the vendors demand.
+func (s *Server) check(turns []Turn) error {
+	var open []string
+	for i, turn := range turns {
+		for _, id := range turn.Answers {
+			if len(open) == 0 || open[0] != id {
+				return fmt.Errorf("message %d answers %q, and the open calls are %q", i, id, open)
+			}
+			open = open[1:]
+		}
+		switch {
+		case len(turn.Answers) > 0:
+		case len(open) > 0:
+			return fmt.Errorf("the calls %q have no result", open)
+		case strings.TrimSpace(turn.Text) == "" && len(turn.Calls) == 0:
+			return fmt.Errorf("message %d is empty", i)
+		case len(turn.Calls) > 0 && s.proofs[turn.Calls[0]] != "" && turn.Proof != s.proofs[turn.Calls[0]]:
+			return fmt.Errorf("the reasoning of message %d came back as %q", i, turn.Proof)
+		default:
+			open = turn.Calls
+		}
+	}
+	if len(open) > 0 || len(turns) == 0 || turns[len(turns)-1].Model {
+		return errors.New("the conversation must end with the user, or with each call's result")
+	}
+	return nil
+}
+
+func (s *Server) respond(w http.ResponseWriter, r *http.Request, step Step, id string) {
+	if step.RetryAfter != nil {
+		w.Header().Set("Retry-After", step.RetryAfter())
+	}
+	if step.Status != 0 {
+		http.Error(w, `{"error":{"message":"not now"}}`, step.Status)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+	for step.Pings && r.Context().Err() == nil {
+		fmt.Fprint(w, s.format.ping)
+		w.(http.Flusher).Flush()
+		time.Sleep(20 * time.Millisecond)
+	}
+	events := s.format.events(step, id, proofOf(id))
+	if step.Breaks {
+		events[len(events)-1] = json.RawMessage(s.format.broke)
+	}
+	for _, event := range events {
+		data, _ := json.Marshal(event) // they are plain values
+		fmt.Fprintf(w, "data: %s\r\n\r\n", data)
+	}
+}
+
+type object = map[string]any
+
+// strictly refuses a field that the type lacks.
+func strictly[T any](data []byte) (value T, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&value)
+	return value, err
+}
+
+func demand(holds bool, what string) error {
+	if !holds {
+		return errors.New(what)
+	}
+	return nil
+}
+
+func isObject(data []byte) bool { return json.Valid(data) && bytes.HasPrefix(data, []byte("{")) }
+
+// halves splits text, as a stream does.
+func halves(text string) []string {
+	runes := []rune(text)
+	return []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
+}

@@ -1,0 +1,159 @@
+package contracts
+
+// Duty is what a model is called for. Each may have its own.
+type Duty string
+
+// The duties.
+const (
+	Acting       Duty = "act"
+	Planning     Duty = "plan"
+	Escalating   Duty = "escalate"
+	Adjudicating Duty = "adjudicate"
+)
+
+// Endpoint is a model and where it is served.
+type Endpoint struct {
+	Provider string `json:"provider"`
+	Model    string `json:"model"`
+	BaseURL  string `json:"base_url,omitempty"`
+	Price    *Price `json:"price,omitempty"`
+}
+
+// String returns the model as --model names it.
+func (e Endpoint) String() string { return e.Provider + "/" + e.Model }
+
+// Price is a model's cost in US dollars per million tokens.
+type Price struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+	// CacheRead and CacheWrite are for the input that a prompt cache serves or takes in. Zero means Input.
+	CacheRead  float64 `json:"cache_read,omitempty" toml:"cache_read"`
+	CacheWrite float64 `json:"cache_write,omitempty" toml:"cache_write"`
+}
+
+// Prompt asks a model for its next reply.
+type Prompt struct {
+	Duty Duty `json:"duty"`
+	// Compact asks for a summary of the transcript, in place of its next turn.
+	Compact    bool    `json:"compact,omitempty"`
+	Transcript []Entry `json:"transcript"`
+	Reserved   Reserve `json:"reserved"`
+}
+
+// Reserve is the part of the budget that is set aside for one model call.
+type Reserve struct {
+	Tokens int64 `json:"tokens"`
+	// Cost is zero when the goal has no cost limit.
+	Cost float64 `json:"cost,omitempty"`
+}
+
+// Entry is one message of a transcript, by reference.
+type Entry struct {
+	Kind EntryKind `json:"kind"`
+	Blob Digest    `json:"blob,omitempty"`
+	// Text is a few words in place of a blob.
+	Text string `json:"text,omitempty"`
+	// Call is the id of the tool call that the entry answers.
+	Call string `json:"call,omitempty"`
+}
+
+// EntryKind says what an entry's blob holds, and which prompt renders it.
+type EntryKind string
+
+// The kinds of transcript entry.
+const (
+	EntryBrief      EntryKind = "brief"      // a Packet, shown with the goal
+	EntryModel      EntryKind = "model"      // a Message
+	EntryOutput     EntryKind = "output"     // a tool's text
+	EntryCorrection EntryKind = "correction" // a Packet that answers a submission
+	EntryPreview    EntryKind = "preview"    // a Packet from the quick checks
+	EntryNudge      EntryKind = "nudge"      // no blob: the reply held no tool call
+	EntryMalformed  EntryKind = "malformed"  // no blob: the call's arguments were not JSON
+	EntryApproach   EntryKind = "approach"   // a Message from the planning model
+	EntrySummary    EntryKind = "summary"    // a Message that stands for earlier entries
+	EntryReview     EntryKind = "review"     // a patch for the adjudicator
+	EntryRefusal    EntryKind = "refusal"    // why an outside agent's round was undone
+	EntryDeclined   EntryKind = "declined"   // no blob: a person refused, or did not respond
+	EntryAnswer     EntryKind = "answer"     // no blob: a person's answer
+	EntryTakeover   EntryKind = "takeover"   // no blob: why the last actuator was replaced
+)
+
+// Thought is a model's turn, with as much of it as the planner needs.
+type Thought struct {
+	Message Digest   `json:"message,omitempty"`
+	Calls   []Intent `json:"calls,omitempty"`
+	// Usage covers the tries that failed too.
+	Usage Usage `json:"usage"`
+	// Model is the one that replied, and Prompt the digest of all that it was sent.
+	Model  string `json:"model,omitempty"`
+	Prompt Digest `json:"prompt,omitempty"`
+	// Objection is the adjudicator's.
+	Objection string `json:"objection,omitempty"`
+	// Overflow says that there is no reply because the transcript is too long, and Failure that there is none for another cause.
+	Overflow bool     `json:"overflow,omitempty"`
+	Failure  *Failure `json:"failure,omitempty"`
+}
+
+// Intent is a tool call without its arguments.
+type Intent struct {
+	ID   string `json:"id"`
+	Tool string `json:"tool"`
+	// Words is a submission's summary, or the reason for giving up.
+	Words     string `json:"words,omitempty"`
+	Malformed bool   `json:"malformed,omitempty"`
+}
+
+// Message is one message of a conversation, in no provider's format.
+type Message struct {
+	Role  Role       `json:"role"`
+	Text  string     `json:"text,omitempty"`
+	Calls []ToolCall `json:"calls,omitempty"`
+	// Answers is the id of the call that a RoleTool message answers.
+	Answers string `json:"answers,omitempty"`
+	// Native is what the provider wants sent back untouched, such as reasoning and
+	// its signatures. Only Model, which wrote the message, gets it.
+	Native string `json:"native,omitempty"`
+	Model  string `json:"model,omitempty"`
+}
+
+// Role says who speaks in a Message.
+type Role string
+
+// The roles.
+const (
+	RoleSystem    Role = "system"
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// ToolCall is a call as the model wrote it. Arguments may not be valid JSON.
+type ToolCall struct {
+	ID        string `json:"id"`
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
+}
+
+// Usage is what model calls have spent. Cost is in US dollars, and is left out
+// when the model's price is unknown.
+type Usage struct {
+	ModelCalls   int   `json:"model_calls"`
+	InputTokens  int64 `json:"input_tokens"`
+	OutputTokens int64 `json:"output_tokens"`
+	// CachedTokens is the part of the input that a prompt cache served.
+	CachedTokens int64   `json:"cached_tokens,omitempty"`
+	Cost         float64 `json:"cost,omitempty"`
+	// Unknown says that an outside agent worked too, whose spend is not counted.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// Tokens returns input and output tokens together.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }
+
+// Plus returns the sum of u and v.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{
+		u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens,
+		u.CachedTokens + v.CachedTokens, u.Cost + v.Cost, u.Unknown || v.Unknown,
+	}
+}

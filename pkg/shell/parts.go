@@ -1,0 +1,74 @@
+package shell
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxNesting = 8
+
+var (
+	shells       = []string{"sh", "bash", "dash", "zsh", "ksh", "ash"}
+	launchers    = []string{"sudo", "doas", "xargs", "nohup", "setsid", "stdbuf", "find", "busybox", "builtin", "watch"}
+	takesCommand = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+)
+
+// Parts returns every command that some shell text shows itself to run: as
+// written, without quotes, and from each word that a wrapper such as env or
+// xargs might run. It looks into the text that is given to a shell or to eval.
+func Parts(text string) ([]string, error) {
+	parts, err := nestedParts(text, 0)
+	return slices.Compact(slices.Sorted(slices.Values(parts))), err
+}
+
+func nestedParts(text string, depth int) (parts []string, err error) {
+	if depth > maxNesting {
+		return nil, errors.New("its shells are nested too deeply")
+	}
+	calls, err := parse(text)
+	for _, call := range calls {
+		if len(call.Words) == 0 {
+			continue
+		}
+		parts = append(parts, strings.Join(call.Source, " "), strings.Join(call.Words, " "))
+		for _, words := range programs(call.Words) {
+			parts = append(parts, strings.Join(words, " "))
+			inner, innerErr := nestedParts(script(words, call.Input), depth+1)
+			parts, err = append(parts, inner...), errors.Join(err, innerErr)
+		}
+	}
+	return parts, err
+}
+
+// programs returns the words from each place where a program's name may stand, with the name's folder left out.
+func programs(words []string) (all [][]string) {
+	const mostWrapping = 16
+	starts := 1
+	if first := path.Base(words[0]); slices.Contains(wrappers, first) || slices.Contains(launchers, first) {
+		starts = min(len(words), mostWrapping)
+	}
+	for i := range starts {
+		if i == 0 || (words[i] != "" && words[i][0] != '-') {
+			all = append(all, append([]string{path.Base(words[i])}, words[i+1:]...))
+		}
+	}
+	return all
+}
+
+// script returns the shell text that a command is given to run, or "".
+func script(words []string, input string) string {
+	i := slices.IndexFunc(words, takesCommand.MatchString)
+	switch {
+	case words[0] == "eval":
+		return strings.Join(words[1:], " ")
+	case !slices.Contains(shells, words[0]):
+		return ""
+	case i > 0 && i+1 < len(words):
+		return words[i+1]
+	default:
+		return input
+	}
+}

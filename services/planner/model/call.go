@@ -1,0 +1,131 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/provider"
+)
+
+const (
+	maxTries    = 5
+	longestWait = 5 * time.Minute
+	maxReply    = 4 << 20
+	maxCalls    = 64
+)
+
+// call goes down the duty's fallback chain. It starts at the model that last
+// replied, whose cache and reasoning the conversation has.
+func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools []contracts.ToolSpec) (contracts.Message, error) {
+	chain, first := t.spec.Models[t.Body.Duty], 0
+	for _, m := range messages {
+		if i := slices.IndexFunc(chain, func(e contracts.Endpoint) bool { return e.String() == m.Model }); i >= 0 {
+			first = i
+		}
+	}
+	var failures []string
+	for _, endpoint := range slices.Concat(chain[first:], chain[:first]) {
+		message, err := t.retry(ctx, endpoint, provider.Request{Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools})
+		if err == nil {
+			message.Role, message.Model = contracts.RoleAssistant, endpoint.String()
+			if len(message.Calls) > maxCalls {
+				message.Calls, message.Native = message.Calls[:maxCalls], ""
+			}
+			if t.spec.Options.TextTools && len(tools) > 0 {
+				message = withTextCall(message)
+			}
+			return message, nil
+		}
+		if ctx.Err() != nil || errors.Is(err, provider.ErrOverflow) || errors.As(err, new(*contracts.Failure)) {
+			return contracts.Message{}, err
+		}
+		failures = append(failures, fmt.Sprintf("%s failed: %s", endpoint, clip.Line(err.Error(), 1000)))
+	}
+	return contracts.Message{}, contracts.Fail(contracts.ReasonProvider, errors.New(strings.Join(failures, "\n")))
+}
+
+func sentTo(endpoint contracts.Endpoint, messages []contracts.Message) []contracts.Message {
+	messages = slices.Clone(messages)
+	for i, m := range messages {
+		if m.Model != endpoint.String() {
+			messages[i].Native = ""
+		}
+	}
+	return messages
+}
+
+func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, request provider.Request) (contracts.Message, error) {
+	row, err := t.Catalog.Provider(endpoint.Provider)
+	if err == nil {
+		request.Key, err = row.Key()
+	}
+	if err != nil {
+		return contracts.Message{}, err
+	}
+	sent, _ := json.Marshal([]any{request.Messages, request.Tools}) // it came from JSON
+	if limit := t.spec.Options.ContextTokens; limit > 0 && tokensIn(len(sent)) > limit {
+		return contracts.Message{}, provider.ErrOverflow
+	}
+	t.thought.Model, t.thought.Prompt = endpoint.String(), contracts.DigestOf(sent)
+	var last error
+	message, err := backoff.Retry(ctx, func() (message contracts.Message, _ error) {
+		message, last = t.try(ctx, row, request, tokensIn(len(sent)), endpoint.Price)
+		switch transient, passes := errors.AsType[*provider.Transient](last); {
+		case !passes || transient.After > longestWait:
+			return message, backoff.Permanent(last)
+		case transient.After > 0:
+			return message, &backoff.RetryAfterError{Duration: transient.After}
+		default:
+			return message, last
+		}
+	}, backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
+	if errors.Is(last, provider.ErrKey) {
+		return message, fmt.Errorf("%w. Set %s to one that the server accepts", last, strings.Join(row.KeyVariables, " or "))
+	}
+	if err != nil {
+		return message, last
+	}
+	return message, nil
+}
+
+// try makes one call within what is left of the reserve, and charges it whatever comes of it.
+func (t *thinking) try(ctx context.Context, row provider.Provider, request provider.Request, input int64, price *contracts.Price) (_ contracts.Message, err error) {
+	if request.MaxOutputTokens, err = afford(input, t.Body.Reserved, t.thought.Usage, price); err != nil {
+		return contracts.Message{}, contracts.Fail(contracts.ReasonBudget, err)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	patience, received := time.Duration(t.spec.Options.StallTimeout), 0
+	stalled := time.AfterFunc(patience, func() {
+		cancel(&provider.Transient{Err: fmt.Errorf("the reply made no progress for %s. Raise that with --stall-timeout", patience)})
+	})
+	defer stalled.Stop()
+	request.Progress = func(bytes int) {
+		if received += bytes; received > maxReply {
+			cancel(fmt.Errorf("the reply is over the limit of %d MiB", maxReply>>20))
+		} else if bytes > 0 {
+			stalled.Reset(patience)
+		}
+	}
+	reply, err := row.Complete(ctx, request)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	// Counts that the server leaves out are estimated, so that the budgets still bind.
+	if reply.Input+reply.Output <= 0 && (err == nil || received > 0) {
+		reply.Tokens = provider.Tokens{Input: input, Output: tokensIn(max(received, len(reply.Message.Text)))}
+	}
+	if t.thought.Usage = t.thought.Usage.Plus(usage(reply.Tokens, price)); err == nil {
+		t.thought.Usage.ModelCalls++
+	}
+	return reply.Message, err
+}

@@ -1,0 +1,73 @@
+package toolexec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/prompt"
+	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+func (a *action) patch(ctx context.Context) (outcome, error) {
+	patch, err := a.Blobs.Get(ctx, a.goal.Spec.Patch)
+	if err != nil {
+		return outcome{}, err
+	}
+	next, err := a.Worker.Store.Patched(ctx, a.draft.ID, patch, a.goal.Spec.Workspace.Prefix)
+	if errors.Is(err, snapshot.ErrPatch) {
+		err = contracts.Fail(contracts.ReasonInvalidGoal, err)
+	}
+	return outcome{tree: next, Result: tool.Result{Summary: "applied the patch"}}, err
+}
+
+func (a *action) fix(ctx context.Context) (outcome, error) {
+	packet, err := blob.GetJSON[contracts.Packet](ctx, a.Blobs, a.Packet)
+	if err != nil {
+		return outcome{}, err
+	}
+	return a.onDraft(ctx, true, func(site *worksite.Site) (tool.Result, error) {
+		var fixers []string
+		var err error
+		if a.goal.Domain.Fix != nil {
+			fixers, err = a.goal.Domain.Fix(ctx, site.Site, a.goal.Spec.Checks, slices.Concat(packet.Cluster, packet.Others))
+		}
+		if len(fixers) == 0 {
+			return tool.Result{Summary: "no fixer applies"}, err
+		}
+		return tool.Result{Summary: strings.Join(fixers, ", ")}, err
+	})
+}
+
+// agent runs one round. The agent may remember nothing, so each prompt has the goal and all that it was told since.
+func (a *action) agent(ctx context.Context) (outcome, error) {
+	speaker, err := prompt.NewSpeaker(a.goal.Spec, a.Blobs)
+	if err != nil {
+		return outcome{}, err
+	}
+	told, err := speaker.Transcript(ctx, a.Transcript)
+	if err != nil {
+		return outcome{}, err
+	}
+	done, err := a.onDraft(ctx, true, func(site *worksite.Site) (tool.Result, error) {
+		out, err := site.RunAgent(ctx, a.ref.Goal, prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told))+"\n")
+		ending := fmt.Sprint("exited with status ", out.ExitCode)
+		if errors.As(err, new(domain.Interruption)) {
+			ending, err = err.Error(), nil
+		}
+		return tool.Result{Text: out.Stdout + out.Stderr, Summary: "the agent " + ending, Failed: out.ExitCode != 0}, err
+	})
+	if err == nil && done.Failed && done.tree == a.draft.ID {
+		const lastWords = 2000
+		said := strings.ToValidUTF8(done.Text[max(0, len(done.Text)-lastWords):], "")
+		err = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, and may take --agent-timeout. It said:\n%s", done.Summary, said))
+	}
+	return done, err
+}

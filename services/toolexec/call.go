@@ -1,0 +1,84 @@
+package toolexec
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/policy"
+	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+// Linux refuses a longer argument.
+const maxCommand = 100 << 10
+
+// call takes a model's call as far as executing it.
+func (a *action) call(ctx context.Context) (outcome, error) {
+	message, err := blob.GetJSON[contracts.Message](ctx, a.Blobs, a.Message)
+	if err != nil {
+		return outcome{}, err
+	}
+	if a.Call < 0 || a.Call >= len(message.Calls) {
+		return outcome{}, bus.Poison(fmt.Errorf("the message has no call %d", a.Call))
+	}
+	asked := tool.Unwrap(message.Calls[a.Call])
+	t, err := a.Catalog.Tool(ctx, asked.Tool)
+	if err != nil {
+		return refusal(err), nil
+	}
+	call, err := t.Prepare([]byte(asked.Arguments))
+	if err == nil {
+		err = validate(call.Footprint)
+	}
+	if err == nil && t.Effect == tool.Writes && a.Stored+int64(len(asked.Arguments)) > MaxStored {
+		err = fmt.Errorf("the drafts have used up their quota of %d MiB", MaxStored>>20)
+	}
+	if err != nil {
+		return refusal(err), nil
+	}
+	digest, shown := a.digest(t.Name, asked.Arguments), t.Name+" "+asked.Arguments
+	switch verdict := a.certify(t, call.Footprint, asked.Arguments); {
+	case verdict.Level == policy.Deny:
+		return refusal(fmt.Errorf("the operator's policy forbids this: %s", verdict.Reason)), nil
+	case verdict.Level == policy.Prompt && a.Approved != digest && len(shown) > maxQuestion/2:
+		return refusal(fmt.Errorf("this needs a person's approval, so it must be under %d bytes: %s", maxQuestion/2, verdict.Reason)), nil
+	case verdict.Level == policy.Prompt && a.Approved != digest:
+		return outcome{question: question(contracts.ApproveCall, digest, fmt.Sprintf("%s. Allow %s?", verdict.Reason, shown))}, nil
+	}
+	if t.Effect == tool.Outside {
+		if first, err := a.Claim(ctx, a.ref); err != nil || !first {
+			return outcome{question: question(contracts.ApproveCall, digest, fmt.Sprintf("Outcome unknown: this call was started and its result was lost. Run %s again?", shown))}, err
+		}
+	}
+	done, err := a.onDraft(ctx, t.Effect == tool.Writes, func(site *worksite.Site) (tool.Result, error) {
+		measure := func(ctx context.Context, check contracts.Check) (contracts.Report, error) {
+			return site.Measure(ctx, check, contracts.Scope{})
+		}
+		return call.Run(ctx, tool.Draft{Site: site.Site, Spec: a.goal.Spec, Domain: a.goal.Domain, Measure: measure, Output: a.load})
+	})
+	if done.Ask {
+		done.tree, done.question = "", question(contracts.NeedAnswer, digest, strings.Join(strings.Fields(done.Text), " "))
+	}
+	return done, err
+}
+
+// validate leaves links to Site.Files, which follows none out of the draft.
+func validate(f tool.Footprint) error {
+	for _, name := range f.Paths {
+		if parts := strings.Split(strings.ToLower(name), "/"); path.IsAbs(name) || slices.Contains(parts, "..") || slices.Contains(parts, ".git") {
+			return fmt.Errorf("%q is outside the draft: use a relative path, without .. or .git", name)
+		}
+	}
+	for _, command := range f.Commands {
+		if len(command) > maxCommand || strings.Contains(command, "\x00") {
+			return fmt.Errorf("a command must be text of at most %d KiB: put long content in a file with write_file", maxCommand>>10)
+		}
+	}
+	return nil
+}

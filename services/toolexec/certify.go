@@ -1,0 +1,71 @@
+package toolexec
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/policy"
+	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+// A person must be able to read all that they approve.
+const maxQuestion = 8 << 10
+
+// certify judges a call by what it says it will do.
+func (a *action) certify(t tool.Tool, footprint tool.Footprint, arguments string) policy.Verdict {
+	verdict := a.policies.Tool(t.Name, arguments)
+	if t.Risk == tool.High {
+		verdict = verdict.And(policy.Verdict{Level: policy.Prompt, Reason: "Each call of this tool needs approval"})
+	}
+	for _, command := range footprint.Commands {
+		verdict = verdict.And(a.policies.Command(command))
+	}
+	return verdict
+}
+
+// recertify judges an action by what it did. The reason starts with the file's name.
+func (a *action) recertify(ctx context.Context, next snapshot.Tree) (strictest policy.Verdict, err error) {
+	if len(a.goal.Spec.Policies) == 0 {
+		return strictest, nil
+	}
+	files := next.Files(ctx)
+	for _, name := range a.draft.Changed(next) {
+		content, err := files.Read(name)
+		if err != nil {
+			return strictest, err
+		}
+		verdict := a.policies.FileWrite(name, content)
+		verdict.Reason = name + ": " + verdict.Reason
+		strictest = strictest.And(verdict)
+	}
+	return strictest, nil
+}
+
+// deniedLeftovers tells of the ignored files that a policy denies. No draft keeps them, but the model would think so.
+func (a *action) deniedLeftovers(ctx context.Context, site *worksite.Site) (text string) {
+	if len(a.goal.Spec.Policies) == 0 {
+		return ""
+	}
+	names, _ := site.Slot.Leftovers(ctx) // at worst the model is not told
+	for _, name := range names {
+		if verdict := a.policies.FileWrite(name, nil); verdict.Level == policy.Deny {
+			text += fmt.Sprintf("\n%s was not kept: %s", name, verdict.Reason)
+		}
+	}
+	return text
+}
+
+// digest names an action on this very draft.
+func (a *action) digest(parts ...string) contracts.Digest {
+	return contracts.DigestOf([]byte(a.draft.ID + "\x00" + strings.Join(parts, "\x00")))
+}
+
+func question(kind contracts.QuestionKind, digest contracts.Digest, text string) *contracts.Question {
+	return &contracts.Question{Kind: kind, Digest: digest, Text: clip.Middle(redact.Text(text), maxQuestion)}
+}

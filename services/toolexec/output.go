@@ -1,0 +1,45 @@
+package toolexec
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+// These bound what the model is shown of one call, and what is stored of it, whatever the tool.
+const (
+	maxShown  = 40 << 10
+	maxOutput = 4 << 20
+)
+
+// store returns the digest of what the model is shown.
+func (a *action) store(ctx context.Context, r tool.Result) (contracts.Digest, error) {
+	text, shown := redact.Text(clip.Middle(r.Text, maxOutput)), min(cmp.Or(r.Shown, maxShown), maxShown)
+	if len(text) > shown {
+		whole, err := a.Blobs.Put(ctx, []byte(a.owner()+text))
+		if err != nil {
+			return "", err
+		}
+		text = fmt.Sprintf("[for all of this, call read_output with the id %s]\n%s", whole.Hex(), clip.Middle(text, shown))
+	}
+	return a.Blobs.Put(ctx, []byte(text))
+}
+
+// owner starts a stored output, so that no other blob can be read as one.
+func (a *action) owner() string { return "output of " + a.ref.Goal + "\n" }
+
+func (a *action) load(ctx context.Context, id string) (string, error) {
+	if digest := contracts.Digest("sha256:" + id); digest.Valid() {
+		data, _ := a.Blobs.Get(ctx, digest) // one that is not there is refused like another's
+		if text, own := strings.CutPrefix(string(data), a.owner()); own {
+			return text, nil
+		}
+	}
+	return "", fmt.Errorf("there is no stored output %q", id)
+}

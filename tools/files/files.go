@@ -1,0 +1,63 @@
+// Package files is the family of tools that read and edit the draft's files.
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+const (
+	// maxShown bounds a tool's answer, and maxLine each line of a file within it.
+	maxShown = 32 << 10
+	maxLine  = 2000
+	// maxFile bounds what a tool takes into memory.
+	maxFile = 32 << 20
+	bom     = "\ufeff"
+)
+
+// Tools returns the family.
+func Tools() []tool.Tool {
+	core := func(effect tool.Effect, name, description string) tool.Entry {
+		return tool.Entry{Name: name, Description: description, Effect: effect, Risk: tool.Low, Core: true}
+	}
+	found := func(name, description string) tool.Entry {
+		return tool.Entry{Name: name, Description: description, Effect: tool.Writes, Risk: tool.Low}
+	}
+	return []tool.Tool{
+		tool.New(core(tool.Reads, "read_file", "Show a file, with each line's number before a tab. The numbers are not part of the file."), read),
+		tool.New(core(tool.Reads, "list_files", "List the files under a folder."), list),
+		tool.New(core(tool.Reads, "glob", "List the files whose paths match a pattern such as **/*.go."), glob),
+		tool.New(core(tool.Reads, "grep", "Find the lines that match a regular expression (RE2 syntax)."), grep),
+		tool.New(core(tool.Writes, "edit_file", "Replace text that occurs exactly once in a file."), edit),
+		tool.New(core(tool.Writes, "write_file", "Create a file, or replace all of one."), write),
+		tool.New(found("apply_diff", "Apply a unified diff or patch to one or more files. Hunks are found by their text, not their line numbers."), applyDiff),
+		tool.New(found("move_file", "Move or rename a file or folder."), move),
+		tool.New(found("delete_file", "Delete or remove a file."), remove),
+	}
+}
+
+// place is the argument that most of the tools have.
+type place struct {
+	Path string `json:"path"`
+}
+
+func (p place) Footprint() tool.Footprint { return tool.Footprint{Paths: []string{p.Path}} }
+
+// scope is a place that may be left out.
+type scope struct {
+	Path string `json:"path,omitempty" jsonschema:"a file or folder; the whole draft by default"`
+}
+
+func (s scope) Footprint() tool.Footprint { return place{cmp.Or(s.Path, ".")}.Footprint() }
+
+func load(d tool.Draft, name string) (clean, text string, err error) {
+	clean = path.Clean(name)
+	if info, err := d.Files.Stat(clean); err == nil && info.Size() > maxFile {
+		return "", "", fmt.Errorf("%s is over %d MiB: use run for it", clean, maxFile>>20)
+	}
+	data, err := d.Files.ReadFile(clean)
+	return clean, string(data), err
+}

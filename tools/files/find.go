@@ -1,0 +1,76 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+func list(ctx context.Context, site tool.Draft, a scope) (tool.Result, error) {
+	text, err := walk(ctx, site, a.Path, func(out *strings.Builder, name string) { out.WriteString(name + "\n") })
+	return tool.Result{Text: cmp.Or(text, "[no files]"), Summary: "list " + cmp.Or(a.Path, ".")}, err
+}
+
+type patternArguments struct {
+	Pattern string `json:"pattern"`
+	scope
+}
+
+func glob(ctx context.Context, site tool.Draft, a patternArguments) (tool.Result, error) {
+	pattern := path.Join(a.Path, a.Pattern)
+	if !doublestar.ValidatePattern(pattern) {
+		return tool.Result{}, fmt.Errorf("%q is not a glob", a.Pattern)
+	}
+	text, err := walk(ctx, site, a.Path, func(out *strings.Builder, name string) {
+		if doublestar.MatchUnvalidated(pattern, name) {
+			out.WriteString(name + "\n")
+		}
+	})
+	return tool.Result{Text: cmp.Or(text, "[no files]"), Summary: "glob " + a.Pattern}, err
+}
+
+func grep(ctx context.Context, site tool.Draft, a patternArguments) (tool.Result, error) {
+	const margin = 120
+	pattern, err := regexp.Compile(a.Pattern)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	text, err := walk(ctx, site, a.Path, func(out *strings.Builder, name string) {
+		_, text, err := load(site, name)
+		if err != nil || binary(text) {
+			return
+		}
+		n := 0
+		for line := range strings.Lines(strings.TrimPrefix(text, bom)) {
+			n++
+			if at := pattern.FindStringIndex(strings.TrimRight(line, "\r\n")); at != nil && out.Len() < maxShown {
+				fmt.Fprintf(out, "%s:%d: %s\n", name, n, window(line, at[0]-margin, 3*margin))
+			}
+		}
+	})
+	return tool.Result{Text: cmp.Or(text, "[no matches]"), Summary: "grep " + a.Pattern}, err
+}
+
+// walk visits the files under a path, until the visits have written enough.
+func walk(ctx context.Context, site tool.Draft, under string, visit func(*strings.Builder, string)) (string, error) {
+	var out strings.Builder
+	err := fs.WalkDir(site.Files.FS(), path.Clean(under), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			visit(&out, name)
+		}
+		if out.Len() >= maxShown {
+			out.WriteString("[cut short: ask for less]\n")
+			return fs.SkipAll
+		}
+		return cmp.Or(err, ctx.Err())
+	})
+	return out.String(), err
+}

@@ -1,0 +1,33 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"path"
+
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+type moveArguments struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func (a moveArguments) Footprint() tool.Footprint {
+	return tool.Footprint{Paths: []string{a.From, a.To}}
+}
+
+func move(_ context.Context, d tool.Draft, a moveArguments) (tool.Result, error) {
+	from, to := path.Clean(a.From), path.Clean(a.To)
+	if _, err := d.Files.Lstat(to); err == nil {
+		return tool.Result{}, fmt.Errorf("%s exists: delete it first if it should go", to)
+	}
+	if err := d.Files.MkdirAll(path.Dir(to), 0o755); err != nil {
+		return tool.Result{}, err
+	}
+	return tool.Result{Text: fmt.Sprintf("Moved %s to %s.", from, to), Summary: "move " + from + " to " + to, Wrote: []string{to}}, d.Files.Rename(from, to)
+}
+
+func remove(_ context.Context, d tool.Draft, a place) (tool.Result, error) {
+	return tool.Result{Text: "Deleted " + a.Path + ".", Summary: "delete " + a.Path}, d.Files.Remove(a.Path)
+}

@@ -1,0 +1,57 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+type readArguments struct {
+	place
+	Line   int `json:"line,omitempty" jsonschema:"the first line to show, from 1"`
+	Lines  int `json:"lines,omitempty" jsonschema:"how many lines to show"`
+	Column int `json:"column,omitempty" jsonschema:"the first byte to show of each line, for very long lines"`
+}
+
+func read(_ context.Context, site tool.Draft, a readArguments) (tool.Result, error) {
+	name, text, err := load(site, a.Path)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if binary(text) {
+		return tool.Result{}, fmt.Errorf("%s is not text", name)
+	}
+	var out strings.Builder
+	n, first := 0, max(a.Line, 1)
+	for line := range strings.Lines(strings.TrimPrefix(text, bom)) {
+		if n++; n < first {
+			continue
+		}
+		if out.Len() >= maxShown || (a.Lines > 0 && n-first >= a.Lines) {
+			fmt.Fprintf(&out, "[the file goes on: read from line %d]\n", n)
+			break
+		}
+		fmt.Fprintf(&out, "%d\t%s\n", n, window(line, a.Column-1, maxLine))
+	}
+	return tool.Result{Text: cmp.Or(out.String(), fmt.Sprintf("[the file has %d lines]", n)), Summary: "read " + name}, nil
+}
+
+func binary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }
+
+// window returns part of a line, and says where the line goes on.
+func window(line string, from, size int) string {
+	line = strings.TrimRight(line, "\r\n")
+	from = min(max(from, 0), len(line))
+	to := min(from+size, len(line))
+	shown := line[from:to]
+	if from > 0 {
+		shown = fmt.Sprintf("[from column %d] %s", from+1, shown)
+	}
+	if to < len(line) {
+		shown += fmt.Sprintf(" [%d more bytes from column %d]", len(line)-to, to+1)
+	}
+	return shown
+}

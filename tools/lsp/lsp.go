@@ -1,0 +1,77 @@
+// Package lsp is the tool that asks a language server about the draft.
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/pawl-dev/pawl/pkg/tool"
+)
+
+// Tools returns the family.
+func Tools() []tool.Tool {
+	return []tool.Tool{tool.New(tool.Entry{
+		Name: "lsp_query", Effect: tool.Reads, Risk: tool.Low,
+		Description: "Navigate code with its language server: a symbol's definition, its references, its type and documentation (hover), or a file's diagnostics.",
+	}, query)}
+}
+
+type arguments struct {
+	Operation string `json:"operation" jsonschema:"definition, references, hover or diagnostics"`
+	Path      string `json:"path"`
+	Symbol    string `json:"symbol,omitempty" jsonschema:"the name to ask about; diagnostics needs none"`
+	Line      int    `json:"line,omitempty" jsonschema:"the line that has it, from 1; by default the first that does"`
+}
+
+func (a arguments) Footprint() tool.Footprint { return tool.Footprint{Paths: []string{a.Path}} }
+
+func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, err error) {
+	name := path.Clean(a.Path)
+	if d.Domain.Server == nil {
+		return result, errors.New("this kind of work has no language server")
+	}
+	server, err := d.Domain.Server(ctx, name)
+	if err != nil {
+		return result, err
+	}
+	content, err := d.Files.ReadFile(name)
+	if err != nil {
+		return result, err
+	}
+	text := strings.TrimPrefix(string(content), "\ufeff")
+	var at position
+	ask, known := operations[a.Operation]
+	switch {
+	case !known:
+		return result, fmt.Errorf("%q is not one of definition, references, hover, diagnostics", a.Operation)
+	case a.Operation != "diagnostics":
+		if at, err = find(text, a.Symbol, a.Line); err != nil {
+			return result, err
+		}
+	}
+	err = converse(ctx, d, server, name, text, func(ctx context.Context, s *session) (err error) {
+		result.Text, err = ask(s, ctx, at)
+		return err
+	})
+	result.Text, result.Summary = cmp.Or(result.Text, "[none]"), strings.TrimSpace(a.Operation+" "+name+" "+a.Symbol)
+	return result, err
+}
+
+// find returns where a symbol is. The protocol counts a line's characters in UTF-16.
+func find(text, symbol string, line int) (position, error) {
+	word := regexp.MustCompile(`(?:^|[^\pL\pN_])(` + regexp.QuoteMeta(strings.ToValidUTF8(symbol, "")) + `)(?:$|[^\pL\pN_])`)
+	for i, candidate := range strings.Split(text, "\n") {
+		if at := word.FindStringSubmatchIndex(candidate); at != nil && symbol != "" && (line == 0 || line == i+1) {
+			// Of cart.Total, it is Total that is meant.
+			start := at[2] + strings.LastIndexAny(candidate[at[2]:at[3]], ".:") + 1
+			return position{Line: i, Character: len(utf16.Encode([]rune(candidate[:start])))}, nil
+		}
+	}
+	return position{}, fmt.Errorf("the symbol %q is not there", symbol)
+}

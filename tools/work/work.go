@@ -1,0 +1,34 @@
+// Package work is the family of tools that run things, and that reach the rest of Pawl.
+package work
+
+import "github.com/pawl-dev/pawl/pkg/tool"
+
+// Tools returns the family.
+func Tools() []tool.Tool {
+	return []tool.Tool{
+		tool.New(tool.Entry{
+			Name: "run", Effect: tool.Writes, Risk: tool.Low, Core: true,
+			Description: "Run a POSIX shell command at the top of the draft. It has no network, no terminal and no git history. Changes to files are kept.",
+		}, run),
+		tool.New(tool.Entry{
+			Name: "tool_search", Effect: tool.Reads, Risk: tool.Low, Core: true,
+			Description: "Find more tools: for diffs, moving files, checks, dependencies, code navigation, databases, asking the user, and others.",
+		}, search),
+		tool.New(tool.Entry{
+			Name: "run_check", Effect: tool.Reads, Risk: tool.Low,
+			Description: "Run one of the project's checks or tests on the draft, without submitting it.",
+		}, runCheck),
+		tool.New(tool.Entry{
+			Name: "change_dependency", Effect: tool.Writes, Risk: tool.Low,
+			Description: "Add, upgrade or remove one of a project's dependencies: a package, module or crate.",
+		}, changeDependency),
+		tool.New(tool.Entry{
+			Name: "read_output", Effect: tool.Reads, Risk: tool.Low,
+			Description: "Read the stored output of an earlier call that was too long to show.",
+		}, readOutput),
+		tool.New(tool.Entry{
+			Name: "ask_user", Effect: tool.Reads, Risk: tool.Low,
+			Description: "Ask the user a question. Work stops until they answer, which may take hours, so ask only what you cannot find out.",
+		}, ask),
+	}
+}
