@@ -1,8 +1,11 @@
-GOLANGCI_LINT := v2.15.0
+GOLANGCI_LINT := v2.12.2
+GOPLS := v0.20.0
+TOOLS := $(abspath .tools/bin)
+export PATH := $(PATH):$(TOOLS)
 PLATFORM ?= $(shell go env GOOS)-$(shell go env GOARCH)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
-.PHONY: demo build install test eval-gate fuzz lint docs dist clean
+.PHONY: demo build install test test-model eval-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -15,8 +18,12 @@ install: ## Put pawl where go install puts programs
 
 test: ## Run the tests; GOFLAGS=-race turns the race detector on
 	@mkdir -p .tools && : > .tools/skips
-	PAWL_TEST_SKIPS=$(abspath .tools/skips) go test -count=1 -timeout=20m ./...
+	@command -v gopls >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install golang.org/x/tools/gopls@$(GOPLS) || true
+	PAWL_TEST_SKIPS=$(abspath .tools/skips) go test -count=1 -parallel=4 -timeout=20m ./...
 	@sort -u .tools/skips | sed 's/.*/Skipped the tests that need &, which is missing or cannot be set up here./'
+
+test-model: build ## Give the example goals to a small real model, served by Ollama
+	eval/model/run
 
 eval-gate: ## Judge the corpus in eval, and print the false accepts and false rejects
 	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -run 'TestCorpus|TestAFlaky' -eval
@@ -29,9 +36,10 @@ fuzz: ## Fuzz each output parser
 		done; \
 	done
 
-lint: .tools/$(GOLANGCI_LINT)/golangci-lint ## Run go vet and golangci-lint
-	go vet ./...
-	$< run ./...
+lint: ## Run go vet and golangci-lint
+	@command -v golangci-lint >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
+	go vet ./... && golangci-lint run ./...
+	cd examples/custom-build && go vet . && golangci-lint run .
 
 docs: ## Write the subject table and JSON Schemas again from pkg/contracts, and the prompts' manifest
 	go run ./cmd/pawl prompts manifest internal/prompt/stock
@@ -46,6 +54,3 @@ dist: ## Make dist/pawl-PLATFORM.tar.gz; PLATFORM=darwin-arm64 cross-builds
 
 clean:
 	rm -rf bin dist .tools
-
-.tools/$(GOLANGCI_LINT)/golangci-lint:
-	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)

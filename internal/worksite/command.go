@@ -76,7 +76,7 @@ func (s *Site) grant(c *sandbox.Command, setup bool) {
 	operator := s.worker.Grants
 	var path []string
 	grants := []domain.Grant{{ReadOnly: slices.Concat(operator.Checks.Read, operator.Path), Env: append(passed(operator.Checks.Env),
-		"LANG=C.UTF-8", "EDITOR=false", "PAGER=cat", "GIT_TERMINAL_PROMPT=0",
+		"LANG=C.UTF-8", "EDITOR=false", "PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_CONFIG_NOSYSTEM=1",
 		// Otherwise git could find a repository above the draft, such as one in the user's home.
 		"GIT_CEILING_DIRECTORIES="+filepath.Dir(s.Root),
 	)}}
