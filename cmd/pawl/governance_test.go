@@ -70,7 +70,7 @@ func TestApprovalsOutlastTheRun(t *testing.T) {
 	waiting := u.ask(model).exits(4).result()
 	id := waiting.ID
 	assert.Equal(t, contracts.Waiting, waiting.Outcome)
-	assert.Contains(t, waiting.Question.Text, `it says when (house.star). Allow run {"command":"true \u0026\u0026 date`)
+	assert.Contains(t, waiting.Question.Text, `it says when (house.star). Allow run {"command":"true && date`)
 	assert.Equal(t, waiting.Question, u.pawl(4, "resume", "--json", id).result().Question)
 	assert.Contains(t, u.pawl(0, "show", id).stdout.String(), "pawl approve "+id)
 	u.pawl(2, "answer", id, "yes")

@@ -63,13 +63,16 @@ func TestAProviderThatStumbles(t *testing.T) {
 			vendormock.Step{Status: 429, RetryAfter: func() string { return "2" }}, vendormock.Step{Status: 429, RetryAfter: inTwoSeconds}, reads,
 			vendormock.Step{Status: 529}, vendormock.Step{Status: 529}, partial, vendormock.Call("write_file", `{"path":"cut","content":"in mid-str`),
 			vendormock.Step{Text: "Done. All the tests pass."}, vendormock.Step{}, mends, submits)
-		r := v.run(server).exits(0).result()
+		run := v.run(server, "--temperature=0").exits(0)
+		r := run.result()
+		assert.Contains(t, run.stderr.String(), "no call: Done. All the tests pass.")
 		assert.Equal(t, []string{"answer.txt"}, r.Files, "neither the broken turn nor the cut-off call was run")
 		assert.Equal(t, 6, r.Usage.ModelCalls)
 		assert.Greater(t, r.Usage.InputTokens, int64(600), "the broken turn is paid for")
 		assert.GreaterOrEqual(t, r.Usage.CachedTokens, int64(360))
 
 		requests := server.Requests()
+		assert.Equal(t, new(0.0), requests[0].Temperature)
 		for i := range 2 {
 			assert.GreaterOrEqual(t, requests[i+1].Time.Sub(requests[i].Time), 2*time.Second)
 		}
@@ -144,7 +147,7 @@ func TestACallInTextIsTakenOnlyAloneAndOnlyIfAsked(t *testing.T) {
 	u := newUser(t, answerProject().With(fixture.Files{"call.json": call}))
 	u.ask(scripted.Start(t, scripted.Say(call), submit, giveUp)).exits(1)
 	u.ask(scripted.Start(t, scripted.Call("run", "command", "cat call.json"), scripted.Say("The file says "+call), submit, giveUp), "--text-tools").exits(1)
-	u.ask(scripted.Start(t, scripted.Say("<tool_call>"+call+"</tool_call>"), submit), "--text-tools").exits(0)
+	u.ask(scripted.Start(t, scripted.Say("<tool_call>["+call+"]</tool_call>"), submit), "--text-tools").exits(0)
 }
 
 func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {

@@ -54,6 +54,7 @@ type operatorKeys struct {
 	AdjudicateModel string                     `toml:"adjudicate_model"`
 	FallbackModels  []string                   `toml:"fallback_model"`
 	TextTools       bool                       `toml:"text_tools"`
+	Temperature     *float64                   `toml:"temperature"`
 	ContextTokens   *int64                     `toml:"context_tokens"`
 	Agent           string                     `toml:"agent"`
 	AgentEnv        []string                   `toml:"agent_env"`
@@ -73,7 +74,7 @@ func (k operatorKeys) options() (contracts.Options, error) {
 	o.Model, o.BaseURL, o.Plan, o.Sandbox, o.Bundle = k.Model, k.BaseURL, k.Plan, k.Sandbox, k.Bundle
 	o.AllowTestChange, o.AllowPath = k.AllowTestChange, k.AllowPath
 	o.PlanModel, o.EscalateModel, o.AdjudicateModel, o.FallbackModels = k.PlanModel, k.EscalateModel, k.AdjudicateModel, k.FallbackModels
-	o.TextTools, o.Agent, o.AgentEnv, o.AgentPath = k.TextTools, k.Agent, k.AgentEnv, k.AgentPath
+	o.TextTools, o.Temperature, o.Agent, o.AgentEnv, o.AgentPath = k.TextTools, k.Temperature, k.Agent, k.AgentEnv, k.AgentPath
 	err = errors.Join(err,
 		limit("context_tokens", k.ContextTokens, &o.ContextTokens), limit("max_rounds", k.MaxRounds, &o.MaxRounds),
 		duration("agent_timeout", k.AgentTimeout, &o.AgentTimeout), duration("stall_timeout", k.StallTimeout, &o.StallTimeout),

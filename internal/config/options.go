@@ -52,7 +52,8 @@ func Over(upper, lower contracts.Options) contracts.Options {
 		PlanModel: cmp.Or(upper.PlanModel, lower.PlanModel), EscalateModel: cmp.Or(upper.EscalateModel, lower.EscalateModel),
 		AdjudicateModel: cmp.Or(upper.AdjudicateModel, lower.AdjudicateModel), FallbackModels: upper.FallbackModels,
 		TextTools: upper.TextTools || lower.TextTools, ContextTokens: cmp.Or(upper.ContextTokens, lower.ContextTokens),
-		Agent: cmp.Or(upper.Agent, lower.Agent), AgentEnv: both(upper.AgentEnv, lower.AgentEnv), AgentPath: both(upper.AgentPath, lower.AgentPath),
+		Temperature: cmp.Or(upper.Temperature, lower.Temperature),
+		Agent:       cmp.Or(upper.Agent, lower.Agent), AgentEnv: both(upper.AgentEnv, lower.AgentEnv), AgentPath: both(upper.AgentPath, lower.AgentPath),
 		Limits: contracts.Limits{
 			MaxTurns: cmp.Or(upper.MaxTurns, lower.MaxTurns), MaxTokens: cmp.Or(upper.MaxTokens, lower.MaxTokens),
 			MaxCost: cmp.Or(upper.MaxCost, lower.MaxCost), MaxRounds: cmp.Or(upper.MaxRounds, lower.MaxRounds),
@@ -103,6 +104,7 @@ func Validate(o contracts.Options) error {
 	} {
 		need(value >= 0, "%s: it must be more than 0", key)
 	}
+	need(o.Temperature == nil || (finite(*o.Temperature) && *o.Temperature <= 2), "temperature: it must be from 0 to 2")
 	need(o.Agent == "" || strings.TrimSpace(o.Agent) != "", "agent: it is blank. Give a shell command")
 	for _, name := range o.AgentEnv {
 		// What follows an equals sign would be a secret, and is not echoed.

@@ -28,13 +28,14 @@ type anthropicMessage struct {
 
 func parseAnthropic(r *http.Request, body []byte) (request Request, err error) {
 	sent, err := strictly[struct {
-		Model    string
-		Limit    int `json:"max_tokens"`
-		Stream   bool
-		Cache    struct{ Type string } `json:"cache_control"`
-		System   []struct{ Type, Text string }
-		Messages []json.RawMessage
-		Tools    []struct {
+		Model       string
+		Temperature *float64
+		Limit       int `json:"max_tokens"`
+		Stream      bool
+		Cache       struct{ Type string } `json:"cache_control"`
+		System      []struct{ Type, Text string }
+		Messages    []json.RawMessage
+		Tools       []struct {
 			Name, Description string
 			Schema            object `json:"input_schema"`
 		}
@@ -49,6 +50,7 @@ func parseAnthropic(r *http.Request, body []byte) (request Request, err error) {
 		err = errors.Join(err, wrong, misplaced, demand(m.Role == []string{"user", "assistant"}[i%2], "the roles do not alternate"))
 		request.Turns = append(request.Turns, turn)
 	}
+	request.Temperature = sent.Temperature
 	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools, sent.System), sent.Messages, len(sent.Tools) > 0
 	return request, err
 }

@@ -36,8 +36,11 @@ func parseGemini(r *http.Request, body []byte) (request Request, err error) {
 	sent, err := strictly[struct {
 		Contents          []json.RawMessage
 		SystemInstruction geminiContent
-		GenerationConfig  struct{ MaxOutputTokens int }
-		Tools             []struct {
+		GenerationConfig  struct {
+			MaxOutputTokens int
+			Temperature     *float64
+		}
+		Tools []struct {
 			FunctionDeclarations []struct {
 				Name, Description    string
 				ParametersJSONSchema object
@@ -64,6 +67,7 @@ func parseGemini(r *http.Request, body []byte) (request Request, err error) {
 		}
 		request.Turns, err = append(request.Turns, turn), errors.Join(err, wrong)
 	}
+	request.Temperature = sent.GenerationConfig.Temperature
 	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools, sent.SystemInstruction), sent.Contents, len(sent.Tools) > 0
 	return request, err
 }

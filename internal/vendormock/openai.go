@@ -24,11 +24,12 @@ type function struct {
 
 func parseChat(r *http.Request, body []byte) (request Request, err error) {
 	sent, err := strictly[struct {
-		Model    string
-		Messages []json.RawMessage
-		Stream   bool
-		Limit    int `json:"max_completion_tokens"`
-		Options  struct {
+		Model       string
+		Temperature *float64
+		Messages    []json.RawMessage
+		Stream      bool
+		Limit       int `json:"max_completion_tokens"`
+		Options     struct {
 			Usage bool `json:"include_usage"`
 		} `json:"stream_options"`
 		Tools []struct {
@@ -56,6 +57,7 @@ func parseChat(r *http.Request, body []byte) (request Request, err error) {
 		}
 		request.Turns = append(request.Turns, turn)
 	}
+	request.Temperature = sent.Temperature
 	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools), sent.Messages, len(sent.Tools) > 0
 	return request, err
 }
@@ -85,13 +87,14 @@ var responses = Format{
 
 func parseResponses(r *http.Request, body []byte) (request Request, err error) {
 	sent, err := strictly[struct {
-		Model   string
-		Input   []json.RawMessage
-		Include []string
-		Stream  bool
-		Store   *bool
-		Limit   int `json:"max_output_tokens"`
-		Tools   []struct {
+		Model       string
+		Temperature *float64
+		Input       []json.RawMessage
+		Include     []string
+		Stream      bool
+		Store       *bool
+		Limit       int `json:"max_output_tokens"`
+		Tools       []struct {
 			function
 			Type   string
 			Strict bool
@@ -117,6 +120,7 @@ func parseResponses(r *http.Request, body []byte) (request Request, err error) {
 			request.Turns = append(request.Turns, Turn{Model: item.Role == "assistant", Text: fmt.Sprint(item.Content)})
 		}
 	}
+	request.Temperature = sent.Temperature
 	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools), sent.Input, len(sent.Tools) > 0
 	return request, err
 }

@@ -53,9 +53,10 @@ type Request struct {
 	Time  time.Time
 	Turns []Turn
 	// Head is the system prompt and the tools, and Messages the rest, as they were sent.
-	Head     string
-	Messages []json.RawMessage
-	HasTools bool
+	Head        string
+	Messages    []json.RawMessage
+	HasTools    bool
+	Temperature *float64
 }
 
 // Turn is one message, in no vendor's format.

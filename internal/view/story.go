@@ -81,6 +81,9 @@ func (s *story) thought(t contracts.Thought) string {
 	if t.Message != "" && t.Model != "" && t.Model != s.model {
 		s.model, lines = t.Model, append(lines, "  "+oneLine(t.Model)+" replies")
 	}
+	if t.Said != "" {
+		lines = append(lines, "  "+s.paint(doubtful, "no call: "+oneLine(t.Said)))
+	}
 	if !s.Terminal() {
 		lines = append(lines, "  spent "+spend(s.result.Usage))
 	}

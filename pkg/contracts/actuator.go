@@ -38,6 +38,8 @@ type Effect struct {
 	Failed  bool   `json:"failed,omitempty"`
 	// Refused says that the action was not allowed, and the draft is as it was.
 	Refused bool `json:"refused,omitempty"`
+	// Call is the same for two calls with the same arguments on the same draft.
+	Call Digest `json:"call,omitempty"`
 	// Question holds the effect back until a person has responded.
 	Question *Question `json:"question,omitempty"`
 	// Risky asks for the quick checks now, whatever the cadence.

@@ -54,6 +54,8 @@ type Options struct {
 	FallbackModels  []string `json:"fallback_model,omitempty"`
 	// TextTools takes a reply that is nothing but a tool call in text for that call.
 	TextTools bool `json:"text_tools,omitempty"`
+	// Temperature is left to the server unless it is set.
+	Temperature *float64 `json:"temperature,omitempty"`
 	// ContextTokens is the size at which a conversation is compacted, even if the server would take more.
 	ContextTokens int64 `json:"context_tokens,omitempty"`
 

@@ -87,6 +87,8 @@ type Thought struct {
 	// Model is the one that replied, and Prompt the digest of all that it was sent.
 	Model  string `json:"model,omitempty"`
 	Prompt Digest `json:"prompt,omitempty"`
+	// Said is the start of a turn that held no call.
+	Said string `json:"said,omitempty"`
 	// Objection is the adjudicator's.
 	Objection string `json:"objection,omitempty"`
 	// Overflow says that there is no reply because the transcript is too long, and Failure that there is none for another cause.

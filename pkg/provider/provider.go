@@ -53,6 +53,8 @@ type Request struct {
 	Tools    []contracts.ToolSpec
 	// MaxOutputTokens is zero when the budget leaves the provider's own limit in force.
 	MaxOutputTokens int64
+	// Temperature is nil for the provider's own.
+	Temperature *float64
 	// Progress is called whenever more of the reply has come. A call with none for too long is given up.
 	Progress func(bytes int)
 }

@@ -3,8 +3,10 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -35,7 +37,7 @@ func WithSchema[A any](entry Entry, schemaJSON []byte, run func(context.Context,
 		fields, err := decode[map[string]any](raw)
 		maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
 		if err == nil {
-			err = resolved.Validate(fields)
+			err = errors.Join(resolved.Validate(fields), sameCase(schema, fields))
 		}
 		var arguments A
 		if err == nil {
@@ -51,6 +53,18 @@ func WithSchema[A any](entry Entry, schemaJSON []byte, run func(context.Context,
 		return call, nil
 	}
 	return Tool{Entry: entry, Schema: must(decode[map[string]any](schemaJSON)), Prepare: prepare}, nil
+}
+
+// sameCase keeps a field that a policy would not see from being decoded as one that it would.
+func sameCase(schema *jsonschema.Schema, fields map[string]any) error {
+	for given := range fields {
+		for name := range schema.Properties {
+			if schema.Properties[given] == nil && strings.EqualFold(given, name) {
+				return fmt.Errorf("write %s, and not %s", name, given)
+			}
+		}
+	}
+	return nil
 }
 
 // Word describes a tool that takes one piece of text, and that Pawl answers itself.

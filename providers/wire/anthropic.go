@@ -137,5 +137,5 @@ func anthropicBody(r provider.Request) object {
 	if len(tools) > 0 {
 		body["tools"] = tools
 	}
-	return body
+	return tempered(body, r)
 }

@@ -149,7 +149,7 @@ func (c Chat) body(r provider.Request) object {
 	if c.AskForCaching && strings.HasPrefix(r.Model, "anthropic/") {
 		body["cache_control"] = object{"type": "ephemeral"}
 	}
-	return body
+	return tempered(body, r)
 }
 
 func (c Chat) assistant(m contracts.Message) object {

@@ -108,9 +108,11 @@ func geminiBody(r provider.Request) object {
 	if len(declarations) > 0 {
 		body["tools"] = []object{{"functionDeclarations": declarations}}
 	}
+	settings := tempered(object{}, r)
 	if r.MaxOutputTokens > 0 {
-		body["generationConfig"] = object{"maxOutputTokens": r.MaxOutputTokens}
+		settings["maxOutputTokens"] = r.MaxOutputTokens
 	}
+	body["generationConfig"] = settings
 	return body
 }
 

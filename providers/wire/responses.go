@@ -102,5 +102,5 @@ func responsesBody(r provider.Request) object {
 	if r.MaxOutputTokens > 0 {
 		body["max_output_tokens"] = max(r.MaxOutputTokens, leastOutput)
 	}
-	return body
+	return tempered(body, r)
 }

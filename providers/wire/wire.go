@@ -101,6 +101,13 @@ func bearer(key string) map[string]string {
 	return map[string]string{"Authorization": "Bearer " + key}
 }
 
+func tempered(settings object, r provider.Request) object {
+	if r.Temperature != nil {
+		settings["temperature"] = *r.Temperature
+	}
+	return settings
+}
+
 // under returns an address below a base URL, which may already end in the API's version.
 func under(base, version, rest string) string {
 	return strings.TrimSuffix(strings.TrimRight(base, "/"), version) + version + rest

@@ -2,6 +2,7 @@ package toolexec
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -28,6 +29,7 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 		return outcome{}, bus.Poison(fmt.Errorf("the message has no call %d", a.Call))
 	}
 	asked := tool.Unwrap(message.Calls[a.Call])
+	a.called = a.digest(asked.Tool, legible(asked.Arguments))
 	t, err := a.Catalog.Tool(ctx, asked.Tool)
 	if err != nil {
 		return refusal(err), nil
@@ -40,10 +42,33 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 		err = fmt.Errorf("the drafts have used up their quota of %d MiB", MaxStored>>20)
 	}
 	if err != nil {
-		return refusal(err), nil
+		return refusal(fmt.Errorf("%w%s", err, a.meant(call.Paths))), nil
 	}
-	digest, shown := a.digest(t.Name, asked.Arguments), t.Name+" "+asked.Arguments
-	switch verdict := a.certify(t, call.Footprint, asked.Arguments); {
+	done, err := a.govern(ctx, t, call, asked.Arguments)
+	if done.refused {
+		done.Text += a.meant(call.Paths)
+	}
+	return done, err
+}
+
+// meant names the draft's file that a wrong path ends in. Models guess at where the draft is.
+func (a *action) meant(paths []string) string {
+	for _, name := range paths {
+		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
+			if _, exists := a.draft.Entries[rest]; exists && rest != name {
+				return fmt.Sprintf(". Did you mean the path %q?", rest)
+			} else if exists {
+				break
+			}
+		}
+	}
+	return ""
+}
+
+// govern certifies a valid call, and executes it if it may.
+func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, arguments string) (outcome, error) {
+	digest, shown := a.called, t.Name+" "+legible(arguments)
+	switch verdict := a.certify(t, call.Footprint, arguments); {
 	case verdict.Level == policy.Deny:
 		return refusal(fmt.Errorf("the operator's policy forbids this: %s", verdict.Reason)), nil
 	case verdict.Level == policy.Prompt && a.Approved != digest && len(shown) > maxQuestion/2:
@@ -81,4 +106,15 @@ func validate(f tool.Footprint) error {
 		}
 	}
 	return nil
+}
+
+// legible returns arguments without the escapes and repeated keys that could mislead a person.
+func legible(arguments string) string {
+	var fields map[string]any
+	var text strings.Builder
+	decoder, encoder := json.NewDecoder(strings.NewReader(arguments)), json.NewEncoder(&text)
+	decoder.UseNumber()
+	encoder.SetEscapeHTML(false)
+	_, _ = decoder.Decode(&fields), encoder.Encode(&fields) // broken ones are refused
+	return strings.TrimSpace(text.String())
 }

@@ -48,6 +48,8 @@ type action struct {
 	goal     catalog.Goal
 	policies policy.Set
 	draft    snapshot.Tree
+	// called is the digest of the model's call.
+	called contracts.Digest
 }
 
 // outcome is what an actuator made of the draft. With no tree, it left it as it was.
@@ -87,7 +89,7 @@ func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.A
 }
 
 func (a *action) effect(ctx context.Context, done outcome) (e contracts.Effect, err error) {
-	if e.Draft = a.Draft; done.tree != "" && done.tree != a.draft.ID {
+	if e.Draft, e.Call = a.Draft, a.called; done.tree != "" && done.tree != a.draft.ID {
 		if done, err = a.adopt(ctx, done, &e); err != nil {
 			return e, err
 		}

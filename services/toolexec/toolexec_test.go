@@ -63,6 +63,15 @@ func newDraft(t *testing.T, box sandbox.Sandbox, files fixture.Files) *draft {
 	return d
 }
 
+func (d *draft) limitTime(limit time.Duration) {
+	d.t.Helper()
+	spec, err := blob.GetJSON[contracts.Spec](d.t.Context(), d.service.Blobs, d.request.Spec)
+	require.NoError(d.t, err)
+	spec.Options.CheckTimeout = contracts.Duration(limit)
+	d.request.Spec, err = d.service.Blobs.PutJSON(d.t.Context(), spec)
+	require.NoError(d.t, err)
+}
+
 func (d *draft) try(tool string, arguments args) (string, error) {
 	d.t.Helper()
 	encoded, err := json.Marshal(arguments)
@@ -197,6 +206,10 @@ func TestBadCallsAreExplained(t *testing.T) {
 	d := newDraft(t, sandbox.Sandbox{Kind: sandbox.Auto}, fixture.Files{"a": "a", "dir/b": "b"})
 	assert.Contains(t, d.call("remove_all", nil), `"remove_all" is not one of read_file,`)
 	assert.Contains(t, d.call("edit_file", args{"path": "a"}), "the arguments do not fit edit_file")
+	assert.Contains(t, d.call("read_file", args{"path": "a", "pAth": "dir/b"}), "write path, and not pAth")
+	for _, guess := range []string{"/home/me/dir/b", "project/dir/b"} {
+		assert.Contains(t, d.call("read_file", args{"path": guess}), `Did you mean the path "dir/b"?`)
+	}
 	assert.Contains(t, d.call("read_file", args{"path": "nothing"}), "no such file")
 	assert.Equal(t, "a\ndir/b\n", d.call("list_files", args{"path": nil, "extra": true}))
 }

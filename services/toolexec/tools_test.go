@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -65,9 +66,13 @@ func TestDatabasesAreOnlyRead(t *testing.T) {
 	for _, statement := range []string{
 		"DELETE FROM orders", "WITH x AS (SELECT 1) UPDATE orders SET note = 1 RETURNING note", "PRAGMA query_only=0; DROP TABLE orders",
 		"VACUUM INTO '" + dir + "/copy'", "ATTACH '" + dir + "/shop.db' AS other", "SELECT load_extension('x')", "SELECT zeroblob(1e9)",
+		"PRAGMA hard_heap_limit=1", "SELECT 1)) SELECT 2 /*",
 	} {
 		assert.Regexp(t, "^Refused", query(statement), statement)
 	}
+	assert.Contains(t, query("SELECT name FROM pragma_table_info('orders');"), "note")
+	d.limitTime(time.Second)
+	assert.Regexp(t, "^Refused", query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i FROM n WHERE i < 2"))
 	assert.Equal(t, before, fixture.Read(t, dir))
 	assert.Contains(t, d.call("db_schema", args{"path": "text.db"}), "not a SQLite database")
 }

@@ -21,7 +21,7 @@ func Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(entry("db_list", "List the SQLite database files in the draft."), list),
 		tool.New(entry("db_schema", "Show the schema of a SQLite database: its tables, indexes, views and triggers."), schema),
-		tool.New(entry("db_query", "Run a read-only SQL query on a SQLite database."), query),
+		tool.New(entry("db_query", "Run one read-only SQL query (SELECT) on a SQLite database."), query),
 	}
 }
 

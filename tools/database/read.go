@@ -59,15 +59,37 @@ func read(ctx context.Context, d tool.Draft, name, statement string) (string, er
 	defer conn.Close()
 	_, errAttach := sqlite.Limit(conn, engine.SQLITE_LIMIT_ATTACHED, 0)
 	_, errLength := sqlite.Limit(conn, engine.SQLITE_LIMIT_LENGTH, maxValue)
-	if err := errors.Join(errAttach, errLength); err != nil {
+	if err := errors.Join(errAttach, errLength, whole(conn, statement)); err != nil {
 		return "", err
 	}
-	rows, err := conn.QueryContext(ctx, statement)
+	// The driver can interrupt a query only until its first row, so all the work is done by then.
+	rows, err := conn.QueryContext(ctx, fmt.Sprintf("WITH pawl_rows AS MATERIALIZED (SELECT * FROM (%s\n) LIMIT %d) SELECT * FROM pawl_rows", strings.TrimRight(statement, "; \t\r\n"), maxRows+1))
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w. The database is read-only: give one SELECT, which ends within %s", err, maxTime)
 	}
 	defer rows.Close()
 	return show(rows)
+}
+
+// whole has the engine compile a statement by itself, so that it cannot reach out of
+// the parentheses that it is put in. A pragma would take effect even then.
+func whole(conn *sql.Conn, statement string) error {
+	return conn.Raw(func(raw any) error {
+		c := raw.(interface {
+			sqlite.AuthorizerRegisterer
+			ColumnInfo(string) ([]sqlite.ColumnInfo, error)
+		})
+		err := c.RegisterAuthorizer(func(action sqlite.AuthorizerActionCode, _, _, _, _ string) sqlite.AuthorizerReturnCode {
+			if action == sqlite.AuthPragma {
+				return sqlite.AuthorizerDeny
+			}
+			return sqlite.AuthorizerOK
+		})
+		if err == nil {
+			_, err = c.ColumnInfo(statement)
+		}
+		return errors.Join(err, c.RegisterAuthorizer(nil))
+	})
 }
 
 func copyOut(d tool.Draft, from, to string) error {

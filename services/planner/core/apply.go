@@ -145,6 +145,9 @@ func (b *Branch) acted(e contracts.Effect) {
 		b.Held = &e
 		return
 	}
+	if b.Refusals = append(slices.Clip(b.Refusals), e.Call); !e.Refused {
+		b.Refusals = nil
+	}
 	if b.Rounds++; e.Draft.Tree != b.Draft.Tree {
 		b.Draft, b.Mutations, b.Risky = e.Draft, b.Mutations+1, b.Risky || e.Risky
 		b.Trail = append(slices.Clip(b.Trail), e.Draft.Tree)

@@ -65,6 +65,8 @@ type Branch struct {
 	Trail []string
 	// Rounds counts the actions that were carried out or refused.
 	Rounds int
+	// Refusals lists the calls that have been refused since the last that was not.
+	Refusals []contracts.Digest
 	// Held is an effect that waits for a person, and Approved the call that one has allowed.
 	Held     *contracts.Effect
 	Approved contracts.Digest

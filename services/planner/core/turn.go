@@ -1,13 +1,19 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// maxNudges is how often in a row a reply without a tool call is sent back.
-const maxNudges = 2
+const (
+	// maxNudges is how often in a row a reply without a tool call is sent back.
+	maxNudges = 2
+	// maxRepeats is how often in a row the very same call is refused.
+	maxRepeats = 5
+)
 
 // takeTurn makes one move for the model: it answers the next call of the last
 // reply or, when all are answered, asks for the next reply.
@@ -17,6 +23,8 @@ func (d *decider) takeTurn(at contracts.Place) {
 	switch {
 	case !waiting && branch.flipsBackAndForth():
 		d.stuck(at, contracts.ReasonNoDescent, "The model kept changing the draft back and forth between the same trees.")
+	case !waiting && branch.insists():
+		d.stuck(at, contracts.ReasonNoDescent, fmt.Sprintf("The model made the same call %d times in a row, and it was refused each time.", maxRepeats))
 	case !waiting && d.previewIsDue(*branch):
 		d.offer(at, contracts.ForPreview, branch.Draft, "")
 	case !waiting && d.has(contracts.Planning) && d.step(at).Approach == "":
@@ -28,7 +36,7 @@ func (d *decider) takeTurn(at contracts.Place) {
 	case call.Tool == contracts.ToolSubmit:
 		d.offer(at, contracts.ForGate, branch.Draft, call.Words)
 	case call.Tool == contracts.ToolGiveUp:
-		d.stuck(at, contracts.ReasonGaveUp, "The model gave up: "+call.Words)
+		d.stuck(at, contracts.ReasonGaveUp, "The model gave up: "+cmp.Or(call.Words, "it gave no reason."))
 	default:
 		d.request(at, contracts.Asked{Job: contracts.Act.Name})
 	}
@@ -49,6 +57,10 @@ func (b Branch) flipsBackAndForth() bool {
 		}
 	}
 	return visits > 2 && repeated
+}
+
+func (b Branch) insists() bool {
+	return len(b.Refusals) >= maxRepeats && len(slices.Compact(slices.Clone(b.Refusals[len(b.Refusals)-maxRepeats:]))) == 1
 }
 
 // replied nudges a model whose turn held no call.

@@ -34,7 +34,9 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 	}
 	var failures []string
 	for _, endpoint := range slices.Concat(chain[first:], chain[:first]) {
-		message, err := t.retry(ctx, endpoint, provider.Request{Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools})
+		message, err := t.retry(ctx, endpoint, provider.Request{
+			Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools, Temperature: t.spec.Options.Temperature,
+		})
 		if err == nil {
 			message.Role, message.Model = contracts.RoleAssistant, endpoint.String()
 			if len(message.Calls) > maxCalls {

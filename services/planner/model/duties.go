@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/prompt"
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/provider"
@@ -22,8 +23,8 @@ func (t *thinking) turn(ctx context.Context) (contracts.Message, error) {
 	}
 	offered := slices.DeleteFunc(slices.Clone(t.spec.Tools), func(spec contracts.ToolSpec) bool { return !spec.Core })
 	reply, err := t.call(ctx, slices.Concat(t.speaker.Render(prompt.Bootstrap, nil), transcript), offered)
-	if err == nil {
-		t.thought.Calls = intents(reply.Calls, t.Ref.Request)
+	if t.thought.Calls = intents(reply.Calls, t.Ref.Request); err == nil && len(reply.Calls) == 0 {
+		t.thought.Said = cmp.Or(clip.Line(redact.Text(reply.Text), 200), "(nothing)")
 	}
 	return reply, err
 }

@@ -53,8 +53,15 @@ func withTextCall(m contracts.Message) contracts.Message {
 	found := textCall.FindStringSubmatch(m.Text)
 	var fields map[string]json.RawMessage
 	var name string
-	if len(m.Calls) > 0 || found == nil || json.Unmarshal([]byte(strings.Join(found[1:], "")), &fields) != nil ||
-		len(fields) != 2 || json.Unmarshal(fields["name"], &name) != nil || fields["arguments"] == nil {
+	if len(m.Calls) > 0 || found == nil {
+		return m
+	}
+	object := strings.TrimSpace(strings.Join(found[1:], ""))
+	// Some models are trained to write a list, even of one call.
+	if inner, listed := strings.CutPrefix(object, "["); listed && strings.HasSuffix(inner, "]") {
+		object = strings.TrimSuffix(inner, "]")
+	}
+	if json.Unmarshal([]byte(object), &fields) != nil || len(fields) != 2 || json.Unmarshal(fields["name"], &name) != nil || fields["arguments"] == nil {
 		return m
 	}
 	m.Text, m.Native, m.Calls = "", "", []contracts.ToolCall{{Tool: name, Arguments: string(fields["arguments"])}}

@@ -89,6 +89,9 @@ func (j *judge) testWasHidden(f Finding, cases map[string]contracts.Counts) bool
 // advance makes the candidate the checkpoint.
 func (j *judge) advance() *Standing {
 	next := j.Standing
-	next.Checkpoint, next.Tree, next.Curve = j.candidate, j.Candidate, append(slices.Clip(next.Curve), j.energy(j.candidate.Residuals))
+	if j.Candidate.Tree != next.Tree.Tree {
+		next.Curve = append(slices.Clip(next.Curve), j.energy(j.candidate.Residuals))
+	}
+	next.Checkpoint, next.Tree = j.candidate, j.Candidate
 	return &next
 }
