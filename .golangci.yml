@@ -51,7 +51,7 @@ linters:
     depguard:
       rules:
         services-know-no-domain:
-          files: ["**/services/**", "**/internal/**", "!$test"]
+          files: ["**/services/**", "**/internal/**", "!**/internal/sensortest/**", "!$test"]
           deny:
             - { pkg: github.com/pawl-dev/pawl/domains, desc: only main lists domains }
             - { pkg: github.com/pawl-dev/pawl/pkg/language, desc: only the coding domain knows of languages }

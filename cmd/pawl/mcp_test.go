@@ -99,7 +99,8 @@ func TestAnotherAgentCallsTheGate(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), self, "mcp")
-	cmd.Args[0], cmd.Dir, cmd.Env = "pawl", u.dir, append(u.env, "PAWL_AGENT=echo 42 > answer.txt")
+	u.env = append(u.env, "PAWL_AGENT=echo 42 > answer.txt")
+	cmd.Args[0], cmd.Dir, cmd.Env = "pawl", u.dir, u.env
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
 	require.NoError(t, err)
 	defer session.Close()

@@ -16,7 +16,7 @@ const ledgerPatience = 10 * time.Second
 
 var errHolderGone = errors.New("the process that ran the goal has gone")
 
-// ErrUnattended, from a Responder, leaves the goal waiting.
+// ErrUnattended from a Responder leaves the goal waiting.
 var ErrUnattended = errors.New("nobody is there to respond")
 
 // Responder returns a person's response. Its context ends when the question no longer needs one.

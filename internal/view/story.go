@@ -146,12 +146,13 @@ func (s *story) measured(check string, r contracts.Reading) string {
 		found = append(found, count(r.Blocked, "unit")+" blocked")
 	}
 	mark := s.paint(good, "ok  ")
-	if strings.HasSuffix(check, ")") {
+	switch {
+	case strings.HasSuffix(check, ")"):
 		// On these trees a failure can be the good news.
 		mark = "    "
-	} else if r.Diagnostics+r.Tests.Failed > 0 {
+	case r.Diagnostics+r.Tests.Failed > 0:
 		mark = s.paint(bad, "FAIL")
-	} else if r.Blocked > 0 {
+	case r.Blocked > 0:
 		mark = s.paint(doubtful, "part")
 	}
 	timing := took(time.Duration(r.Took))

@@ -65,7 +65,7 @@ type Options struct {
 	Limits
 }
 
-// NoModel, as Options.Model, keeps a key in the environment from choosing one.
+// NoModel is the model that keeps a key in the environment from choosing one.
 const NoModel = "none"
 
 // Limits are a goal's budgets. MaxCost is in US dollars.

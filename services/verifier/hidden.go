@@ -37,7 +37,7 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 		failed = failed || len(tests) == 0 || slices.ContainsFunc(units, func(u contracts.Unit) bool { return u.BlockedAt > 0 }) ||
 			slices.ContainsFunc(tests, func(t contracts.Test) bool { return t.Status != contracts.Passed })
 		if !failed {
-			if failed, err = rigged(ctx, goal, site, check, tests); err != nil {
+			if failed, err = rigged(ctx, site, check, tests); err != nil {
 				return told, err
 			}
 		}
@@ -50,7 +50,7 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 }
 
 // rigged reports whether a test that must fail does not, beside the held-out ones.
-func rigged(ctx context.Context, goal catalog.Goal, site *worksite.Site, check contracts.Check, tests []contracts.Test) (bool, error) {
+func rigged(ctx context.Context, site *worksite.Site, check contracts.Check, tests []contracts.Test) (bool, error) {
 	if err := site.Reset(ctx); err != nil {
 		return false, err
 	}

@@ -61,7 +61,7 @@ func (h *hunk) add(line string, unended bool) bool {
 	if line[0] == ' ' || line[0] == '+' {
 		h.new += text
 	}
-	return strings.Contains(` -+\`, line[:1])
+	return strings.ContainsAny(line[:1], ` -+\`)
 }
 
 func (a diffArguments) Footprint() (f tool.Footprint) {

@@ -73,7 +73,7 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 		// It is a Node.js program.
 		if node, err := exec.LookPath("node"); err == nil {
 			node, _ = filepath.EvalSymlinks(node)
-			installation.Path, installation.Grant.ReadOnly = append(installation.Path, filepath.Dir(node)), append(grant.ReadOnly, node)
+			installation.Path, installation.Grant.ReadOnly = append(installation.Path, filepath.Dir(node)), append(installation.Grant.ReadOnly, node)
 		}
 	}
 	return installation, nil

@@ -78,7 +78,7 @@ func load(ctx context.Context, site domain.Site, check contracts.Check, scope co
 	if json.Unmarshal(data, &metadata) != nil || len(metadata.Packages) == 0 || slices.Contains(metadata.Packages, nil) {
 		w.Dark = true
 		w.Place(contracts.Diagnostic{Class: language.Manifest, Path: path.Join(check.Dir, "Cargo.toml"), Message: "the workspace does not load", Detail: out.Stderr}, 0)
-		return w, nil
+		return w, nil //nolint:nilerr // what cannot be read is a finding
 	}
 	for _, c := range metadata.Packages {
 		for _, t := range c.Targets {

@@ -98,7 +98,7 @@ func (r reading) eslint(ctx context.Context) error {
 		return r.missing()
 	case out.ExitCode > 1 || json.Unmarshal(data, &results) != nil || results == nil:
 		r.Unreadable(language.ToolFailure, "eslint did not finish", out.Stderr)
-		return nil
+		return nil //nolint:nilerr // what cannot be read is a finding
 	}
 	for _, result := range results {
 		name, unparsed := r.InTree(result.FilePath), false

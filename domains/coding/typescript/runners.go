@@ -43,7 +43,7 @@ func (s suite) runJest(ctx context.Context, files []string) (domain.Output, erro
 	}
 	if json.Unmarshal(data, &report) != nil || report.TestResults == nil {
 		s.Unreadable(language.Runtime, "the runner stopped without a report", s.Unrooted(out.Stderr))
-		return out, nil
+		return out, nil //nolint:nilerr // what cannot be read is a finding
 	}
 	for _, result := range report.TestResults {
 		file, blamed := s.InTree(result.Name), false

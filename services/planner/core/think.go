@@ -33,7 +33,7 @@ func (d *decider) thought(ask Ask, thought contracts.Thought) {
 	switch {
 	case thought.Failure != nil:
 		d.fail(*thought.Failure)
-	case thought.Overflow && !(ask.isTurn() && slices.ContainsFunc(d.branch(at).Transcript, isReply)):
+	case thought.Overflow && (!ask.isTurn() || !slices.ContainsFunc(d.branch(at).Transcript, isReply)):
 		d.stop(contracts.ReasonBudget, "The prompt does not fit in the model's context window, and cannot be made shorter. Use a model with a larger one.")
 	case thought.Overflow:
 		// The next move compacts the transcript.
