@@ -5,7 +5,7 @@ export PATH := $(PATH):$(TOOLS)
 PLATFORM ?= $(shell go env GOOS)-$(shell go env GOARCH)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
-.PHONY: demo build install test test-model eval-gate fuzz lint docs dist clean
+.PHONY: demo build install test test-bus test-model eval-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -21,6 +21,9 @@ test: ## Run the tests; GOFLAGS=-race turns the race detector on
 	@command -v gopls >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install golang.org/x/tools/gopls@$(GOPLS) || true
 	PAWL_TEST_SKIPS=$(abspath .tools/skips) go test -count=1 -parallel=4 -timeout=20m ./...
 	@sort -u .tools/skips | sed 's/.*/Skipped the tests that need &, which is missing or cannot be set up here./'
+
+test-bus: ## Run the bus's conformance suite at full length
+	go test -count=1 ./internal/bus/pubsub -long
 
 test-model: build ## Give the example goals to a small real model, served by Ollama
 	eval/model/run

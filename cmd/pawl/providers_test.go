@@ -94,6 +94,11 @@ func TestAProviderAfterACrash(t *testing.T) {
 		run.says("2 model calls")
 		require.NoError(t, run.Process.Signal(syscall.SIGKILL))
 		run.wait()
+		keyless := *v.user
+		keyless.env = v.env[:len(v.env)-1]
+		if v.format.KeyVariable != "PAWL_API_KEY" {
+			assert.Contains(t, keyless.pawl(2, "resume", run.id()).stderr.String(), v.format.KeyVariable+". The goal is kept")
+		}
 		r := v.pawl(0, "resume", "--json", run.id()).result()
 		assert.Equal(t, contracts.Usage{ModelCalls: 4, InputTokens: 400, OutputTokens: 40, CachedTokens: 240}, r.Usage)
 		assert.NotEmpty(t, server.Requests()[3].Turns[len(server.Requests()[3].Turns)-2].Proof)
@@ -166,6 +171,7 @@ func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {
 func TestAKeyChoosesTheModel(t *testing.T) {
 	u, format := newUser(t, answerProject()), vendormock.Formats()[2]
 	assert.Contains(t, u.pawl(2, "run", "go", "--model=groq/m").stderr.String(), "set GROQ_API_KEY")
+	assert.Contains(t, u.pawl(2, "run", "go", "--model=ollama/m", "--fallback-model=openai-compatible/m").stderr.String(), "[base_urls]")
 	server := vendormock.Start(t, format, 0, mends, submits)
 	u.env = append(u.env, "OPENAI_API_KEY=not-this-one", "OPENAI_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+vendormock.Key, "ANTHROPIC_BASE_URL="+server.URL)
 	assert.Equal(t, contracts.ReasonNeedsModel, u.pawl(1, "run", "--json", "go", "--model=none").result().Reason)

@@ -82,6 +82,7 @@ func TestDependenciesAreChangedInEachLanguage(t *testing.T) {
 		{change("go", "github.com/google/uuid", "1.6.0"), "is changed"},
 		{change("js", "is-number", "7.0.0"), "is changed"},
 		{change("rs", "itoa", "1"), "is changed"},
+		{change("py", "six", "next"), "give a version such as"},
 		{change("py", "Six", "1.16.0"), "is changed"},
 		{
 			scripted.Call("run", "command", `cat go/go.mod js/package.json rs/Cargo.toml py/pyproject.toml; cd js; node -p 'require("is-number")(1)'`),

@@ -47,6 +47,8 @@ type app struct {
 	format    report.Format
 	dirs      config.Dirs
 	servers   mcpclient.Servers
+	// asked says that a question has been put at the terminal.
+	asked bool
 	// code is the exit code of a command that returns no error.
 	code int
 }

@@ -34,12 +34,12 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 	f.StringVar(&c.AdjudicateModel, "adjudicate-model", "", "a `model` that may veto a change which passes the checks")
 	f.StringArrayVar(&c.FallbackModels, "fallback-model", nil, "a `model` to try when another fails; repeat it for a chain")
 	f.BoolVar(&c.TextTools, "text-tools", false, "take a reply that is only a JSON tool call for that call, as small models need")
-	f.Func("temperature", "the models' sampling temperature, a `number` (default: the server's)", func(text string) error {
+	f.Func("temperature", "the acting model's sampling temperature, a `number` (default: the server's)", func(text string) error {
 		temperature, err := parseFloat(text)
 		c.Temperature = &temperature
 		return err
 	})
-	f.Func("context-tokens", "compact the conversation past this `number` of tokens (default: when the server refuses it)", limit(&c.ContextTokens, parseInt, "a whole number"))
+	f.Func("context-tokens", "compact the acting model's conversation past this `number` of tokens (default: when the server refuses it)", limit(&c.ContextTokens, parseInt, "a whole number"))
 	f.Func("bundle", "a `folder` of prompt sections to lay over the built-in ones", func(name string) (err error) {
 		c.Bundle, err = filepath.Abs(name)
 		return err

@@ -15,7 +15,6 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/view"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -47,7 +46,7 @@ func (a *app) respondCommand(choice contracts.Choice, cmd *cobra.Command) *cobra
 		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
 			return err
 		}
-		return a.attend(ctx, c, r.ID, delivery, &contracts.Response{Question: q.ID, Digest: q.Digest, Choice: choice, Text: text})
+		return a.goOn(ctx, c, r, delivery, &contracts.Response{Question: q.ID, Digest: q.Digest, Choice: choice, Text: text})
 	})
 	return cmd
 }
@@ -67,7 +66,7 @@ func (a *app) responder(c *client.Client, progress *view.Progress, given *contra
 			if err != nil {
 				return response, err
 			}
-			fmt.Fprint(a.err, view.Inert(clip.Middle(string(patch), 8<<10)))
+			fmt.Fprint(a.err, view.Inert(string(patch)))
 		}
 		return a.ask(ctx, q)
 	}
@@ -98,6 +97,15 @@ func (a *app) ask(ctx context.Context, q contracts.Question) (contracts.Response
 	if q.Kind == contracts.NeedAnswer {
 		hint = "[your answer, or Ctrl-D for later]"
 	}
+	// What is left over from an earlier question is no response to this one.
+	for stale := a.asked; stale; {
+		select {
+		case _, stale = <-typed():
+		case <-time.After(100 * time.Millisecond):
+			stale = false
+		}
+	}
+	a.asked = true
 	fmt.Fprintf(a.err, "%s\n%s ", view.Inert(q.Text), hint)
 	select {
 	case <-ctx.Done():

@@ -6,10 +6,14 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -53,7 +57,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		if !r.Ended.IsZero() {
 			return a.finish(ctx, c, r, delivery)
 		}
-		return a.attend(ctx, c, r.ID, delivery, nil)
+		return a.goOn(ctx, c, r, delivery, nil)
 	})
 	return cmd
 }
@@ -106,6 +110,38 @@ func (a *app) start(ctx context.Context, c *client.Client, submission contracts.
 		return err
 	}
 	return a.attend(ctx, c, submission.ID, d, nil)
+}
+
+// goOn keeps a local goal from ending as an error only because this shell lacks its keys.
+func (a *app) goOn(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, given *contracts.Response) error {
+	if r.Spec != "" && c.Unheld(r.ID) {
+		spec, err := blob.GetJSON[contracts.Spec](ctx, c.Blobs, r.Spec)
+		if err != nil {
+			return err
+		}
+		if err := a.lacks(spec); err != nil {
+			return usage(fmt.Errorf("%w. The goal is kept", err))
+		}
+	}
+	return a.attend(ctx, c, r.ID, d, given)
+}
+
+func (a *app) lacks(spec contracts.Spec) error {
+	for _, endpoint := range slices.Concat(slices.Collect(maps.Values(spec.Models))...) {
+		row, err := a.catalog.Provider(endpoint.Provider)
+		if err == nil {
+			_, err = row.Key()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, name := range spec.Options.AgentEnv {
+		if os.Getenv(name) == "" {
+			return fmt.Errorf("the agent was started with %s: set it", name)
+		}
+	}
+	return nil
 }
 
 func (a *app) attend(ctx context.Context, c *client.Client, id string, d *delivery, given *contracts.Response) error {

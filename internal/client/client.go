@@ -63,8 +63,11 @@ func (c *Client) Submit(ctx context.Context, submission contracts.Submission) er
 
 // Stalled reports whether a goal that has not ended has no process to run it.
 func (c *Client) Stalled(r contracts.Result) bool {
-	return r.Outcome == contracts.Running && c.host.stalled(r.ID)
+	return r.Outcome == contracts.Running && c.Unheld(r.ID)
 }
+
+// Unheld reports whether attending a goal would have this process run it.
+func (c *Client) Unheld(id string) bool { return c.host.stalled(id) }
 
 // List returns the results of the goals whose id starts with prefix, newest first.
 func (c *Client) List(ctx context.Context, prefix string) ([]contracts.Result, error) {

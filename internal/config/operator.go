@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,31 +43,38 @@ type Grant struct {
 
 type operatorKeys struct {
 	shared
-	Model           string                     `toml:"model"`
-	BaseURL         string                     `toml:"base_url"`
-	Plan            string                     `toml:"plan"`
-	Sandbox         string                     `toml:"sandbox"`
-	AllowTestChange []string                   `toml:"allow_test_change"`
-	AllowPath       []string                   `toml:"allow_path"`
-	Bundle          string                     `toml:"bundle"`
-	PlanModel       string                     `toml:"plan_model"`
-	EscalateModel   string                     `toml:"escalate_model"`
-	AdjudicateModel string                     `toml:"adjudicate_model"`
-	FallbackModels  []string                   `toml:"fallback_model"`
-	TextTools       bool                       `toml:"text_tools"`
-	Temperature     *float64                   `toml:"temperature"`
-	ContextTokens   *int64                     `toml:"context_tokens"`
-	Agent           string                     `toml:"agent"`
-	AgentEnv        []string                   `toml:"agent_env"`
-	AgentPath       []string                   `toml:"agent_path"`
-	MaxRounds       *int                       `toml:"max_rounds"`
-	AgentTimeout    *string                    `toml:"agent_timeout"`
-	StallTimeout    *string                    `toml:"stall_timeout"`
-	ApprovalTimeout *string                    `toml:"approval_timeout"`
-	BaseURLs        map[string]string          `toml:"base_urls"`
-	MCP             []MCPServer                `toml:"mcp"`
-	Prices          map[string]contracts.Price `toml:"prices"`
-	Grants          Grants                     `toml:"grant"`
+	Model           string               `toml:"model"`
+	BaseURL         string               `toml:"base_url"`
+	Plan            string               `toml:"plan"`
+	Sandbox         string               `toml:"sandbox"`
+	AllowTestChange []string             `toml:"allow_test_change"`
+	AllowPath       []string             `toml:"allow_path"`
+	Bundle          string               `toml:"bundle"`
+	PlanModel       string               `toml:"plan_model"`
+	EscalateModel   string               `toml:"escalate_model"`
+	AdjudicateModel string               `toml:"adjudicate_model"`
+	FallbackModels  []string             `toml:"fallback_model"`
+	TextTools       bool                 `toml:"text_tools"`
+	Temperature     *float64             `toml:"temperature"`
+	ContextTokens   *int64               `toml:"context_tokens"`
+	Agent           string               `toml:"agent"`
+	AgentEnv        []string             `toml:"agent_env"`
+	AgentPath       []string             `toml:"agent_path"`
+	MaxRounds       *int                 `toml:"max_rounds"`
+	AgentTimeout    *string              `toml:"agent_timeout"`
+	StallTimeout    *string              `toml:"stall_timeout"`
+	ApprovalTimeout *string              `toml:"approval_timeout"`
+	BaseURLs        map[string]string    `toml:"base_urls"`
+	MCP             []MCPServer          `toml:"mcp"`
+	Prices          map[string]priceKeys `toml:"prices"`
+	Grants          Grants               `toml:"grant"`
+}
+
+type priceKeys struct {
+	Input      *float64 `toml:"input"`
+	Output     *float64 `toml:"output"`
+	CacheRead  float64  `toml:"cache_read"`
+	CacheWrite float64  `toml:"cache_write"`
 }
 
 func (k operatorKeys) options() (contracts.Options, error) {
@@ -94,8 +102,10 @@ func ReadOperator(path string) (Operator, error) {
 	}
 	keys, err := decode[operatorKeys](data)
 	o, invalid := keys.options()
-	for model, price := range keys.Prices {
-		if !finite(price.Input) || !finite(price.Output) || !finite(price.CacheRead) || !finite(price.CacheWrite) {
+	prices := map[string]contracts.Price{}
+	for model, p := range keys.Prices {
+		prices[model] = contracts.Price{Input: *cmp.Or(p.Input, new(-1.0)), Output: *cmp.Or(p.Output, new(-1.0)), CacheRead: p.CacheRead, CacheWrite: p.CacheWrite}
+		if price := prices[model]; !finite(price.Input) || !finite(price.Output) || !finite(price.CacheRead) || !finite(price.CacheWrite) {
 			invalid = fmt.Errorf("prices: %q needs an input and an output price of 0 or more", model)
 		}
 	}
@@ -108,5 +118,5 @@ func ReadOperator(path string) (Operator, error) {
 		return Operator{}, fmt.Errorf("%s: %w", path, err)
 	}
 	policies, err := policy.Read(filepath.Join(filepath.Dir(path), "policies"))
-	return Operator{Options: o, Prices: keys.Prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Policies: policies}, err
+	return Operator{Options: o, Prices: prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Policies: policies}, err
 }

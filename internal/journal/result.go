@@ -17,7 +17,7 @@ func Begin(o contracts.Opened, at time.Time) contracts.Result {
 	return contracts.Result{
 		Format: contracts.Format, ID: o.ID, Goal: o.Goal, Domain: o.Domain.ID, DomainVersion: o.Domain.Version,
 		Outcome: contracts.Running, Findings: listed(contracts.Findings{}), Vetoes: []contracts.Veto{},
-		Model: o.Model, Workspace: o.Workspace, Started: at,
+		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec,
 	}
 }
 

@@ -66,7 +66,7 @@ func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []to
 			entry.Risk = tool.Low
 		}
 		schema, _ := json.Marshal(offered.InputSchema) // it came from JSON
-		t, err := tool.WithSchema(entry, schema, func(ctx context.Context, d tool.Draft, arguments json.RawMessage) (tool.Result, error) {
+		call := func(ctx context.Context, d tool.Draft, arguments json.RawMessage) (tool.Result, error) {
 			ctx, cancel := context.WithTimeout(ctx, time.Duration(d.Spec.Options.CheckTimeout))
 			defer cancel()
 			answer, err := session.CallTool(ctx, &mcp.CallToolParams{Name: offered.Name, Arguments: arguments})
@@ -74,9 +74,12 @@ func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []to
 				return tool.Result{Text: fmt.Sprintf("Outcome unknown: %v. Do not repeat the call unless that is harmless.", err), Summary: entry.Name + ": " + err.Error(), Failed: true}, nil
 			}
 			return tool.Result{Text: text(answer), Summary: entry.Name, Failed: answer.IsError}, nil
-		})
+		}
+		t, err := tool.WithSchema(entry, schema, call)
 		if err != nil {
-			return nil, err
+			// It may have a pattern that Go cannot compile. The server is then left to validate.
+			t, _ = tool.WithSchema(entry, []byte(`{"type": "object"}`), call)
+			t.Schema, _ = offered.InputSchema.(map[string]any)
 		}
 		tools = append(tools, t)
 	}

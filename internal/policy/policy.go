@@ -116,7 +116,7 @@ func (s Set) Command(command string) Verdict {
 	verdict := s.ask(commandHook, starlark.String(command))
 	parts, err := shell.Parts(command)
 	if err != nil {
-		return verdict.And(Verdict{Deny, "the command cannot be judged, because it does not parse: " + err.Error()})
+		return verdict.And(Verdict{Deny, "the command cannot be judged, because it cannot be taken apart: " + err.Error()})
 	}
 	for _, part := range parts {
 		verdict = verdict.And(s.ask(commandHook, starlark.String(part)))

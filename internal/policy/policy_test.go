@@ -27,7 +27,7 @@ func TestEachPartOfACommandIsJudged(t *testing.T) {
 	for _, command := range []string{
 		"rm -rf x", "ls; rm  -rf x", "ls && (rm -rf x) | cat", "echo $(rm -rf x)", "echo `rm -rf x`", "if true; then rm -rf x; fi", "f() { rm -rf x; }",
 		`r''m "-rf" x`, `\rm -rf x`, "/bin/rm -rf x", "A=1 rm -rf x", "env -i A=1 rm -rf x", "ls | xargs -n 1 rm -rf", `find . -exec rm -rf {} \;`,
-		`sh -c "bash -ec 'rm -rf x'"`, `eval "rm -rf x"`, "sh <<E\nrm -rf x\nE\n", "rm \\\n-rf x", "echo 'unclosed",
+		`sh -c "bash -ec 'rm -rf x'"`, `eval "rm -rf x"`, "sh <<E\nrm -rf x\nE\n", "rm \\\n-rf x", "echo 'unclosed", strings.Repeat("env eval ", 80),
 	} {
 		assert.Equal(t, policy.Deny, set.Command(command).Level, command)
 	}

@@ -63,7 +63,9 @@ func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) (
 }
 
 func (s Speaker) text(ctx context.Context, entry contracts.Entry) (string, error) {
-	notice := func(text string) string { return Text(s.Render(Notice+"/"+string(entry.Kind), Values{"text": text})) }
+	notice := func(text string) string {
+		return Text(s.Render(Notice+"/"+string(entry.Kind), Values{"text": text, "reply": entry.Reply}))
+	}
 	switch entry.Kind {
 	case contracts.EntryOutput:
 		text, err := s.blobs.Get(ctx, entry.Blob)

@@ -32,7 +32,7 @@ var (
 	variables = map[string][]string{
 		Bootstrap: nil, Agent: nil, Plan: nil, Explore: {"findings", "directions"},
 		Correct:    {"rejected", "kept", "findings", "directions", "tried"},
-		Adjudicate: {"text"}, Summarize: {"text"}, Notice: {"text"},
+		Adjudicate: {"text"}, Summarize: {"text"}, Notice: {"text", "reply"},
 	}
 	// A workspace or a model has a hand in these, so no bundle can leave them undelimited.
 	untrusted = map[string]bool{"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true}

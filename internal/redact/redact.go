@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	mask = "[redacted]"
+	// Mask stands in for a secret.
+	Mask = "[redacted]"
 	// Shorter values are too likely to be ordinary words.
 	minSecret = 8
 )
@@ -24,8 +25,8 @@ var (
 // credentials in URLs, and tokens of well-known shapes.
 func Text(text string) string {
 	text = Variables(text)
-	text = userinfo.ReplaceAllString(text, "${1}${2}"+mask+"@")
-	return secret.Mask(text, mask)
+	text = userinfo.ReplaceAllString(text, "${1}${2}"+Mask+"@")
+	return secret.Mask(text, Mask)
 }
 
 // Variables masks only the values of this process's secret-looking variables.
@@ -33,7 +34,7 @@ func Variables(text string) string {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		if len(value) >= minSecret && secretName.MatchString(name) {
-			text = strings.ReplaceAll(text, value, mask)
+			text = strings.ReplaceAll(text, value, Mask)
 		}
 	}
 	return text

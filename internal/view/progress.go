@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 
 	"github.com/pawl-dev/pawl/internal/journal"
 )
@@ -21,7 +21,10 @@ type Progress struct {
 	stopped, paused bool
 }
 
-const frameTime = 100 * time.Millisecond
+const (
+	frameTime = 100 * time.Millisecond
+	eraseLine = "\r\x1b[K"
+)
 
 // NewProgress starts the story of a goal. Close it before writing anything else to the screen.
 func NewProgress(screen Screen, id string) *Progress {
@@ -92,13 +95,13 @@ func (p *Progress) print(line string) {
 		line += "\n"
 	}
 	if screen.Terminal() {
-		line = "\r" + ansi.EraseLineRight + line
+		line = eraseLine + line
 	}
 	if screen.Terminal() && !p.stopped {
 		spinner, elapsed := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Since(p.started)
 		status := fmt.Sprintf("%c %s · %s", spinner[int(elapsed/frameTime)%len(spinner)], took(elapsed), p.story.status())
 		// A line that wraps could not be erased.
-		line += screen.paint(faint, ansi.Truncate(status, screen.Width()-1, "…"))
+		line += screen.paint(faint, displaywidth.TruncateString(status, screen.Width()-1, "…"))
 	}
 	fmt.Fprint(screen, line)
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pawl-dev/pawl/internal/journal"
@@ -25,11 +25,11 @@ func TestATerminalGetsAStatusLineThatIsTakenAway(t *testing.T) {
 	}}})
 	p.Close()
 
-	frames := strings.Split(screen.String(), "\r"+ansi.EraseLineRight)
+	frames := strings.Split(screen.String(), "\r\x1b[K")
 	assert.Empty(t, frames[len(frames)-1])
 	assert.Contains(t, screen.String(), "  FAIL go-vet    2 findings (0.0s)\n")
 	assert.Contains(t, frames[len(frames)-2], "energy 7 → 2.5 · 1 model call, 90 tokens · waiting for go-test")
 	for line := range strings.Lines(strings.Join(frames, "\n")) {
-		assert.Less(t, ansi.StringWidth(line), 72, line)
+		assert.Less(t, displaywidth.Options{ControlSequences: true}.String(line), 72, line)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -73,11 +72,7 @@ func (s Screen) paint(t tone, text string) string {
 	if !s.Colour || text == "" {
 		return text
 	}
-	var style ansi.Style
-	return [...]ansi.Style{
-		strong: style.Bold(), faint: style.Faint(), good: style.ForegroundColor(ansi.Green),
-		doubtful: style.ForegroundColor(ansi.Yellow), bad: style.ForegroundColor(ansi.Red),
-	}[t].Styled(text)
+	return "\x1b[" + [...]string{strong: "1", faint: "2", good: "32", doubtful: "33", bad: "31"}[t] + "m" + text + "\x1b[m"
 }
 
 func count[N int | int64](n N, noun string) string {

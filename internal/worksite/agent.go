@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/sandbox"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -49,7 +50,7 @@ func (s *Site) RunAgent(ctx context.Context, goal, prompt string) (domain.Output
 	for _, variable := range granted {
 		// Whatever its name, it may be a key.
 		if _, value, _ := strings.Cut(variable, "="); len(value) >= 8 {
-			out.Stdout = strings.ReplaceAll(out.Stdout, value, "[redacted]")
+			out.Stdout = strings.ReplaceAll(out.Stdout, value, redact.Mask)
 		}
 	}
 	return out, err

@@ -27,8 +27,8 @@ type Price struct {
 	Input  float64 `json:"input"`
 	Output float64 `json:"output"`
 	// CacheRead and CacheWrite are for the input that a prompt cache serves or takes in. Zero means Input.
-	CacheRead  float64 `json:"cache_read,omitempty" toml:"cache_read"`
-	CacheWrite float64 `json:"cache_write,omitempty" toml:"cache_write"`
+	CacheRead  float64 `json:"cache_read,omitempty"`
+	CacheWrite float64 `json:"cache_write,omitempty"`
 }
 
 // Prompt asks a model for its next reply.
@@ -51,8 +51,9 @@ type Reserve struct {
 type Entry struct {
 	Kind EntryKind `json:"kind"`
 	Blob Digest    `json:"blob,omitempty"`
-	// Text is a few words in place of a blob.
-	Text string `json:"text,omitempty"`
+	// Text is a few words in place of a blob, and Reply is what a person said to them.
+	Text  string `json:"text,omitempty"`
+	Reply string `json:"reply,omitempty"`
 	// Call is the id of the tool call that the entry answers.
 	Call string `json:"call,omitempty"`
 }

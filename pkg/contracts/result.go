@@ -29,6 +29,8 @@ type Result struct {
 	Delivered *Snapshot `json:"delivered,omitempty"`
 	Started   time.Time `json:"started"`
 	Ended     time.Time `json:"ended,omitzero"`
+	// Spec is the digest of the settings, checks, policies and prompts that the goal ran under.
+	Spec Digest `json:"spec,omitempty"`
 	// Head is the digest of the goal's latest record.
 	Head Digest `json:"head,omitempty"`
 }

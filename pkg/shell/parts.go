@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const maxNesting = 8
+const (
+	maxNesting = 8
+	maxParts   = 5000
+)
 
 var (
 	shells       = []string{"sh", "bash", "dash", "zsh", "ksh", "ash"}
@@ -37,7 +40,12 @@ func nestedParts(text string, depth int) (parts []string, err error) {
 		for _, words := range programs(call.Words) {
 			parts = append(parts, strings.Join(words, " "))
 			inner, innerErr := nestedParts(script(words, call.Input), depth+1)
-			parts, err = append(parts, inner...), errors.Join(err, innerErr)
+			if parts = append(parts, inner...); innerErr != nil {
+				return nil, innerErr
+			}
+			if len(parts) > maxParts {
+				return nil, errors.New("it has too many parts")
+			}
 		}
 	}
 	return parts, err

@@ -30,6 +30,10 @@ func (s *Service) equip(ctx context.Context, spec *contracts.Spec, files domain.
 	if spec.Patch != "" {
 		o.Agent = ""
 	}
+	if s.Trusting {
+		// What is left is what a later resume must have too.
+		o.AgentEnv = slices.DeleteFunc(o.AgentEnv, func(name string) bool { return os.Getenv(name) == "" || o.Agent == "" })
+	}
 	if spec.Models, err = s.Models(*o, spec.Patch != ""); err != nil {
 		return err
 	}
@@ -88,8 +92,10 @@ func (s *Service) endpoint(name string, o contracts.Options) (contracts.Endpoint
 	e := contracts.Endpoint{Provider: row.Name, Model: model, BaseURL: cmp.Or(s.Operator.BaseURLs[row.Name], os.Getenv(row.URLVariable), row.BaseURL)}
 	// --base-url is the first model's, so no other provider's key goes there.
 	all := slices.DeleteFunc([]string{o.Model, o.EscalateModel, o.AdjudicateModel}, func(model string) bool { return !named(model) })
-	if first, _, _ := strings.Cut(all[0], "/"); strings.EqualFold(first, family) || e.BaseURL == "" {
+	if first, _, _ := strings.Cut(all[0], "/"); strings.EqualFold(first, family) {
 		e.BaseURL = cmp.Or(o.BaseURL, e.BaseURL)
+	} else if e.BaseURL == "" {
+		return e, fmt.Errorf("%s needs its server's address under [base_urls] in config.toml: --base-url is only for %s", row.Name, first)
 	}
 	if e.BaseURL == "" {
 		return e, fmt.Errorf("base_url: %s needs the server's address, as in --base-url http://localhost:11434/v1", row.Name)

@@ -1,6 +1,7 @@
 package detector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,8 +84,8 @@ func (s *Service) permit(asked contracts.Options) error {
 		return invalid(errors.New("agent: only the operator may set it and what it is granted, where the detector runs"))
 	case asked.Bundle != "" && asked.Bundle != operator.Bundle:
 		return invalid(errors.New("bundle: only the operator may set it, where the detector runs"))
-	case asked.AdjudicateModel != "" && operator.AdjudicateModel != "" && asked.AdjudicateModel != operator.AdjudicateModel:
-		return invalid(errors.New("adjudicate_model: the operator has set it"))
+	case named(operator.AdjudicateModel) && (cmp.Or(asked.AdjudicateModel, operator.AdjudicateModel) != operator.AdjudicateModel || !among(asked.FallbackModels, operator.FallbackModels)):
+		return invalid(errors.New("adjudicate_model: the operator has set it, and the models that it falls back to"))
 	default:
 		return nil
 	}

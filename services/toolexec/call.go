@@ -11,6 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/policy"
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -38,6 +39,9 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 	if err == nil {
 		err = validate(call.Footprint)
 	}
+	if err == nil && t.Effect == tool.Writes && strings.Contains(asked.Arguments, redact.Mask) {
+		err = a.keepMasked(ctx, call.Paths)
+	}
 	if err == nil && t.Effect == tool.Writes && a.Stored+int64(len(asked.Arguments)) > MaxStored {
 		err = fmt.Errorf("the drafts have used up their quota of %d MiB", MaxStored>>20)
 	}
@@ -49,6 +53,16 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 		done.Text += a.meant(call.Paths)
 	}
 	return done, err
+}
+
+// keepMasked refuses to write a mask into a file where the model has seen one in place of the real text.
+func (a *action) keepMasked(ctx context.Context, paths []string) error {
+	for _, name := range paths {
+		if text := a.draft.Files(ctx).Text(path.Clean(name)); redact.Text(text) != text {
+			return fmt.Errorf("in %s, %s stands for a secret that you are not shown: edit the text around it", name, redact.Mask)
+		}
+	}
+	return nil
 }
 
 // meant names the draft's file that a wrong path ends in. Models guess at where the draft is.

@@ -22,6 +22,7 @@ func TestADiffIsAppliedWholeOrNotAtAll(t *testing.T) {
 		"--- b\t2030-01-01\n+++ dir/c\n@@\n-y\n\\ No newline at end of file\n+z\n--- a/gone\n+++ /dev/null\n@@\n-g\n--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+n\n"
 	assert.Contains(t, d.call("apply_diff", args{"diff": diff + "--- a/a\n+++ b/a\n@@\n-absent\n"}), "hunk 1 of a: the old text does not occur")
 	assert.Contains(t, d.call("apply_diff", args{"diff": "--- /dev/null\n+++ b/../x\n@@\n+x\n"}), "outside the draft")
+	assert.Contains(t, d.call("apply_diff", args{"diff": "--- a/b\n+++ b/b\n@@\n-x\n+1\n}\n-y\n"}), "line 7 of the diff is in no hunk")
 	assert.Equal(t, []string{"a", "b", "gone"}, d.tree().Paths())
 	d.call("apply_diff", args{"diff": diff})
 	assert.Equal(t, []string{"\ufeffone\r\n\r\n2\r\n3\r\n", "x\nz\n", "n\n"}, []string{d.file("a"), d.file("dir/c"), d.file("new")})
@@ -75,4 +76,17 @@ func TestDatabasesAreOnlyRead(t *testing.T) {
 	assert.Regexp(t, "^Refused", query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i FROM n WHERE i < 2"))
 	assert.Equal(t, before, fixture.Read(t, dir))
 	assert.Contains(t, d.call("db_schema", args{"path": "text.db"}), "not a SQLite database")
+}
+
+func TestAFolderMovesWholeIntoOneThatIsIgnored(t *testing.T) {
+	d := newDraft(t, anyBox, fixture.Files{".gitignore": "build/\n", "gen/a/b": "b"})
+	d.call("move_file", args{"from": "gen", "to": "build/gen"})
+	assert.Equal(t, []string{".gitignore", "build/gen/a/b"}, d.tree().Paths())
+}
+
+func TestAMaskIsNotWrittenOverWhatItHid(t *testing.T) {
+	d := newDraft(t, anyBox, fixture.Files{"db": "postgres://app:app@localhost/db\n"})
+	assert.Contains(t, d.call("read_file", args{"path": "db"}), "[redacted]@")
+	assert.Contains(t, d.call("write_file", args{"path": "db", "content": "postgres://[redacted]@localhost/other\n"}), "edit the text around it")
+	assert.Contains(t, d.call("write_file", args{"path": "log", "content": "[redacted]"}), "Wrote")
 }

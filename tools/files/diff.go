@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -21,8 +22,11 @@ type fileDiff struct {
 
 type hunk struct{ old, new string }
 
+// Passing over one of these would leave a part of the diff undone.
+var unapplied = regexp.MustCompile(`^([-+]|rename from |copy from |new mode |Binary files |GIT binary )`)
+
 // Models miscount lines, so the counts are not read, and each hunk becomes an edit.
-func parseDiff(text string) (files []fileDiff) {
+func parseDiff(text string) (files []fileDiff, err error) {
 	lines := strings.Split(strings.TrimRight(withEnding(text, "\n"), "\n"), "\n")
 	var open *hunk
 	for i := 0; i < len(lines); i++ {
@@ -34,11 +38,14 @@ func parseDiff(text string) (files []fileDiff) {
 			file := &files[len(files)-1]
 			file.hunks = append(file.hunks, hunk{})
 			open = &file.hunks[len(file.hunks)-1]
-		case open != nil && !open.add(line, i+1 < len(lines) && strings.HasPrefix(lines[i+1], `\`)):
+		case open != nil && open.add(line, i+1 < len(lines) && strings.HasPrefix(lines[i+1], `\`)):
+		case unapplied.MatchString(line):
+			return nil, fmt.Errorf("line %d of the diff is in no hunk. Start each of a hunk's lines with a space, - or +, and use move_file and run for renames, modes and binary files", i+1)
+		default:
 			open = nil
 		}
 	}
-	return files
+	return files, nil
 }
 
 func diffName(line, prefix string) string {
@@ -65,14 +72,18 @@ func (h *hunk) add(line string, unended bool) bool {
 }
 
 func (a diffArguments) Footprint() (f tool.Footprint) {
-	for _, file := range parseDiff(a.Diff) {
+	files, _ := parseDiff(a.Diff) // one that does not parse touches nothing
+	for _, file := range files {
 		f.Paths = append(f.Paths, file.from, file.to)
 	}
 	return f
 }
 
 func applyDiff(ctx context.Context, d tool.Draft, a diffArguments) (result tool.Result, err error) {
-	files := parseDiff(a.Diff)
+	files, err := parseDiff(a.Diff)
+	if err != nil {
+		return result, err
+	}
 	if len(files) == 0 {
 		return result, errors.New("it is not a unified diff: start each file with a --- line and a +++ line, and each hunk with @@")
 	}

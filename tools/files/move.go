@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
@@ -25,7 +26,13 @@ func move(_ context.Context, d tool.Draft, a moveArguments) (tool.Result, error)
 	if err := d.Files.MkdirAll(path.Dir(to), 0o755); err != nil {
 		return tool.Result{}, err
 	}
-	return tool.Result{Text: fmt.Sprintf("Moved %s to %s.", from, to), Summary: "move " + from + " to " + to, Wrote: []string{to}}, d.Files.Rename(from, to)
+	result := tool.Result{Text: fmt.Sprintf("Moved %s to %s.", from, to), Summary: "move " + from + " to " + to}
+	for _, name := range d.Paths {
+		if rest, moved := strings.CutPrefix(name+"/", from+"/"); moved {
+			result.Wrote = append(result.Wrote, path.Join(to, rest))
+		}
+	}
+	return result, d.Files.Rename(from, to)
 }
 
 func remove(_ context.Context, d tool.Draft, a place) (tool.Result, error) {

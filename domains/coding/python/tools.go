@@ -25,9 +25,15 @@ var (
 
 // depend only edits the manifest. Set-up installs what it then asks for.
 func depend(_ context.Context, site domain.Site, dir string, d domain.Dependency) error {
-	wanted := d.Name + d.Version
-	if strings.IndexAny(d.Version, "0123456789") == 0 {
-		wanted = d.Name + "==" + d.Version
+	wanted := d.Name
+	switch version := strings.TrimPrefix(d.Version, "v"); {
+	case version == "" || version == "latest":
+	case strings.IndexAny(version, "0123456789") == 0:
+		wanted += "==" + version
+	case strings.IndexAny(version, "<>=!~") == 0:
+		wanted += version
+	default:
+		return errors.New("give a version such as 2.1 or >=2.1")
 	}
 	changed := func(lines []string) []string {
 		name := func(line string) string { return canonical(line[:strings.IndexAny(line+" ", " <>=!~;[(#\r")]) }

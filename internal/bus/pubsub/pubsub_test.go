@@ -2,6 +2,7 @@ package pubsub_test
 
 import (
 	"context"
+	"flag"
 	"log/slog"
 	"testing"
 	"time"
@@ -31,6 +32,8 @@ func config(group string) pubsub.Config {
 	}
 }
 
+var long = flag.Bool("long", false, "run the conformance suite with its full numbers of messages")
+
 func TestWatermillConformance(t *testing.T) {
 	js := start(t)
 	inGroup := func(_ *testing.T, group string) (message.Publisher, message.Subscriber) {
@@ -40,7 +43,7 @@ func TestWatermillConformance(t *testing.T) {
 	}
 	tests.TestPubSub(t,
 		tests.Features{
-			ConsumerGroups: true, Persistent: true, GuaranteedOrder: true,
+			ConsumerGroups: true, Persistent: true, GuaranteedOrder: true, ForceShort: !*long,
 			GenerateTopicFunc: func(c tests.TestContext) string { return "test." + c.TestID.String() },
 		},
 		func(t *testing.T) (message.Publisher, message.Subscriber) { return inGroup(t, "suite") },

@@ -33,9 +33,9 @@ func (d *decider) release(choice contracts.Choice, text string) {
 		held.Question, held.Stored = nil, 0
 		d.acted(at, 0, held)
 	case choice == contracts.Tell:
-		d.answerCall(at, contracts.Entry{Kind: contracts.EntryAnswer, Text: q.Text + "\n" + text})
+		d.answerCall(at, contracts.Entry{Kind: contracts.EntryAnswer, Text: q.Text, Reply: text})
 	case readsTheGoal(actuator):
-		d.answerCall(at, contracts.Entry{Kind: contracts.EntryDeclined, Text: q.Text + "\n" + text})
+		d.answerCall(at, contracts.Entry{Kind: contracts.EntryDeclined, Text: q.Text, Reply: text})
 	case actuator == contracts.Mechanical:
 		d.handOver(at, d.step(at).Checkpoint)
 	default:

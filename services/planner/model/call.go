@@ -17,10 +17,12 @@ import (
 )
 
 const (
-	maxTries    = 5
-	longestWait = 5 * time.Minute
-	maxReply    = 4 << 20
-	maxCalls    = 64
+	// With work to lose and no other model to turn to, the tries go on for about a minute, and otherwise for seconds.
+	maxTries     = 5
+	patientTries = 8
+	longestWait  = 5 * time.Minute
+	maxReply     = 4 << 20
+	maxCalls     = 64
 )
 
 // call goes down the duty's fallback chain. It starts at the model that last
@@ -33,10 +35,9 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 		}
 	}
 	var failures []string
-	for _, endpoint := range slices.Concat(chain[first:], chain[:first]) {
-		message, err := t.retry(ctx, endpoint, provider.Request{
-			Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools, Temperature: t.spec.Options.Temperature,
-		})
+	for i, endpoint := range slices.Concat(chain[first:], chain[:first]) {
+		request := provider.Request{Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools}
+		message, err := t.retry(ctx, endpoint, request, i == len(chain)-1 && t.hasWork())
 		if err == nil {
 			message.Role, message.Model = contracts.RoleAssistant, endpoint.String()
 			if len(message.Calls) > maxCalls {
@@ -55,6 +56,12 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 	return contracts.Message{}, contracts.Fail(contracts.ReasonProvider, errors.New(strings.Join(failures, "\n")))
 }
 
+func (t *thinking) hasWork() bool {
+	return t.Body.Duty == contracts.Adjudicating || slices.ContainsFunc(t.Body.Transcript, func(e contracts.Entry) bool {
+		return e.Kind == contracts.EntryModel || e.Kind == contracts.EntrySummary
+	})
+}
+
 func sentTo(endpoint contracts.Endpoint, messages []contracts.Message) []contracts.Message {
 	messages = slices.Clone(messages)
 	for i, m := range messages {
@@ -65,7 +72,7 @@ func sentTo(endpoint contracts.Endpoint, messages []contracts.Message) []contrac
 	return messages
 }
 
-func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, request provider.Request) (contracts.Message, error) {
+func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, request provider.Request, patient bool) (contracts.Message, error) {
 	row, err := t.Catalog.Provider(endpoint.Provider)
 	if err == nil {
 		request.Key, err = row.Key()
@@ -74,8 +81,16 @@ func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, reque
 		return contracts.Message{}, err
 	}
 	sent, _ := json.Marshal([]any{request.Messages, request.Tools}) // it came from JSON
-	if limit := t.spec.Options.ContextTokens; limit > 0 && tokensIn(len(sent)) > limit {
-		return contracts.Message{}, provider.ErrOverflow
+	// These are set for a small model, and would hobble the stronger ones beside it.
+	if t.Body.Duty == contracts.Acting {
+		request.Temperature = t.spec.Options.Temperature
+		if limit := t.spec.Options.ContextTokens; limit > 0 && tokensIn(len(sent)) > limit {
+			return contracts.Message{}, provider.ErrOverflow
+		}
+	}
+	waits, tries := backoff.NewExponentialBackOff(), uint(maxTries)
+	if patient {
+		waits.Multiplier, tries = 2, patientTries
 	}
 	t.thought.Model, t.thought.Prompt = endpoint.String(), contracts.DigestOf(sent)
 	var last error
@@ -89,7 +104,7 @@ func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, reque
 		default:
 			return message, last
 		}
-	}, backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(waits), backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(0))
 	if errors.Is(last, provider.ErrKey) {
 		return message, fmt.Errorf("%w. Set %s to one that the server accepts", last, strings.Join(row.KeyVariables, " or "))
 	}
