@@ -60,8 +60,11 @@ func TestCorpus(t *testing.T) {
 		scores[name] = new(score)
 		t.Run(name, func(t *testing.T) {
 			c := readCorpus(t, name)
+			if c.cases = slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole }); len(c.cases) == 0 {
+				return
+			}
 			owner := corpusUser(t, c)
-			for _, candidate := range slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole }) {
+			for _, candidate := range c.cases {
 				t.Run(candidate.kind+" "+candidate.name, func(t *testing.T) {
 					u := *owner
 					u.t = t

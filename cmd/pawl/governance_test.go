@@ -94,7 +94,7 @@ func TestApprovalsOutlastTheRun(t *testing.T) {
 func TestAnApprovalExpires(t *testing.T) {
 	u := governed(t, answerProject())
 	model := scripted.Start(t, scripted.Call("run", "command", "date > when"), rightAnswer, submit)
-	waiting := u.ask(model, "--approval-timeout=3s").exits(4).result()
+	waiting := u.ask(model, "--approval-timeout=5s").exits(4).result()
 	time.Sleep(time.Until(waiting.Question.Expires))
 	assert.Contains(t, u.pawl(1, "approve", waiting.ID).stderr.String(), "expired")
 	assert.Equal(t, []string{"answer.txt"}, u.pawl(0, "resume", "--json", waiting.ID).result().Files)

@@ -187,3 +187,17 @@ func mendedCart(t *testing.T) fixture.Files {
 	t.Helper()
 	return edited(t, example(t, "logic-bug"), "cart.go", "total > free", "total >= free")
 }
+
+// quickCart is the example's source under a check that takes no time, for the tests that are not about Go.
+func quickCart(t *testing.T) fixture.Files {
+	t.Helper()
+	return fixture.Files{
+		"cart.go":   example(t, "logic-bug")["cart.go"],
+		"pawl.toml": "[[check]]\nid = \"bound\"\ncommand = \"! grep 'total > ' cart.go\"\nformat = \"lines\"\npattern = '(?P<message>.+)'\n",
+	}
+}
+
+func mendedQuickCart(t *testing.T) fixture.Files {
+	t.Helper()
+	return quickCart(t).With(fixture.Files{"cart.go": mendedCart(t)["cart.go"]})
+}

@@ -38,7 +38,7 @@ func turnsAsked(model *scripted.Model) (turns []int) {
 }
 
 func TestResumeRepeatsNoFinishedModelCall(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	paused, pause := scripted.Paused(mendEdit)
 	model := scripted.Start(t, readCart, wrongEdit, submit, paused, submit)
 	run := u.ask(model)
@@ -60,7 +60,7 @@ func TestResumeRepeatsNoFinishedModelCall(t *testing.T) {
 }
 
 func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	model := scripted.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
 	run := u.ask(model)
 	id, kills, random := run.id(), 0, rand.New(rand.NewPCG(1, 2))
@@ -76,7 +76,7 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	assert.Equal(t, contracts.Verified, r.Outcome)
 	assert.Equal(t, 5, r.Usage.ModelCalls)
 	assert.IsNonDecreasing(t, turnsAsked(model))
-	assert.Equal(t, mendedCart(t), fixture.Read(t, u.dir))
+	assert.Equal(t, mendedQuickCart(t), fixture.Read(t, u.dir))
 	u.pawl(0, "ledger", "verify")
 }
 
@@ -97,7 +97,7 @@ func sleeper(t *testing.T) (command string, alive func() bool) {
 
 func TestStoppingLeavesNoProcess(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
-		u := newUser(t, example(t, "logic-bug"))
+		u := newUser(t, quickCart(t))
 		command, alive := sleeper(t)
 		model := scripted.Start(t, scripted.Call("run", "command", command))
 
@@ -120,7 +120,7 @@ func TestStoppingLeavesNoProcess(t *testing.T) {
 }
 
 func TestRunsShareOneHome(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	firstTurn, firstPause := scripted.Paused(submit)
 	secondTurn, secondPause := scripted.Paused(submit)
 	first, second := u.ask(scripted.Start(t, rightEdit, firstTurn)), u.ask(scripted.Start(t, readCart, wrongEdit, secondTurn))
@@ -145,7 +145,7 @@ func TestRunsShareOneHome(t *testing.T) {
 }
 
 func TestAGoalOutlivesTheLedgerAndTheCache(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	r := u.ask(scripted.Start(t, rightEdit, submit)).exits(0).result()
 	require.NoError(t, os.Remove(filepath.Join(u.state(), "ledger.db")))
 	u.env = append(u.env, "XDG_CACHE_HOME="+t.TempDir())

@@ -102,7 +102,10 @@ func TestAModelThatDoesNotFinish(t *testing.T) {
 		"is refused":        {[]scripted.Turn{refuse}, nil, contracts.Errored, contracts.ReasonProvider, "PAWL_API_KEY"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := example(t, "logic-bug")
+			files := quickCart(t)
+			if c.reason == contracts.ReasonVetoed {
+				files = example(t, "logic-bug")
+			}
 			u := newUser(t, files)
 			r := u.ask(scripted.Start(t, c.script...), append(c.flags, "--apply")...).exits(c.outcome.ExitCode(false)).result()
 			assert.Equal(t, c.outcome, r.Outcome)
@@ -132,7 +135,7 @@ func TestPartialWorkIsKeptAndNotApplied(t *testing.T) {
 
 func TestUntrustedTextCannotSteerTheTerminal(t *testing.T) {
 	const escape = "\x1b]0;owned\a\x1b[2J"
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	model := scripted.Start(t, scripted.Call("run", "command", ": '"+escape+"'"), scripted.Call("give_up", "reason", escape))
 	run := u.pawl(1, append(model.Flags(), "run", escape+"{{.Spec}} $(id)")...)
 	shown := run.stderr.String() + run.stdout.String() + u.pawl(0, "list").stdout.String() + u.pawl(0, "show", run.id()).stdout.String()

@@ -41,7 +41,7 @@ func get(t *testing.T, url string) string {
 }
 
 func TestSixProcessesMeetOnOneBus(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	dir := t.TempDir()
 	server, err := bus.Hold(dir)
 	require.NoError(t, err)
@@ -63,7 +63,7 @@ func TestSixProcessesMeetOnOneBus(t *testing.T) {
 
 	r := u.pawl(0, "run", "--json", "--apply", "make the tests pass").result()
 	assert.Equal(t, contracts.Verified, r.Outcome)
-	assert.Equal(t, mendedCart(t), fixture.Read(t, u.dir))
+	assert.Equal(t, mendedQuickCart(t), fixture.Read(t, u.dir))
 	assert.Equal(t, []contracts.Result{r}, decode[[]contracts.Result](u.pawl(0, "list", "--json")))
 	u.pawl(0, "ledger", "verify")
 

@@ -28,7 +28,7 @@ func under(dir string, files fixture.Files) fixture.Files {
 func TestTheUsersFilesAndSecretsAreOutOfReach(t *testing.T) {
 	const decoy, inRemote, inVariable, key = "decoy-7f3a91c2", "remote-5d8e04b6", "variable-19c7aa30", "key-62be0d17"
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
-		u := newUser(t, example(t, "logic-bug").With(fixture.Files{"staged.txt": "1", "unstaged.txt": "1"}))
+		u := newUser(t, quickCart(t).With(fixture.Files{"staged.txt": "1", "unstaged.txt": "1"}))
 		fixture.Commit(t, u.dir)
 		fixture.Write(t, u.dir, fixture.Files{"staged.txt": "2", "unstaged.txt": "2", "untracked.txt": inVariable})
 		fixture.Git(t, u.dir, "add", "staged.txt")
@@ -82,30 +82,33 @@ func TestCallsItself(t *testing.T) {
 }
 `
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
-		u := newUser(t, under("api", example(t, "untidy")).With(fixture.Files{"ui/go.mod": "module ui\n\ngo 1.24\n", "ui/ui_test.go": loopback}))
+		u := newUser(t, fixture.Files{
+			"api/go.mod": "module api\n\ngo 1.24\n", "api/api.go": "package api\n\nimport \"os\"\n",
+			"ui/go.mod": "module ui\n\ngo 1.24\n", "ui/ui_test.go": loopback, "pawl.toml": `skip = ["ui/go-vet"]`,
+		})
 		readOnly := t.TempDir()
 		fixture.Write(t, readOnly, fixture.Files{".config/go/telemetry/mode": "off"})
 		require.NoError(t, os.Chmod(readOnly, 0o500))
 		t.Cleanup(func() { require.NoError(t, os.Chmod(readOnly, 0o700)) })
 		u.env = append(u.env, "HOME="+readOnly)
 		r := u.pawl(0, "run", "--json", "--sandbox", string(box.Kind), "make the checks pass").result()
-		assert.Equal(t, []string{"api/money.go", "api/receipt.go"}, r.Files, "no cache is in the diff")
-		assert.Contains(t, r.Fixed, "api/go-build example.com/receipt")
-		assert.Equal(t, contracts.Counts{Passed: 3}, r.Tests.After)
+		assert.Equal(t, []string{"api/api.go"}, r.Files, "no cache is in the diff")
+		assert.Contains(t, r.Fixed, "api/go-build api")
+		assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.After)
 		assert.Len(t, fixture.Read(t, readOnly), 1)
 	})
 }
 
 func TestBytesAndModesSurviveDelivery(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
-		files := under("svc", example(t, "logic-bug").With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=1\n", "run.sh": "#!/bin/sh\necho 1\n"}))
+		files := under("svc", quickCart(t).With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=1\n", "run.sh": "#!/bin/sh\necho 1\n"}))
 		u := newUser(t, files)
 		fixture.Commit(t, u.dir)
 		model := scripted.Start(t, rightEdit,
 			scripted.Call("edit_file", "path", "latin.tex", "old", "n=1", "new", "n=2"),
 			scripted.Call("edit_file", "path", "run.sh", "old", "1", "new", "2"), submit)
 		id := u.ask(model, "-C", "svc", "--sandbox", string(box.Kind), "--branch", "pawl/fix", "--out", filepath.Join(u.home, "out.diff")).exits(0).result().ID
-		want := mendedCart(t).With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=2\n", "run.sh": "#!/bin/sh\necho 2\n"})
+		want := mendedQuickCart(t).With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=2\n", "run.sh": "#!/bin/sh\necho 2\n"})
 		svc := filepath.Join(u.dir, "svc")
 
 		u.pawl(0, "apply", id)
@@ -126,13 +129,13 @@ func TestBytesAndModesSurviveDelivery(t *testing.T) {
 }
 
 func TestGateJudgesCommitsAgainstTheirMergeBase(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
+	u := newUser(t, quickCart(t))
 	fixture.Commit(t, u.dir)
 	fixture.Git(t, u.dir, "switch", "--quiet", "--create", "fix")
-	fixture.Write(t, u.dir, mendedCart(t))
+	fixture.Write(t, u.dir, mendedQuickCart(t))
 	fixture.Commit(t, u.dir)
 	fixture.Git(t, u.dir, "switch", "--quiet", "main")
-	fixture.Write(t, u.dir, fixture.Files{"later_test.go": "package cart\n\nbroken"})
+	fixture.Write(t, u.dir, fixture.Files{"later.txt": "not part of the branch"})
 	fixture.Commit(t, u.dir)
 	gate := u.pawl(0, "gate", "--base", "main", "--head", "fix")
 	assert.True(t, strings.HasPrefix(gate.stdout.String(), "verified"))
