@@ -17,7 +17,13 @@ import (
 )
 
 // The report goes through a file, so that nothing that a test prints gets into it.
-const viaFile = `script=$1; shift; sh -c "$script" sh --outputFile="$TMPDIR/report.json" "$@" >&2; status=$?; cat "$TMPDIR/report.json"; exit $status`
+// Vitest has its type checker write a cache into vitest's own package, which is read-only.
+const viaFile = `script=$1; shift
+case $script in *vitest*--typecheck*)
+	printf '#!/bin/sh\nexec %s "$@" --tsBuildInfoFile "$TMPDIR/types"\n' "$(command -v vue-tsc >/dev/null && echo vue-)tsc" > "$TMPDIR/checker"
+	chmod +x "$TMPDIR/checker"; set -- "$@" --typecheck.checker="$TMPDIR/checker"
+esac
+sh -c "$script" sh --outputFile="$TMPDIR/report.json" "$@" >&2; status=$?; cat "$TMPDIR/report.json"; exit $status`
 
 // runJest runs jest or vitest, which has the same report.
 func (s suite) runJest(ctx context.Context, files []string) (domain.Output, error) {
