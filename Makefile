@@ -29,7 +29,7 @@ test-model: build ## Give the example goals to a small real model, served by Oll
 	eval/model/run
 
 eval-gate: ## Judge the corpus in eval, and print the false accepts and false rejects
-	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -run 'TestCorpus|TestAFlaky' -eval
+	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -parallel=3 -run 'TestCorpus|TestAFlaky' -eval
 
 FUZZTIME ?= 30s
 fuzz: ## Fuzz each output parser

@@ -123,7 +123,7 @@ exec 3<> /dev/tcp/127.0.0.1/$1; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n 1 <
 		assert.Equal(t, []string{"answer.txt"}, r.Files)
 		assert.Equal(t, contracts.Usage{Unknown: true}, r.Usage)
 
-		assert.Regexp(t, `(?s)timed out after 1s and edited nothing.*key \[redacted\]`, run(3, "echo key $GRANTED; sleep 900", "--agent-timeout=1s").Detail)
+		assert.Regexp(t, `(?s)timed out after 3s and edited nothing.*key \[redacted\]`, run(3, "echo key $GRANTED; sleep 900", "--agent-timeout=3s").Detail)
 		assert.Contains(t, run(1, "echo more >> notes", "--max-rounds=2").Detail, "2 rounds ran out")
 	})
 }

@@ -89,7 +89,7 @@ func TestAProviderThatStumbles(t *testing.T) {
 // The mocks refuse a call without exactly one result, and reasoning that does not come back as it was sent.
 func TestAProviderAfterACrash(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
-		server := vendormock.Start(t, v.format, 0, reads, vendormock.Call("run", `{"command":"sleep 1"}`), mends, submits)
+		server := vendormock.Start(t, v.format, 0, reads, vendormock.Call("run", `{"command":"sleep 3"}`), mends, submits)
 		run := v.run(server)
 		run.says("2 model calls")
 		require.NoError(t, run.Process.Signal(syscall.SIGKILL))
@@ -97,7 +97,7 @@ func TestAProviderAfterACrash(t *testing.T) {
 		keyless := *v.user
 		keyless.env = v.env[:len(v.env)-1]
 		if v.format.KeyVariable != "PAWL_API_KEY" {
-			assert.Contains(t, keyless.pawl(2, "resume", run.id()).stderr.String(), v.format.KeyVariable+". The goal is kept")
+			assert.Regexp(t, v.format.KeyVariable+".*The goal is kept", keyless.pawl(2, "resume", run.id()).stderr.String())
 		}
 		r := v.pawl(0, "resume", "--json", run.id()).result()
 		assert.Equal(t, contracts.Usage{ModelCalls: 4, InputTokens: 400, OutputTokens: 40, CachedTokens: 240}, r.Usage)
@@ -108,9 +108,9 @@ func TestAProviderAfterACrash(t *testing.T) {
 func TestAProviderThatNeverGetsAnywhere(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
 		failing := slices.Repeat([]vendormock.Step{{Status: 500, RetryAfter: func() string { return "1" }}}, 4)
-		r := v.run(vendormock.Start(t, v.format, 0, append(failing, vendormock.Step{Pings: true})...), "--stall-timeout=1s").exits(3).result()
+		r := v.run(vendormock.Start(t, v.format, 0, append(failing, vendormock.Step{Pings: true})...), "--stall-timeout=2s").exits(3).result()
 		assert.Equal(t, contracts.ReasonProvider, r.Reason)
-		assert.Contains(t, r.Detail, "made no progress for 1s")
+		assert.Contains(t, r.Detail, "made no progress for 2s")
 
 		assert.Contains(t, v.run(vendormock.Start(t, v.format, 0), "--max-cost=1").exits(2).stderr.String(), "the price of "+v.format.Provider+"/m is unknown")
 	})

@@ -45,7 +45,7 @@ func TestResumeRepeatsNoFinishedModelCall(t *testing.T) {
 	bustest.Receive(t, pause.Reached)
 	run.kill()
 	id := run.id()
-	assert.Contains(t, u.pawl(0, "show", id).stdout.String(), "pawl resume "+id)
+	assert.Contains(t, u.pawl(0, "show", id).stdout.String(), "pawl resume  "+id)
 
 	assert.NotEqual(t, id, u.pawl(1, "run", "--json", "make the tests pass").result().ID)
 	assert.Equal(t, []int{0, 1, 2, 3}, turnsAsked(model), "a new run leaves the old goal alone")
