@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -113,5 +114,25 @@ func graftTests(into, from []byte) []byte {
 	for _, p := range lost {
 		text = append(slices.Clip(text), "\n"+p.essence+"\n"...)
 	}
+	if from != nil && !bytes.Equal(text, into) {
+		text = append(slices.Clip(text), followMoves(ours, into, from)...)
+	}
 	return text
+}
+
+// A module with an attribute may not be compiled.
+var childModule = regexp.MustCompile(`(?m)(\]\s*)?^(?:pub\S* )?mod (\w+);`)
+
+// followMoves lets the tests of another version find what has since moved into the file's own modules.
+func followMoves(ours *language.Source, into, from []byte) (imports string) {
+	kept := dialect.Declarations(into)
+	if !slices.ContainsFunc(dialect.Declarations(from), func(name string) bool { return !slices.Contains(kept, name) }) {
+		return ""
+	}
+	for _, module := range childModule.FindAllStringSubmatch(ours.Bare, -1) {
+		if module[1] == "" {
+			imports += "\n#[cfg(test)]\n#[allow(unused_imports)]\nuse self::" + module[2] + "::*;\n"
+		}
+	}
+	return imports
 }
