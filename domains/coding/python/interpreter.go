@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -108,4 +109,20 @@ func (i interpreter) grant() domain.Grant {
 		g.ReadOnly = append(append(g.ReadOnly, i.Programs), i.Sites...)
 	}
 	return g
+}
+
+var pinned = regexp.MustCompile(`^([\w.-]+)\s*==\s*([\w.]+)$`)
+
+// stale reports whether the environment has another version of a pinned package, as after a switch of branches.
+func (i interpreter) stale(requirements []string) bool {
+	installed := map[string]string{}
+	found, _ := filepath.Glob(filepath.Join(i.venv.Path, "lib", "python3.*", "site-packages", "*.dist-info"))
+	for _, info := range found {
+		name, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(info), ".dist-info"), "-")
+		installed[canonical(name)] = version
+	}
+	return slices.ContainsFunc(requirements, func(line string) bool {
+		pin := pinned.FindStringSubmatch(line)
+		return pin != nil && installed[canonical(pin[1])] != "" && !strings.HasPrefix(installed[canonical(pin[1])]+".", pin[2]+".")
+	})
 }

@@ -44,7 +44,7 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	m := readManifest(p.Files, cmp.Or(p.Dir, "."))
 	e := environment{interpreter: python, tools: filepath.Join(p.Store, "tools")}
 	e.uv, _ = exec.LookPath("uv") // it is needed only where there is no pip
-	e.describe(m, python.venv == nil || !asInstalled(p, m))
+	e.describe(m, python.venv == nil || !asInstalled(p, m) || python.stale(m.requirements()))
 	needs := language.Key(python.Executable, python.Programs, fmt.Sprint(e.files))
 	e.dir = filepath.Join(p.Store, needs)
 

@@ -125,7 +125,7 @@ func (m modules) borrow(p domain.Project) bool {
 	defer origin.Close()
 	installed := inputs(domain.Files{Paths: p.Files.Paths, Read: origin.ReadFile}, m.top)
 	for name, text := range m.inputs {
-		if path.Base(name) == "package.json" && !maps.Equal(dependencies(name, []byte(text)), dependencies(name, []byte(installed[name]))) {
+		if path.Base(name) == "package.json" && (!maps.Equal(dependencies(name, []byte(text)), dependencies(name, []byte(installed[name]))) || m.stale(origin, name)) {
 			return false
 		}
 	}
@@ -138,6 +138,27 @@ func (m modules) borrow(p domain.Project) bool {
 		}
 	}
 	return true
+}
+
+var exactVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+
+// stale reports whether a manifest asks for a package that is not installed, as after a switch of branches.
+func (m modules) stale(origin *os.Root, manifest string) bool {
+	for name, wanted := range dependencies(manifest, []byte(m.inputs[manifest])) {
+		var found struct{ Version string }
+		present := false
+		for _, dir := range []string{m.top, path.Dir(manifest)} {
+			folder := path.Join(dir, "node_modules", name)
+			if _, err := origin.Lstat(folder); err == nil {
+				text, _ := origin.ReadFile(folder + "/package.json") // it may be a link that leads out
+				_, present = json.Unmarshal(text, &found), true
+			}
+		}
+		if !present || (exactVersion.MatchString(wanted) && cmp.Or(found.Version, wanted) != wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // No package's scripts run, and no git dependency is taken, because npm builds those whatever it is told.

@@ -38,10 +38,21 @@ func Language() language.Language {
 		Litter:     []string{"node_modules", "*.tsbuildinfo", ".eslintcache"},
 		Checks:     checks, Measure: measure, RanNoTest: ranNothing.MatchString, Scaffold: scaffold,
 		IsTest: testFile.MatchString, Settings: settings, Suppression: suppression,
-		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
+		Declarations: declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
 		Depend: depend, Server: server,
 		Fix: language.Fixers(language.Fixer{Name: "eslint's fixes", Classes: []string{language.Lint}, Run: language.Command("eslint", "--fix")}),
 	}
+}
+
+var testTitle = regexp.MustCompile("(?m)^\\s*(?:it|test)\\s*\\(\\s*([\"'`].*?[\"'`])\\s*,")
+
+// declarations takes a test's title for its name, so that one is missed even in a file that does not load.
+func declarations(content []byte) []string {
+	names := dialect.Declarations(content)
+	for _, title := range testTitle.FindAllSubmatch(content, -1) {
+		names = append(names, string(title[1]))
+	}
+	return names
 }
 
 var scaffold = map[string]string{
