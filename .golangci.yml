@@ -83,6 +83,7 @@ linters:
           list-mode: strict
           allow:
             - cmp
+            - errors
             - fmt
             - maps
             - math$
@@ -92,5 +93,7 @@ linters:
             - time
             - github.com/bmatcuk/doublestar/v4
             - github.com/pawl-dev/pawl/internal/journal
+            - github.com/pawl-dev/pawl/internal/plan
             - github.com/pawl-dev/pawl/pkg/clip
             - github.com/pawl-dev/pawl/pkg/contracts
+            - github.com/pawl-dev/pawl/pkg/domain

@@ -10,6 +10,8 @@ import (
 	"github.com/pawl-dev/pawl/domains/coding/python"
 	"github.com/pawl-dev/pawl/domains/coding/rust"
 	"github.com/pawl-dev/pawl/domains/coding/typescript"
+	"github.com/pawl-dev/pawl/domains/research"
+	"github.com/pawl-dev/pawl/domains/taskops"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/pawl"
 	"github.com/pawl-dev/pawl/providers"
@@ -26,7 +28,7 @@ func main() {
 		log.Fatal(err)
 	}
 	pawl.Main(pawl.Build{
-		Domains:   []domain.Domain{code},
+		Domains:   []domain.Domain{code, research.New(), taskops.New()},
 		Tools:     slices.Concat(files.Tools(), work.Tools(), lsp.Tools(), system.Tools(), database.Tools()),
 		Providers: providers.Table(),
 	})

@@ -29,6 +29,7 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 		HardGate: domain.HardGate{Sensors: []string{"build", "test"}},
 		Barrier:  domain.Barrier{Channels: []domain.Channel{protectedPath, newSecret}},
 		Direct:   l.direct, Fix: l.fix, Graft: l.graft, Review: l.review, Depend: l.depend, Server: l.server,
+		Search: domain.Search{Strategies: strategies}, Planning: planning(),
 	}
 	var faults []error
 	for _, plugin := range plugins {

@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,12 +66,20 @@ func (b *Bus) publish(ctx context.Context, subject string, data []byte, headers 
 // Handle adds a handler for a topic. An error has the message tried again.
 func Handle[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(context.Context, M) error) {
 	HandleBytes(b, group, topic, func(ctx context.Context, data []byte, _ string) error {
-		var m M
-		if err := json.Unmarshal(data, &m); err != nil {
-			return Poison(fmt.Errorf("not a valid message: %w", err))
+		m, err := Decode[M](data)
+		if err != nil {
+			return err
 		}
 		return handle(ctx, m)
 	})
+}
+
+// Decode reads a message. One that cannot be read is poison.
+func Decode[M any](data []byte) (m M, err error) {
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m); err != nil {
+		return m, Poison(fmt.Errorf("not a valid message: %w", err))
+	}
+	return m, nil
 }
 
 // HandleBytes is Handle for a service that needs the message exactly as it was sent.

@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/declarative"
+	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/provider"
@@ -22,6 +23,8 @@ type Catalog struct {
 	Domains   []domain.Domain
 	Tools     []tool.Tool
 	Providers []provider.Provider
+	// Declared holds the folders of the declarative domains, by their ids.
+	Declared map[string]contracts.Declaration
 	// Served returns the tools of the operator's MCP servers. Optional.
 	Served func(context.Context) ([]tool.Tool, error)
 }
@@ -30,32 +33,86 @@ var toolName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
 
 // Validate returns an error that names each entry that is wrong or repeated.
 func (c Catalog) Validate() error {
-	var faults []error
-	seen := map[string]bool{"tool " + contracts.ToolSubmit: true, "tool " + contracts.ToolGiveUp: true, "tool " + contracts.ToolUse: true}
-	enter := func(entry string, whole bool, needs string) {
-		if !whole {
-			faults = append(faults, fmt.Errorf("%s needs %s", entry, needs))
-		}
-		if seen[strings.ToLower(entry)] {
-			faults = append(faults, fmt.Errorf("%s is listed twice", entry))
-		}
-		seen[strings.ToLower(entry)] = true
-	}
+	faults := []error{validateTools(c.Tools)}
 	if len(c.Domains) == 0 {
 		faults = append(faults, errors.New("no domain is listed"))
 	}
+	var entries []string
 	for _, d := range c.Domains {
-		faults = append(faults, d.Validate())
-		enter("domain "+d.ID, true, "")
-	}
-	for _, t := range c.Tools {
-		declared := slices.Contains([]tool.Effect{tool.Reads, tool.Writes, tool.Outside}, t.Effect) && (t.Risk == tool.Low || t.Risk == tool.High)
-		enter("tool "+t.Name, toolName.MatchString(t.Name) && t.Prepare != nil && declared, "a name of letters, digits, - or _, a function, an effect and a risk")
+		faults, entries = append(faults, d.Validate()), append(entries, "domain "+d.ID)
+		if _, err := prompt.Parse(d.Prompts); err != nil {
+			faults = append(faults, fmt.Errorf("domain %q: Prompts: %w", d.ID, err))
+		}
+		if err := validateTools(c.For(d).Tools); err != nil && faults[0] == nil {
+			faults = append(faults, fmt.Errorf("domain %q: Tools: %w", d.ID, err))
+		}
 	}
 	for _, p := range c.Providers {
-		enter("provider "+p.Name, p.Name != "" && p.Complete != nil, "a name and a function")
+		if entries = append(entries, "provider "+p.Name); p.Name == "" || p.Complete == nil {
+			faults = append(faults, fmt.Errorf("provider %s needs a name and a function", p.Name))
+		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(append(faults, repeats(entries))...)
+}
+
+func validateTools(tools []tool.Tool) error {
+	var faults []error
+	entries := []string{"tool " + contracts.ToolSubmit, "tool " + contracts.ToolGiveUp, "tool " + contracts.ToolUse}
+	for _, t := range tools {
+		declared := slices.Contains([]tool.Effect{tool.Reads, tool.Writes, tool.Outside}, t.Effect) && (t.Risk == tool.Low || t.Risk == tool.High)
+		if entries = append(entries, "tool "+t.Name); !toolName.MatchString(t.Name) || t.Prepare == nil || !declared {
+			faults = append(faults, fmt.Errorf("tool %s needs a name of letters, digits, - or _, a function, an effect and a risk", t.Name))
+		}
+	}
+	return errors.Join(append(faults, repeats(entries))...)
+}
+
+func repeats(entries []string) (err error) {
+	seen := map[string]bool{}
+	for _, entry := range entries {
+		if seen[strings.ToLower(entry)] {
+			err = errors.Join(err, fmt.Errorf("%s is listed twice", entry))
+		}
+		seen[strings.ToLower(entry)] = true
+	}
+	return err
+}
+
+// For returns the catalog with a domain's own tools.
+func (c Catalog) For(d domain.Domain) Catalog {
+	c.Tools = slices.Concat(c.Tools, toolsOf(d))
+	return c
+}
+
+// toolsOf leaves one that is not a tool.Tool with only its name, so that it is refused.
+func toolsOf(d domain.Domain) (tools []tool.Tool) {
+	for _, entry := range d.Tools {
+		t, _ := entry.(tool.Tool)
+		if entry != nil {
+			t.Name = entry.Spec().Name
+		}
+		tools = append(tools, t)
+	}
+	return tools
+}
+
+// Declaring returns the catalog with the declarative domains in some folders.
+func (c Catalog) Declaring(dirs []string) (Catalog, error) {
+	c.Declared = map[string]contracts.Declaration{}
+	for _, dir := range dirs {
+		d, files, err := declarative.Load(dir)
+		if err != nil {
+			return c, err
+		}
+		if _, err := c.Domain(d.ID); err == nil {
+			return c, fmt.Errorf("%s: id: there is already a domain called %s", dir, d.ID)
+		}
+		c.Domains, c.Declared[d.ID] = append(slices.Clip(c.Domains), d), contracts.Declaration{Dir: dir, Files: files}
+	}
+	if len(dirs) == 0 {
+		return c, nil
+	}
+	return c, c.Validate()
 }
 
 // Domain returns the domain with the given id.
@@ -70,7 +127,7 @@ func (c Catalog) AllTools(ctx context.Context) ([]tool.Tool, error) {
 	}
 	served, err := c.Served(ctx)
 	c.Tools = slices.Concat(c.Tools, served)
-	return c.Tools, errors.Join(err, c.Validate())
+	return c.Tools, errors.Join(err, validateTools(c.Tools))
 }
 
 // Tool returns the tool with the given name. One of the build's own needs no server.
@@ -113,26 +170,3 @@ func find[T any](list []T, what, name string, nameOf func(T) string) (T, error) 
 	}
 	return *new(T), fmt.Errorf("%s: %q is not one of %s", what, name, strings.Join(names, ", "))
 }
-
-// Goal is a goal's frozen spec, with the domain that gives it meaning.
-type Goal struct {
-	Spec   contracts.Spec
-	Domain domain.Domain
-}
-
-// Goal loads a spec. A build without its domain returns an error, and so leaves
-// the request to another worker.
-func (c Catalog) Goal(ctx context.Context, blobs blob.Store, digest contracts.Digest) (Goal, error) {
-	spec, err := blob.GetJSON[contracts.Spec](ctx, blobs, digest)
-	if err != nil {
-		return Goal{}, err
-	}
-	i := slices.IndexFunc(c.Domains, func(d domain.Domain) bool { return d.Ref() == spec.Domain })
-	if i < 0 {
-		return Goal{}, fmt.Errorf("this build lacks version %d of the domain %s: use the build that started the goal", spec.Domain.Version, spec.Domain.ID)
-	}
-	return Goal{Spec: spec, Domain: c.Domains[i]}, nil
-}
-
-// Base returns the snapshot that the goal started from.
-func (g Goal) Base() contracts.Snapshot { return *g.Spec.Workspace.Snapshot }

@@ -37,16 +37,18 @@ const busVariable = "PAWL_NATS_URL"
 
 // app is one run of the program.
 type app struct {
-	catalog  catalog.Catalog
-	program  string
-	out, err view.Screen
+	// built is what main listed, and catalog has the declarative domains too.
+	built, catalog catalog.Catalog
+	program        string
+	out, err       view.Screen
 
 	// workspace is what -C gave, or "".
-	workspace string
-	json      bool
-	format    report.Format
-	dirs      config.Dirs
-	servers   mcpclient.Servers
+	workspace  string
+	domainDirs []string
+	json       bool
+	format     report.Format
+	dirs       config.Dirs
+	servers    mcpclient.Servers
 	// asked says that a question has been put at the terminal.
 	asked bool
 	// code is the exit code of a command that returns no error.
@@ -55,7 +57,7 @@ type app struct {
 
 // Run runs a command line and returns its exit code.
 func Run(c catalog.Catalog, args []string) int {
-	a := &app{catalog: c, program: args[0], out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr)}
+	a := &app{built: c, catalog: c, program: args[0], out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr)}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends the process at once.
@@ -90,6 +92,7 @@ The project's own checks measure each change, and it is kept only if it is bette
 		root.Version = build.Main.Version
 	}
 	root.PersistentFlags().StringVarP(&a.workspace, "workspace", "C", "", "the workspace's `folder` (default .)")
+	root.PersistentFlags().StringArrayVar(&a.domainDirs, "domain-dir", nil, "a `folder` that holds a declarative domain, or several")
 	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
 	root.AddCommand(
 		a.runCommand(), a.gateCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
@@ -97,7 +100,8 @@ The project's own checks measure each change, and it is kept only if it is bette
 	)
 	root.AddCommand(a.respondCommands()...)
 	root.AddCommand(
-		a.detectCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.ledgerCommand(), a.promptsCommand(), a.mcpCommand(),
+		a.planCommand(), a.stepCommand(), a.eventCommand(),
+		a.detectCommand(), a.domainsCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.ledgerCommand(), a.promptsCommand(), a.mcpCommand(),
 	)
 	return root
 }
@@ -158,8 +162,11 @@ func (a *app) stack() (s stack.Stack, err error) {
 	if a.dirs, err = config.FindDirs(); err == nil {
 		a.dirs, err = a.dirs.Create()
 	}
-	if err := errors.Join(err, a.catalog.Validate()); err != nil {
+	if err := errors.Join(err, a.built.Validate()); err != nil {
 		return s, err
+	}
+	if err := a.declare(); err != nil {
+		return s, usage(err)
 	}
 	operator, err := config.ReadOperator(a.dirs.File)
 	for name := range operator.BaseURLs {

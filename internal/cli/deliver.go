@@ -18,10 +18,13 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// delivery is what should become of a goal's patch when the goal ends.
+// delivery is how a command sees a goal through, and what becomes of its patch.
 type delivery struct {
 	out, branch         string
 	apply, requireProof bool
+	stay                bool
+	// reports says that the command has done its job if the goal is left waiting, and keyless that it will call no model.
+	reports, keyless bool
 }
 
 func (a *app) addDelivery(cmd *cobra.Command) *delivery {
@@ -31,6 +34,7 @@ func (a *app) addDelivery(cmd *cobra.Command) *delivery {
 	f.BoolVar(&d.apply, "apply", false, "write a result that exits 0 into the workspace")
 	f.StringVar(&d.branch, "branch", "", "commit a result that exits 0 to a new branch of this `name`")
 	f.BoolVar(&d.requireProof, "require-proof", false, "exit 0 only if the outcome is verified")
+	f.BoolVar(&d.stay, "stay", false, "keep running while the goal waits for people, events or timers")
 	return d
 }
 

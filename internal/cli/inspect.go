@@ -26,6 +26,9 @@ func (a *app) onGoal(do func(context.Context, *client.Client, contracts.Result) 
 		if errors.Is(err, client.ErrUnknown) {
 			return usage(err)
 		}
+		if err == nil {
+			r, err = c.Wake(ctx, r)
+		}
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 	o := &options{flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	f, c, d := o.flags, &o.chosen, config.Defaults()
 	f.StringVar(&c.Model, "model", "", "the model, as `PROVIDER/NAME`; openai-compatible/NAME works with any Chat Completions server (default: by the first key that is set; none for no model)")
-	f.StringVar(&c.PlanModel, "plan-model", "", "a `model` that suggests an approach first")
+	f.StringVar(&c.PlanModel, "plan-model", "", "a `model` that makes the plan, or for one step suggests an approach")
 	f.StringVar(&c.EscalateModel, "escalate-model", "", "a stronger `model` that takes over when the first is stuck")
 	f.StringVar(&c.AdjudicateModel, "adjudicate-model", "", "a `model` that may veto a change which passes the checks")
 	f.StringArrayVar(&c.FallbackModels, "fallback-model", nil, "a `model` to try when another fails; repeat it for a chain")
@@ -54,7 +54,10 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 	f.StringVar(&c.BaseURL, "base-url", "", "the model server's `URL`, such as http://localhost:11434/v1")
 	f.StringVar(&c.Domain, "domain", "", "the domain's `id` (default: detected)")
 	f.StringVar(&c.Language, "language", "", "check only the projects in this `language`")
-	f.StringVar(&c.Plan, "plan", "", "the `kind` of plan: auto or single (default auto)")
+	f.StringVar(&c.Plan, "plan", "", "the `kind` of plan: auto, single or graph (default auto)")
+	f.BoolVar(&c.Review, "review", false, "show the interpretation and the plan, and wait for approval")
+	f.BoolVar(&c.Ask, "ask", false, "wait for a person before a stuck step ends the goal")
+	f.StringVar((*string)(&c.Replan), "replan", "", "the `mode` of changes to a plan: automatic, confirm or suggest (default: the domain's, which this can only tighten)")
 	f.StringVar(&c.Sandbox, "sandbox", "", "the `kind` of sandbox: auto, bubblewrap, landlock or none (default auto)")
 	f.StringArrayVar(&c.Tolerate, "tolerate", nil, "let failures that match this `pattern` stay; * matches anything")
 	f.StringArrayVar(&c.AllowTestChange, "allow-test-change", nil, "let the tests that match this `pattern` be changed or removed")
@@ -68,6 +71,9 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 	f.Func("agent-timeout", fmt.Sprintf("one such run's `time` (default %s)", d.AgentTimeout), limit(&c.AgentTimeout, parseDuration, "a duration such as 90s"))
 	f.Func("stall-timeout", fmt.Sprintf("the `time` that a model's reply may make no progress (default %s)", d.StallTimeout), limit(&c.StallTimeout, parseDuration, "a duration such as 90s"))
 	f.Func("approval-timeout", fmt.Sprintf("the `time` after which a question counts as rejected (default %s)", d.ApprovalTimeout), limit(&c.ApprovalTimeout, parseDuration, "a duration such as 90s"))
+	f.Func("max-branches", fmt.Sprintf("the most branches that a stuck step opens, a `number`; 1 for none (default %d)", d.MaxBranches), limit(&c.MaxBranches, strconv.Atoi, "a whole number"))
+	f.Func("max-parallel", fmt.Sprintf("the most agent steps at once, a `number` (default %d)", d.MaxParallel), limit(&c.MaxParallel, strconv.Atoi, "a whole number"))
+	f.Func("max-replans", fmt.Sprintf("the most patches that the model is asked for, a `number` (default %d)", d.MaxReplans), limit(&c.MaxReplans, strconv.Atoi, "a whole number"))
 	if len(names) == 0 {
 		cmd.Flags().AddFlagSet(f)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -27,7 +28,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  pawl run "make the checks pass"
   pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
 	})
-	options, measure, delivery := addOptions(cmd), addMeasure(cmd), a.addDelivery(cmd)
+	options, measure, material, delivery := addOptions(cmd), addMeasure(cmd), addMaterial(cmd), a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) (err error) {
 		submission := contracts.Submission{Goal: strings.Join(args, " ")}
 		if err := detector.CheckGoal(submission.Goal); err != nil {
@@ -39,7 +40,10 @@ func (a *app) runCommand() *cobra.Command {
 		if c.Local {
 			a.byKey(&submission.Options, c.Operator.Options)
 		}
-		if submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir()); err != nil {
+		if submission.Accept = measure.accept; c.Detector(nil).NeedsWorkspace(submission) {
+			submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir())
+		}
+		if err := cmp.Or(err, usage(material.addTo(&submission))); err != nil {
 			return err
 		}
 		return a.start(ctx, c, submission, measure, delivery)
@@ -109,21 +113,35 @@ func (a *app) start(ctx context.Context, c *client.Client, submission contracts.
 	if err := c.Submit(ctx, submission); err != nil {
 		return err
 	}
-	return a.attend(ctx, c, submission.ID, d, nil)
+	return a.attend(ctx, c, contracts.Result{ID: submission.ID}, d, nil)
 }
 
-// goOn keeps a local goal from ending as an error only because this shell lacks its keys.
-func (a *app) goOn(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, given *contracts.Response) error {
+// goOn keeps a local goal from ending as an error only because this shell lacks its keys, or this build its domain.
+func (a *app) goOn(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, news *client.News) error {
+	if !r.Ended.IsZero() {
+		return coded(exitRefused, fmt.Errorf("goal %s has already ended, as %s", r.ID, r.Outcome))
+	}
 	if r.Spec != "" && c.Unheld(r.ID) {
-		spec, err := blob.GetJSON[contracts.Spec](ctx, c.Blobs, r.Spec)
+		spec, err := a.specOf(ctx, c, r)
 		if err != nil {
 			return err
 		}
-		if err := a.lacks(spec); err != nil {
+		if _, err := a.catalog.DomainOf(spec); err != nil {
+			return coded(exitRefused, fmt.Errorf("%w. The goal is kept", err))
+		}
+		if err := a.lacks(spec); err != nil && !d.keyless {
 			return usage(fmt.Errorf("%w. The goal is kept", err))
 		}
 	}
-	return a.attend(ctx, c, r.ID, d, given)
+	return a.attend(ctx, c, r, d, news)
+}
+
+// specOf is empty for a goal that has yet to open.
+func (a *app) specOf(ctx context.Context, c *client.Client, r contracts.Result) (contracts.Spec, error) {
+	if r.Spec == "" {
+		return contracts.Spec{}, nil
+	}
+	return blob.GetJSON[contracts.Spec](ctx, c.Blobs, r.Spec)
 }
 
 func (a *app) lacks(spec contracts.Spec) error {
@@ -144,14 +162,21 @@ func (a *app) lacks(spec contracts.Spec) error {
 	return nil
 }
 
-func (a *app) attend(ctx context.Context, c *client.Client, id string, d *delivery, given *contracts.Response) error {
-	progress := view.NewProgress(a.err, id)
+func (a *app) attend(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, news *client.News) error {
+	progress := view.NewProgress(a.err, r.ID)
+	if r.World != nil && r.Outcome == contracts.Waiting {
+		// A plan is taken up many times, and its story is not told again each time.
+		progress.SkipTo(r.Head)
+	}
 	stop := context.AfterFunc(ctx, func() { progress.Say("Cancelling. Interrupt again to leave at once.") })
-	result, err := c.Attend(ctx, id, progress.Observe, a.responder(c, progress, given))
+	result, err := c.Attend(ctx, r.ID, client.Attention{Observe: progress.Observe, Respond: a.responder(c, progress), News: news, Stay: d.stay})
 	stop()
 	progress.Close()
+	if errors.As(err, new(client.Refusal)) {
+		return coded(exitRefused, err)
+	}
 	if err != nil {
-		return fmt.Errorf("%w\nThe goal is kept: %s resume %s", err, a.program, id)
+		return fmt.Errorf("%w\nThe goal is kept: %s resume %s", err, a.program, r.ID)
 	}
 	if !a.json {
 		fmt.Fprintln(a.err)
@@ -161,7 +186,9 @@ func (a *app) attend(ctx context.Context, c *client.Client, id string, d *delive
 
 // finish reports the result even if it cannot be delivered.
 func (a *app) finish(ctx context.Context, c *client.Client, r contracts.Result, d *delivery) error {
-	a.code = r.Outcome.ExitCode(d.requireProof)
+	if a.code = r.Outcome.ExitCode(d.requireProof); d.reports && r.Outcome == contracts.Waiting {
+		a.code = 0
+	}
 	report, undelivered := a.deliver(ctx, c, r, d)
 	if err := a.report(r, report); err != nil {
 		return err

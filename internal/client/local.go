@@ -48,7 +48,10 @@ func (l local) dir(id string) string { return filepath.Join(l.goals, id) }
 func (l local) ticketFile(id string) string { return filepath.Join(l.dir(id), "goal.json") }
 
 func (l local) submit(_ context.Context, submission contracts.Submission) error {
-	submission.Goal = redact.Text(submission.Goal)
+	submission.Goal, submission.Sources = redact.Text(submission.Goal), slices.Clone(submission.Sources)
+	for i, source := range submission.Sources {
+		submission.Sources[i].Text = redact.Text(source.Text)
+	}
 	data, err := json.Marshal(ticket{Format: contracts.Format, Submitted: time.Now().UTC(), Submission: submission})
 	if err != nil {
 		return err

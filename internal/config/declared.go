@@ -16,7 +16,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-type checkKeys struct {
+// CheckKeys is a check as a TOML file declares it.
+type CheckKeys struct {
 	ID       string `toml:"id"`
 	Command  string `toml:"command"`
 	Dir      string `toml:"dir"`
@@ -33,8 +34,9 @@ type sidecarKeys struct {
 	Ready   string `toml:"ready"`
 }
 
-func (k workspaceKeys) checks() (checks []contracts.Check, err error) {
-	for _, c := range k.Checks {
+// Checks returns an error that names each check that is wrong.
+func Checks(keys []CheckKeys) (checks []contracts.Check, err error) {
+	for _, c := range keys {
 		reader := &contracts.Reader{Format: strings.ToLower(c.Format), Report: c.Report, Pattern: c.Pattern, Class: cmp.Or(c.Class, "lint")}
 		tests, fault := declared.Validate(*reader)
 		switch {

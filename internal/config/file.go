@@ -46,15 +46,15 @@ type workspaceKeys struct {
 	Skip      []string          `toml:"skip"`
 	TestFiles []string          `toml:"test_files"`
 	Env       map[string]string `toml:"env"`
-	Checks    []checkKeys       `toml:"check"`
+	Checks    []CheckKeys       `toml:"check"`
 	Sidecars  []sidecarKeys     `toml:"sidecar"`
 }
 
 // ParseWorkspace reads a pawl.toml.
 func ParseWorkspace(data []byte) (Workspace, error) {
-	keys, err := decode[workspaceKeys](data)
+	keys, err := Decode[workspaceKeys](data)
 	o, invalid := keys.options()
-	checks, badChecks := keys.checks()
+	checks, badChecks := Checks(keys.Checks)
 	rig, badRig := keys.rig()
 	if err = cmp.Or(err, errors.Join(invalid, Validate(o), badChecks, badRig)); err != nil {
 		return Workspace{}, fmt.Errorf("%s: %w", WorkspaceFile, err)
@@ -62,7 +62,8 @@ func ParseWorkspace(data []byte) (Workspace, error) {
 	return Workspace{Options: o, Advisory: keys.Advisory, Skip: keys.Skip, Checks: checks, Rig: rig}, nil
 }
 
-func decode[T any](data []byte) (keys T, err error) {
+// Decode reads a TOML file, and refuses a key that it does not have.
+func Decode[T any](data []byte) (keys T, err error) {
 	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&keys)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
@@ -80,7 +81,7 @@ func decode[T any](data []byte) (keys T, err error) {
 func keyNames(t reflect.Type, unknown []string) (names []string) {
 	for _, field := range reflect.VisibleFields(t) {
 		name, table := field.Tag.Get("toml"), field.Type
-		if table.Kind() == reflect.Slice {
+		if table.Kind() == reflect.Slice || table.Kind() == reflect.Pointer {
 			table = table.Elem()
 		}
 		if len(unknown) > 1 && strings.EqualFold(name, unknown[0]) && table.Kind() == reflect.Struct {

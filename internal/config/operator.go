@@ -64,6 +64,12 @@ type operatorKeys struct {
 	AgentTimeout    *string              `toml:"agent_timeout"`
 	StallTimeout    *string              `toml:"stall_timeout"`
 	ApprovalTimeout *string              `toml:"approval_timeout"`
+	Review          bool                 `toml:"review"`
+	Ask             bool                 `toml:"ask"`
+	Replan          string               `toml:"replan"`
+	MaxBranches     *int                 `toml:"max_branches"`
+	MaxParallel     *int                 `toml:"max_parallel"`
+	MaxReplans      *int                 `toml:"max_replans"`
 	BaseURLs        map[string]string    `toml:"base_urls"`
 	MCP             []MCPServer          `toml:"mcp"`
 	Prices          map[string]priceKeys `toml:"prices"`
@@ -83,7 +89,9 @@ func (k operatorKeys) options() (contracts.Options, error) {
 	o.AllowTestChange, o.AllowPath = k.AllowTestChange, k.AllowPath
 	o.PlanModel, o.EscalateModel, o.AdjudicateModel, o.FallbackModels = k.PlanModel, k.EscalateModel, k.AdjudicateModel, k.FallbackModels
 	o.TextTools, o.Temperature, o.Agent, o.AgentEnv, o.AgentPath = k.TextTools, k.Temperature, k.Agent, k.AgentEnv, k.AgentPath
+	o.Review, o.Ask, o.Replan = k.Review, k.Ask, contracts.ReplanMode(k.Replan)
 	err = errors.Join(err,
+		limit("max_branches", k.MaxBranches, &o.MaxBranches), limit("max_parallel", k.MaxParallel, &o.MaxParallel), limit("max_replans", k.MaxReplans, &o.MaxReplans),
 		limit("context_tokens", k.ContextTokens, &o.ContextTokens), limit("max_rounds", k.MaxRounds, &o.MaxRounds),
 		duration("agent_timeout", k.AgentTimeout, &o.AgentTimeout), duration("stall_timeout", k.StallTimeout, &o.StallTimeout),
 		duration("approval_timeout", k.ApprovalTimeout, &o.ApprovalTimeout),
@@ -100,7 +108,7 @@ func ReadOperator(path string) (Operator, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Operator{}, err
 	}
-	keys, err := decode[operatorKeys](data)
+	keys, err := Decode[operatorKeys](data)
 	o, invalid := keys.options()
 	prices := map[string]contracts.Price{}
 	for model, p := range keys.Prices {

@@ -20,12 +20,15 @@ import (
 // MostTurns is the longest transcript whose references fit in one message.
 const MostTurns = 2000
 
+// MostAtOnce bounds both the branches of a round and the agent steps that run side by side.
+const MostAtOnce = 8
+
 type number interface{ ~int | ~int64 | ~float64 }
 
 // Defaults returns the options of a goal for which nothing is set.
 func Defaults() contracts.Options {
 	return contracts.Options{Plan: "auto", Sandbox: string(sandbox.Auto), Limits: contracts.Limits{
-		MaxTurns: 60, MaxTokens: 2_000_000, MaxRounds: 5,
+		MaxTurns: 60, MaxTokens: 2_000_000, MaxRounds: 5, MaxBranches: 3, MaxParallel: 4, MaxReplans: 10,
 		Timeout: contracts.Duration(time.Hour), CheckTimeout: contracts.Duration(10 * time.Minute), AgentTimeout: contracts.Duration(30 * time.Minute),
 		StallTimeout: contracts.Duration(5 * time.Minute), ApprovalTimeout: contracts.Duration(24 * time.Hour),
 	}}
@@ -43,7 +46,11 @@ func Over(upper, lower contracts.Options) contracts.Options {
 	if len(upper.FallbackModels) == 0 {
 		upper.FallbackModels = lower.FallbackModels
 	}
+	if upper.Replan = contracts.ReplanMode(strings.ToLower(string(upper.Replan))); lower.Replan != "" {
+		upper.Replan = upper.Replan.And(contracts.ReplanMode(strings.ToLower(string(lower.Replan))))
+	}
 	return contracts.Options{
+		Review: upper.Review || lower.Review, Ask: upper.Ask || lower.Ask, Replan: upper.Replan,
 		Domain: cmp.Or(upper.Domain, lower.Domain), Language: cmp.Or(upper.Language, lower.Language),
 		Model: cmp.Or(upper.Model, lower.Model), BaseURL: cmp.Or(upper.BaseURL, lower.BaseURL),
 		Plan: strings.ToLower(cmp.Or(upper.Plan, lower.Plan)), Sandbox: strings.ToLower(cmp.Or(upper.Sandbox, lower.Sandbox)),
@@ -59,7 +66,8 @@ func Over(upper, lower contracts.Options) contracts.Options {
 			MaxCost: cmp.Or(upper.MaxCost, lower.MaxCost), MaxRounds: cmp.Or(upper.MaxRounds, lower.MaxRounds),
 			Timeout: cmp.Or(upper.Timeout, lower.Timeout), CheckTimeout: cmp.Or(upper.CheckTimeout, lower.CheckTimeout),
 			AgentTimeout: cmp.Or(upper.AgentTimeout, lower.AgentTimeout), StallTimeout: cmp.Or(upper.StallTimeout, lower.StallTimeout),
-			ApprovalTimeout: cmp.Or(upper.ApprovalTimeout, lower.ApprovalTimeout),
+			ApprovalTimeout: cmp.Or(upper.ApprovalTimeout, lower.ApprovalTimeout), MaxReplans: cmp.Or(upper.MaxReplans, lower.MaxReplans),
+			MaxBranches: cmp.Or(upper.MaxBranches, lower.MaxBranches), MaxParallel: cmp.Or(upper.MaxParallel, lower.MaxParallel),
 		},
 	}
 }
@@ -77,6 +85,7 @@ func Within(l, ceiling contracts.Limits) (contracts.Limits, []string) {
 		drop("timeout", &l.Timeout, ceiling.Timeout), drop("check_timeout", &l.CheckTimeout, ceiling.CheckTimeout),
 		drop("max_rounds", &l.MaxRounds, ceiling.MaxRounds), drop("agent_timeout", &l.AgentTimeout, ceiling.AgentTimeout),
 		drop("stall_timeout", &l.StallTimeout, ceiling.StallTimeout), drop("approval_timeout", &l.ApprovalTimeout, ceiling.ApprovalTimeout),
+		drop("max_branches", &l.MaxBranches, ceiling.MaxBranches), drop("max_parallel", &l.MaxParallel, ceiling.MaxParallel), drop("max_replans", &l.MaxReplans, ceiling.MaxReplans),
 	}
 	return l, slices.DeleteFunc(looser, func(s string) bool { return s == "" })
 }
@@ -100,7 +109,7 @@ func Validate(o contracts.Options) error {
 	need(finite(o.MaxCost), "max_cost: it must be a number of dollars above 0")
 	for key, value := range map[string]int64{
 		"max_tokens": o.MaxTokens, "context_tokens": o.ContextTokens, "max_rounds": int64(o.MaxRounds), "timeout": int64(o.Timeout), "check_timeout": int64(o.CheckTimeout),
-		"agent_timeout": int64(o.AgentTimeout), "stall_timeout": int64(o.StallTimeout), "approval_timeout": int64(o.ApprovalTimeout),
+		"agent_timeout": int64(o.AgentTimeout), "stall_timeout": int64(o.StallTimeout), "approval_timeout": int64(o.ApprovalTimeout), "max_replans": int64(o.MaxReplans),
 	} {
 		need(value >= 0, "%s: it must be more than 0", key)
 	}
@@ -113,7 +122,9 @@ func Validate(o contracts.Options) error {
 	for _, name := range append(slices.Clone(o.AgentPath), cmp.Or(o.Bundle, "/")) {
 		need(filepath.IsAbs(name), "agent_path and bundle: %q is not an absolute path", name)
 	}
-	need(slices.Contains([]string{"", "auto", "single"}, strings.ToLower(o.Plan)), "plan: %q is not one of auto, single", o.Plan)
+	need(slices.Contains([]string{"", "auto", "single", "graph"}, strings.ToLower(o.Plan)), "plan: %q is not one of auto, single, graph", o.Plan)
+	need(o.Replan == "" || contracts.ReplanMode(strings.ToLower(string(o.Replan))).Valid(), "replan: %q is not one of automatic, confirm, suggest", o.Replan)
+	need(min(o.MaxBranches, o.MaxParallel) >= 0 && max(o.MaxBranches, o.MaxParallel) <= MostAtOnce, "max_branches and max_parallel: they must be from 1 to %d", MostAtOnce)
 	need(o.Sandbox == "" || slices.Contains(sandbox.Kinds(), sandbox.Kind(strings.ToLower(o.Sandbox))),
 		"sandbox: %q is not one of auto, bubblewrap, landlock, none", o.Sandbox)
 	for _, glob := range o.AllowPath {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,16 +15,20 @@ const maxResponses = 50
 
 // Begin returns the result of a goal about which nothing has been measured.
 func Begin(o contracts.Opened, at time.Time) contracts.Result {
-	return contracts.Result{
+	r := contracts.Result{
 		Format: contracts.Format, ID: o.ID, Goal: o.Goal, Domain: o.Domain.ID, DomainVersion: o.Domain.Version,
 		Outcome: contracts.Running, Findings: listed(contracts.Findings{}), Vetoes: []contracts.Veto{},
-		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec,
+		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec, Claims: o.Claims,
 	}
+	if o.Graph != nil {
+		r.World = &contracts.World{Domain: o.Domain, Steps: []contracts.LiveStep{}}
+	}
+	return r
 }
 
 // Fold returns r brought up to date with one event that happened at the given time.
 func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result {
-	switch {
+	switch r.World = foldWorld(r.World, e); {
 	case e.Opened != nil:
 		return Begin(*e.Opened, at)
 	case e.Thought != nil:
@@ -35,19 +40,36 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 	case e.Responded != nil && r.Question != nil:
 		response := fmt.Sprintf("%s: %s", e.Responded.Choice, clip.Line(r.Question.Text, 200))
 		r.Outcome, r.Question = contracts.Running, nil
-		r.Responses = append(slices.Clip(r.Responses[max(0, len(r.Responses)+1-maxResponses):]), response)
-	case e.Judged != nil:
-		flaky := slices.Concat(r.Flaky, e.Judged.Flaky)
-		if e.Judged.Account != nil {
-			r.Findings = e.Judged.Account.Findings
+		r.Responses = latest(r.Responses, response, maxResponses)
+	case e.Paced != nil:
+		if r.Outcome, r.Until = contracts.Running, e.Paced.Until; e.Paced.Resting {
+			r.Outcome = contracts.Waiting
 		}
-		r.Flaky = slices.Compact(slices.Sorted(slices.Values(flaky)))
-		r.Findings = listed(r.Findings)
-		if e.Judged.Verdict != contracts.Measured {
-			r.Vetoes, r.Obstacles = append([]contracts.Veto{}, e.Judged.Vetoes...), e.Judged.Obstacles
+	// A round's decisions come in any order, so only the one that is chosen counts.
+	case e.Judged != nil && e.Branch <= 1:
+		return judged(r, *e.Judged)
+	case e.Chose != nil:
+		if r.Searches = latest(r.Searches, e.Chose.Search, maxLatest); e.Chose.Decision != nil {
+			return judged(r, *e.Chose.Decision)
 		}
 	case e.Ended != nil:
-		return *e.Ended
+		// The world is in the log already, and could be too large to repeat.
+		world := r.World
+		r = *e.Ended
+		r.World = world
+	}
+	return r
+}
+
+func judged(r contracts.Result, d contracts.Decision) contracts.Result {
+	flaky := slices.Concat(r.Flaky, d.Flaky)
+	if d.Account != nil {
+		r.Findings = d.Account.Findings
+	}
+	r.Flaky = slices.Compact(slices.Sorted(slices.Values(flaky)))
+	r.Findings = listed(r.Findings)
+	if d.Verdict != contracts.Measured {
+		r.Vetoes, r.Obstacles, r.Drift = append([]contracts.Veto{}, d.Vetoes...), d.Obstacles, cmp.Or(d.Drift, r.Drift)
 	}
 	return r
 }

@@ -12,16 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
+	"github.com/pawl-dev/pawl/internal/star"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/shell"
 )
-
-// MaxSteps bounds the loading of a file, and each call of a hook.
-const MaxSteps = 10_000_000
 
 const (
 	fileHook    = "check_file_write"
@@ -62,11 +58,10 @@ type Set struct {
 // Compile loads policies by their file names. An error names the file and the line.
 func Compile(sources map[string]string) (Set, error) {
 	set := Set{hooks: map[string][]*starlark.Function{}}
-	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, Recursion: false}
 	for _, file := range slices.Sorted(maps.Keys(sources)) {
-		globals, err := starlark.ExecFileOptions(options, newThread(), file, sources[file], builtins)
+		globals, err := star.Load(file, sources[file], builtins)
 		if err != nil {
-			return Set{}, located(err)
+			return Set{}, err
 		}
 		for _, name := range globals.Keys() {
 			function, isFunction := globals[name].(*starlark.Function)
@@ -83,24 +78,6 @@ func Compile(sources map[string]string) (Set, error) {
 		}
 	}
 	return set, nil
-}
-
-func newThread() *starlark.Thread {
-	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
-	thread.SetMaxExecutionSteps(MaxSteps)
-	return thread
-}
-
-// located adds the place to an error at run time. Other errors have it.
-func located(err error) error {
-	if failed, ran := errors.AsType[*starlark.EvalError](err); ran {
-		for _, frame := range slices.Backward(failed.CallStack) {
-			if frame.Pos.Line > 0 {
-				return fmt.Errorf("%s: %w", frame.Pos, err)
-			}
-		}
-	}
-	return err
 }
 
 // FileWrite judges a file's new content, which is empty if it is deleted.
@@ -129,21 +106,20 @@ func (s Set) Tool(name, arguments string) Verdict {
 	if len(s.hooks[toolHook]) == 0 {
 		return Verdict{}
 	}
-	decoded, err := starlark.Call(newThread(), json.Module.Members["decode"], starlark.Tuple{starlark.String(arguments)}, nil)
+	decoded, err := star.FromJSON(arguments)
 	if err != nil {
 		return Verdict{Deny, "the call cannot be judged: " + err.Error()}
 	}
-	decoded.Freeze()
 	return s.ask(toolHook, starlark.String(name), decoded)
 }
 
 func (s Set) ask(hook string, arguments ...starlark.Value) (strictest Verdict) {
 	for _, function := range s.hooks[hook] {
-		returned, err := starlark.Call(newThread(), function, arguments, nil)
+		returned, err := star.Call(function, arguments...)
 		given, isVerdict := returned.(value)
 		switch {
 		case err != nil:
-			given = value{Deny, "the policy failed at " + located(err).Error()}
+			given = value{Deny, "the policy failed at " + err.Error()}
 		case !isVerdict:
 			given = value{Deny, fmt.Sprintf("%s: %s returned a %s, and not allow(), deny() or prompt()", function.Position(), hook, returned.Type())}
 		default:

@@ -67,10 +67,15 @@ func (b Bundle) read(name string) (string, error) {
 }
 
 // Load returns the built-in libraries under those of the bundle in dir, which must agree with its manifest.
-func Load(dir string) (Libraries, error) {
-	stock, err := Open("")
-	if err != nil || dir == "" {
-		return stock.Libraries, errors.Join(err, stock.verify())
+func Load(dir string) (Libraries, error) { return LoadOver(nil, dir) }
+
+// LoadOver is Load with a domain's sections between the two.
+func LoadOver(sections map[string]string, dir string) (Libraries, error) {
+	stock, errStock := Open("")
+	middle, errMiddle := Parse(sections)
+	lower := middle.over(stock.Libraries)
+	if err := errors.Join(errStock, errMiddle); err != nil || dir == "" {
+		return lower, errors.Join(err, stock.verify())
 	}
 	own, err := Open(dir)
 	if err != nil {
@@ -79,7 +84,7 @@ func Load(dir string) (Libraries, error) {
 	if err := own.verify(); err != nil {
 		return Libraries{}, fmt.Errorf("the bundle %s differs from its manifest. If that is meant, run pawl prompts manifest on it:\n%w", dir, err)
 	}
-	return own.over(stock.Libraries), nil
+	return own.over(lower), nil
 }
 
 type manifest struct {

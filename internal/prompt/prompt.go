@@ -24,18 +24,26 @@ const (
 	Summarize  = "summarize"
 	Agent      = "agent"
 	Notice     = "notice"
+	// World follows the brief at each of the planning stages, which have libraries of their own names.
+	World = "world"
 )
 
 var (
 	// Every library has the common variables, and then its own.
-	common    = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout"}
+	common    = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "sources", "input"}
+	planning  = []string{"instructions", "objectives", "capabilities", "executors"}
 	variables = map[string][]string{
 		Bootstrap: nil, Agent: nil, Plan: nil, Explore: {"findings", "directions"},
 		Correct:    {"rejected", "kept", "findings", "directions", "tried"},
 		Adjudicate: {"text"}, Summarize: {"text"}, Notice: {"text", "reply"},
+		string(contracts.StageInterpret): planning, string(contracts.StagePlan): planning, string(contracts.StageAssess): planning, string(contracts.StageReplan): planning,
+		World: {"now", "later", "interpretation", "world", "cause", "reach"},
 	}
 	// A workspace or a model has a hand in these, so no bundle can leave them undelimited.
-	untrusted = map[string]bool{"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true}
+	untrusted = map[string]bool{
+		"sources": true, "later": true, "interpretation": true, "world": true, "cause": true,
+		"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true,
+	}
 )
 
 // Values holds variables by name.

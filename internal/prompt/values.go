@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ func specValues(spec contracts.Spec) Values {
 	return Values{
 		"domain_id": spec.Domain.ID, "goal": spec.Goal, "rejections": strconv.Itoa(spec.Energy.Budget),
 		"waivers": strings.Join(spec.Options.AllowTestChange, ", "), "guidance": spec.Guidance, "layout": spec.Layout,
+		"sources": Sources(spec.Sources), "input": string(spec.Input),
 		"checks": list("", spec.Checks, func(c contracts.Check) string {
 			if c.Required {
 				return clip.Line(c.ID, maxLine)
@@ -64,4 +66,20 @@ func list[T any](heading string, items []T, show func(T) string) string {
 		return ""
 	}
 	return heading + strings.Join(lines, "\n")
+}
+
+// List returns a list in Markdown, or "".
+func List(items []string) string { return list("", items, func(item string) string { return item }) }
+
+// Sources returns each text under the name by which it is quoted.
+func Sources(sources []contracts.Source) string {
+	var parts []string
+	for _, s := range sources {
+		heading := "Source " + s.Name
+		if s.Asked != "" {
+			heading += fmt.Sprintf(", the user's answer to %q", s.Asked)
+		}
+		parts = append(parts, heading+":\n"+cmp.Or(s.Text, "[nothing]"))
+	}
+	return strings.Join(parts, "\n\n")
 }

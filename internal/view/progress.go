@@ -8,6 +8,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // Progress tells a goal's story as it happens. On a terminal it keeps a status
@@ -19,6 +20,8 @@ type Progress struct {
 	stop    chan struct{}
 	// When stopped there is no status line, and when paused it is not even erased.
 	stopped, paused bool
+	// skipTo is the last record that is not told.
+	skipTo contracts.Digest
 }
 
 const (
@@ -28,7 +31,7 @@ const (
 
 // NewProgress starts the story of a goal. Close it before writing anything else to the screen.
 func NewProgress(screen Screen, id string) *Progress {
-	p := &Progress{story: story{Screen: screen, waits: map[int]string{}}, started: time.Now(), stop: make(chan struct{})}
+	p := &Progress{story: story{Screen: screen, waits: map[int]string{}, offers: map[contracts.Place]contracts.Offered{}}, started: time.Now(), stop: make(chan struct{})}
 	p.Say("Goal " + id)
 	if screen.Terminal() {
 		go p.animate()
@@ -41,9 +44,17 @@ func (p *Progress) Observe(record journal.Sealed) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range record.Events {
-		p.print(p.story.tell(e, record.Time))
+		if line := p.story.tell(e, record.Time); p.skipTo == "" {
+			p.print(line)
+		}
+	}
+	if p.skipTo == record.Digest {
+		p.skipTo = ""
 	}
 }
+
+// SkipTo starts the story after a record. Call it before Observe.
+func (p *Progress) SkipTo(head contracts.Digest) { p.skipTo = head }
 
 // Say adds a line of Pawl's own.
 func (p *Progress) Say(line string) {

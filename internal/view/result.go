@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,24 +53,33 @@ func (s Screen) Result(r contracts.Result, report Report) {
 		fmt.Fprintln(s, Inert(r.Detail))
 	}
 	fmt.Fprintln(s)
-	if q := r.Question; q != nil {
+	if r.World != nil {
+		p.world(*r.World)
+	}
+	if q := r.Question; q != nil && q.Expires.IsZero() {
+		p.rows("Question", Inert(q.Text))
+	} else if q != nil {
 		p.rows("Question", Inert(q.Text), p.paint(faint, "until "+q.Expires.Local().Format(time.DateTime)))
 	}
 	p.names("Changed", r.Files, "files")
 	p.names("Fixed", r.Fixed, "fixed")
 	p.names("Witnesses", r.Witnesses, "witnesses")
+	p.names("To confirm", r.Unconfirmed, "unconfirmed")
 	p.names("Flaky", r.Flaky, "flaky")
 	p.names("Tolerated", r.Tolerated, "tolerated")
 	p.names("Frozen", r.Frozen, "frozen")
 	p.names("Depends", r.Dependencies, "dependencies")
 	p.names("Waived", r.Waivers, "waivers")
 	p.names("Responses", r.Responses, "")
+	p.list("Branches", each(r.Searches, search), 0)
 	p.list("Vetoes", each(r.Vetoes, func(v contracts.Veto) string { return oneLine(fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail)) }), 0)
 	p.list("Last try", each(r.Obstacles, p.residual), 0)
 	if r.Certificate != nil {
 		p.certificate(*r.Certificate)
 	}
-	p.figures()
+	if p.figures(); p.Full {
+		p.origins()
+	}
 	p.names("Notes", r.Notes, "notes")
 	p.rows("Delivered", each(report.Delivered, oneLine)...)
 	p.rows("Next", p.next()...)
@@ -111,6 +121,12 @@ func (p *page) residual(r contracts.Residual) string {
 
 func (p *page) figures() {
 	r := p.r
+	if r.World != nil && r.Sandbox == "" {
+		r.Energy.Curve = nil
+	}
+	if r.Drift != nil {
+		p.rows("Drift", fmt.Sprintf("%.3g from what was proposed, against a claimed bound of %g", r.Drift.Distance, r.Drift.Bound))
+	}
 	if energy := curve(r.Energy.Curve); energy != "" && r.Certificate != nil && len(r.Certificate.Components) > 0 {
 		components := r.Certificate.Components
 		parts := each(slices.Sorted(maps.Keys(components)), func(name string) string { return name + " " + number(components[name]) })
@@ -130,10 +146,19 @@ func (p *page) figures() {
 	if p.rows("Spent", spent); r.Sandbox != "" {
 		p.rows("Sandbox", r.Sandbox)
 	}
-	if p.Full && r.Workspace.Path != "" {
+}
+
+// origins says under what terms the goal ran.
+func (p *page) origins() {
+	r := p.r
+	if c := r.Claims; c != nil {
+		claim := func(c contracts.Claim) string { return oneLine(cmp.Or(c.Claimed, "not claimed: "+c.NotClaimed)) }
+		p.rows("Domain", fmt.Sprintf("%s, version %d", r.Domain, r.DomainVersion), "stability: "+claim(c.Stability), "barrier: "+claim(c.Barrier))
+	}
+	if r.Workspace.Path != "" {
 		p.rows("Workspace", oneLine(r.Workspace.Path))
 	}
-	if p.Full && r.Head != "" {
+	if r.Head != "" {
 		p.rows("Chain", string(r.Head))
 	}
 }
@@ -147,10 +172,13 @@ func (p *page) next() (commands []string) {
 	patch, open := p.r.Delivered != nil, p.r.Ended.IsZero()
 	if q := p.r.Question; q != nil {
 		offer(q.Change != nil, "diff", "read the change")
+		offer(q.Kind == contracts.ApprovePlan, "plan", "print it, to edit for approve --plan-file")
 		offer(q.Takes(contracts.Approve), "approve", "allow it, and go on")
 		offer(q.Takes(contracts.Tell), "answer", "put your answer after the id")
 		offer(true, "reject", "refuse it, and go on")
 	}
+	commands = append(commands, p.nextSteps()...)
+	offer(!p.r.Until.IsZero() && !p.Stalled, "resume", "go on once the timer is due, or at once with --stay")
 	offer(p.Stalled, "resume", "go on from where it stopped")
 	offer(open, "cancel", "end it")
 	offer(patch, "diff", "read the patch")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -16,10 +17,11 @@ import (
 // story turns a goal's events into lines.
 type story struct {
 	Screen
-	result  contracts.Result
-	purpose contracts.Purpose
-	// candidate is the tree being judged.
-	candidate string
+	result contracts.Result
+	graph  bool
+	// offers holds the tree being judged at each place, and offered is that of the event being told.
+	offers  map[contracts.Place]contracts.Offered
+	offered contracts.Offered
 	// model is the last that replied.
 	model string
 	// waits names what each outstanding request waits for.
@@ -29,14 +31,22 @@ type story struct {
 // tell returns the line for an event, or "".
 func (s *story) tell(e contracts.Event, at time.Time) string {
 	s.result = journal.Fold(s.result, e, at)
+	if s.graph = s.graph || s.result.World != nil; e.Offered != nil {
+		s.offers[e.Place] = *e.Offered
+	}
+	s.offered = s.offers[e.Place]
+	return s.label(e.Place, cmp.Or(s.tellOfWork(e), s.tellOfPlan(e)))
+}
+
+func (s *story) tellOfWork(e contracts.Event) string {
 	awaited := s.waits[e.Request]
 	delete(s.waits, e.Request)
 	switch {
 	case e.Asked != nil:
 		s.waits[e.Request] = s.awaited(*e.Asked)
+	case s.offered.Purpose == contracts.ForBaseline && s.result.Workspace.Snapshot.Tree == snapshot.EmptyTree && s.graph && (e.Offered != nil || e.Judged != nil):
 	case e.Offered != nil:
-		s.purpose, s.candidate = e.Offered.Purpose, e.Offered.Candidate.Tree
-		return s.paint(strong, headings[s.purpose])
+		return s.paint(strong, headings[s.offered.Purpose])
 	case e.Engaged != nil:
 		return s.paint(strong, s.engaged(*e.Engaged))
 	case e.Measured != nil && awaited != "":
@@ -94,6 +104,7 @@ var headings = map[contracts.Purpose]string{
 	contracts.ForBaseline: "Measuring the workspace",
 	contracts.ForPreview:  "Quick checks on the draft",
 	contracts.ForGate:     "Judging the candidate",
+	contracts.ForMerge:    "Judging it beside the other steps",
 }
 
 func (s *story) awaited(asked contracts.Asked) string {
@@ -111,7 +122,7 @@ func (s *story) awaited(asked contracts.Asked) string {
 }
 
 func (s *story) variant(m contracts.Measurement) string {
-	onBase := m.Snapshot.Tree != s.candidate
+	onBase := m.Snapshot.Tree != s.offered.Candidate.Tree
 	var words []string
 	switch {
 	case m.Graft != nil && m.Graft.Part == contracts.PartRules:
@@ -120,7 +131,7 @@ func (s *story) variant(m contracts.Measurement) string {
 		words = append(words, "new tests", "old code")
 	case m.Graft != nil:
 		words = append(words, "old tests", "new code")
-	case onBase && s.purpose == contracts.ForGate:
+	case onBase && s.offered.Purpose == contracts.ForGate:
 		words = append(words, "old code")
 	}
 	if m.Times > 0 {
@@ -164,10 +175,12 @@ func (s *story) measured(check string, r contracts.Reading) string {
 
 func (s *story) judged(d contracts.Decision) string {
 	switch {
-	case s.purpose == contracts.ForPreview:
+	case s.offered.Purpose == contracts.ForPreview:
 		return ""
 	case d.Verdict == contracts.Measured:
 		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
+	case d.Verdict.Accepted() && (d.Account == nil || len(s.result.Energy.Curve) == 0 || s.result.Energy.After != d.Energy):
+		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), number(d.Energy))
 	case d.Verdict.Accepted():
 		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), curve(s.result.Energy.Curve))
 	default:

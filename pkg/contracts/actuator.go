@@ -26,6 +26,8 @@ type Action struct {
 	Approved Digest `json:"approved,omitempty"`
 	// Stored is the number of bytes that the goal's drafts have taken so far.
 	Stored int64 `json:"stored,omitempty"`
+	// Merge, if set, is done in place of any actuator's work.
+	Merge *Merge `json:"merge,omitempty"`
 }
 
 // Effect is what an action did.
@@ -46,4 +48,6 @@ type Effect struct {
 	Risky bool `json:"risky,omitempty"`
 	// Stored is the number of bytes that the new draft took.
 	Stored int64 `json:"stored,omitempty"`
+	// Conflicts lists the files that a merge could not join.
+	Conflicts []string `json:"conflicts,omitempty"`
 }

@@ -12,6 +12,11 @@ type Case struct {
 	// Adjudicate says that the candidate needs the adjudicator's Opinion before it is accepted.
 	Adjudicate bool     `json:"adjudicate,omitempty"`
 	Opinion    *Opinion `json:"opinion,omitempty"`
+	// Summary is the actuator's word on the candidate.
+	Summary string `json:"summary,omitempty"`
+	// Alone is the standing of the step that is being merged, and Conflicts is what the merge could not join.
+	Alone     Digest   `json:"alone,omitempty"`
+	Conflicts []string `json:"conflicts,omitempty"`
 }
 
 // Opinion is the adjudicator's word on a candidate. It can veto, and never accept.
@@ -27,6 +32,8 @@ const (
 	ForBaseline Purpose = "baseline" // to learn what is wrong with the base
 	ForPreview  Purpose = "preview"  // to tell the actuator how its draft is doing
 	ForGate     Purpose = "gate"     // to accept or reject a candidate
+	ForStep     Purpose = "step"     // to learn a step's share of what is wrong with the checkpoint
+	ForMerge    Purpose = "merge"    // to accept or reject a step's work beside that of the others
 )
 
 // Ruling is the scorer's reply: the evidence that it still needs, or a decision.
@@ -55,9 +62,12 @@ type Decision struct {
 	Packet  Digest `json:"packet,omitempty"`
 	// Directed says that the packet holds at least one direction.
 	Directed bool `json:"directed,omitempty"`
-	// Standing and Account are set for the base and for each accepted candidate.
+	// Standing is set for each tree that work can go on from, and Account if that is also the goal's checkpoint.
 	Standing Digest   `json:"standing,omitempty"`
 	Account  *Account `json:"account,omitempty"`
+	// Failure is the same for two candidates that were rejected with the same findings.
+	Failure Digest `json:"failure,omitempty"`
+	Drift   *Drift `json:"drift,omitempty"`
 }
 
 // Verdict is the gate's answer.

@@ -37,12 +37,36 @@ type Event struct {
 	Measured  *Reading   `json:"measured,omitempty"`
 	Judged    *Decision  `json:"judged,omitempty"`
 	Ended     *Result    `json:"ended,omitempty"`
+
+	// From a request to a plan, and from a cause to a patch.
+	Drafted     *Drafted  `json:"drafted,omitempty"`
+	Sourced     *Source   `json:"sourced,omitempty"`
+	Interpreted *JSON     `json:"interpreted,omitempty"`
+	Proposed    *Proposal `json:"proposed,omitempty"`
+	Adopted     *Adopted  `json:"adopted,omitempty"`
+	Flagged     *Cause    `json:"flagged,omitempty"`
+	Dropped     *Replan   `json:"dropped,omitempty"`
+
+	// The plan at work.
+	Moved    *Moved       `json:"moved,omitempty"`
+	Observed *Observation `json:"observed,omitempty"`
+	Reported *StepReport  `json:"reported,omitempty"`
+	Heard    *Heard       `json:"heard,omitempty"`
+	Paced    *Paced       `json:"paced,omitempty"`
+	Began    *Began       `json:"began,omitempty"`
+	// Queued is a step's checkpoint, which waits to be merged.
+	Queued *Snapshot `json:"queued,omitempty"`
+
+	// A step that is stuck. Parked says why a branch submits nothing.
+	Climbed *Climbed `json:"climbed,omitempty"`
+	Parked  *Impasse `json:"parked,omitempty"`
+	Chose   *Chose   `json:"chose,omitempty"`
 }
 
 // Place is where in a goal something happens. The zero value is the goal itself.
 type Place struct {
 	Step string `json:"step,omitempty"`
-	// Branch counts the step's branches from 1.
+	// Branch is 1 for the step's own line of work. The branches of a round follow it.
 	Branch int `json:"branch,omitempty"`
 }
 
@@ -70,6 +94,12 @@ type Opened struct {
 	Rejections int `json:"rejections,omitempty"`
 	// Cadence is the number of mutations between quick checks, or zero for none.
 	Cadence int `json:"cadence,omitempty"`
+	// Graph is set unless the goal is to have one step.
+	Graph *Graph `json:"graph,omitempty"`
+	// Ask says that a stuck step may wait for a person, and Confirm that one must confirm a hard pass.
+	Ask     bool    `json:"ask,omitempty"`
+	Confirm bool    `json:"confirm,omitempty"`
+	Claims  *Claims `json:"claims,omitempty"`
 	// Trace is the W3C traceparent that recovered work continues.
 	Trace string `json:"trace,omitempty"`
 }
@@ -79,16 +109,10 @@ type Clocked struct {
 	Deadline time.Time `json:"deadline"`
 }
 
-// Planned gives the goal its steps.
+// Planned gives a goal without a Graph its one step.
 type Planned struct {
 	Version int    `json:"version"`
 	Steps   []Step `json:"steps"`
-}
-
-// Step is one node of a plan.
-type Step struct {
-	ID    string   `json:"id"`
-	After []string `json:"after,omitempty"`
 }
 
 // Engaged hands a branch to an actuator, and opens the branch if it is new.
@@ -109,6 +133,7 @@ type Asked struct {
 	Reserved    *Reserve     `json:"reserved,omitempty"`
 	Duty        Duty         `json:"duty,omitempty"`
 	Compact     bool         `json:"compact,omitempty"`
+	Merge       *Merge       `json:"merge,omitempty"`
 }
 
 // Compacted replaces a branch's transcript with a shorter one.
@@ -121,6 +146,10 @@ type Offered struct {
 	Purpose   Purpose  `json:"purpose"`
 	Candidate Snapshot `json:"candidate"`
 	Summary   string   `json:"summary,omitempty"`
+	// Output is what the step's capability produced.
+	Output JSON `json:"output,omitempty"`
+	// Conflicts lists the files that a merge could not join.
+	Conflicts []string `json:"conflicts,omitempty"`
 }
 
 // Wanted records the evidence that the scorer expects before it is asked again.

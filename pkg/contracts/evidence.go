@@ -98,6 +98,15 @@ type Report struct {
 	Dark bool `json:"dark,omitempty"`
 	// Unavailable says why an advisory check was not run.
 	Unavailable string `json:"unavailable,omitempty"`
+	Marks       []Mark `json:"marks,omitempty"`
+}
+
+// Mark is something that a check saw and that is no fault, such as a citation. Only the domain's audit reads it.
+type Mark struct {
+	Kind  string `json:"kind"`
+	Name  string `json:"name"`
+	Value string `json:"value,omitempty"`
+	Path  string `json:"path,omitempty"`
 }
 
 // Rigged returns the units in which tests passed while a planted one did not fail.

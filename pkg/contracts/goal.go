@@ -14,6 +14,12 @@ type Submission struct {
 	Hidden *Snapshot `json:"hidden,omitempty"`
 	// Patch is a diff to judge. With it, no other actuator runs.
 	Patch Digest `json:"patch,omitempty"`
+	// Sources are texts that the goal may rest on, beside its own.
+	Sources []Source `json:"sources,omitempty"`
+	// Input is an object that the domain gets, with the goal as its request.
+	Input JSON `json:"input,omitempty"`
+	// PlanFile is a Plan that the user wrote, in place of one from a model.
+	PlanFile JSON `json:"plan_file,omitempty"`
 	Options
 }
 
@@ -48,6 +54,12 @@ type Options struct {
 	AllowPath       []string `json:"allow_path,omitempty"`
 	Bundle          string   `json:"bundle,omitempty"`
 
+	// Review holds the first plan until a person has approved it.
+	Review bool `json:"review,omitempty"`
+	// Ask has a stuck step wait for a person before it ends.
+	Ask    bool       `json:"ask,omitempty"`
+	Replan ReplanMode `json:"replan,omitempty"`
+
 	PlanModel       string   `json:"plan_model,omitempty"`
 	EscalateModel   string   `json:"escalate_model,omitempty"`
 	AdjudicateModel string   `json:"adjudicate_model,omitempty"`
@@ -79,6 +91,9 @@ type Limits struct {
 	AgentTimeout    Duration `json:"agent_timeout,omitempty"`
 	StallTimeout    Duration `json:"stall_timeout,omitempty"`
 	ApprovalTimeout Duration `json:"approval_timeout,omitempty"`
+	MaxBranches     int      `json:"max_branches,omitempty"`
+	MaxParallel     int      `json:"max_parallel,omitempty"`
+	MaxReplans      int      `json:"max_replans,omitempty"`
 }
 
 // Cancellation asks the planner to end a goal.

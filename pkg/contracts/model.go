@@ -38,6 +38,8 @@ type Prompt struct {
 	Compact    bool    `json:"compact,omitempty"`
 	Transcript []Entry `json:"transcript"`
 	Reserved   Reserve `json:"reserved"`
+	// Case is set when the planning model works on the goal's graph.
+	Case *PlanningCase `json:"case,omitempty"`
 }
 
 // Reserve is the part of the budget that is set aside for one model call.
@@ -77,6 +79,10 @@ const (
 	EntryDeclined   EntryKind = "declined"   // no blob: a person refused, or did not respond
 	EntryAnswer     EntryKind = "answer"     // no blob: a person's answer
 	EntryTakeover   EntryKind = "takeover"   // no blob: why the last actuator was replaced
+	EntryStep       EntryKind = "step"       // no blob: the step to work on
+	EntryStrategy   EntryKind = "strategy"   // no blob: how a branch should go about it
+	EntryAdvice     EntryKind = "advice"     // no blob: what a person said of a step that was stuck
+	EntryFindings   EntryKind = "findings"   // no blob: why a proposal or an output is not valid
 )
 
 // Thought is a model's turn, with as much of it as the planner needs.
@@ -104,6 +110,8 @@ type Intent struct {
 	// Words is a submission's summary, or the reason for giving up.
 	Words     string `json:"words,omitempty"`
 	Malformed bool   `json:"malformed,omitempty"`
+	// Value is a submission's output, or all the arguments of a planning model's call. Only the first is recorded.
+	Value JSON `json:"value,omitempty"`
 }
 
 // Message is one message of a conversation, in no provider's format.

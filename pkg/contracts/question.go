@@ -12,7 +12,7 @@ type Question struct {
 	Text   string `json:"text"`
 	// Change leads from the draft to what it would become, for ApproveChange.
 	Change *[2]Snapshot `json:"change,omitempty"`
-	// At Expires the question counts as rejected.
+	// At Expires the question counts as rejected. One with no such time waits for ever.
 	Expires time.Time `json:"expires,omitzero"`
 }
 
@@ -24,6 +24,9 @@ const (
 	ApproveCall   QuestionKind = "approve_call"   // a call that has not run
 	ApproveChange QuestionKind = "approve_change" // what an action made of the draft
 	NeedAnswer    QuestionKind = "answer"         // the model's own question
+	NeedAdvice    QuestionKind = "advice"         // a step is stuck
+	ApprovePlan   QuestionKind = "approve_plan"   // the world's proposal: a first plan or a patch
+	ApproveEnd    QuestionKind = "approve_end"    // a hard pass
 )
 
 // Response is a person's word on a Question.
@@ -35,6 +38,10 @@ type Response struct {
 	Choice   Choice `json:"choice"`
 	// Text is the answer, or the reason for a rejection. It may have MaxResponse bytes.
 	Text string `json:"text,omitempty"`
+	// Plan is a whole Plan that an approval puts in place of the one proposed.
+	Plan JSON `json:"plan,omitempty"`
+	// Receipt is any unique text. The goal's log answers with it in a Heard.
+	Receipt string `json:"receipt,omitempty"`
 }
 
 // MaxResponse bounds a response's text.
@@ -43,15 +50,20 @@ const MaxResponse = 4000
 // Choice is what became of a question.
 type Choice string
 
-// The choices. Only the planner makes the last.
+// The choices. Only the planner makes the last two.
 const (
-	Approve Choice = "approve"
-	Reject  Choice = "reject"
-	Tell    Choice = "answer"
-	Expire  Choice = "expire"
+	Approve  Choice = "approve"
+	Reject   Choice = "reject"
+	Tell     Choice = "answer"
+	Expire   Choice = "expire"
+	Withdraw Choice = "withdraw"
 )
 
 // Takes reports whether a person may make a choice on the question.
 func (q Question) Takes(choice Choice) bool {
-	return choice == Reject || (choice == Tell && q.Kind == NeedAnswer) || (choice == Approve && q.Kind != NeedAnswer)
+	words := q.Kind == NeedAnswer || q.Kind == NeedAdvice
+	return choice == Reject || (choice == Tell && words) || (choice == Approve && !words)
 }
+
+// Expired reports whether the question counts as rejected by now.
+func (q Question) Expired(now time.Time) bool { return !q.Expires.IsZero() && !now.Before(q.Expires) }

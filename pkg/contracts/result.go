@@ -31,6 +31,14 @@ type Result struct {
 	Ended     time.Time `json:"ended,omitzero"`
 	// Spec is the digest of the settings, checks, policies and prompts that the goal ran under.
 	Spec Digest `json:"spec,omitempty"`
+	// World is the plan and its state, if the goal has a graph. Until is when its next timer fires.
+	World *World    `json:"world,omitempty"`
+	Until time.Time `json:"until,omitzero"`
+	// Searches holds the latest rounds of branches.
+	Searches []Search `json:"searches,omitempty"`
+	// Drift is that of the last candidate judged, if the domain has a geometry.
+	Drift  *Drift  `json:"drift,omitempty"`
+	Claims *Claims `json:"claims,omitempty"`
 	// Head is the digest of the goal's latest record.
 	Head Digest `json:"head,omitempty"`
 }
@@ -49,6 +57,8 @@ type Findings struct {
 	Frozen       []string `json:"frozen"`
 	Dependencies []string `json:"dependencies"`
 	Notes        []string `json:"notes"`
+	// Unconfirmed lists what the change asserts and no check can confirm. With any, the outcome is not Verified.
+	Unconfirmed []string `json:"unconfirmed,omitempty"`
 	// Omitted counts, by the list's name, the entries that did not fit in a message.
 	Omitted map[string]int `json:"omitted,omitempty"`
 	Sandbox string         `json:"sandbox"`

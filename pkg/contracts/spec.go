@@ -31,6 +31,22 @@ type Spec struct {
 	Layout   string `json:"layout,omitempty"`
 	// Notes go into the result, for settings that were not taken as written.
 	Notes []string `json:"notes,omitempty"`
+
+	// Sources, Input and PlanFile are the submission's.
+	Sources  []Source `json:"sources,omitempty"`
+	Input    JSON     `json:"input,omitempty"`
+	PlanFile JSON     `json:"plan_file,omitempty"`
+	Graph    *Graph   `json:"graph,omitempty"`
+	// Declared is the domain itself, if that is a declarative one.
+	Declared *Declaration `json:"declared,omitempty"`
+}
+
+// Declaration is the folder of a declarative domain.
+type Declaration struct {
+	// Dir is where it was read, and where a later version would be.
+	Dir string `json:"dir"`
+	// Files holds the text of each one, by its path in the folder.
+	Files map[string]string `json:"files"`
 }
 
 // Rig is what a workspace declares that its tests need.

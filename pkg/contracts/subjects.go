@@ -13,6 +13,8 @@ var (
 	Open    = Topic[Opened]{pattern: "pawl.goals.open"}
 	Cancel  = Topic[Cancellation]{pattern: "pawl.goals.cancel"}
 	Respond = Topic[Response]{pattern: "pawl.goals.respond"}
+	Reports = Topic[StepReport]{pattern: "pawl.goals.step"}
+	Observe = Topic[DomainEvent]{pattern: "pawl.goals.event"}
 	Events  = Topic[Record]{pattern: "pawl.events.<id>", tokens: func(r Record) string { return r.Goal }}
 	Results = Topic[Result]{pattern: "pawl.results.<id>", tokens: func(r Result) string { return r.ID }}
 	Queries = Topic[Query]{pattern: "pawl.ledger.query"}
@@ -51,6 +53,8 @@ func Topics() []Description {
 		Act.Requests.describe("tool-request", "planner", "toolexec"),
 		Act.Replies.describe("tool-reply", "toolexec", "planner"),
 		Respond.describe("response", "client", "planner"),
+		Reports.describe("step-report", "client", "planner"),
+		Observe.describe("domain-event", "client", "planner"),
 		Cancel.describe("cancellation", "client", "planner"),
 		Events.describe("record", "planner", "ledger, client"),
 		Results.describe("result", "planner", "client, workers"),
@@ -60,12 +64,17 @@ func Topics() []Description {
 
 // Schema returns the JSON Schema of the topic's message.
 func (d Description) Schema() (*jsonschema.Schema, error) {
-	schema, err := jsonschema.ForType(d.message, &jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[Duration](): {Type: "string"}},
-	})
+	schema, err := SchemaOf(d.message)
 	if err != nil {
 		return nil, fmt.Errorf("schema of %s: %w", d.Name, err)
 	}
 	schema.Title = d.Subject
 	return schema, nil
+}
+
+// SchemaOf returns the JSON Schema of a type, which may hold this package's.
+func SchemaOf(t reflect.Type) (*jsonschema.Schema, error) {
+	return jsonschema.ForType(t, &jsonschema.ForOptions{
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[Duration](): {Type: "string"}, reflect.TypeFor[JSON](): {}},
+	})
 }

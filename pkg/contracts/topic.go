@@ -74,7 +74,9 @@ func (r Ref) String() string { return r.Goal + "." + strconv.Itoa(r.Request) }
 type Request[Q any] struct {
 	Ref
 	Spec Digest `json:"spec"`
-	Body Q      `json:"body"`
+	// Scope is set for work on a step of a graph.
+	Scope *StepScope `json:"scope,omitempty"`
+	Body  Q          `json:"body"`
 }
 
 // Reply answers a request with a result or a failure, never both.

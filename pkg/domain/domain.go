@@ -11,8 +11,9 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Domain says how one kind of work is recognised, measured and corrected.
-// Members that are not marked optional are required.
+// Domain says how one kind of work is recognised, planned, measured and corrected.
+// Members that are not marked optional are required. A domain that has Planning and
+// leaves Suite empty measures no files: it has no workspace, and needs no Energy or Direct.
 type Domain struct {
 	// ID and Version are stamped on goals and results. Raise Version when old
 	// specs or evidence would be misread: a goal of another version is refused.
@@ -30,6 +31,28 @@ type Domain struct {
 	// Direct says what to do about a residual. "" is an honest answer: a step
 	// with no direction ends rather than retry blindly. It must be pure.
 	Direct func(contracts.Residual) string
+
+	// Packet folds a tree's targets into one correction, in place of Direct and of the
+	// gate's own choice of where to start. Nil says that there is no direction. Optional and pure.
+	Packet func(targets []contracts.Residual) *Correction
+	// Audit judges a candidate by what the checks saw on it and on the base. Optional and pure.
+	Audit  func(Comparison) Audit
+	Search Search
+	// Geometry has each candidate's drift recorded. Optional.
+	Geometry *Geometry
+	// Scoped returns the domain as it measures one step of a graph. Of what it
+	// returns, Energy, HardGate, Barrier and Tools are used. Optional and pure.
+	Scoped func(Scope, Domain) Domain
+
+	// Planning says how a request becomes a plan. Without it, StockPlanning serves.
+	Planning *Planning
+	// Completion says what ends a goal that has passed. The zero value is CompleteAutomatically.
+	Completion Completion
+
+	// Tools join the build's own, for this domain's goals. Optional.
+	Tools []Tool
+	// Prompts holds sections that are laid over the stock ones, by their file names. Optional.
+	Prompts map[string]string
 
 	// Toolchains are the tools that checks name. Optional.
 	Toolchains []Toolchain
@@ -124,3 +147,34 @@ type Channel func(path string, before, after []byte) *contracts.Breach
 
 // Ref returns the stamp of data that the domain gave meaning to.
 func (d Domain) Ref() contracts.DomainRef { return contracts.DomainRef{ID: d.ID, Version: d.Version} }
+
+// Measures reports whether the domain works on files that it checks.
+func (d Domain) Measures() bool {
+	return d.Planning == nil || d.Suite.Checks != nil || d.Suite.Measure != nil
+}
+
+// Plans returns the domain's Planning, or the stock one.
+func (d Domain) Plans() Planning {
+	if d.Planning == nil {
+		return StockPlanning()
+	}
+	return *d.Planning
+}
+
+// Tool is a tool.Tool. That package builds on this one, so its type cannot be named here.
+type Tool interface{ Spec() contracts.ToolSpec }
+
+// Scope is a step of a graph: its id, and its write scope, which is empty for all files.
+type Scope struct {
+	Label string   `json:"label"`
+	Paths []string `json:"paths"`
+}
+
+// Within returns the domain as it measures a step.
+func (d Domain) Within(step contracts.StepScope) Domain {
+	if d.Scoped != nil {
+		own := d.Scoped(Scope{Label: step.Step, Paths: step.Writes}, d)
+		d.Energy, d.HardGate, d.Barrier, d.Tools = own.Energy, own.HardGate, own.Barrier, own.Tools
+	}
+	return d
+}

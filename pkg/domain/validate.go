@@ -20,12 +20,27 @@ func (d Domain) Validate() error {
 	need(contracts.ValidID(d.ID), "ID", "must be 1 to 64 letters, digits, - or _")
 	need(d.Version >= 1, "Version", "must be at least 1")
 	need(d.Detect != nil, "Detect", "is required")
-	need(d.Direct != nil, "Direct", "is required")
+	need((len(d.Barrier.Channels) > 0) != (d.Barrier.NotClaimed != ""), "Barrier", "needs either Channels or the reason why it is NotClaimed")
+	need(slices.Contains([]Completion{"", CompleteAutomatically, CompleteOnConfirmation}, d.Completion), "Completion", "must be automatic or human_confirmation")
+	if g := d.Geometry; g != nil {
+		need(g.Proposed != nil && g.Realized != nil && positive(g.Bound), "Geometry", "needs Proposed, Realized and a positive Bound")
+	}
+	if d.Measures() {
+		d.validateMeasuring(need)
+	}
+	if d.Planning != nil {
+		d.Planning.validate(need)
+	}
+	return errors.Join(faults...)
+}
+
+type requirement func(holds bool, member, rule string)
+
+func (d Domain) validateMeasuring(need requirement) {
+	need(d.Direct != nil || d.Packet != nil, "Direct", "is required")
 	need(d.Suite.Checks != nil, "Suite.Checks", "is required")
 	need(d.Suite.Measure != nil, "Suite.Measure", "is required")
 	need(d.Suite.Cadence >= 1 && d.Suite.Cadence <= MaxCadence, "Suite.Cadence", fmt.Sprint("must be from 1 to ", MaxCadence))
-	need((len(d.Barrier.Channels) > 0) != (d.Barrier.NotClaimed != ""), "Barrier", "needs either Channels or the reason why it is NotClaimed")
-
 	energy := d.Energy
 	need(positive(energy.Rho), "Energy.Rho", "must be positive")
 	need(energy.Tolerance == 0 || positive(energy.Tolerance), "Energy.Tolerance", "must not be negative")
@@ -42,7 +57,28 @@ func (d Domain) Validate() error {
 		need(contracts.ValidID(t.ID) && t.Locate != nil, member, "needs an ID and Locate")
 		need(slices.IndexFunc(d.Toolchains, func(u Toolchain) bool { return u.ID == t.ID }) == i, member, "repeats the id "+t.ID)
 	}
-	return errors.Join(faults...)
+}
+
+func (p Planning) validate(need requirement) {
+	schema := func(member string, s Schema) {
+		_, err := s.Checker()
+		need(err == nil, "Planning."+member, fmt.Sprint("is not a JSON Schema: ", err))
+	}
+	schema("Schemas.Input", p.Schemas.Input)
+	schema("Schemas.Interpretation", p.Schemas.Interpretation)
+	schema("Schemas.StepData", p.Schemas.StepData)
+	schema("Schemas.Facts", p.Schemas.Facts)
+	schema("Schemas.Events", p.Schemas.Events)
+	need(p.Instructions != "", "Planning.Instructions", "is required")
+	need(p.Replanning.Mode.Valid(), "Planning.Replanning.Mode", "must be automatic, confirm or suggest")
+	need(p.Replanning.Reconcile != nil, "Planning.Replanning.Reconcile", "is required")
+	for i, c := range p.Capabilities {
+		member := fmt.Sprintf("Capabilities[%d]", i)
+		need(contracts.ValidID(c.ID) && c.Mode.Valid(), "Planning."+member, "needs an ID, and a Mode of automatic, confirm or suggest")
+		need(slices.IndexFunc(p.Capabilities, func(o Capability) bool { return o.ID == c.ID }) == i, "Planning."+member, "repeats the id "+c.ID)
+		schema(member+".Input", c.Input)
+		schema(member+".Output", c.Output)
+	}
 }
 
 func positive(x float64) bool { return x > 0 && !math.IsInf(x, 1) }

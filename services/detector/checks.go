@@ -19,7 +19,11 @@ import (
 // chooseChecks gives the spec the domain's checks, the workspace's and the user's.
 func (s *Service) chooseChecks(ctx context.Context, p *Plan, tree snapshot.Tree, own config.Workspace, accept []string) error {
 	spec, files := &p.Spec, tree.Files(ctx)
-	stock, none := p.Domain.Suite.Checks(files, spec.Options.Language)
+	var stock []contracts.Check
+	var none error
+	if p.Domain.Measures() {
+		stock, none = p.Domain.Suite.Checks(files, spec.Options.Language)
+	}
 	if errors.As(none, new(*contracts.Failure)) {
 		return none
 	}
@@ -43,7 +47,7 @@ func (s *Service) chooseChecks(ctx context.Context, p *Plan, tree snapshot.Tree,
 			Required: true, Acceptance: true, Hidden: spec.Hidden != nil, FailureClass: contracts.AcceptanceClass,
 		})
 	}
-	if len(spec.Checks) == 0 {
+	if len(spec.Checks) == 0 && p.Domain.Measures() {
 		return contracts.Fail(contracts.ReasonEnvironment, cmp.Or(none, errors.New("the workspace has nothing to check: declare a check in "+config.WorkspaceFile)))
 	}
 	freeze(spec.Checks, files)

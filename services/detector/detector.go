@@ -20,6 +20,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 // Service is one detector.
@@ -74,6 +75,7 @@ func (s *Service) open(ctx context.Context, data []byte, stamp string) (contract
 	o.Actuators, o.Rejections, o.Cadence = actuators(spec), spec.Energy.Budget, plan.Domain.Suite.Cadence
 	o.Duties = slices.Sorted(maps.Keys(spec.Models))
 	o.Start, o.Acceptance = spec.Start, len(submission.Accept) > 0
+	o.Graph, o.Ask, o.Confirm, o.Claims = spec.Graph, spec.Options.Ask, plan.Domain.Completion == domain.CompleteOnConfirmation && spec.Patch == "", claims(plan)
 	o.Spec, err = s.Blobs.PutJSON(ctx, spec)
 	return o, err
 }

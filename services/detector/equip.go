@@ -24,7 +24,7 @@ const (
 )
 
 // equip gives a goal its policies and, if anything will read it, its models, prompts and tools.
-func (s *Service) equip(ctx context.Context, spec *contracts.Spec, files domain.Files) (err error) {
+func (s *Service) equip(ctx context.Context, spec *contracts.Spec, d domain.Domain, files domain.Files) (err error) {
 	spec.Policies = s.Operator.Policies
 	o := &spec.Options
 	if spec.Patch != "" {
@@ -37,17 +37,22 @@ func (s *Service) equip(ctx context.Context, spec *contracts.Spec, files domain.
 	if spec.Models, err = s.Models(*o, spec.Patch != ""); err != nil {
 		return err
 	}
+	if spec.Graph != nil && named(planner(*o)) {
+		if spec.Models[contracts.Planning], err = s.chain(planner(*o), *o); err != nil {
+			return err
+		}
+	}
 	if o.Model = ""; len(spec.Models[contracts.Acting]) > 0 {
 		o.Model = spec.Models[contracts.Acting][0].String()
 	}
 	if len(spec.Models) == 0 && o.Agent == "" {
 		return nil
 	}
-	libraries, errPrompts := prompt.Load(o.Bundle)
+	libraries, errPrompts := prompt.LoadOver(d.Prompts, o.Bundle)
 	spec.Prompts, spec.Notes = libraries.Files(), append(spec.Notes, libraries.Unused()...)
 	spec.Guidance, spec.Layout = guidance(files), layout(files)
 	if len(spec.Models[contracts.Acting])+len(spec.Models[contracts.Escalating]) > 0 {
-		spec.Tools, err = s.tools(ctx)
+		spec.Tools, err = s.tools(ctx, d)
 	}
 	return errors.Join(errPrompts, err, s.checkAgent(*o))
 }
@@ -67,15 +72,23 @@ func (s *Service) Models(o contracts.Options, patch bool) (map[contracts.Duty][]
 		if !d.has || !named(d.model) {
 			continue
 		}
-		for _, name := range append([]string{d.model}, o.FallbackModels...) {
-			endpoint, err := s.endpoint(name, o)
-			if err != nil {
-				return nil, err
-			}
-			models[d.duty] = append(models[d.duty], endpoint)
+		var err error
+		if models[d.duty], err = s.chain(d.model, o); err != nil {
+			return nil, err
 		}
 	}
 	return models, nil
+}
+
+func (s *Service) chain(model string, o contracts.Options) (endpoints []contracts.Endpoint, err error) {
+	for _, name := range append([]string{model}, o.FallbackModels...) {
+		endpoint, err := s.endpoint(name, o)
+		if err != nil {
+			return nil, err
+		}
+		endpoints = append(endpoints, endpoint)
+	}
+	return endpoints, nil
 }
 
 func named(model string) bool { return model != "" && !strings.EqualFold(model, contracts.NoModel) }
@@ -91,7 +104,7 @@ func (s *Service) endpoint(name string, o contracts.Options) (contracts.Endpoint
 	}
 	e := contracts.Endpoint{Provider: row.Name, Model: model, BaseURL: cmp.Or(s.Operator.BaseURLs[row.Name], os.Getenv(row.URLVariable), row.BaseURL)}
 	// --base-url is the first model's, so no other provider's key goes there.
-	all := slices.DeleteFunc([]string{o.Model, o.EscalateModel, o.AdjudicateModel}, func(model string) bool { return !named(model) })
+	all := slices.DeleteFunc([]string{o.Model, o.EscalateModel, o.AdjudicateModel, o.PlanModel}, func(model string) bool { return !named(model) })
 	if first, _, _ := strings.Cut(all[0], "/"); strings.EqualFold(first, family) {
 		e.BaseURL = cmp.Or(o.BaseURL, e.BaseURL)
 	} else if e.BaseURL == "" {
@@ -124,8 +137,8 @@ func (s *Service) checkAgent(o contracts.Options) error {
 	return nil
 }
 
-func (s *Service) tools(ctx context.Context) (specs []contracts.ToolSpec, err error) {
-	tools, err := s.Catalog.AllTools(ctx)
+func (s *Service) tools(ctx context.Context, d domain.Domain) (specs []contracts.ToolSpec, err error) {
+	tools, err := s.Catalog.For(d).AllTools(ctx)
 	for _, t := range tools {
 		specs = append(specs, t.Spec())
 	}

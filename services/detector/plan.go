@@ -1,6 +1,7 @@
 package detector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -25,29 +27,60 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 	if err := s.validate(ctx, submission); err != nil {
 		return p, err
 	}
-	tree, err := s.Store.Load(ctx, *submission.Workspace.Snapshot)
+	p, tree, own, err := s.place(ctx, submission)
 	if err != nil {
-		return p, contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("workspace: %w", err))
+		return p, err
+	}
+	spec := &p.Spec
+	spec.Format, spec.Goal, spec.Patch, spec.Hidden, spec.Rig = contracts.Format, redact.Text(submission.Goal), submission.Patch, submission.Hidden, own.Rig
+	spec.MountAt, spec.Domain, spec.Energy, spec.PlanFile = s.mountAt(spec.Workspace.Path), p.Domain.Ref(), energy(p.Domain), submission.PlanFile
+	if declared, is := s.Catalog.Declared[p.Domain.ID]; is {
+		spec.Declared = &declared
+	}
+	var errSources, errInput, errGraph error
+	spec.Sources, errSources = takeSources(submission.Sources)
+	spec.Input, errInput = takeInput(submission.Input, spec.Goal, p.Domain)
+	spec.Graph, errGraph = chooseGraph(*spec, p.Domain)
+	if err := cmp.Or(errSources, errInput, errGraph); err != nil {
+		return p, invalid(err)
+	}
+	if err := s.equip(ctx, spec, p.Domain, tree.Files(ctx)); err != nil {
+		return p, invalid(err)
+	}
+	return p, cmp.Or(s.chooseChecks(ctx, &p, tree, own, submission.Accept), invalid(checkWritten(p)))
+}
+
+// NeedsWorkspace reports whether a goal has any use for one: its domain measures files, or it has acceptance commands.
+func (s *Service) NeedsWorkspace(submission contracts.Submission) bool {
+	d, err := s.Catalog.Domain(cmp.Or(submission.Domain, s.Operator.Options.Domain))
+	return err != nil || d.Measures() || len(submission.Accept) > 0
+}
+
+// place finds the goal's tree, its settings and its domain. A goal with no use for a workspace gets the empty tree.
+func (s *Service) place(ctx context.Context, submission contracts.Submission) (p Plan, tree snapshot.Tree, own config.Workspace, err error) {
+	if p.Spec.Workspace = submission.Workspace; !s.NeedsWorkspace(submission) {
+		empty, err := s.Store.Empty(ctx)
+		if err != nil {
+			return p, tree, own, err
+		}
+		p.Spec.Workspace = contracts.Workspace{Snapshot: &empty}
+	}
+	if tree, err = s.Store.Load(ctx, *p.Spec.Workspace.Snapshot); err != nil {
+		return p, tree, own, contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("workspace: %w", err))
 	}
 	files := tree.Files(ctx)
-	own, err := workspaceSettings(files)
-	if err != nil {
-		return p, invalid(err)
-	}
-	p.Spec = contracts.Spec{
-		Format: contracts.Format, Goal: redact.Text(submission.Goal), Patch: submission.Patch, Hidden: submission.Hidden, Rig: own.Rig,
-		Workspace: submission.Workspace, MountAt: s.mountAt(submission.Workspace.Path),
+	if own, err = workspaceSettings(files); err != nil {
+		return p, tree, own, invalid(err)
 	}
 	p.Spec.Options, p.Spec.Notes = s.settle(submission.Options, own.Options)
-	if p.Domain, p.Detection, err = s.choose(p.Spec.Options.Domain, files); err != nil {
-		return p, invalid(err)
+	if p.Domain, p.Detection, err = s.choose(p.Spec.Options.Domain, files); err != nil || p.Domain.Measures() {
+		return p, tree, own, invalid(err)
 	}
-	p.Spec.Domain, p.Spec.Energy = p.Domain.Ref(), p.Domain.Energy
-	if err := s.equip(ctx, &p.Spec, files); err != nil {
-		return p, invalid(err)
+	if submission.Domain = p.Domain.ID; tree.ID != snapshot.EmptyTree && !s.NeedsWorkspace(submission) {
+		return s.place(ctx, submission)
 	}
-	err = s.chooseChecks(ctx, &p, tree, own, submission.Accept)
-	return p, err
+	own.Checks, own.Skip, own.Advisory = nil, nil, nil
+	return p, tree, own, nil
 }
 
 func workspaceSettings(files domain.Files) (config.Workspace, error) {

@@ -42,6 +42,9 @@ func (s *Service) validate(ctx context.Context, submission contracts.Submission)
 		return invalid(errors.New("id: it must be 1 to 64 letters, digits, - or _"))
 	case len(submission.Accept) > maxAccept || slices.ContainsFunc(submission.Accept, badCommand):
 		return invalid(fmt.Errorf("accept: give at most %d shell commands, none of them empty or over %d bytes", maxAccept, maxPath))
+	case len(submission.PlanFile) > contracts.MaxPlanBytes:
+		return invalid(fmt.Errorf("plan_file: it is over the limit of %d KiB", contracts.MaxPlanBytes>>10))
+	case !s.NeedsWorkspace(submission):
 	case workspace.Git != "" || workspace.Snapshot == nil:
 		return invalid(errors.New("workspace: this version takes only a snapshot. Run pawl run in a clone, with PAWL_NATS_URL set"))
 	case len(workspace.Path)+len(workspace.Prefix)+len(workspace.Ref)+len(submission.Model) > maxPath || len(workspace.Snapshot.Packs) != 1:

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
@@ -23,9 +26,17 @@ type port interface {
 	Announce(ctx context.Context, result contracts.Result) error
 }
 
+// rulebook finds the domain's hooks for a goal.
+type rulebook interface {
+	// Rules returns catalog.ErrVersion, and rules with no domain, if this build lacks the goal's.
+	Rules(ctx context.Context, spec contracts.Digest) (plan.Rules, error)
+	Installed(spec contracts.Spec) contracts.DomainRef
+}
+
 // driver runs the core against the goals' logs.
 type driver struct {
 	port port
+	book rulebook
 	now  func() time.Time
 	// goals saves replaying the logs of open goals. Nothing is lost with it.
 	goals sync.Map
@@ -37,9 +48,12 @@ type goal struct {
 	state    core.State
 	head     journal.Head
 	position bus.Position
+	rules    *plan.Rules
 }
 
-func newDriver(p port, now func() time.Time) *driver { return &driver{port: p, now: now} }
+func newDriver(p port, book rulebook, now func() time.Time) *driver {
+	return &driver{port: p, book: book, now: now}
+}
 
 // drive loads a goal, decides, appends, and publishes what is pending. The
 // caller acknowledges the input only afterwards, so recovery is this same path.
@@ -78,6 +92,9 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 		if err := d.catchUp(ctx, id, g); err != nil {
 			return err
 		}
+		if err := d.equip(ctx, g, &in); err != nil {
+			return err
+		}
 		in.Now = d.now().UTC()
 		events := core.Decide(g.state, in)
 		if len(events) == 0 {
@@ -94,6 +111,27 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 			return err
 		}
 	}
+}
+
+// equip gives an input the goal's rules. A planner that lacks them leaves workers' replies
+// to another, but can still refuse what needs the domain, and end the goal.
+func (d *driver) equip(ctx context.Context, g *goal, in *core.Input) error {
+	spec := g.state.Terms.Spec
+	if spec == "" || g.state.Ended() || in.Cancel {
+		return nil
+	}
+	if g.rules == nil {
+		rules, err := d.book.Rules(ctx, spec)
+		if in.Rules = rules; err == nil {
+			g.rules = &rules
+		} else if in.Answer != nil || !errors.Is(err, catalog.ErrVersion) {
+			return err
+		}
+	}
+	if in.Rules = *cmp.Or(g.rules, &in.Rules); in.Response != nil || in.Event != nil {
+		in.Rules.Installed = d.book.Installed(in.Rules.Spec)
+	}
+	return nil
 }
 
 func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
@@ -127,13 +165,14 @@ func (d *driver) publish(ctx context.Context, g *goal) error {
 	return nil
 }
 
-// endOverdue gives a tick to the goals whose time has run out. That also drops
+// endOverdue gives a tick to the goals whose time has run out, or whose timer has. That also drops
 // from memory, in the end, those that another planner finished.
 func (d *driver) endOverdue(ctx context.Context) (err error) {
 	for id, entry := range d.goals.Range {
 		g := entry.(*goal)
 		g.Lock()
-		overdue := g.state.Opened() && !d.now().Before(g.state.Due())
+		due := g.state.Due()
+		overdue := !due.IsZero() && !d.now().Before(due)
 		g.Unlock()
 		if overdue {
 			err = errors.Join(err, d.drive(ctx, id.(string), core.Input{}))

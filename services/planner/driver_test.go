@@ -17,6 +17,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/bustest"
 	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 	"github.com/pawl-dev/pawl/services/planner/internal/transcript"
@@ -69,6 +70,13 @@ func (c *crashing) Announce(ctx context.Context, result contracts.Result) error 
 	})
 }
 
+// book gives every goal the same rules.
+type book struct{ rules plan.Rules }
+
+func (b book) Rules(context.Context, contracts.Digest) (plan.Rules, error) { return b.rules, nil }
+
+func (b book) Installed(contracts.Spec) contracts.DomainRef { return b.rules.Installed }
+
 // In pass n, every input of the transcript meets a crash at its nth boundary,
 // and is then delivered again to a planner that remembers nothing.
 func TestTranscriptsHoldWithACrashAtEveryBoundary(t *testing.T) {
@@ -99,7 +107,7 @@ func playWithCrashes(t *testing.T, b *bus.Bus, id string, played transcript.Play
 	p := &crashing{busPort: busPort{b}, asked: map[int]bool{}}
 	var now time.Time
 	clock := func() time.Time { return now }
-	d := newDriver(p, clock)
+	d := newDriver(p, book{played.Rules}, clock)
 	for _, in := range played.Inputs {
 		if in.Answer != nil {
 			require.True(t, p.asked[in.Answer.Request], "%s: request %d was never published", id, in.Answer.Request)
@@ -107,13 +115,13 @@ func playWithCrashes(t *testing.T, b *bus.Bus, id string, played transcript.Play
 		now, p.fuse = in.Now, boundary
 		err := d.drive(t.Context(), id, in)
 		if errors.Is(err, errCrash) {
-			crashes, d = crashes+1, newDriver(p, clock)
+			crashes, d = crashes+1, newDriver(p, book{played.Rules}, clock)
 			err = d.drive(t.Context(), id, in)
 		}
 		require.NoError(t, err)
 	}
 	var replayed goal
-	require.NoError(t, newDriver(busPort{b}, clock).catchUp(t.Context(), id, &replayed))
+	require.NoError(t, newDriver(busPort{b}, book{played.Rules}, clock).catchUp(t.Context(), id, &replayed))
 	requireSameJSON(t, played.Final, replayed.state)
 	requireSameJSON(t, journal.Stamp(played.Final.Result, replayed.head.Digest), p.announced)
 	return crashes
@@ -134,7 +142,7 @@ func TestTwoPlannersThatRaceWriteOneLog(t *testing.T) {
 	require.NoError(t, err)
 	b := bustest.New(t, bustest.Server(t))
 	clock := func() time.Time { return played.Inputs[0].Now }
-	drivers := []*driver{newDriver(busPort{b}, clock), newDriver(busPort{b}, clock)}
+	drivers := []*driver{newDriver(busPort{b}, book{played.Rules}, clock), newDriver(busPort{b}, book{played.Rules}, clock)}
 	for _, in := range played.Inputs {
 		var race errgroup.Group
 		for _, d := range drivers {

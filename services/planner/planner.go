@@ -3,9 +3,13 @@
 package planner
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -21,12 +25,13 @@ const (
 type Service struct {
 	// Alone says that goals stand still while this planner is down, as they do
 	// in a local run. That time is then not counted against them.
-	Alone bool
+	Alone    bool
+	Rulebook *Rulebook
 }
 
 // Serve adds the planner to a bus, and takes up the goals that are open.
 func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
-	d := newDriver(busPort{b}, time.Now)
+	d := newDriver(busPort{b}, s.Rulebook, time.Now)
 	// The planner is what ends a goal, so it never gives a message up.
 	group := bus.Group{Name: "planner", Concurrency: 4}
 	bus.Handle(b, group, contracts.Open, func(ctx context.Context, o contracts.Opened) error {
@@ -41,6 +46,14 @@ func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 	bus.Handle(b, group, contracts.Respond, func(ctx context.Context, r contracts.Response) error {
 		return d.drive(ctx, r.Goal, core.Input{Response: &r})
 	})
+	handleNews(b, group, contracts.Reports, func(ctx context.Context, r contracts.StepReport, stamp string) error {
+		r.Receipt = cmp.Or(r.Receipt, stamp)
+		return d.drive(ctx, r.Goal, core.Input{Report: &r})
+	})
+	handleNews(b, group, contracts.Observe, func(ctx context.Context, e contracts.DomainEvent, stamp string) error {
+		e.Receipt = cmp.Or(e.Receipt, stamp)
+		return d.drive(ctx, e.Goal, core.Input{Event: &e})
+	})
 	handleReplies(b, group, d, contracts.Think, func(t *contracts.Thought) core.Answer { return core.Answer{Thought: t} })
 	handleReplies(b, group, d, contracts.Act, func(e *contracts.Effect) core.Answer { return core.Answer{Effect: e} })
 	handleReplies(b, group, d, contracts.Verify, func(r *contracts.Reading) core.Answer { return core.Answer{Reading: r} })
@@ -52,6 +65,17 @@ func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 	b.Go(func(ctx context.Context) { keepTime(ctx, b, d) })
 	// This comes before any handler runs, so that no reply meets a deadline that has yet to be moved.
 	return sweep(ctx, b, d, core.Input{Resume: s.Alone})
+}
+
+// handleNews passes on each message's stamp, by which one that has no receipt is known when it is delivered again.
+func handleNews[M any](b *bus.Bus, group bus.Group, topic contracts.Topic[M], handle func(context.Context, M, string) error) {
+	bus.HandleBytes(b, group, topic, func(ctx context.Context, data []byte, stamp string) error {
+		m, err := bus.Decode[M](data)
+		if err != nil {
+			return err
+		}
+		return handle(ctx, m, contracts.DigestOf([]byte(stamp)).Hex()[:16])
+	})
 }
 
 func handleReplies[Q, R any](b *bus.Bus, group bus.Group, d *driver, job contracts.Job[Q, R], answer func(*R) core.Answer) {
@@ -109,9 +133,15 @@ func (p busPort) Ask(ctx context.Context, r core.Request) error {
 }
 
 func ask[Q, R any](ctx context.Context, b *bus.Bus, job contracts.Job[Q, R], r core.Request, body *Q) error {
-	return bus.Ask(ctx, b, job, contracts.Request[Q]{Ref: r.Ref, Spec: r.Spec, Body: *body})
+	return bus.Ask(ctx, b, job, contracts.Request[Q]{Ref: r.Ref, Spec: r.Spec, Scope: r.Scope, Body: *body})
 }
 
 func (p busPort) Announce(ctx context.Context, result contracts.Result) error {
-	return bus.Publish(ctx, p.Bus, contracts.Results, result)
+	err := bus.Publish(ctx, p.Bus, contracts.Results, result)
+	if errors.Is(err, nats.ErrMaxPayload) && result.World != nil {
+		// The goal's log has it.
+		result.World = nil
+		return p.Announce(ctx, result)
+	}
+	return err
 }

@@ -39,7 +39,7 @@ func (s *Service) score(ctx context.Context, request contracts.Request[contracts
 }
 
 func (s *Service) load(ctx context.Context, request contracts.Request[contracts.Case]) (gate.Case, error) {
-	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec)
+	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
 	if err != nil {
 		return gate.Case{}, err
 	}
@@ -47,7 +47,8 @@ func (s *Service) load(ctx context.Context, request contracts.Request[contracts.
 	put := gate.Case{
 		Spec: goal.Spec, Direct: goal.Domain.Direct, Predicates: goal.Domain.HardGate.Predicates,
 		Purpose: body.Purpose, Candidate: body.Candidate, Tried: body.Tried, Evidence: map[string]contracts.Evidence{},
-		Adjudicate: body.Adjudicate, Opinion: body.Opinion,
+		Adjudicate: body.Adjudicate, Opinion: body.Opinion, Summary: body.Summary, Scope: request.Scope, Conflicts: body.Conflicts,
+		Correct: goal.Domain.Packet, Audit: goal.Domain.Audit, Geometry: goal.Domain.Geometry,
 	}
 	for key, digest := range body.Evidence {
 		if put.Evidence[key], err = blob.GetJSON[contracts.Evidence](ctx, s.Blobs, digest); err != nil {
@@ -56,6 +57,9 @@ func (s *Service) load(ctx context.Context, request contracts.Request[contracts.
 	}
 	if body.Purpose != contracts.ForBaseline {
 		put.Standing, err = blob.GetJSON[gate.Standing](ctx, s.Blobs, body.Standing)
+	}
+	if body.Alone != "" && err == nil {
+		put.Alone, err = blob.GetJSON[gate.Standing](ctx, s.Blobs, body.Alone)
 	}
 	return put, err
 }

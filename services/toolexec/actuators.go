@@ -28,6 +28,25 @@ func (a *action) patch(ctx context.Context) (outcome, error) {
 	return outcome{tree: next, Result: tool.Result{Summary: "applied the patch"}}, err
 }
 
+// maxConflicts is as many as a correction can use. The verifier finds the marks in the rest.
+const maxConflicts = 100
+
+// merge needs no certifying: each side had that, and the verifier judges the whole again.
+func (a *action) merge(ctx context.Context) (e contracts.Effect, err error) {
+	base, errBase := a.Worker.Store.Load(ctx, a.Merge.Base)
+	trunk, errTrunk := a.Worker.Store.Load(ctx, a.Merge.Into)
+	if err := errors.Join(errBase, errTrunk); err != nil {
+		return e, err
+	}
+	merged, conflicts, err := trunk.Merge(ctx, base, a.draft)
+	if err != nil {
+		return e, err
+	}
+	e.Summary, e.Conflicts = "merged with the other steps", conflicts[:min(len(conflicts), maxConflicts)]
+	e.Draft, e.Stored, err = a.Worker.Store.Seal(ctx, a.goal.Base(), merged.ID)
+	return e, err
+}
+
 func (a *action) fix(ctx context.Context) (outcome, error) {
 	packet, err := blob.GetJSON[contracts.Packet](ctx, a.Blobs, a.Packet)
 	if err != nil {

@@ -1,6 +1,7 @@
 package toolexec
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -31,8 +32,8 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 	}
 	asked := tool.Unwrap(message.Calls[a.Call])
 	a.called = a.digest(asked.Tool, legible(asked.Arguments))
-	t, err := a.Catalog.Tool(ctx, asked.Tool)
-	if err != nil {
+	t, err := a.Catalog.For(a.goal.Domain).Tool(ctx, asked.Tool)
+	if err = cmp.Or(err, a.goal.Withholds(t.Name)); err != nil {
 		return refusal(err), nil
 	}
 	call, err := t.Prepare([]byte(asked.Arguments))

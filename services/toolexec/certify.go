@@ -3,8 +3,10 @@ package toolexec
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
@@ -45,6 +47,14 @@ func (a *action) recertify(ctx context.Context, next snapshot.Tree) (strictest p
 		strictest = strictest.And(verdict)
 	}
 	return strictest, nil
+}
+
+// outOfScope lists the changed files that are not the step's to change.
+func (a *action) outOfScope(next snapshot.Tree) []string {
+	if a.goal.Scope == nil {
+		return nil
+	}
+	return slices.DeleteFunc(a.draft.Changed(next), func(name string) bool { return plan.Covers(a.goal.Scope.Writes, name) })
 }
 
 // deniedLeftovers tells of the ignored files that a policy denies. No draft keeps them, but the model would think so.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
@@ -63,13 +64,16 @@ type outcome struct {
 // Act carries out one action.
 func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.Action]) (_ contracts.Effect, err error) {
 	a := &action{Service: s, Action: request.Body, ref: request.Ref}
-	if a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec); err != nil {
+	if a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope); err != nil {
 		return contracts.Effect{}, err
 	}
 	var errPolicies error
 	a.policies, errPolicies = policy.Compile(a.goal.Spec.Policies)
 	if a.draft, err = s.Worker.Store.Load(ctx, a.Draft); err != nil || errPolicies != nil {
 		return contracts.Effect{}, errors.Join(err, errPolicies)
+	}
+	if a.Merge != nil {
+		return a.merge(ctx)
 	}
 	actuate := a.call
 	switch a.Actuator {
@@ -107,6 +111,9 @@ func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (
 	next, err := a.Worker.Store.List(ctx, done.tree)
 	if err != nil {
 		return done, err
+	}
+	if stray := a.outOfScope(next); len(stray) > 0 {
+		return refusal(fmt.Errorf("this step may change only %s, and not %s. The draft is as it was", strings.Join(a.goal.Scope.Writes, ", "), clip.Line(strings.Join(stray, ", "), 500))), nil
 	}
 	verdict, err := a.recertify(ctx, next)
 	if err != nil {

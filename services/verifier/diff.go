@@ -1,11 +1,13 @@
 package verifier
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
@@ -44,11 +46,7 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 			change.Review = d.Review(path, before, after)
 		}
 		diff.Changes = append(diff.Changes, change)
-		for _, channel := range d.Barrier.Channels {
-			if breach := channel(path, before, after); breach != nil {
-				diff.Breaches = append(diff.Breaches, *breach)
-			}
-		}
+		diff.Breaches = append(diff.Breaches, breaches(goal, path, before, after)...)
 		// What only calls for approval has had it, or it would not be in a draft.
 		if verdict := policies.FileWrite(path, after); verdict.Level == policy.Deny {
 			diff.Breaches = append(diff.Breaches, contracts.Breach{Path: path, Detail: verdict.Reason})
@@ -58,6 +56,24 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 		diff.Patch, err = s.patch(ctx, base, tree)
 	}
 	return diff, err
+}
+
+// breaches leaves the files outside a step's scope alone: they passed when their own steps were merged.
+func breaches(goal catalog.Goal, path string, before, after []byte) (found []contracts.Breach) {
+	if goal.Scope != nil && !plan.Covers(goal.Scope.Writes, path) {
+		return nil
+	}
+	for _, channel := range goal.Domain.Barrier.Channels {
+		if breach := channel(path, before, after); breach != nil {
+			found = append(found, *breach)
+		}
+	}
+	for _, mark := range [][]byte{[]byte(snapshot.ConflictStart), []byte(snapshot.ConflictEnd)} {
+		if goal.Spec.Graph != nil && bytes.Count(after, mark) > bytes.Count(before, mark) {
+			return append(found, contracts.Breach{Path: path, Detail: "it still has the marks of a merge conflict"})
+		}
+	}
+	return found
 }
 
 // maxReview bounds what the adjudicator is shown.
@@ -73,6 +89,9 @@ func (s *Service) patch(ctx context.Context, base, tree snapshot.Tree) (contract
 
 // addedChecks leaves out those that the base had and its pawl.toml skips.
 func addedChecks(goal catalog.Goal, base, candidate domain.Files) []contracts.Check {
+	if !goal.Domain.Measures() {
+		return nil
+	}
 	// A tree with no check of its own adds none.
 	known, _ := goal.Domain.Suite.Checks(base, goal.Spec.Options.Language)
 	checks, _ := goal.Domain.Suite.Checks(candidate, goal.Spec.Options.Language)

@@ -29,7 +29,7 @@ func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Verify, s.Concurrenc
 
 func (s *Service) verify(ctx context.Context, request contracts.Request[contracts.Measurement]) (contracts.Reading, error) {
 	started, m := time.Now(), request.Body
-	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec)
+	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
 	if err != nil {
 		return contracts.Reading{}, err
 	}
@@ -38,6 +38,10 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 		return contracts.Reading{}, err
 	}
 	key := cacheKey(request.Goal, tree.ID, m)
+	if m.Check == nil && request.Scope != nil {
+		// A step can have a barrier of its own.
+		key += string(contracts.JSONOf(request.Scope))
+	}
 	if reading, found := s.cache.get(key); found {
 		reading.Cached, reading.Took = true, 0
 		return reading, nil

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -20,25 +21,47 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 		s.Terms = *e.Opened
 	case e.Clocked != nil:
 		s.Deadline = e.Clocked.Deadline
-	case e.Planned != nil:
-		s.planned(*e.Planned)
-	case e.Engaged != nil:
-		s.step(e.Place).engaged(e.Branch, *e.Engaged)
 	case e.Asked != nil:
 		s.asked(Ask{Place: e.Place, Asked: *e.Asked, ID: e.Request})
-	case e.Thought != nil:
-		s.branch(e.Place).thought(answered, *e.Thought)
-	case e.Acted != nil:
+	case e.Waited != nil:
+		s.WaitsAt, s.Requests = e.Place, max(s.Requests, e.Waited.ID)
+	case e.Ended != nil:
+		s.Outstanding = nil
+	default:
+		// Each of these passes over the events that are not its own.
+		s.applyToBranch(e, answered)
+		s.applyToJudging(e, answered)
+		s.applyToStep(e)
+		s.applyToPlanning(e)
+	}
+	return s
+}
+
+func (s *State) applyToBranch(e contracts.Event, answered Ask) {
+	if e.Acted != nil {
 		s.Stored += e.Acted.Stored
-		s.branch(e.Place).acted(*e.Acted)
+	}
+	switch branch := s.branch(e.Place); {
+	case e.Thought != nil && answered.ID == 0:
+		s.Orphans = slices.DeleteFunc(slices.Clone(s.Orphans), func(id int) bool { return id == e.Request })
+	case branch == nil:
+	case e.Thought != nil:
+		branch.thought(answered, *e.Thought)
+	case e.Acted != nil:
+		branch.acted(e.Request, *e.Acted)
 	case e.Told != nil:
 		s.told(e.Place, *e.Told)
 	case e.Compacted != nil:
-		s.branch(e.Place).Transcript, s.branch(e.Place).Overflowed = e.Compacted.Transcript, false
-	case e.Waited != nil:
-		s.WaitsAt = e.Place
+		branch.Transcript, branch.Overflowed = e.Compacted.Transcript, false
 	case e.Responded != nil:
-		s.branch(e.Place).responded(*e.Responded)
+		branch.responded(*e.Responded)
+	case e.Parked != nil:
+		branch.Parked, branch.Judging = &Checkpoint{Decision: contracts.Decision{Why: e.Parked.Detail}}, nil
+	}
+}
+
+func (s *State) applyToJudging(e contracts.Event, answered Ask) {
+	switch {
 	case e.Opined != nil:
 		(*s.judging(e.Place)).Opinion = e.Opined
 	case e.Offered != nil:
@@ -50,21 +73,40 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 		(*s.judging(e.Place)).Evidence[answered.Measurement.Key()] = e.Measured.Evidence
 	case e.Judged != nil:
 		s.judged(e.Place, *e.Judged)
-	case e.Ended != nil:
-		s.Outstanding = nil
 	}
-	return s
+}
+
+func (s *State) applyToStep(e contracts.Event) {
+	switch step := s.step(e.Place); {
+	case e.Planned != nil:
+		s.Trunk, s.Drafting = nil, nil
+		s.Steps = []Step{{ID: e.Planned.Steps[0].ID, Checkpoint: *s.Base, Budget: s.Terms.Rejections}}
+	case e.Began != nil && step == nil:
+		s.Steps = append(s.Steps, Step{ID: e.Step, Scope: &e.Began.Scope, From: e.Began.From, Checkpoint: *s.Trunk, Budget: e.Began.Rejections})
+	case e.Began != nil:
+		step.Scope, step.From = &e.Began.Scope, e.Began.From
+	case e.Engaged != nil:
+		step.engaged(e.Branch, *e.Engaged)
+	case e.Queued != nil:
+		step.Queued = true
+	case e.Climbed != nil:
+		step.Rung, step.Searched, step.Advised = e.Climbed, step.Searched || e.Climbed.Round != nil, step.Advised || e.Climbed.Person
+	case e.Chose != nil:
+		s.chose(step, *e.Chose)
+	}
 }
 
 // unshared copies the parts of s that an event at the place may change.
 func (s State) unshared(at contracts.Place) State {
 	s.Steps, s.Outstanding = slices.Clone(s.Steps), slices.Clone(s.Outstanding)
-	if at.Step != "" {
-		step := s.step(at)
+	if s.Drafting != nil {
+		s.Drafting = new(*s.Drafting)
+	}
+	if step := s.step(at); step != nil {
 		step.Branches = slices.Clone(step.Branches)
-		if at.Branch > len(step.Branches) {
-			return s
-		}
+	}
+	if at.Step != "" && (s.step(at) == nil || at.Branch > len(s.step(at).Branches)) {
+		return s
 	}
 	if slot := s.judging(at); *slot != nil {
 		judging := **slot
@@ -81,13 +123,6 @@ func (s *State) settle(id int) Ask {
 	return ask
 }
 
-func (s *State) planned(p contracts.Planned) {
-	s.Plan = p.Version
-	for _, step := range p.Steps {
-		s.Steps = append(s.Steps, Step{Step: step, Checkpoint: *s.Base})
-	}
-}
-
 func (s *State) asked(ask Ask) {
 	s.Requests, s.Outstanding = ask.ID, append(s.Outstanding, ask)
 	if ask.Measurement != nil {
@@ -100,36 +135,85 @@ func (s *State) judged(at contracts.Place, decision contracts.Decision) {
 	slot := s.judging(at)
 	offered := (*slot).Offered
 	*slot = nil
-	judged := Checkpoint{Snapshot: offered.Candidate, Decision: decision}
-	if offered.Purpose == contracts.ForBaseline {
-		s.Base = &judged
-		return
+	judged, step := Checkpoint{Snapshot: offered.Candidate, Decision: decision, Output: offered.Output}, s.step(at)
+	switch {
+	case offered.Purpose == contracts.ForBaseline:
+		if s.Base = &judged; s.Terms.Graph != nil {
+			s.Trunk = &Checkpoint{Snapshot: *cmp.Or(s.Terms.Start, &judged.Snapshot), Decision: decision}
+		}
+	case offered.Purpose == contracts.ForStep:
+		step.Checkpoint = judged
+	case offered.Purpose == contracts.ForMerge:
+		s.merged(step, judged)
+	case step == nil:
+		if s.Closings++; decision.Verdict.Accepted() {
+			s.Trunk = &judged
+		}
+	default:
+		s.branchJudged(at, offered, judged)
 	}
-	step, branch := s.step(at), s.branch(at)
+}
+
+func (s *State) branchJudged(at contracts.Place, offered contracts.Offered, judged Checkpoint) {
+	branch := s.branch(at)
 	branch.Mutations, branch.Risky = 0, false
 	if offered.Purpose == contracts.ForPreview {
 		return
 	}
-	branch.Packet = decision.Packet
-	if decision.Verdict.Accepted() {
-		step.Checkpoint = judged
+	switch branch.Packet = judged.Decision.Packet; {
+	case inRound(at):
+		branch.Parked = &judged
+	case judged.Decision.Verdict.Accepted():
+		s.step(at).Checkpoint = judged
+	default:
+		s.rejected(s.step(at), judged, offered.Summary)
+	}
+}
+
+func (s *State) rejected(step *Step, judged Checkpoint, summary string) {
+	attempt := contracts.Attempt{
+		Actuator: step.Branches[0].Actuator, Tree: judged.Snapshot.Tree, Summary: summary,
+		Verdict: judged.Decision.Verdict, Energy: judged.Decision.Energy, Why: judged.Decision.Why,
+	}
+	step.Rejected, step.Last, s.Attempts = append(slices.Clip(step.Rejected), attempt), judged.Decision, append(slices.Clip(s.Attempts), attempt)
+}
+
+// merged leaves a tree that was rejected with its step, to be repaired there.
+func (s *State) merged(step *Step, judged Checkpoint) {
+	if step.Queued = false; judged.Decision.Verdict.Accepted() {
+		s.Trunk = &judged
 		return
 	}
-	step.Rejected = append(slices.Clip(step.Rejected), contracts.Attempt{
-		Actuator: branch.Actuator, Tree: offered.Candidate.Tree, Summary: offered.Summary,
-		Verdict: decision.Verdict, Energy: decision.Energy, Why: decision.Why,
-	})
+	s.rejected(step, judged, "the merge with the other steps")
+	branch := &step.Branches[0]
+	step.Checkpoint, branch.Draft, branch.Trail, branch.Packet = judged, judged.Snapshot, []string{judged.Snapshot.Tree}, judged.Decision.Packet
+}
+
+// chose makes the winner the step's own line of work. A round without one is a single rejection.
+func (s *State) chose(step *Step, c contracts.Chose) {
+	kept := step.Branches[max(c.Winner, 1)-1]
+	if c.Winner > 0 {
+		step.Checkpoint, step.Searched, kept.Parked = *kept.Parked, false, nil
+	} else {
+		best := *cmp.Or(c.Decision, &contracts.Decision{Verdict: contracts.NoDescent, Energy: step.Checkpoint.Decision.Energy, Why: "No branch submitted anything."})
+		s.rejected(step, Checkpoint{Decision: best}, "a round of branches")
+	}
+	step.Branches, step.Rung = []Branch{kept}, nil
 }
 
 func (s *Step) engaged(branch int, e contracts.Engaged) {
 	if branch > len(s.Branches) {
 		s.Branches = append(s.Branches, Branch{})
 	}
+	if branch == 1 {
+		s.Rung = nil
+	}
 	s.Branches[branch-1] = Branch{Actuator: e.Actuator, Duty: e.Duty, Draft: e.Draft, Trail: []string{e.Draft.Tree}, Packet: e.Packet}
 }
 
 func (b *Branch) thought(ask Ask, t contracts.Thought) {
-	if b.Overflowed = b.Overflowed || t.Overflow; !ask.isTurn() || t.Overflow || t.Failure != nil {
+	b.Spent = b.Spent.Plus(t.Usage)
+	if b.Overflowed = b.Overflowed || t.Overflow; (!ask.isTurn() && ask.Step != "") || t.Overflow || t.Failure != nil {
 		return
 	}
 	idle := 0
@@ -140,9 +224,9 @@ func (b *Branch) thought(ask Ask, t contracts.Thought) {
 	b.told(contracts.Entry{Kind: contracts.EntryModel, Blob: t.Message})
 }
 
-func (b *Branch) acted(e contracts.Effect) {
+func (b *Branch) acted(request int, e contracts.Effect) {
 	if b.Approved = ""; e.Question != nil {
-		b.Held = &e
+		b.Held, b.HeldBy = &e, request
 		return
 	}
 	if b.Refusals = append(slices.Clip(b.Refusals), e.Call); !e.Refused {

@@ -2,8 +2,10 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -13,9 +15,13 @@ type Input struct {
 	Open     *contracts.Opened
 	Answer   *Answer
 	Response *contracts.Response
+	Report   *contracts.StepReport
+	Event    *contracts.DomainEvent
 	Cancel   bool
 	// Resume says that nothing has run since the goal's last event.
 	Resume bool
+	// Rules holds the domain's pure hooks. Their answers go into events, so Apply needs none.
+	Rules plan.Rules
 }
 
 // Answer is a worker's reply. One field is set beside Request.
@@ -31,36 +37,31 @@ type Answer struct {
 // Decide returns the events that follow from an input, or none if it is stale.
 //
 // A goal runs like this. It opens, and its base is judged to learn the targets
-// (judging.go). That gives it a plan. A step hands its draft to one actuator
-// after another (step.go); the model takes turns of tool calls (turn.go, think.go),
-// and some actions wait for a person (waiting.go). Each tree that an actuator
-// offers is judged. A hard pass ends the goal, a descent becomes the checkpoint,
-// and a rejection spends budget (ending.go).
+// (judging.go). A step hands its draft to one actuator after another (step.go);
+// the model takes turns of tool calls (turn.go, think.go), and some actions wait
+// for a person (waiting.go). Each tree that an actuator offers is judged. A hard
+// pass ends the step, a descent becomes the checkpoint, a rejection spends budget,
+// and a step that is stuck climbs a ladder (ladder.go, search.go).
+//
+// A small goal has one step, and ends with it (ending.go). A large one gets a graph
+// (drafting.go), whose steps run side by side (schedule.go) and merge into a trunk
+// (merging.go). Reports and events move it on (news.go), and may change it (replan.go).
 func Decide(s State, in Input) []contracts.Event {
 	if s.Ended() || (!s.Opened() && in.Open == nil) {
 		return nil
 	}
-	d := &decider{State: s, now: in.Now}
-	switch {
-	case !s.Opened():
-		d.open(*in.Open)
-	case in.Cancel:
-		d.end(contracts.Cancelled, "", "")
-	case in.Resume:
-		d.discountIdleTime()
-	case in.Answer != nil:
-		d.answer(*in.Answer)
-	case in.Response != nil:
-		d.respond(*in.Response)
+	d := &decider{State: s, now: in.Now, hooks: in.Rules}
+	rested := s.Opened() && s.Resting()
+	if rested || (s.Opened() && in.Resume) {
+		d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(d.now.Sub(d.Time))}})
 	}
-	switch {
-	case d.Ended() || in.Now.Before(d.Due()):
-	case d.Result.Question != nil:
-		d.release(contracts.Expire, "")
-	default:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The time budget of %s ran out. Raise it with --timeout.", d.Terms.Limits.Timeout))
-	}
+	d.take(in)
+	d.keepTime()
 	d.advance()
+	if rested && len(d.events) == 1 {
+		// The clock can as well be put right when something does happen.
+		return nil
+	}
 	return d.events
 }
 
@@ -68,6 +69,7 @@ func Decide(s State, in Input) []contracts.Event {
 type decider struct {
 	State
 	now    time.Time
+	hooks  plan.Rules
 	events []contracts.Event
 }
 
@@ -76,8 +78,30 @@ func (d *decider) emit(e contracts.Event) {
 	d.events = append(d.events, e)
 }
 
-func (d *decider) discountIdleTime() {
-	d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(d.now.Sub(d.Time))}})
+func (d *decider) take(in Input) {
+	switch {
+	case !d.Opened():
+		d.open(*in.Open)
+	case in.Cancel:
+		d.end(contracts.Cancelled, "", "")
+	case in.Answer != nil:
+		d.answer(*in.Answer)
+	case in.Response != nil:
+		d.hear(in.Response.Receipt, func() error { return d.respond(*in.Response) })
+	case in.Report != nil:
+		d.hear(in.Report.Receipt, func() error { return d.report(*in.Report) })
+	case in.Event != nil:
+		d.hear(in.Event.Receipt, func() error { return d.observe(in.Event.Event) })
+	}
+}
+
+func (d *decider) keepTime() {
+	if q := d.Result.Question; q != nil && q.Expired(d.now) {
+		d.release(contracts.Expire, "")
+	}
+	if !d.Ended() && !d.now.Before(d.Deadline) {
+		d.stop(contracts.ReasonBudget, fmt.Sprintf("The time budget of %s ran out. Raise it with --timeout.", d.Terms.Limits.Timeout))
+	}
 }
 
 func (d *decider) open(o contracts.Opened) {
@@ -95,7 +119,11 @@ func (d *decider) open(o contracts.Opened) {
 func (d *decider) answer(a Answer) {
 	ask, outstanding := d.ask(a.Request)
 	switch {
+	case a.Thought != nil && slices.Contains(d.Orphans, a.Request):
+		d.emit(contracts.Event{Request: a.Request, Thought: &contracts.Thought{Usage: a.Thought.Usage}})
 	case !outstanding:
+	case a.Failure != nil && ask.Job == contracts.Think.Name && ask.Step == "":
+		d.thought(ask, contracts.Thought{Failure: a.Failure})
 	case a.Failure != nil:
 		d.fail(*a.Failure)
 	case a.Thought != nil && ask.Job == contracts.Think.Name:
@@ -109,30 +137,42 @@ func (d *decider) answer(a Answer) {
 	}
 }
 
-// advance asks for whatever should now be under way, so an open goal always
-// has something pending, or waits for a person.
+// advance starts whatever should now be under way, until that leads to nothing
+// more. So an open goal always has something pending, or something that it waits for.
 func (d *decider) advance() {
-	if !d.Ended() && d.Judging != nil {
-		d.gather(contracts.Place{})
-	}
-	for _, step := range d.Steps {
-		for i := range step.Branches {
-			d.advanceBranch(contracts.Place{Step: step.ID, Branch: i + 1})
+	for before := -1; before != len(d.events); {
+		before = len(d.events)
+		for _, move := range []func(){d.advanceGoal, d.advancePlanning, d.schedule, d.advanceSteps, d.pose, d.close} {
+			if q := d.Result.Question; !d.Ended() && (q == nil || q.Kind != contracts.ApproveEnd) {
+				move()
+			}
 		}
+	}
+	if !d.Ended() {
+		d.pace()
 	}
 }
 
-// plan gives the goal its single step, once the base is known.
-func (d *decider) plan() {
+func (d *decider) advanceGoal() {
+	if d.Judging != nil {
+		d.gather(contracts.Place{})
+	}
+}
+
+// planOneStep gives the goal its single step, once the base is known.
+func (d *decider) planOneStep() {
 	step := contracts.Step{ID: "main"}
 	d.emit(contracts.Event{Planned: &contracts.Planned{Version: 1, Steps: []contracts.Step{step}}})
 	start := *d.Base
 	if d.Terms.Start != nil {
 		start.Snapshot = *d.Terms.Start
 	}
-	d.engage(contracts.Place{Step: step.ID, Branch: 1}, d.Terms.Actuators[0], start)
+	d.engage(mainLine(step.ID), d.Terms.Actuators[0], start)
 }
 
+// request does nothing while the goal has its fill of them. It is tried again after the next answer.
 func (d *decider) request(at contracts.Place, asked contracts.Asked) {
-	d.emit(contracts.Event{Place: at, Request: d.Requests + 1, Asked: &asked})
+	if len(d.Outstanding) < MaxOutstanding {
+		d.emit(contracts.Event{Place: at, Request: d.Requests + 1, Asked: &asked})
+	}
 }

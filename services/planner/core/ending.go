@@ -10,6 +10,32 @@ import (
 
 const onlyChecks = "No model was named, so only the failing checks were pursued: nothing read the goal."
 
+const reportedComplete = "The plan was reported complete. Nothing measured that."
+
+// pass ends a goal that has passed, if the domain does not want a person to confirm that first.
+func (d *decider) pass() {
+	if !d.Terms.Confirm {
+		d.complete()
+		return
+	}
+	checkpoint, progressed := d.checkpoint()
+	q := contracts.Question{Kind: contracts.ApproveEnd, Digest: contracts.DigestOf([]byte(checkpoint.Snapshot.Tree)), Text: "The work is finished. Confirm that the goal is complete?"}
+	if progressed {
+		q.Change = &[2]contracts.Snapshot{d.Base.Snapshot, checkpoint.Snapshot}
+	}
+	d.wait(contracts.Place{}, q)
+}
+
+func (d *decider) complete() {
+	if checkpoint, _ := d.checkpoint(); !d.unmeasured() || d.Terms.Acceptance {
+		d.end(checkpoint.Decision.Outcome, "", checkpoint.Decision.Why)
+	} else {
+		d.end(contracts.Unproven, "", reportedComplete)
+	}
+}
+
+func (d *decider) unmeasured() bool { return d.Terms.Graph != nil && d.Terms.Graph.Unmeasured }
+
 // stop ends the goal short of a hard pass, keeping the checkpoint if there is one.
 func (d *decider) stop(reason contracts.Reason, detail string) {
 	if _, progressed := d.checkpoint(); progressed {
@@ -30,7 +56,7 @@ func (d *decider) fail(failure contracts.Failure) {
 func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail string) {
 	result := d.Result
 	result.Outcome, result.Reason, result.Detail, result.Ended = outcome, reason, detail, d.now
-	result.Question = nil
+	result.Question, result.World, result.Until = nil, nil, time.Time{}
 	checkpoint, progressed := d.checkpoint()
 	if progressed {
 		result.Delivered = &checkpoint.Snapshot
@@ -38,20 +64,25 @@ func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail
 	if outcome == contracts.Partial || outcome == contracts.Rejected {
 		result.Certificate = d.certificate(checkpoint.Decision.Account)
 	}
-	if d.Base != nil && !d.Terms.Acceptance && slices.Equal(d.Terms.Actuators, []contracts.Actuator{contracts.Mechanical}) {
+	if d.Base != nil && !d.Terms.Acceptance && !d.unmeasured() && slices.Equal(d.Terms.Actuators, []contracts.Actuator{contracts.Mechanical}) {
 		result.Notes = append(slices.Clip(result.Notes), onlyChecks)
 	}
 	d.emit(contracts.Event{Ended: &result})
 }
 
-// checkpoint returns the goal's best tree, and whether it differs from the base.
-func (d *decider) checkpoint() (Checkpoint, bool) {
-	if len(d.Steps) == 0 {
-		return Checkpoint{}, false
+// checkpoint returns the goal's best tree, and whether that makes a patch.
+func (d *decider) checkpoint() (checkpoint Checkpoint, progressed bool) {
+	switch {
+	case d.Trunk != nil:
+		checkpoint = *d.Trunk
+	case len(d.Steps) > 0:
+		checkpoint = d.Steps[0].Checkpoint
 	}
-	checkpoint := d.Steps[0].Checkpoint
-	return checkpoint, checkpoint.Snapshot.Tree != d.Base.Snapshot.Tree
+	return checkpoint, checkpoint.Decision.Verdict.Accepted() && checkpoint.Snapshot.Tree != d.Base.Snapshot.Tree && !d.unmeasured()
 }
+
+// A certificate lists only the latest attempts, so that it fits in a message.
+const maxAttempts = 20
 
 // certificate takes a nil account when time ran out before the base was measured.
 func (d *decider) certificate(account *contracts.Account) *contracts.Certificate {
@@ -64,12 +95,17 @@ func (d *decider) certificate(account *contracts.Account) *contracts.Certificate
 		c.Directions = append(c.Directions, account.Directions...)
 		maps.Copy(c.Components, account.Components)
 	}
+	c.Attempts = append(c.Attempts, d.Attempts[max(0, len(d.Attempts)-maxAttempts):]...)
+	// Each step has a budget of its own, so the one that came nearest to its end stands for all.
+	rejections := contracts.Spent{Limit: int64(d.Terms.Rejections)}
 	for _, step := range d.Steps {
-		c.Attempts = append(c.Attempts, step.Rejected...)
+		if used := int64(len(step.Rejected)); used > rejections.Used {
+			rejections = contracts.Spent{Used: used, Limit: int64(step.Budget)}
+		}
 	}
 	limits, timeout := d.Terms.Limits, time.Duration(d.Terms.Limits.Timeout)
 	c.Budgets = contracts.Budgets{
-		Rejections: contracts.Spent{Used: int64(len(c.Attempts)), Limit: int64(d.Terms.Rejections)},
+		Rejections: rejections,
 		Turns:      contracts.Spent{Used: int64(d.Result.Usage.ModelCalls), Limit: int64(limits.MaxTurns)},
 		Tokens:     contracts.Spent{Used: d.Result.Usage.Tokens(), Limit: limits.MaxTokens},
 		Seconds:    contracts.Spent{Used: int64((timeout - d.Deadline.Sub(d.now)).Seconds()), Limit: int64(timeout.Seconds())},

@@ -1,6 +1,10 @@
 package core
 
-import "github.com/pawl-dev/pawl/pkg/contracts"
+import (
+	"cmp"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
 
 // MaxOutstanding caps a goal's unanswered requests, so that one goal with many
 // checks cannot fill the queue.
@@ -14,9 +18,6 @@ func (d *decider) offer(at contracts.Place, purpose contracts.Purpose, candidate
 func (d *decider) gather(at contracts.Place) {
 	wanted := (*d.judging(at)).Wanted
 	for _, measurement := range wanted {
-		if len(d.Outstanding) >= MaxOutstanding {
-			break
-		}
 		d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &measurement})
 	}
 	switch judging := *d.judging(at); {
@@ -33,18 +34,33 @@ func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
 		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs, Review: ruling.Review}})
 		return
 	}
-	offered := (*d.judging(ask.Place)).Offered
+	offered, earlier := (*d.judging(ask.Place)).Offered, cmp.Or(d.step(ask.Place), &Step{}).Last
 	d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Judged: ruling.Decision})
-	switch offered.Purpose {
-	case contracts.ForBaseline:
-		if ruling.Decision.Outcome == contracts.NoChange {
-			d.end(contracts.NoChange, "", ruling.Decision.Why)
-		} else {
-			d.plan()
-		}
-	case contracts.ForPreview:
-		d.tell(ask.Place, contracts.Entry{Kind: contracts.EntryPreview, Blob: ruling.Decision.Packet})
-	case contracts.ForGate:
-		d.gated(ask.Place, Checkpoint{Snapshot: offered.Candidate, Decision: *ruling.Decision})
+	judged := Checkpoint{Snapshot: offered.Candidate, Decision: *ruling.Decision, Output: offered.Output}
+	switch at := ask.Place; {
+	case offered.Purpose == contracts.ForBaseline:
+		d.measured(judged.Decision)
+	case offered.Purpose == contracts.ForPreview:
+		d.tell(at, contracts.Entry{Kind: contracts.EntryPreview, Blob: judged.Decision.Packet})
+	case offered.Purpose == contracts.ForStep:
+		d.engage(mainLine(at.Step), d.Terms.Actuators[0], judged)
+	case offered.Purpose == contracts.ForMerge:
+		d.afterMerge(at, judged)
+	case at.Step == "":
+		d.closed(judged.Decision)
+	case !inRound(at):
+		d.gated(at, judged, earlier)
+	}
+}
+
+// measured goes on from the base.
+func (d *decider) measured(base contracts.Decision) {
+	switch {
+	case base.Outcome == contracts.NoChange:
+		d.end(contracts.NoChange, "", base.Why)
+	case d.Terms.Graph != nil:
+		d.startPlanning()
+	default:
+		d.planOneStep()
 	}
 }

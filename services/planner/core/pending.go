@@ -12,6 +12,7 @@ type Request struct {
 	Spec contracts.Digest
 	// Deadline is when a tick gives the request up.
 	Deadline time.Time
+	Scope    *contracts.StepScope
 
 	Prompt      *contracts.Prompt
 	Action      *contracts.Action
@@ -25,11 +26,14 @@ func Pending(s State) []Request {
 	requests := make([]Request, len(s.Outstanding))
 	for i, ask := range s.Outstanding {
 		r := Request{Ref: contracts.Ref{Goal: s.Terms.ID, Request: ask.ID}, Spec: s.Terms.Spec, Deadline: s.Deadline}
+		if ask.Step != "" && !s.step(ask.Place).Queued {
+			r.Scope = s.step(ask.Place).Scope
+		}
 		switch ask.Job {
 		case contracts.Think.Name:
 			r.Prompt = s.prompt(ask)
 		case contracts.Act.Name:
-			r.Action = s.action(ask.Place)
+			r.Action = s.action(ask)
 		case contracts.Verify.Name:
 			r.Measurement = ask.Measurement
 		case contracts.Score.Name:
@@ -43,6 +47,9 @@ func Pending(s State) []Request {
 func (s State) prompt(ask Ask) *contracts.Prompt {
 	branch := s.branch(ask.Place)
 	p := &contracts.Prompt{Duty: ask.Duty, Compact: ask.Compact, Transcript: branch.Transcript, Reserved: *ask.Reserved}
+	if ask.Step == "" {
+		p.Case = &s.Drafting.Case
+	}
 	if ask.Duty == contracts.Adjudicating {
 		// It sees the change, and nothing that the actuator said about it.
 		p.Transcript = []contracts.Entry{{Kind: contracts.EntryReview, Blob: branch.Judging.Review}}
@@ -50,8 +57,11 @@ func (s State) prompt(ask Ask) *contracts.Prompt {
 	return p
 }
 
-func (s State) action(at contracts.Place) *contracts.Action {
-	branch := s.branch(at)
+func (s State) action(ask Ask) *contracts.Action {
+	if ask.Merge != nil {
+		return &contracts.Action{Draft: s.step(ask.Place).Checkpoint.Snapshot, Merge: ask.Merge}
+	}
+	branch := s.branch(ask.Place)
 	action := &contracts.Action{
 		Actuator: branch.Actuator, Draft: branch.Draft, Packet: branch.Packet,
 		Message: branch.Turn.Message, Call: branch.Turn.Next, Approved: branch.Approved, Stored: s.Stored,
@@ -64,11 +74,16 @@ func (s State) action(at contracts.Place) *contracts.Action {
 
 func (s State) casePut(at contracts.Place) *contracts.Case {
 	judging := *s.judging(at)
-	put := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence}
-	if at.Step != "" {
-		step := s.step(at)
-		put.Standing, put.Tried = step.Checkpoint.Decision.Standing, step.Rejected
-		put.Adjudicate, put.Opinion = s.has(contracts.Adjudicating) && s.branch(at).Actuator != contracts.Mechanical, judging.Opinion
+	put := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence, Summary: judging.Summary}
+	switch step := s.step(at); {
+	case judging.Purpose == contracts.ForBaseline:
+	case step == nil:
+		put.Standing = s.Trunk.Decision.Standing
+	case judging.Purpose == contracts.ForMerge:
+		put.Standing, put.Alone, put.Conflicts = s.Trunk.Decision.Standing, step.Checkpoint.Decision.Standing, judging.Conflicts
+	default:
+		put.Standing, put.Tried, put.Opinion = step.Checkpoint.Decision.Standing, step.Rejected, judging.Opinion
+		put.Adjudicate = s.has(contracts.Adjudicating) && at.Branch > 0 && s.branch(at).Actuator != contracts.Mechanical
 	}
 	return put
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -18,12 +19,24 @@ func (d *decider) engage(at contracts.Place, actuator contracts.Actuator, from C
 	if engaged.Actuator == contracts.Model {
 		engaged.Duty = contracts.Acting
 	}
-	d.emit(contracts.Event{Place: at, Engaged: &engaged})
-	switch {
-	case readsTheGoal(engaged.Actuator):
-		d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: from.Decision.Packet})
-	case engaged.Actuator == contracts.Mechanical && from.Decision.Targets == 0:
+	if d.brief(at, engaged); engaged.Actuator == contracts.Mechanical && from.Decision.Targets == 0 {
 		d.offer(at, contracts.ForGate, from.Snapshot, "")
+	}
+}
+
+// brief starts a branch afresh, and tells an actuator that can read what it is to do.
+func (d *decider) brief(at contracts.Place, engaged contracts.Engaged, more ...contracts.Entry) {
+	if d.emit(contracts.Event{Place: at, Engaged: &engaged}); !readsTheGoal(engaged.Actuator) {
+		return
+	}
+	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: engaged.Packet})
+	if world := d.Result.World; world != nil {
+		step, _ := plan.Find(*world, at.Step)
+		step.Writes = d.step(at).Scope.Writes
+		d.tell(at, contracts.Entry{Kind: contracts.EntryStep, Text: plan.Describe(step, *world)})
+	}
+	for _, entry := range more {
+		d.tell(at, entry)
 	}
 }
 
@@ -35,31 +48,53 @@ func (d *decider) reader() (contracts.Actuator, bool) {
 	return last, readsTheGoal(last)
 }
 
-func (d *decider) advanceBranch(at contracts.Place) {
-	for !d.Ended() {
-		branch := d.branch(at)
-		switch {
-		case branch.Judging != nil:
-			d.gather(at)
-			return
-		case d.busyAt(at) || branch.Held != nil:
-			return
-		case branch.Actuator == contracts.Model:
-			d.takeTurn(at)
-		case branch.Actuator == contracts.Agent && branch.Rounds >= d.Terms.Limits.MaxRounds:
-			d.stuck(at, contracts.ReasonBudget, fmt.Sprintf("The agent's budget of %d rounds ran out. Raise it with --max-rounds.", branch.Rounds))
-		default:
-			d.request(at, contracts.Asked{Job: contracts.Act.Name})
+func (d *decider) advanceSteps() {
+	for _, step := range d.Steps {
+		at := contracts.Place{Step: step.ID}
+		if now := d.step(at); now != nil && !d.Ended() {
+			d.advanceStep(at, *now)
 		}
 	}
 }
 
+func (d *decider) advanceStep(at contracts.Place, step Step) {
+	switch {
+	case step.Judging != nil:
+		d.gather(at)
+	case step.Queued:
+		d.merge(at)
+	case step.Rung == nil:
+		d.advanceBranch(mainLine(step.ID))
+	case step.Rung.Round != nil:
+		d.advanceRound(at)
+	}
+}
+
+// advanceBranch makes one move, if the branch has one.
+func (d *decider) advanceBranch(at contracts.Place) {
+	switch branch := d.branch(at); {
+	case branch.Judging != nil:
+		d.gather(at)
+	case d.busyAt(at) || branch.Held != nil || branch.Parked != nil:
+	case branch.Actuator == contracts.Model:
+		d.takeTurn(at)
+	case branch.Actuator == contracts.Agent && branch.Rounds >= d.Terms.Limits.MaxRounds:
+		d.stuck(at, contracts.ReasonBudget, fmt.Sprintf("The agent's budget of %d rounds ran out. Raise it with --max-rounds.", branch.Rounds))
+	default:
+		d.request(at, contracts.Asked{Job: contracts.Act.Name})
+	}
+}
+
 func (d *decider) acted(at contracts.Place, request int, effect contracts.Effect) {
-	before := *d.branch(at)
+	before := d.branch(at)
 	d.emit(contracts.Event{Place: at, Request: request, Acted: &effect})
+	if before == nil {
+		d.emit(contracts.Event{Place: at, Offered: &contracts.Offered{Purpose: contracts.ForMerge, Candidate: effect.Draft, Conflicts: effect.Conflicts}})
+		return
+	}
 	switch unchanged := effect.Draft.Tree == before.Draft.Tree; {
 	case effect.Question != nil:
-		d.wait(at, request, *effect.Question)
+		// It is put to a person when its turn comes.
 	case before.Actuator == contracts.Model:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryOutput, Blob: effect.Output})
 	case before.Actuator == contracts.Mechanical && unchanged:
@@ -76,46 +111,36 @@ func (d *decider) handOver(at contracts.Place, from Checkpoint) {
 	if reader, exists := d.reader(); exists {
 		d.engage(at, reader, from)
 	} else {
-		d.stop(contracts.ReasonNeedsModel, needsModel)
+		d.giveOver(at, contracts.ReasonNeedsModel, needsModel)
 	}
 }
 
-// stuck gives the step to the stronger model, which starts from the checkpoint, or else ends it.
-func (d *decider) stuck(at contracts.Place, reason contracts.Reason, detail string) {
-	if !d.canEscalate(at) {
-		d.stop(reason, detail)
-		return
-	}
-	from := d.step(at).Checkpoint
-	d.emit(contracts.Event{Place: at, Engaged: &contracts.Engaged{
-		Actuator: contracts.Model, Duty: contracts.Escalating, Draft: from.Snapshot, Packet: from.Decision.Packet,
-	}})
-	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: from.Decision.Packet})
-	d.tell(at, contracts.Entry{Kind: contracts.EntryTakeover, Text: detail})
-}
-
-func (d *decider) canEscalate(at contracts.Place) bool {
-	return d.has(contracts.Escalating) && d.branch(at).Duty != contracts.Escalating
-}
-
-// gated acts on the gate's decision about a candidate.
-func (d *decider) gated(at contracts.Place, judged Checkpoint) {
-	actuator, decision := d.branch(at).Actuator, judged.Decision
+// gated acts on the gate's decision about a candidate. Earlier is the rejection before it.
+func (d *decider) gated(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
+	step, actuator, decision := d.step(at), d.branch(at).Actuator, judged.Decision
 	switch reader, hasReader := d.reader(); {
-	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && hasReader && !d.Terms.Acceptance:
+	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && hasReader && (!d.Terms.Acceptance || step.Scope != nil):
 		// Fixers cannot read the goal, so their work is only the first checkpoint.
 		d.engage(at, reader, judged)
+	case decision.Verdict == contracts.HardPass && step.Scope != nil:
+		d.emit(contracts.Event{Place: contracts.Place{Step: at.Step}, Queued: &judged.Snapshot})
 	case decision.Verdict == contracts.HardPass:
-		d.end(decision.Outcome, "", decision.Why)
+		d.pass()
 	case actuator == contracts.Patch:
 		d.stop(reasonFor(decision.Verdict), decision.Why)
-	case len(d.step(at).Rejected) >= d.Terms.Rejections:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The gate rejected %d candidates, which is the whole budget.", d.Terms.Rejections))
+	case step.spent():
+		d.outOfRejections(at)
 	case actuator == contracts.Mechanical:
 		d.gatedFixers(at, judged)
 	default:
-		d.gatedReader(at, judged)
+		d.gatedReader(at, judged, earlier)
 	}
+}
+
+func (s Step) spent() bool { return len(s.Rejected) >= s.Budget }
+
+func (d *decider) outOfRejections(at contracts.Place) {
+	d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The gate rejected %d candidates, which is the whole budget.", d.step(at).Budget))
 }
 
 func (d *decider) gatedFixers(at contracts.Place, judged Checkpoint) {
@@ -133,19 +158,19 @@ func (d *decider) gatedFixers(at contracts.Place, judged Checkpoint) {
 }
 
 // gatedReader sends the correction, unless another try would be a blind one.
-func (d *decider) gatedReader(at contracts.Place, judged Checkpoint) {
+func (d *decider) gatedReader(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
 	decision, rejected, actuator := judged.Decision, !judged.Decision.Verdict.Accepted(), d.branch(at).Actuator
 	again := func(alike func(contracts.Attempt) bool) bool {
-		earlier := d.step(at).Rejected
-		return rejected && slices.ContainsFunc(earlier[:len(earlier)-1], func(a contracts.Attempt) bool { return a.Actuator == actuator && alike(a) })
+		tried := d.step(at).Rejected
+		return rejected && slices.ContainsFunc(tried[:len(tried)-1], func(a contracts.Attempt) bool { return a.Actuator == actuator && alike(a) })
 	}
 	switch {
 	case again(func(a contracts.Attempt) bool { return a.Tree == judged.Snapshot.Tree }):
 		d.stuck(at, reasonFor(decision.Verdict), fmt.Sprintf("The %s submitted the same tree again after it was rejected. %s", actuator, decision.Why))
 	case rejected && !decision.Directed:
 		d.stuck(at, contracts.ReasonNoDirection, "The domain has no direction for what is left. "+decision.Why)
-	case d.canEscalate(at) && again(func(a contracts.Attempt) bool { return a.Why == decision.Why }):
-		d.stuck(at, reasonFor(decision.Verdict), "The same failure came back. "+decision.Why)
+	case again(func(a contracts.Attempt) bool { return a.Why == decision.Why }) && (d.canEscalate(at) || decision.Failure == earlier.Failure):
+		d.climb(at, contracts.Impasse{Reason: reasonFor(decision.Verdict), Detail: "The same failure came back. " + decision.Why, Recurring: true})
 	default:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryCorrection, Blob: decision.Packet})
 	}

@@ -7,34 +7,43 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// think reserves what is left of the budget and calls a model.
+const tooLong = "The prompt does not fit in the model's context window, and cannot be made shorter. Use a model with a larger one."
+
+// think reserves a share of the budget and calls a model.
 func (d *decider) think(at contracts.Place, duty contracts.Duty, compact bool) {
-	limits, used := d.Terms.Limits, d.Result.Usage
-	left := contracts.Reserve{Tokens: limits.MaxTokens - used.Tokens()}
-	if limits.MaxCost > 0 {
-		left.Cost = limits.MaxCost - used.Cost
-	}
-	switch {
+	left, limits, used := d.share(at), d.Terms.Limits, d.Result.Usage
 	// A submission on the last turn is still judged.
-	case used.ModelCalls >= limits.MaxTurns && duty != contracts.Adjudicating:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
-	case left.Tokens <= 0:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
-	case limits.MaxCost > 0 && left.Cost <= 0:
-		d.stop(contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
+	needsTurn := duty != contracts.Adjudicating
+	switch {
+	case (left.turns > 0 || !needsTurn) && left.Tokens > 0 && (limits.MaxCost == 0 || left.Cost > 0):
+		d.request(at, contracts.Asked{Job: contracts.Think.Name, Reserved: &left.Reserve, Duty: duty, Compact: compact})
+	case inRound(at):
+		d.giveOver(at, contracts.ReasonBudget, "Its share of the budget ran out.")
+	case used.ModelCalls >= limits.MaxTurns && needsTurn:
+		d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
+	case limits.MaxCost > 0 && used.Cost >= limits.MaxCost:
+		d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
+	case used.Tokens() >= limits.MaxTokens || d.reserved() == (allowance{}):
+		d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
 	default:
-		d.request(at, contracts.Asked{Job: contracts.Think.Name, Reserved: &left, Duty: duty, Compact: compact})
+		// Others hold what is left, and may not spend all of it.
 	}
 }
 
 func (d *decider) thought(ask Ask, thought contracts.Thought) {
 	at := ask.Place
+	if at.Step == "" {
+		d.drafted(ask, thought)
+		return
+	}
 	d.emit(contracts.Event{Place: at, Request: ask.ID, Thought: &thought})
 	switch {
+	case thought.Failure != nil && (inRound(at) || thought.Failure.Reason == contracts.ReasonBudget):
+		d.giveOver(at, thought.Failure.Reason, thought.Failure.Message)
 	case thought.Failure != nil:
 		d.fail(*thought.Failure)
 	case thought.Overflow && (!ask.isTurn() || !slices.ContainsFunc(d.branch(at).Transcript, isReply)):
-		d.stop(contracts.ReasonBudget, "The prompt does not fit in the model's context window, and cannot be made shorter. Use a model with a larger one.")
+		d.giveOver(at, contracts.ReasonBudget, tooLong)
 	case thought.Overflow:
 		// The next move compacts the transcript.
 	case ask.Compact:
@@ -50,12 +59,12 @@ func (d *decider) thought(ask Ask, thought contracts.Thought) {
 
 func isReply(e contracts.Entry) bool { return e.Kind == contracts.EntryModel }
 
-// compacted keeps the goal, the approach, a person's answers and the last correction. The summary stands for the rest.
+// compacted keeps the task, the approach, a person's words and the last correction. The summary stands for the rest.
 func compacted(transcript []contracts.Entry, summary contracts.Digest) (kept []contracts.Entry) {
 	var correction []contracts.Entry
 	for _, entry := range transcript {
 		switch entry.Call = ""; entry.Kind {
-		case contracts.EntryBrief, contracts.EntryApproach, contracts.EntryAnswer:
+		case contracts.EntryBrief, contracts.EntryStep, contracts.EntryStrategy, contracts.EntryApproach, contracts.EntryAnswer, contracts.EntryAdvice:
 			kept = append(kept, entry)
 		case contracts.EntryCorrection:
 			correction = []contracts.Entry{entry}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 	"github.com/pawl-dev/pawl/services/planner/internal/transcript"
 )
@@ -61,7 +62,7 @@ func TestAnOpenGoalHasWorkPendingAndOldStatesNeverChange(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, string(before), string(after))
 
-			require.Equal(t, next.Ended() || next.Result.Question != nil, len(core.Pending(next)) == 0)
+			require.Equal(t, next.Ended() || next.Result.Outcome == contracts.Waiting, len(core.Pending(next)) == 0)
 			require.LessOrEqual(t, len(core.Pending(next)), core.MaxOutstanding)
 			s = next
 		}

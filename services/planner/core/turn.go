@@ -27,19 +27,32 @@ func (d *decider) takeTurn(at contracts.Place) {
 		d.stuck(at, contracts.ReasonNoDescent, fmt.Sprintf("The model made the same call %d times in a row, and it was refused each time.", maxRepeats))
 	case !waiting && d.previewIsDue(*branch):
 		d.offer(at, contracts.ForPreview, branch.Draft, "")
-	case !waiting && d.has(contracts.Planning) && d.step(at).Approach == "":
+	case !waiting && d.has(contracts.Planning) && d.Terms.Graph == nil && d.step(at).Approach == "":
 		d.think(at, contracts.Planning, false)
 	case !waiting:
 		d.think(at, branch.Duty, branch.Overflowed)
 	case call.Malformed:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryMalformed})
 	case call.Tool == contracts.ToolSubmit:
-		d.offer(at, contracts.ForGate, branch.Draft, call.Words)
+		d.submit(at, call)
 	case call.Tool == contracts.ToolGiveUp:
 		d.stuck(at, contracts.ReasonGaveUp, "The model gave up: "+cmp.Or(call.Words, "it gave no reason."))
 	default:
 		d.request(at, contracts.Asked{Job: contracts.Act.Name})
 	}
+}
+
+// submit sends back an output that the step's capability does not allow, at no cost in rejections.
+func (d *decider) submit(at contracts.Place, call contracts.Intent) {
+	offered := contracts.Offered{Purpose: contracts.ForGate, Candidate: d.branch(at).Draft, Summary: call.Words}
+	if scope := d.step(at).Scope; scope != nil && scope.Capability != "" {
+		if err := d.hooks.Output(scope.Capability, call.Value); err != nil {
+			d.answerCall(at, contracts.Entry{Kind: contracts.EntryFindings, Text: err.Error()})
+			return
+		}
+		offered.Output = call.Value
+	}
+	d.emit(contracts.Event{Place: at, Offered: &offered})
 }
 
 func (d *decider) previewIsDue(b Branch) bool {

@@ -23,10 +23,15 @@ func (t *thinking) turn(ctx context.Context) (contracts.Message, error) {
 	}
 	offered := slices.DeleteFunc(slices.Clone(t.spec.Tools), func(spec contracts.ToolSpec) bool { return !spec.Core })
 	reply, err := t.call(ctx, slices.Concat(t.speaker.Render(prompt.Bootstrap, nil), transcript), offered)
+	t.hear(reply, err)
+	return reply, err
+}
+
+// hear notes what the planner needs of a reply.
+func (t *thinking) hear(reply contracts.Message, err error) {
 	if t.thought.Calls = intents(reply.Calls, t.Ref.Request); err == nil && len(reply.Calls) == 0 {
 		t.thought.Said = cmp.Or(clip.Line(redact.Text(reply.Text), 200), "(nothing)")
 	}
-	return reply, err
 }
 
 func (t *thinking) advise(ctx context.Context) (contracts.Message, error) {

@@ -30,8 +30,8 @@ func intents(calls []contracts.ToolCall, request int) (list []contracts.Intent) 
 		meant := tool.Unwrap(*call)
 		intent := contracts.Intent{ID: call.ID, Tool: clip.Line(meant.Tool, 100)}
 		intent.Malformed = json.Unmarshal([]byte(call.Arguments), &arguments) != nil || arguments == nil
-		if argument, ends := map[string]string{contracts.ToolSubmit: "summary", contracts.ToolGiveUp: "reason"}[meant.Tool]; ends {
-			intent.Words = words(meant, argument)
+		if argument, ends := map[string]string{contracts.ToolSubmit: "summary", contracts.ToolGiveUp: "reason", contracts.ToolClarify: "question"}[meant.Tool]; ends {
+			intent.Words, intent.Value = words(meant, argument), output(meant)
 		}
 		list = append(list, intent)
 	}
@@ -43,6 +43,16 @@ func words(call contracts.ToolCall, argument string) string {
 	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // a broken call says nothing
 	text, _ := arguments[argument].(string)
 	return clip.Line(redact.Text(text), maxWords)
+}
+
+// output returns a submission's. One that is far too large is cut to a text that still is, and so is refused.
+func output(call contracts.ToolCall) contracts.JSON {
+	var arguments struct{ Output contracts.JSON }
+	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // a broken call has none
+	if len(arguments.Output) > contracts.MaxOutputBytes {
+		return contracts.JSONOf(string(arguments.Output[:contracts.MaxOutputBytes]))
+	}
+	return arguments.Output
 }
 
 var textCall = regexp.MustCompile("(?s)\\A\\s*(?:(\\{.*\\})|<tool_call>(.*)</tool_call>|```(?:json)?\\s(.*)```)\\s*\\z")

@@ -13,6 +13,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
@@ -47,17 +48,18 @@ type thinking struct {
 	Pool
 	contracts.Request[contracts.Prompt]
 	spec    contracts.Spec
+	domain  domain.Domain
 	speaker prompt.Speaker
 	thought contracts.Thought
 }
 
 // Think answers one prompt. A model's failure is part of the thought, so that what it spent is counted.
 func (p Pool) Think(ctx context.Context, request contracts.Request[contracts.Prompt]) (contracts.Thought, error) {
-	goal, err := p.Catalog.Goal(ctx, p.Blobs, request.Spec)
+	goal, err := p.Catalog.Goal(ctx, p.Blobs, request.Spec, request.Scope)
 	if err != nil {
 		return contracts.Thought{}, err
 	}
-	t := &thinking{Pool: p, Request: request, spec: goal.Spec}
+	t := &thinking{Pool: p, Request: request, spec: goal.Spec, domain: goal.Domain}
 	if len(t.spec.Models[t.Body.Duty]) == 0 {
 		return t.thought, bus.Poison(fmt.Errorf("the goal has no model to %s", t.Body.Duty))
 	}
@@ -68,6 +70,8 @@ func (p Pool) Think(ctx context.Context, request contracts.Request[contracts.Pro
 	switch {
 	case t.Body.Compact:
 		duty = t.summarize
+	case t.Body.Case != nil:
+		duty = t.draft
 	case t.Body.Duty == contracts.Planning:
 		duty = t.advise
 	case t.Body.Duty == contracts.Adjudicating:

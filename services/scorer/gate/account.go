@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,13 +20,21 @@ func (j *judge) conclude(verdict contracts.Verdict, why string, next *Standing) 
 		Targets: len(j.targets()), Directed: len(packet.Directions) > 0,
 		Flaky: capped(j.Standing.Flaky, "", map[string]int{}, func(id string) int { return len(id) }),
 	}
-	if next != nil {
-		decision.Account = j.account(next.Curve, packet.Directions)
-	} else if verdict != contracts.Measured {
+	if next == nil && verdict != contracts.Measured {
 		decision.Obstacles = capped(slices.Concat(packet.Cluster, packet.Others), "", map[string]int{}, residualSize)
+		decision.Failure = contracts.DigestOf(fmt.Append(nil, packet.Vetoes, decision.Obstacles))
 	}
-	if verdict == contracts.HardPass {
-		decision.Outcome, decision.Why = j.outcome(decision.Account.Findings)
+	// A step's own checkpoint is not the goal's, and the goal's account tolerates nothing for a step's sake.
+	if decision.Drift = j.drift(); next != nil && j.Scope == nil {
+		whole := *j
+		whole.Purpose = contracts.ForGate
+		decision.Account = whole.account(next.Curve, whole.packet(contracts.Measured, "").Directions)
+		if verdict == contracts.Descent {
+			decision.Account.Directions = packet.Directions
+		}
+		if verdict == contracts.HardPass && !j.partial() {
+			decision.Outcome, decision.Why = j.outcome(decision.Account.Findings)
+		}
 	}
 	return Judgement{Decision: decision, Packet: packet, Standing: next}
 }
@@ -34,6 +43,8 @@ func (j *judge) outcome(f contracts.Findings) (contracts.Outcome, string) {
 	switch {
 	case len(j.diff.Changes) == 0:
 		return contracts.NoChange, "Nothing was changed, and no check stands in the way."
+	case len(f.Unconfirmed) > 0:
+		return contracts.Unproven, "The checks pass, but the change asserts what none of them can confirm."
 	case len(f.Fixed)+len(f.Witnesses) > 0:
 		return contracts.Verified, ""
 	default:
@@ -70,7 +81,7 @@ func (j *judge) account(curve []float64, directions []contracts.Direction) *cont
 		Fixed:  list("fixed", j.fixed()), Witnesses: list("witnesses", witnesses), Tolerated: list("tolerated", tolerated),
 		Waivers: list("waivers", j.waivers), Files: list("files", files), Notes: list("notes", slices.Concat(j.Spec.Notes, j.candidate.notes, j.notes)),
 		Frozen: list("frozen", frozen), Dependencies: list("dependencies", dependencies),
-		Omitted: omitted, Sandbox: j.candidate.Sandbox,
+		Unconfirmed: list("unconfirmed", j.unconfirmed), Omitted: omitted, Sandbox: j.candidate.Sandbox,
 	}
 	return a
 }

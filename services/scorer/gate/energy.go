@@ -49,11 +49,15 @@ func (j *judge) overThreshold(f Finding) bool {
 }
 
 // tolerator returns a test for the base's residuals that the goal need not
-// remove. Once a checkpoint is rid of one, it may not come back.
+// remove, and for those that are left to other steps. Once a checkpoint is rid of one, it may not come back.
 func (j *judge) tolerator() func(Finding) bool {
 	base, revealed := ids(j.Standing.Base.Residuals), ids(j.Standing.Revealed)
 	kept, named := ids(j.Standing.Checkpoint.Residuals), matcher(j.Spec.Options.Tolerate)
+	partial, claimed := j.partial(), j.claimer()
 	return func(f Finding) bool {
+		if partial && kept[f.ID] && !claimed(f) {
+			return true
+		}
 		byName := named(f.Subject) || (f.Test && j.candidate.named(f.ID, named))
 		if f.Class == contracts.AcceptanceClass {
 			return false

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -36,10 +37,14 @@ func (j *judge) findFlaky() (flaky []string) {
 		now := trial{j, contracts.Measurement{Snapshot: j.Candidate, Check: &check}, j.candidate}
 		flipped, witnessing := j.differing(check.ID)
 		shakyNow := now.unstable(slices.Concat(flipped, witnessing), firstRepeats)
+		aside := cmp.Or(j.Standing.Aside, &Aside{})
+		alone := trial{j, contracts.Measurement{Snapshot: aside.Tree, Check: &check}, j.Standing.Checkpoint}
+		isAside := func(t contracts.Test) bool { return slices.Contains(aside.Tests, t.ID) }
+		here, there := slices.DeleteFunc(slices.Clone(flipped), isAside), slices.DeleteFunc(flipped, func(t contracts.Test) bool { return !isAside(t) })
 		for _, old := range []struct {
 			trial
 			tests []contracts.Test
-		}{{before, flipped}, {onBase, witnessing}} {
+		}{{before, here}, {alone, there}, {onBase, witnessing}} {
 			shaky := old.unstable(old.tests, firstRepeats)
 			accused := slices.DeleteFunc(slices.Clone(old.tests), func(t contracts.Test) bool {
 				return slices.Contains(shaky, t.ID) || (j.candidate.Tests[t.ID].Status == contracts.Passed && !slices.Contains(shakyNow, t.ID))
@@ -64,6 +69,8 @@ func (j *judge) differing(check string) (flipped, witnessing []contracts.Test) {
 		case ran(before) && before.Status != t.Status,
 			before.Status == contracts.Passed && j.oldContract.Tests[t.ID].Status == contracts.Failed:
 			flipped = append(flipped, named(t))
+		case before.Status == contracts.Passed && (j.Purpose == contracts.ForMerge || j.Candidate.Tree == j.Standing.Tree.Tree):
+			// It was repeated when its step was judged.
 		case t.Status == contracts.Passed && j.onBase.Tests[t.ID].Status == contracts.Failed && j.Standing.Base.Tests[t.ID].Status != contracts.Failed:
 			witnessing = append(witnessing, named(t))
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 // Case is a tree to judge, with all that is known so far.
@@ -15,6 +16,12 @@ type Case struct {
 	Spec       contracts.Spec
 	Direct     func(contracts.Residual) string
 	Predicates []func([]contracts.Residual) string
+	// Correct, Audit and Geometry are the domain's, and are optional.
+	Correct  func([]contracts.Residual) *domain.Correction
+	Audit    func(domain.Comparison) domain.Audit
+	Geometry *domain.Geometry
+	// Scope is set for the work of a step of a graph.
+	Scope *contracts.StepScope
 
 	Purpose   contracts.Purpose
 	Candidate contracts.Snapshot
@@ -26,6 +33,10 @@ type Case struct {
 	// Adjudicate says that a candidate is accepted only with an Opinion that has no objection.
 	Adjudicate bool
 	Opinion    *contracts.Opinion
+	Summary    string
+	// Alone is the standing of the step that is being merged, and Conflicts is what the merge could not join.
+	Alone     Standing
+	Conflicts []string
 }
 
 // Judgement is either the evidence that is still needed, or a decision.
@@ -35,7 +46,7 @@ type Judgement struct {
 	Review   contracts.Digest
 	Decision contracts.Decision
 	Packet   contracts.Packet
-	// Standing is set for the base and for a candidate that was accepted.
+	// Standing is set for a tree that work can go on from.
 	Standing *Standing
 }
 
@@ -48,6 +59,10 @@ func Judge(c Case) (Judgement, error) {
 		decide = j.baseline
 	case contracts.ForPreview:
 		decide = j.preview
+	case contracts.ForStep:
+		decide = j.share
+	case contracts.ForMerge:
+		decide = j.merge
 	case contracts.ForGate:
 	}
 	judgement, err := decide()
@@ -78,8 +93,8 @@ type judge struct {
 	// unstable holds the tests that only the candidate makes flaky.
 	unstable []string
 
-	vetoes         []contracts.Veto
-	waivers, notes []string
+	vetoes                      []contracts.Veto
+	waivers, notes, unconfirmed []string
 	// unproving holds the tests whose passing proves nothing: they were renamed, or edited under a waiver.
 	unproving map[string]bool
 }
@@ -117,15 +132,21 @@ func (j *judge) preview() (Judgement, error) {
 	return j.conclude(contracts.Measured, "", nil), j.checkClasses(j.candidate)
 }
 
-func (j *judge) gate() (Judgement, error) {
+// examine measures the candidate and finds its vetoes, or notes what it needs for that.
+func (j *judge) examine() error {
 	if j.gather(); len(j.needs) > 0 {
-		return Judgement{}, nil
+		return nil
 	}
 	if err := j.checkComparable(); err != nil {
-		return Judgement{}, err
+		return err
 	}
-	if j.findVetoes(); len(j.needs) > 0 {
-		return Judgement{}, nil
+	j.findVetoes()
+	return nil
+}
+
+func (j *judge) gate() (Judgement, error) {
+	if err := j.examine(); err != nil || len(j.needs) > 0 {
+		return Judgement{}, err
 	}
 	if len(j.vetoes) > 0 {
 		first := j.vetoes[0]
@@ -135,7 +156,7 @@ func (j *judge) gate() (Judgement, error) {
 	best, energy, rho := j.Standing.best(), j.energy(j.candidate.Residuals), j.Spec.Energy.Rho
 	obstacle := j.obstacle()
 	switch {
-	case obstacle == "" && j.candidate.hasTests() && j.candidate.counts().Passed == 0:
+	case obstacle == "" && !j.partial() && j.candidate.hasTests() && j.candidate.counts().Passed == 0:
 		return Judgement{}, environment("the workspace has tests and none of them passed, so they show nothing. Make at least one pass in the sandbox, which has no network and none of your variables; pawl.toml can declare variables and sidecars%s", j.candidate.firstFault())
 	case obstacle == "":
 		return j.conclude(contracts.HardPass, "", j.advance()), nil
@@ -153,7 +174,8 @@ func (j *judge) obstacle() string {
 		return plural(len(targets), "target remains", "targets remain")
 	}
 	for _, run := range j.candidate.Checks {
-		if !run.Check.Required {
+		// What still blocks a unit may be another step's to mend.
+		if !run.Check.Required || j.partial() {
 			continue
 		}
 		if run.Dark || run.Interrupted {
@@ -165,8 +187,12 @@ func (j *judge) obstacle() string {
 			}
 		}
 	}
+	residuals := j.shown(j.candidate.Residuals)
+	if j.partial() {
+		residuals = slices.DeleteFunc(residuals, func(r contracts.Residual) bool { return r.Tolerated })
+	}
 	for _, predicate := range j.Predicates {
-		if why := predicate(j.shown(j.candidate.Residuals)); why != "" {
+		if why := predicate(residuals); why != "" {
 			return strings.TrimSuffix(why, ".")
 		}
 	}

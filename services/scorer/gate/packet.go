@@ -37,10 +37,10 @@ func (j *judge) packet(verdict contracts.Verdict, why string) contracts.Packet {
 		}
 	}
 	targets := j.targets()
-	cluster, others := j.dominant(targets)
+	cluster, others, directions := j.correction(targets)
 	p.Cluster, p.Others = j.shown(cluster), j.shown(others)
-	for _, r := range p.Cluster {
-		direct(r.Subject, j.Direct(r))
+	for _, d := range directions {
+		direct(d.Subject, d.Instruction)
 	}
 	if len(targets) == 0 && (verdict == contracts.Descent || verdict == contracts.NoDescent) {
 		direct("the gate", "Remove this obstacle: "+j.obstacle()+".")

@@ -19,6 +19,14 @@ type Standing struct {
 	Revealed []Finding `json:"revealed"`
 	// Curve holds the energy of the base and of each checkpoint, as restated.
 	Curve []float64 `json:"curve"`
+	// Aside is set while the checkpoint is only what a merge is expected to come to.
+	Aside *Aside `json:"aside,omitempty"`
+}
+
+// Aside lists the checkpoint's tests whose results are from a step's tree, and not from its own.
+type Aside struct {
+	Tree  contracts.Snapshot `json:"tree"`
+	Tests []string           `json:"tests"`
 }
 
 func (s Standing) best() float64 { return s.Curve[len(s.Curve)-1] }
@@ -92,6 +100,6 @@ func (j *judge) advance() *Standing {
 	if j.Candidate.Tree != next.Tree.Tree {
 		next.Curve = append(slices.Clip(next.Curve), j.energy(j.candidate.Residuals))
 	}
-	next.Checkpoint, next.Tree = j.candidate, j.Candidate
+	next.Checkpoint, next.Tree, next.Aside = j.candidate, j.Candidate, nil
 	return &next
 }

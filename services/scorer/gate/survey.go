@@ -20,6 +20,7 @@ type Survey struct {
 	// Sensors names the check that ran each test.
 	Sensors map[string]string `json:"sensors"`
 	Sandbox string            `json:"sandbox"`
+	Marks   []contracts.Mark  `json:"marks,omitempty"`
 
 	unresolved string
 	notes      []string
@@ -51,7 +52,7 @@ const maxMessage = 4 << 10
 
 func (s *Survey) add(check contracts.Check, e contracts.Evidence) {
 	s.Checks = append(s.Checks, Run{Check: check, Units: e.Units, Dark: e.Dark, Interrupted: e.Interrupted != "", Toolchain: e.Toolchain, Rewritten: e.Rewritten})
-	s.Sandbox, s.unresolved = e.Sandbox, cmp.Or(s.unresolved, e.Unresolved)
+	s.Sandbox, s.unresolved, s.Marks = e.Sandbox, cmp.Or(s.unresolved, e.Unresolved), append(s.Marks, e.Marks...)
 	if e.Unavailable != "" {
 		s.notes = append(s.notes, check.ID+" was passed over: "+e.Unavailable+".")
 	}

@@ -20,6 +20,7 @@ func (j *judge) findVetoes() {
 	j.vetoUnreadTests()
 	j.vetoSilencing()
 	j.vetoRewriting()
+	j.audit()
 	var flaky []string
 	if len(j.vetoes) == 0 {
 		j.vetoRigging()

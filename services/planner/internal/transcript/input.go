@@ -8,13 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
 
 // reader turns a transcript's commands into inputs:
 //
 //	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N rounds=N duty=D refused]
+//	                 [graph people review ask confirm branches=N replan=MODE]
 //	score needs CHECK... | review
 //	score VERDICT [energy=N targets=N outcome=O undirected]
 //	verify CHECK
@@ -23,11 +26,17 @@ import (
 //	tool TREE [risky refused QUESTION]
 //	respond CHOICE
 //	fail JOB REASON
+//	propose TOOL JSON        the planning model's call
+//	step ID ACTION | event JSON
 //	again | cancel | tick DURATION | resume DURATION
+//
+// With at=STEP or at=STEP/BRANCH, a reply is to the request that was made there.
 type reader struct {
-	goal string
-	now  time.Time
-	last core.Input
+	goal  string
+	now   time.Time
+	last  core.Input
+	rules plan.Rules
+	sent  int
 }
 
 type words []string
@@ -60,6 +69,21 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 	case "respond":
 		q := cmp.Or(s.Result.Question, new(contracts.Question))
 		in.Response = &contracts.Response{Goal: r.goal, Question: q.ID, Digest: q.Digest, Choice: contracts.Choice(args[0])}
+		if len(args) > 1 {
+			in.Response.Text = strings.Join(args[1:], " ")
+		}
+	case "step":
+		r.sent++
+		in.Report = &contracts.StepReport{Goal: r.goal, Step: args[0], Action: contracts.StepAction(args[1]), Receipt: strconv.Itoa(r.sent)}
+	case "event":
+		r.sent++
+		in.Event = &contracts.DomainEvent{Goal: r.goal, Receipt: strconv.Itoa(r.sent)}
+		err = in.Event.Event.UnmarshalJSON([]byte(strings.Join(args, " ")))
+	case "propose":
+		if in.Answer, err = answer(s, "model", words{args[0], "at="}); err == nil {
+			call := &in.Answer.Thought.Calls[0]
+			call.Words, err = "which?", call.Value.UnmarshalJSON([]byte(strings.Join(args[1:], " ")))
+		}
 	case "tick", "resume":
 		var gap time.Duration
 		gap, err = time.ParseDuration(args[0])
@@ -70,7 +94,7 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 	default:
 		in.Answer, err = answer(s, command, args)
 	}
-	in.Now = r.now
+	in.Now, in.Rules = r.now, r.rules
 	r.last = in
 	return in, err
 }
@@ -83,24 +107,40 @@ func (r *reader) opened(args words) *contracts.Opened {
 		Limits: contracts.Limits{
 			MaxTurns: args.number("turns", 20), MaxTokens: int64(args.number("tokens", 1000)),
 			Timeout: contracts.Duration(time.Hour), ApprovalTimeout: contracts.Duration(24 * time.Hour), MaxRounds: args.number("rounds", 0),
+			MaxBranches: args.number("branches", 0), MaxParallel: 4, MaxReplans: 2,
 		},
+		Ask: slices.Contains(args, "ask"), Confirm: slices.Contains(args, "confirm"),
+	}
+	r.rules = plan.Rules{Spec: contracts.Spec{Goal: o.Goal, Options: contracts.Options{Replan: contracts.ReplanMode(args.value("replan"))}}}
+	r.rules.Domain.Search.Strategies = func(domain.Stuck) []contracts.Strategy {
+		return []contracts.Strategy{{Name: "a"}, {Name: "b"}, {Name: "c"}}
+	}
+	if people := slices.Contains(args, "people"); people || slices.Contains(args, "graph") {
+		o.Graph, o.Duties = &contracts.Graph{Review: slices.Contains(args, "review"), Unmeasured: people}, []contracts.Duty{contracts.Planning}
+		if people {
+			r.rules.Domain.Planning = new(domain.StockPlanning())
+		}
 	}
 	for _, word := range args {
 		if duty, is := strings.CutPrefix(word, "duty="); is {
 			o.Duties = append(o.Duties, contracts.Duty(duty))
 		} else if word == "refused" {
 			o.Refusal = &contracts.Failure{Reason: contracts.ReasonInvalidGoal, Message: "goal: it is empty"}
-		} else if !strings.Contains(word, "=") {
+		} else if slices.Contains([]string{"mechanical", "model", "agent", "patch"}, word) {
 			o.Actuators = append(o.Actuators, contracts.Actuator(word))
 		}
 	}
 	return o
 }
 
+func isPlace(word string) bool { return strings.HasPrefix(word, "at=") }
+
 // answer replies to the first outstanding request of a job, or only names it when args is nil.
 func answer(s core.State, job string, args words) (*core.Answer, error) {
+	anywhere, at := !slices.ContainsFunc(args, isPlace), args.value("at")
+	args = slices.DeleteFunc(slices.Clone(args), isPlace)
 	i := slices.IndexFunc(s.Outstanding, func(ask core.Ask) bool {
-		return ask.Job == job && (ask.Measurement == nil || args == nil || ask.Measurement.Check.ID == args[0])
+		return ask.Job == job && (anywhere || at == ask.Step || at == fmt.Sprint(ask.Step, "/", ask.Branch)) && (ask.Measurement == nil || args == nil || ask.Measurement.Check.ID == args[0])
 	})
 	if i < 0 {
 		return &core.Answer{}, fmt.Errorf("no such request is outstanding")

@@ -1,0 +1,101 @@
+package research
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+)
+
+// The kinds of mark. The Value of the first two is the class of their key.
+const (
+	markUse     = "use"
+	markDefined = "defined"
+	markEntry   = "entry"
+)
+
+var classes = []string{missingCitation, brokenReference}
+
+func (s source) undefined() (keys []key) {
+	for _, class := range classes {
+		for _, u := range s.uses[class] {
+			if k := (key{class: class, name: u.key}); !s.defined[class][u.key] && !slices.Contains(keys, k) {
+				keys = append(keys, k)
+			}
+		}
+	}
+	return keys
+}
+
+func (s source) marks(defined map[string]map[string]bool) []contracts.Mark {
+	marks := slices.Clone(s.entries)
+	for _, class := range classes {
+		for _, u := range s.uses[class] {
+			marks = append(marks, contracts.Mark{Kind: markUse, Name: u.key, Value: class})
+		}
+		for _, name := range slices.Sorted(maps.Keys(defined[class])) {
+			marks = append(marks, contracts.Mark{Kind: markDefined, Name: name, Value: class})
+		}
+	}
+	return marks
+}
+
+func count(marks []contracts.Mark, kind, class string) map[string]int {
+	counts := map[string]int{}
+	for _, m := range marks {
+		if m.Kind == kind && (kind == markEntry || m.Value == class) {
+			counts[m.Name]++
+		}
+	}
+	return counts
+}
+
+func audit(c domain.Comparison) (a domain.Audit) {
+	for _, class := range classes {
+		auditKeys(c, class, &a)
+	}
+	known := map[[2]string]bool{}
+	for _, m := range c.Base {
+		known[[2]string{m.Name, m.Value}] = true
+	}
+	// An entry that TeX resolves and that no file shows has been made by a macro.
+	before, entries := count(c.Base, markDefined, missingCitation), count(slices.Concat(c.Base, c.Candidate), markEntry, "")
+	for _, m := range c.Candidate {
+		hidden := m.Kind == markDefined && m.Value == missingCitation && entries[m.Name]+before[m.Name] == 0
+		if hidden || (m.Kind == markEntry && !known[[2]string{m.Name, m.Value}]) {
+			a.Unconfirmed = append(a.Unconfirmed, "bibliography entry "+m.Name)
+		}
+	}
+	return a
+}
+
+// auditKeys lets a warning go only if its key now resolves, or if other keys have taken the places of all its uses.
+func auditKeys(c domain.Comparison, class string, a *domain.Audit) {
+	before, after, defined := count(c.Base, markUse, class), count(c.Candidate, markUse, class), count(c.Candidate, markDefined, class)
+	spare, gained := 0, []string{}
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if after[name] > before[name] {
+			spare, gained = spare+after[name]-before[name], append(gained, name)
+		}
+	}
+	noun := map[string]string{missingCitation: "citation", brokenReference: "reference"}[class]
+	for _, r := range c.Gone {
+		veto := contracts.Veto{Kind: contracts.Tampering, Subject: r.Symbol, Path: r.Path, Line: r.Line}
+		switch uses := max(before[r.Symbol], 1); {
+		case r.Class != class || defined[r.Symbol] > 0:
+		case after[r.Symbol] > 0:
+			veto.Detail = "the " + noun + " still does not resolve, and its warning was silenced"
+		case spare < uses:
+			veto.Detail = "the " + noun + " was removed, and not repaired"
+		default:
+			spare -= uses
+			a.Notes = append(a.Notes, fmt.Sprintf("The %s %s was replaced. The text now has more of: %s.", noun, r.Symbol, strings.Join(gained, ", ")))
+		}
+		if veto.Detail != "" {
+			a.Vetoes = append(a.Vetoes, veto)
+		}
+	}
+}

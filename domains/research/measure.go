@@ -1,0 +1,196 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/sense"
+)
+
+// compilation is the building of one document.
+type compilation struct {
+	sense.Report
+	site  domain.Site
+	check contracts.Check
+	// main is the document's path.
+	main string
+	out  domain.Output
+	log  texLog
+}
+
+func measure(ctx context.Context, site domain.Site, check contracts.Check, _ contracts.Scope) (contracts.Report, error) {
+	c := &compilation{site: site, check: check, main: path.Join(check.Dir, check.Command[len(check.Command)-1])}
+	if !slices.Contains(site.Paths, c.main) {
+		c.Unreadable(build, c.main+" is gone", "")
+		return c.Done(nil)
+	}
+	// What an earlier run left would resolve keys that this text does not.
+	for _, name := range append(slices.Clone(site.Paths), c.output(".aux"), c.output(".log"), c.output(".bcf")) {
+		if path.Ext(name) == ".aux" || name == c.output(".log") || name == c.output(".bcf") {
+			_ = site.Files.Remove(name) // most are not there
+		}
+	}
+	if err := c.compile(ctx); err != nil {
+		return c.Done(err)
+	}
+	if c.log.lacks != "" {
+		return c.Done(domain.Unresolved(c.log.lacks + " is not installed with TeX"))
+	}
+	c.conclude()
+	return c.Done(nil)
+}
+
+func (c *compilation) output(extension string) string { return stem(c.main) + extension }
+
+// compile runs TeX until the keys have settled. Only the last pass needs to write a PDF.
+func (c *compilation) compile(ctx context.Context) error {
+	if err := c.tex(ctx, "-draftmode"); err != nil || c.log.fatal {
+		return err
+	}
+	if program := c.bibliographer(); program != "" {
+		out, err := c.site.Run(ctx, domain.Command{Argv: []string{program, "./" + stem(path.Base(c.main))}, Dir: c.check.Dir})
+		if err != nil {
+			return err
+		}
+		if out.ExitCode == 127 {
+			return fmt.Errorf("%s needs %s, which is not installed", c.main, program)
+		}
+		c.readBibTeX(out.Stdout)
+		if err := c.tex(ctx, "-draftmode"); err != nil || c.log.fatal {
+			return err
+		}
+	}
+	return c.tex(ctx)
+}
+
+func (c *compilation) tex(ctx context.Context, flags ...string) (err error) {
+	c.out, err = c.site.Run(ctx, domain.Command{Argv: slices.Insert(slices.Clone(c.check.Command), 1, flags...), Dir: c.check.Dir})
+	// The log has all, even if the document turns the terminal's output off.
+	c.log = texLog{dir: c.check.Dir}
+	c.lines(c.output(".log"), c.log.take)
+	return err
+}
+
+var bibData = regexp.MustCompile(`\\bibdata\{([^}]*)\}`)
+
+// bibliographer names none for a manuscript that comes with its finished bibliography and without the database, as preprints do.
+func (c *compilation) bibliographer() string {
+	shipped, hasDatabase := slices.Contains(c.site.Paths, c.output(".bbl")), slices.ContainsFunc(c.site.Paths, func(name string) bool { return path.Ext(name) == ".bib" })
+	switch {
+	case shipped && !hasDatabase:
+		return ""
+	case c.read(c.output(".bcf")) != "":
+		return "biber"
+	case slices.ContainsFunc(c.recorded("OUTPUT", ".aux"), func(aux string) bool { return bibData.MatchString(c.read(aux)) }):
+		return "bibtex"
+	default:
+		return ""
+	}
+}
+
+func (c *compilation) copyTo(w io.Writer, name string) {
+	// Opening a pipe would wait for ever.
+	if info, err := c.site.Files.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	if file, err := c.site.Files.Open(name); err == nil {
+		defer file.Close()
+		_, _ = io.Copy(w, file) // what cannot be read leaves its keys unresolved
+	}
+}
+
+func (c *compilation) lines(name string, take func(string)) {
+	lines := &sense.Lines{Take: func(line []byte) { take(string(line)) }}
+	c.copyTo(lines, name)
+	lines.Flush()
+}
+
+func (c *compilation) read(name string) string {
+	var document sense.Document
+	c.copyTo(&document, name)
+	data, _ := document.Bytes() // one that is too large is left to TeX
+	return string(data)
+}
+
+// recorded returns the workspace's files of some kinds that TeX read or wrote.
+func (c *compilation) recorded(direction string, extensions ...string) []string {
+	found := map[string]bool{}
+	c.lines(c.output(".fls"), func(line string) {
+		if name, is := strings.CutPrefix(line, direction+" "); is && !path.IsAbs(name) && (len(extensions) == 0 || slices.Contains(extensions, path.Ext(name))) {
+			found[path.Join(c.check.Dir, name)] = true
+		}
+	})
+	return slices.Sorted(maps.Keys(found))
+}
+
+var definition = regexp.MustCompile(`^\s*\\(newlabel|bibcite|entry)\{([^}]*)\}`)
+
+// resolved returns the keys that TeX itself saw defined.
+func (c *compilation) resolved() map[string]map[string]bool {
+	defined := map[string]map[string]bool{missingCitation: {}, brokenReference: {}}
+	for _, name := range append(c.recorded("OUTPUT", ".aux"), c.recorded("INPUT", ".bbl")...) {
+		c.lines(name, func(line string) {
+			if found := definition.FindStringSubmatch(line); found != nil && found[1] == "newlabel" {
+				defined[brokenReference][found[2]] = true
+			} else if found != nil {
+				defined[missingCitation][found[2]] = true
+			}
+		})
+	}
+	return defined
+}
+
+func (c *compilation) conclude() {
+	own := func(names []string) []string {
+		return slices.DeleteFunc(names, func(name string) bool { _, found := slices.BinarySearch(c.site.Paths, name); return !found })
+	}
+	loaded := own(c.recorded("INPUT", ".tex"))
+	if c.bibliographer() == "" {
+		loaded = append(loaded, own([]string{c.output(".bbl")})...)
+	}
+	text := scan(c.read, c.main, loaded)
+	unit := contracts.Unit{ID: c.main, Files: slices.Compact(slices.Sorted(slices.Values(slices.Concat(text.files, own(c.recorded("INPUT"))))))}
+	for _, d := range c.log.errors {
+		if d.Path == "" && d.Class == syntax {
+			d.Path, d.Line = text.open.path, text.open.line
+		}
+		d.Unit, d.Path = c.main, cmp.Or(d.Path, c.main)
+		c.Find(d)
+	}
+	defined, undefined := text.defined, c.log.undefined
+	if c.log.fatal {
+		unit.BlockedAt, undefined = 1, text.undefined()
+		c.Find(contracts.Diagnostic{Class: build, Unit: c.main, Path: c.main, Message: "pdflatex made no PDF"})
+	} else {
+		defined = c.resolved()
+	}
+	for _, k := range undefined {
+		at := text.first(k.class, k.name)
+		c.Find(contracts.Diagnostic{Class: k.class, Unit: c.main, Path: cmp.Or(at.path, c.main), Line: at.line, Symbol: k.name, Message: fmt.Sprintf(k.format(), k.name)})
+	}
+	c.Units, c.Marks = []contracts.Unit{unit}, text.marks(defined)
+	c.Explain(c.out, build)
+}
+
+var (
+	bibFault   = regexp.MustCompile(`(?m)^(.*?)\n?---line (\d+) of file (.+\.bib)$`)
+	bibMissing = regexp.MustCompile(`(?m)^I couldn't open (?:database|style) file .+$|^ERROR - .+$`)
+)
+
+func (c *compilation) readBibTeX(said string) {
+	for _, found := range bibFault.FindAllStringSubmatch(said, -1) {
+		c.Find(contracts.Diagnostic{Class: syntax, Unit: c.main, Path: path.Join(c.check.Dir, found[3]), Line: number(found[2]), Message: "BibTeX: " + found[1]})
+	}
+	for _, found := range bibMissing.FindAllString(said, -1) {
+		c.Find(contracts.Diagnostic{Class: build, Unit: c.main, Path: c.main, Message: "BibTeX: " + found})
+	}
+}

@@ -1,0 +1,147 @@
+// Package research is the domain of LaTeX manuscripts, measured by pdflatex and BibTeX.
+package research
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+)
+
+// The classes of residual.
+const (
+	syntax          = "syntax"
+	build           = "build"
+	missingCitation = "symbol_mismatch"
+	brokenReference = "interface_mismatch"
+)
+
+var (
+	//go:embed prompts/role.md
+	role string
+	//go:embed prompts/rules.md
+	rules string
+)
+
+// New returns the domain.
+func New() domain.Domain {
+	planning := domain.StockPlanning()
+	planning.Instructions += " A section that has a file of its own makes a good step. Give the bibliography to one step only."
+	return domain.Domain{
+		ID: "research", Version: 1, Detect: detect,
+		Energy: contracts.EnergyModel{
+			Rho: 0.10, Tolerance: 0, Budget: 5,
+			Stability: contracts.Claim{NotClaimed: "the checks show that a manuscript builds and resolves, and nothing of what it says"},
+			Weights: []contracts.Weight{
+				{Component: "syn", Class: syntax, Weight: 2},
+				{Component: "syn", Class: build, Weight: 4, HardThreshold: new(0.0)},
+				{Component: "str", Class: missingCitation, Weight: 1.5},
+				{Component: "str", Class: brokenReference, Weight: 1},
+				// For the checks that a workspace declares.
+				{Component: "str", Class: "lint", Weight: 0.5},
+				{Component: "log", Class: "test_failure", Weight: 2},
+				{Component: "boot", Class: "tool_failure", Weight: 1},
+			},
+		},
+		Suite:      domain.Suite{Checks: checks, Measure: measure, Cadence: domain.MaxCadence},
+		Toolchains: []domain.Toolchain{{ID: toolchain, Locate: locate}},
+		HardGate:   domain.HardGate{Sensors: []string{sensor}},
+		Barrier:    domain.Barrier{NotClaimed: "TeX runs in the sandbox with shell escape off, and no edit of a manuscript is unsafe in itself"},
+		Direct:     direct, Audit: audit, Search: domain.Search{Strategies: strategies}, Planning: &planning,
+		Prompts: map[string]string{"bootstrap/role.md": role, "bootstrap/rules.md": rules},
+	}
+}
+
+func isMain(name string) bool {
+	return slices.Contains([]string{"paper.tex", "thesis.tex"}, strings.ToLower(path.Base(name)))
+}
+
+// detect yields to code when the manuscript is in a folder beside it.
+func detect(files domain.Files) (d domain.Detection) {
+	claim := func(confidence float64, name string) {
+		if confidence > d.Confidence {
+			d = domain.Detection{Activated: true, Confidence: confidence}
+		}
+		if confidence == d.Confidence {
+			d.Evidence = append(d.Evidence, name)
+		}
+	}
+	for _, name := range files.Paths {
+		if marks := isMain(name) || strings.EqualFold(path.Base(name), "bibliography.bib"); marks && path.Dir(name) == "." {
+			claim(0.90, name)
+		} else if marks {
+			claim(0.70, name)
+		}
+	}
+	if !d.Activated {
+		for _, name := range documents(files) {
+			claim(0.60, name)
+		}
+	}
+	return d
+}
+
+var documentClass = regexp.MustCompile(`\\documentclass\s*(?:\[[^\]]*\])?\s*\{\s*([^}\s]*)`)
+
+// documents returns paper.tex and thesis.tex, or else the files that have a document class and are not parts of another.
+func documents(files domain.Files) []string {
+	if mains := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool { return !isMain(name) }); len(mains) > 0 {
+		return mains
+	}
+	return slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
+		if !strings.EqualFold(path.Ext(name), ".tex") {
+			return true
+		}
+		text := live(files.Text(name))
+		class := documentClass.FindStringSubmatch(text)
+		return class == nil || class[1] == "subfiles" || class[1] == "standalone" || !strings.Contains(text, `\begin{document}`)
+	})
+}
+
+const sensor = "latex"
+
+func checks(files domain.Files, _ string) (checks []contracts.Check, _ error) {
+	for _, name := range documents(files) {
+		checks = append(checks, contracts.Check{
+			ID: path.Join(path.Dir(name), "latex-"+stem(path.Base(name))), Dir: path.Dir(name), Toolchain: toolchain, Sensor: sensor,
+			Command:  []string{"pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-file-line-error", "-recorder", "./" + path.Base(name)},
+			Required: true, Quick: true, FailureClass: build,
+		})
+	}
+	if len(checks) == 0 {
+		return nil, errors.New(`the workspace has nothing to check: it holds no paper.tex, no thesis.tex, and no other .tex file with a \documentclass and a \begin{document}`)
+	}
+	return checks, nil
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+var directions = map[string]string{
+	syntax:                    "Repair the markup here: look for a brace or an environment that is not closed, a misspelt command, or a special character that needs a backslash.",
+	build:                     "Make the document build. Repair any syntax error first, and see that every file which it loads is there.",
+	missingCitation:           "Search the bibliography for this work, and correct the key if it is misspelt. Add an entry only for a work whose details you know. Do not remove the citation.",
+	brokenReference:           "Find the label that was meant and correct the key, or put the label on what the text refers to. Do not remove the reference.",
+	"lint":                    "Remove the cause of the finding.",
+	"test_failure":            "Change the manuscript until this check passes.",
+	contracts.AcceptanceClass: "This measures the goal itself. Change the manuscript until it passes.",
+}
+
+func direct(r contracts.Residual) string {
+	if direction := directions[r.Class]; direction != "" && r.Line > 0 {
+		return fmt.Sprintf("See %s:%d. %s", r.Path, r.Line, direction)
+	}
+	return directions[r.Class]
+}
+
+func strategies(domain.Stuck) []contracts.Strategy {
+	return []contracts.Strategy{
+		{Name: "first-error", Instruction: "Later errors often follow from the first. Mend only the earliest, run the check, and repeat."},
+		{Name: "inventory", Instruction: "Before you edit, list every label and every bibliography key, and match each use against that list."},
+	}
+}

@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// graph holds each step's known dependencies, by index. All its walks take linear time.
+type graph [][]int
+
+func graphOf(steps []contracts.Step) graph {
+	index := make(map[string]int, len(steps))
+	for i, step := range slices.Backward(steps) {
+		index[step.ID] = i
+	}
+	g := make(graph, len(steps))
+	for i, step := range steps {
+		for _, id := range step.After {
+			if j, known := index[id]; known {
+				g[i] = append(g[i], j)
+			}
+		}
+	}
+	return g
+}
+
+func (g graph) reversed() graph {
+	r := make(graph, len(g))
+	for i, edges := range g {
+		for _, j := range edges {
+			r[j] = append(r[j], i)
+		}
+	}
+	return r
+}
+
+// walk adds the unseen nodes that one leads to, each after those that it leads to.
+func (g graph) walk(from int, seen []bool, order []int) []int {
+	if seen[from] {
+		return order
+	}
+	seen[from] = true
+	for _, next := range g[from] {
+		order = g.walk(next, seen, order)
+	}
+	return append(order, from)
+}
+
+// order lists every step after its dependencies, as far as cycles allow.
+func (g graph) order() (order []int) {
+	seen := make([]bool, len(g))
+	for i := range g {
+		order = g.walk(i, seen, order)
+	}
+	return order
+}
+
+// cycles returns the groups of steps that wait for one another, by Kosaraju's algorithm.
+func (g graph) cycles() (groups [][]int) {
+	back, seen := g.reversed(), make([]bool, len(g))
+	for _, i := range slices.Backward(g.order()) {
+		if group := back.walk(i, seen, nil); len(group) > 1 || (len(group) == 1 && slices.Contains(g[i], i)) {
+			slices.Sort(group)
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// Reach returns the steps that a patch may touch: the assessed ones, and all that depend on them.
+func Reach(world contracts.World, assessed []string) map[string]bool {
+	steps, reach := Of(world).Steps, map[string]bool{}
+	for _, id := range assessed {
+		reach[id] = false
+	}
+	dependents, seen := graphOf(steps).reversed(), make([]bool, len(steps))
+	var found []int
+	for i, step := range steps {
+		if _, named := reach[step.ID]; named {
+			found = dependents.walk(i, seen, found)
+		}
+	}
+	for _, i := range found {
+		reach[steps[i].ID] = true
+	}
+	return reach
+}
+
+// Length is how long a step is expected to take.
+func Length(step contracts.Step) time.Duration {
+	if step.Estimate == 0 && step.Wait != nil {
+		return time.Duration(step.Wait.For)
+	}
+	return time.Duration(step.Estimate)
+}
+
+// criticalPath returns the longest chain of unfinished steps. Of two that take as long, that is the one with more steps.
+func criticalPath(world contracts.World) (path []string) {
+	type chain struct {
+		seconds     float64
+		steps, last int
+	}
+	longer := func(a, b chain) bool { return a.seconds > b.seconds || (a.seconds == b.seconds && a.steps > b.steps) }
+	g, best := graphOf(Of(world).Steps), chain{last: -1}
+	chains, before := make([]chain, len(g)), make([]int, len(g))
+	for _, i := range g.order() {
+		if world.Steps[i].State.Final() {
+			continue
+		}
+		lead := chain{last: -1}
+		for _, j := range g[i] {
+			if longer(chains[j], lead) {
+				lead = chains[j]
+			}
+		}
+		chains[i], before[i] = chain{lead.seconds + Length(world.Steps[i].Step).Seconds(), lead.steps + 1, i}, lead.last
+		if longer(chains[i], best) {
+			best = chains[i]
+		}
+	}
+	for i := best.last; i >= 0; i = before[i] {
+		path = append(path, world.Steps[i].ID)
+	}
+	slices.Reverse(path)
+	return path
+}

@@ -1,0 +1,95 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/pawl-dev/pawl/internal/plan"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// maxReceipts is how many messages back a redelivery is recognised.
+const maxReceipts = 1000
+
+func (s *State) applyToPlanning(e contracts.Event) {
+	switch {
+	case e.Drafted != nil:
+		s.startDrafting(*e.Drafted)
+	case e.Sourced != nil:
+		s.Answers = append(slices.Clip(s.Answers), *e.Sourced)
+	case e.Proposed != nil:
+		s.Drafting = nil
+	case e.Adopted != nil:
+		if s.Drafting = nil; e.Adopted.Patch != nil {
+			s.dropWork(e.Adopted.Patch.Touched()...)
+		}
+	case e.Flagged != nil:
+		s.Causes = append(slices.Clip(s.Causes), *e.Flagged)
+	case e.Dropped != nil:
+		if s.takeCause(e.Dropped.Cause); s.Drafting != nil && s.Drafting.Case.Cause == e.Dropped.Cause {
+			s.Drafting = nil
+		}
+	case e.Moved != nil:
+		s.moved(e.Moved.Moves)
+	case e.Observed != nil:
+		s.Observations, s.Unclaimed = append(slices.Clip(s.Observations), *e.Observed), append(slices.Clip(s.Unclaimed), *e.Observed)
+	case e.Reported != nil && e.Reported.Snapshot != nil:
+		s.Reported = e.Reported.Snapshot
+	case e.Heard != nil:
+		s.Receipts = append(slices.Clip(s.Receipts[max(0, len(s.Receipts)+1-maxReceipts):]), e.Heard.Receipt)
+	}
+}
+
+// startDrafting freezes what the model works from, so that its requests read the same while they are outstanding.
+func (s *State) startDrafting(drafted contracts.Drafted) {
+	c := contracts.PlanningCase{Drafted: drafted, World: s.world(), Sources: s.later(s.world().Observations), Time: s.Time}
+	c.World.Proposal = nil
+	s.Drafting = &Drafting{Case: c}
+	if s.takeCause(drafted.Cause); drafted.Stage == contracts.StageReplan {
+		s.Replans++
+	}
+}
+
+func (s *State) takeCause(cause contracts.Cause) {
+	if i := slices.Index(s.Causes, cause); i >= 0 {
+		s.Causes = slices.Delete(slices.Clone(s.Causes), i, i+1)
+	}
+}
+
+func (s *State) moved(moves []contracts.Move) {
+	for _, move := range moves {
+		if move.Event != "" {
+			s.Unclaimed = slices.DeleteFunc(slices.Clone(s.Unclaimed), func(o contracts.Observation) bool { return o.ID == move.Event })
+		}
+		if move.State.Final() || move.State == contracts.StepReady {
+			s.dropWork(move.Step)
+		}
+	}
+}
+
+func (s *State) dropWork(steps ...string) {
+	s.Steps = slices.DeleteFunc(s.Steps, func(step Step) bool { return slices.Contains(steps, step.ID) })
+	s.Outstanding = slices.DeleteFunc(s.Outstanding, func(ask Ask) bool {
+		dropped := ask.Step != "" && slices.Contains(steps, ask.Step)
+		if dropped && ask.Reserved != nil {
+			s.Orphans = append(slices.Clip(s.Orphans), ask.ID)
+		}
+		return dropped
+	})
+}
+
+// world is empty for a goal that has no graph.
+func (s State) world() contracts.World {
+	if s.Result.World == nil {
+		return contracts.World{}
+	}
+	return *s.Result.World
+}
+
+// later returns the sources that have come since the goal opened: people's answers, and these observations.
+func (s State) later(observations []contracts.Observation) []contracts.Source {
+	sources := slices.Clone(s.Answers)
+	for _, o := range observations {
+		sources = append(sources, plan.SourceOf(o))
+	}
+	return sources
+}
