@@ -53,7 +53,7 @@ func New() domain.Domain {
 		Toolchains: []domain.Toolchain{{ID: toolchain, Locate: locate}},
 		HardGate:   domain.HardGate{Sensors: []string{sensor}},
 		Barrier:    domain.Barrier{NotClaimed: "TeX runs in the sandbox with shell escape off, and no edit of a manuscript is unsafe in itself"},
-		Direct:     direct, Audit: audit, Search: domain.Search{Strategies: strategies}, Planning: &planning,
+		Packet:     packet, Audit: audit, Search: domain.Search{Strategies: strategies}, Planning: &planning,
 		Prompts: map[string]string{"bootstrap/role.md": role, "bootstrap/rules.md": rules},
 	}
 }
@@ -124,7 +124,7 @@ func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) 
 
 var directions = map[string]string{
 	syntax:                    "Repair the markup here: look for a brace or an environment that is not closed, a misspelt command, or a special character that needs a backslash.",
-	build:                     "Make the document build. Repair any syntax error first, and see that every file which it loads is there.",
+	build:                     "Make the document build. See that every file which it loads is there.",
 	missingCitation:           "Search the bibliography for this work, and correct the key if it is misspelt. Add an entry only for a work whose details you know. Do not remove the citation.",
 	brokenReference:           "Find the label that was meant and correct the key, or put the label on what the text refers to. Do not remove the reference.",
 	"lint":                    "Remove the cause of the finding.",
@@ -132,11 +132,20 @@ var directions = map[string]string{
 	contracts.AcceptanceClass: "This measures the goal itself. Change the manuscript until it passes.",
 }
 
-func direct(r contracts.Residual) string {
-	if direction := directions[r.Class]; direction != "" && r.Line > 0 {
-		return fmt.Sprintf("See %s:%d. %s", r.Path, r.Line, direction)
+// packet starts with the syntax errors, since a build that fails is mostly their doing.
+func packet(targets []contracts.Residual) *domain.Correction {
+	c, first := new(domain.Correction), slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class != syntax })
+	if len(first) > 0 {
+		targets = append(first, slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class == syntax || r.Class == build })...)
 	}
-	return directions[r.Class]
+	for _, r := range targets {
+		direction := directions[r.Class]
+		if direction != "" && r.Line > 0 {
+			direction = fmt.Sprintf("See %s:%d. %s", r.Path, r.Line, direction)
+		}
+		c.Start, c.Directions = append(c.Start, r.ID), append(c.Directions, contracts.Direction{Subject: r.Subject, Instruction: direction})
+	}
+	return c
 }
 
 func strategies(domain.Stuck) []contracts.Strategy {

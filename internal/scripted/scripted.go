@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -17,9 +18,10 @@ type Turn func(w http.ResponseWriter, r *http.Request)
 
 // Request is what the server was sent.
 type Request struct {
-	Header   http.Header `json:"-"`
-	Model    string      `json:"model"`
-	Messages []Message   `json:"messages"`
+	Header   http.Header     `json:"-"`
+	Model    string          `json:"model"`
+	Messages []Message       `json:"messages"`
+	Tools    json.RawMessage `json:"tools"`
 }
 
 // Message is one message of a request.
@@ -44,6 +46,27 @@ func (r Request) Turn() (n int) {
 // Last returns the text of the request's last message.
 func (r Request) Last() string { return r.Messages[len(r.Messages)-1].Content }
 
+// Opening returns the request's tools, and all that it says before the model's first reply.
+func (r Request) Opening() string {
+	text := string(r.Tools)
+	for _, m := range r.Messages {
+		if m.Role == "assistant" {
+			break
+		}
+		text += "\n" + m.Content
+	}
+	return text
+}
+
+// Part is the script of the conversations whose Opening has the cue.
+type Part struct {
+	Cue    string
+	Script []Turn
+}
+
+// On returns a part.
+func On(cue string, script ...Turn) Part { return Part{cue, script} }
+
 // Model is a running server.
 type Model struct {
 	URL string
@@ -55,10 +78,21 @@ type Model struct {
 // Start serves a script until the test ends.
 func Start(t testing.TB, script ...Turn) *Model {
 	t.Helper()
+	return Cast(t, On("", script...))
+}
+
+// Cast serves several conversations, each from the first part that fits it.
+func Cast(t testing.TB, parts ...Part) *Model {
+	t.Helper()
 	m := new(Model)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request := Request{Header: r.Header}
-		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/chat/completions" || request.Turn() >= len(script) {
+		err := json.NewDecoder(r.Body).Decode(&request)
+		var script []Turn
+		if i := slices.IndexFunc(parts, func(p Part) bool { return strings.Contains(request.Opening(), p.Cue) }); i >= 0 {
+			script = parts[i].Script
+		}
+		if err != nil || r.URL.Path != "/v1/chat/completions" || request.Turn() >= len(script) {
 			http.Error(w, `{"error":{"message":"the script has no such turn"}}`, http.StatusBadRequest)
 			return
 		}
@@ -138,4 +172,25 @@ func Paused(turn Turn) (Turn, Pause) {
 		case <-r.Context().Done():
 		}
 	}, pause
+}
+
+// Together returns turns that are held until all of them have been asked for, which shows that they are asked for at once.
+func Together(turns ...Turn) []Turn {
+	var all sync.WaitGroup
+	held := make([]Turn, len(turns))
+	all.Add(len(turns))
+	for i, turn := range turns {
+		arrive := sync.OnceFunc(all.Done)
+		held[i] = func(w http.ResponseWriter, r *http.Request) {
+			arrive()
+			met := make(chan struct{})
+			go func() { all.Wait(); close(met) }()
+			select {
+			case <-met:
+				turn(w, r)
+			case <-r.Context().Done():
+			}
+		}
+	}
+	return held
 }

@@ -17,6 +17,8 @@ const maxCause = 1000
 func (d *decider) flag(cause contracts.Cause) {
 	if d.has(contracts.Planning) {
 		d.emit(contracts.Event{Flagged: &cause})
+	} else if cause.Event != "" {
+		d.drop(cause, "It is recorded. The goal has no model to assess it.")
 	}
 }
 

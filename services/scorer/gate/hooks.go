@@ -58,6 +58,7 @@ func (j *judge) correction(targets []Finding) (cluster, others []Finding, direct
 		chosen := func(f Finding) bool { return slices.Contains(own.Start[:min(len(own.Start), maxCluster)], f.ID) }
 		if directions = own.Directions[:min(len(own.Directions), maxCluster)]; slices.ContainsFunc(targets, chosen) {
 			cluster, others = slices.DeleteFunc(slices.Clone(targets), func(f Finding) bool { return !chosen(f) }), slices.DeleteFunc(slices.Clone(targets), chosen)
+			slices.SortStableFunc(cluster, func(a, b Finding) int { return slices.Index(own.Start, a.ID) - slices.Index(own.Start, b.ID) })
 		}
 	}
 	for _, r := range j.shown(cluster) {

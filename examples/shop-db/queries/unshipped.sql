@@ -1,0 +1,1 @@
+SELECT id, cents FROM orders WHERE shipped_at IS NULL;
