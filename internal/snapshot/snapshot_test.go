@@ -173,3 +173,26 @@ func TestPatchesThatDoNotFitAreRefused(t *testing.T) {
 		require.ErrorIs(t, err, snapshot.ErrPatch, patch)
 	}
 }
+
+func TestMerge(t *testing.T) {
+	base := fixture.Files{"far": "1\r\n2\r\n3\r\n4\r\n5\r\n", "near": "0\n", "dropped": "0\n", "fought": "0\n", "binary": "\x000"}
+	ours := base.With(fixture.Files{"far": "one\r\n2\r\n3\r\n4\r\n5\r\n", "near": "ours\n", "fought": fixture.Gone, "binary": "\x001", "same": "new", "clash": "file"})
+	theirs := base.With(fixture.Files{
+		"far": "1\r\n2\r\n3\r\n4\r\nfive\r\n", "near": "theirs\n", "dropped": fixture.Gone, "fought": "1\n", "binary": "\x002", "same": "new", "clash/inner": "folder",
+	})
+	store := open(t, blob.InDir(t.TempDir()))
+	tree := func(files fixture.Files) snapshot.Tree {
+		workspace, err := store.Capture(t.Context(), fixture.Dir(t, files))
+		require.NoError(t, err)
+		tree, err := store.Load(t.Context(), *workspace.Snapshot)
+		require.NoError(t, err)
+		return tree
+	}
+	merged, conflicts, err := tree(ours).Merge(t.Context(), tree(base), tree(theirs))
+	require.NoError(t, err)
+	require.Equal(t, []string{"binary", "clash", "fought", "near"}, conflicts)
+	require.Equal(t, fixture.Files{
+		"far": "one\r\n2\r\n3\r\n4\r\nfive\r\n", "binary": "\x001", "same": "new", "clash/inner": "folder",
+		"near": snapshot.ConflictStart + "\nours\n=======\ntheirs\n" + snapshot.ConflictEnd + "\n",
+	}, fixture.Read(t, checkout(t, store, t.TempDir(), merged.ID).Dir))
+}

@@ -116,7 +116,7 @@ var scenes = map[string]*scene{
 	// A typo that an advisory check finds does not stand in the way, unless it is over a hard threshold.
 	"edited": {files: fixture.Files{"a.txt": "the\n", "pawl.toml": `advisory = ["spell"]`}, parts: []scripted.Part{acting(write("teh\n"), submit)}},
 	"tools": {files: typos, parts: []scripted.Part{acting(
-		use("count", "{}"), use("change_dependency", `{"name": "words"}`), use("lsp", `{"operation": "symbols", "path": "a.txt"}`),
+		use("count", "{}"), use("change_dependency", `{"name": "words"}`), use("lsp_query", `{"operation": "diagnostics", "path": "a.txt"}`),
 		scripted.Call("run", "command", "echo $DICTIONARY; echo x > a.tmp; echo the > a.txt"), submit,
 	)}},
 	"graph": {

@@ -20,32 +20,42 @@ type Played struct {
 	Inputs []core.Input
 	Final  core.State
 	Rules  plan.Rules
+
+	reader reader
 }
 
-// Play runs a transcript's inputs through Decide and Apply, for the goal with the given id.
+// Start returns a transcript that has no input yet, for the goal with the given id.
+func Start(goal string) *Played {
+	return &Played{reader: reader{goal: goal, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}}
+}
+
+// Step runs one input through Decide and Apply, and shows the state after each event.
+func (p *Played) Step(command string, show func(core.State)) error {
+	p.Text += "> " + command + "\n"
+	in, err := p.reader.input(p.Final, strings.Fields(command))
+	if err != nil {
+		return fmt.Errorf("%w, at the end of:\n%s", err, p.Text)
+	}
+	p.Inputs, p.Rules = append(p.Inputs, in), in.Rules
+	for _, e := range core.Decide(p.Final, in) {
+		p.Final = core.Apply(p.Final, e, in.Now)
+		p.Text += fmt.Sprintf("  %s%s\n", place(e.Place), cmp.Or(describePlanning(e), describe(e)))
+		show(p.Final)
+	}
+	return nil
+}
+
+// Play runs all of a transcript's inputs.
 func Play(text, goal string) (Played, error) {
-	var played Played
-	var out strings.Builder
-	reader := reader{goal: goal, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+	played := Start(goal)
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "  ") {
-			continue
-		}
-		out.WriteString(line)
-		command, isInput := strings.CutPrefix(line, "> ")
-		if !isInput {
-			continue
-		}
-		in, err := reader.input(played.Final, strings.Fields(command))
-		if err != nil {
-			return played, fmt.Errorf("%q: %w, after:\n%s", command, err, &out)
-		}
-		played.Inputs, played.Rules = append(played.Inputs, in), in.Rules
-		for _, e := range core.Decide(played.Final, in) {
-			played.Final = core.Apply(played.Final, e, in.Now)
-			fmt.Fprintf(&out, "  %s%s\n", place(e.Place), cmp.Or(describePlanning(e), describe(e)))
+		if command, isInput := strings.CutPrefix(line, "> "); isInput {
+			if err := played.Step(strings.TrimSuffix(command, "\n"), func(core.State) {}); err != nil {
+				return *played, err
+			}
+		} else if !strings.HasPrefix(line, "  ") {
+			played.Text += line
 		}
 	}
-	played.Text = out.String()
-	return played, nil
+	return *played, nil
 }

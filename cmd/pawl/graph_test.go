@@ -1,0 +1,130 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/domains/coding"
+	"github.com/pawl-dev/pawl/domains/coding/golang"
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+)
+
+func writes(path, content string) scripted.Turn {
+	return scripted.Call("write_file", "path", path, "content", content)
+}
+
+// proposes plays the planning model at the stage that has a tool.
+func proposes(tool string, tries ...string) scripted.Part {
+	part := scripted.On(`"name":"` + tool + `"`)
+	for _, arguments := range tries {
+		part.Script = append(part.Script, scripted.Raw(tool, arguments))
+	}
+	return part
+}
+
+// told returns what followed each of the model's replies.
+func told(model *scripted.Model) string {
+	var texts []string
+	for _, request := range model.Requests() {
+		texts = append(texts, request.Last())
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Each of three files needs a name, and no two may have the same.
+var names = fixture.Files{"a.txt": "TODO\n", "b.txt": "TODO\n", "c.txt": "TODO\n", "index": "none\n", "pawl.toml": `
+[[check]]
+id = "names"
+command = '''grep -H TODO *.txt; grep -hv TODO *.txt | sort | uniq -d | sed 's/.*/index:& is taken twice/' '''
+format = "lines"
+pattern = '(?P<path>[^:]+):(?P<message>.+)'
+`}
+
+// Whichever of a and b merges second gets the correction.
+func threeSteps(t *testing.T, first [2]scripted.Turn, a, b []scripted.Turn) *scripted.Model {
+	together := scripted.Together(first[:]...)
+	return scripted.Cast(t,
+		proposes("interpret", `{"title": "Name them", "tasks": []}`),
+		proposes("propose_plan", `{"steps": [
+			{"id": "a", "writes": ["a.txt", "index"], "estimate": "1m"}, {"id": "b", "writes": ["b.txt", "index"], "estimate": "5m"},
+			{"id": "c", "writes": ["c.txt"], "after": ["a", "b"]}]}`),
+		scripted.On("Step a:", slices.Concat(together[:1], a)...), scripted.On("Step b:", slices.Concat(together[1:], b)...),
+		scripted.On("Step c:", writes("c.txt", "cleo\n"), submit),
+	)
+}
+
+func TestStepsThatPassAloneAndFailTogetherAreRepaired(t *testing.T) {
+	u := newUser(t, names)
+	rest := []scripted.Turn{submit, writes("b.txt", "bob\n"), submit}
+	model := threeSteps(t, [2]scripted.Turn{writes("a.txt", "ann\n"), writes("b.txt", "ann\n")}, rest, rest)
+	held := u.ask(model, "--plan", "graph", "--review").exits(4).result()
+	assert.Len(t, model.Requests(), 2, "no step starts before the review")
+	assert.Contains(t, u.pawl(0, "show", held.ID).stdout.String(), "b → c")
+
+	r := u.pawl(0, "approve", "--json", "--apply", held.ID).result()
+	assert.Equal(t, contracts.Verified, r.Outcome)
+	assert.Contains(t, told(model), "sheaf_inconsistency")
+	assert.Contains(t, told(model), "ann is taken twice")
+	assert.Equal(t, names.With(fixture.Files{"a.txt": "ann\n", "b.txt": "bob\n", "c.txt": "cleo\n"}), fixture.Read(t, u.dir))
+	u.pawl(0, "ledger", "verify")
+}
+
+func TestAMergeConflictBecomesACorrection(t *testing.T) {
+	u := newUser(t, names)
+	rest := func(name string) []scripted.Turn {
+		return []scripted.Turn{writes("index", name), submit, scripted.Call("read_file", "path", "index"), writes("index", "ann\nbob\n"), submit}
+	}
+	model := threeSteps(t, [2]scripted.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}, rest("ann\n"), rest("bob\n"))
+	r := u.ask(model, "--plan", "graph", "--apply").exits(0).result()
+	assert.Equal(t, contracts.Verified, r.Outcome)
+	assert.Regexp(t, `(?s)sheaf_inconsistency.*the changes conflict.*<<<<<<< pawl`, told(model))
+	assert.Equal(t, fixture.Files{"a.txt": "ann\n", "b.txt": "bob\n", "c.txt": "cleo\n", "index": "ann\nbob\n", "pawl.toml": names["pawl.toml"]}, fixture.Read(t, u.dir))
+}
+
+func TestAStepKeepsToItsWriteScope(t *testing.T) {
+	u := newUser(t, names.With(fixture.Files{"b.txt": "bob\n", "c.txt": "cleo\n", "plan.yaml": "steps: [{id: a, writes: [a.txt]}]"}))
+	model := scripted.Start(t, writes("b.txt", "eve\n"), scripted.Call("run", "command", "echo eve > c.txt"), writes("a.txt", "ann\n"), submit)
+	assert.Equal(t, []string{"a.txt"}, u.ask(model, "--plan-file", "plan.yaml").exits(0).result().Files)
+}
+
+func TestAStuckStepOpensBranches(t *testing.T) {
+	u := newUser(t, answerProject())
+	code, err := coding.New(golang.Language())
+	require.NoError(t, err)
+	strategies := code.Search.Strategies(domain.Stuck{})
+	model := scripted.Cast(t,
+		scripted.On(strategies[0].Instruction, writes("answer.txt", "43\n"), submit),
+		scripted.On(strategies[1].Instruction, writes("answer.txt", "42\n"), submit),
+		scripted.On(strategies[2].Instruction, giveUp),
+		scripted.On("", submit, submit),
+	)
+	r := u.ask(model).exits(0).result()
+	require.Len(t, r.Searches, 1)
+	assert.Equal(t, strategies[1].Name, r.Searches[0].Branches[r.Searches[0].Winner-2].Strategy)
+	assert.Equal(t, contracts.Usage{ModelCalls: 7, InputTokens: 700, OutputTokens: 70}, r.Usage)
+}
+
+func TestAManuscriptIsRepaired(t *testing.T) {
+	if _, err := exec.LookPath("pdflatex"); err != nil {
+		fixture.Skip(t, "pdflatex", err)
+	}
+	u := newUser(t, example(t, "manuscript"))
+	edit := func(old, replacement string) scripted.Turn {
+		return scripted.Call("edit_file", "path", "paper.tex", "old", old, "new", replacement)
+	}
+	model := scripted.Start(t,
+		edit(`\emph{pawl.`, `\emph{pawl}.`), edit("sec:methods", "sec:method"), edit(`~\cite{knuth48}`, "~CITATION"), submit,
+		edit("CITATION", `\cite{knuth84}`), submit,
+	)
+	r := u.ask(model).exits(0).result()
+	assert.Equal(t, []any{"research", contracts.Verified, 8.5, 0.0}, []any{r.Domain, r.Outcome, r.Energy.Before, r.Energy.After})
+	assert.Contains(t, told(model), "tampering")
+}

@@ -1,0 +1,170 @@
+package core_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/plan"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/planner/core"
+	"github.com/pawl-dev/pawl/services/planner/internal/transcript"
+)
+
+// dice writes a goal's next input at random, in the transcripts' language.
+type dice struct {
+	*rand.Rand
+	people bool
+}
+
+func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
+
+func (d dice) id() string { return fmt.Sprint("s", d.IntN(7)) }
+
+func (d dice) step(n int) contracts.Step {
+	step := contracts.Step{ID: fmt.Sprint("s", n), Title: fmt.Sprint(d.Int()), Executor: pick(d, contracts.ByHuman, contracts.ByHuman, contracts.ByWaiting)}
+	if !d.people && d.IntN(3) > 0 {
+		step.Executor = contracts.ByAgent
+	}
+	if step.Executor == contracts.ByWaiting {
+		step.Wait = pick(d, &contracts.Wait{For: 6e10}, &contracts.Wait{Event: "news"})
+	}
+	if n > 0 && d.IntN(2) == 0 {
+		step.After = []string{fmt.Sprint("s", d.IntN(min(n, 5)))}
+	}
+	if d.IntN(2) == 0 {
+		step.Resources = map[string]int{"van": 1 + d.IntN(2)}
+	}
+	return step
+}
+
+func (d dice) proposal(stage contracts.Stage) string {
+	switch stage {
+	case contracts.StageInterpret:
+		return `interpret {"title": "t", "tasks": []}`
+	case contracts.StagePlan:
+		return "propose_plan " + string(contracts.JSONOf(contracts.Plan{Steps: []contracts.Step{d.step(0), d.step(1), d.step(2), d.step(3), d.step(4)}, Resources: map[string]int{"van": 2}}))
+	case contracts.StageAssess:
+		return `assess {"replan": true, "affected": ["s0", "s1", "s2", "s3", "s4"]}`
+	default:
+		return "propose_patch " + string(contracts.JSONOf(pick(d,
+			contracts.PlanPatch{Update: []contracts.Step{d.step(d.IntN(5))}}, contracts.PlanPatch{Remove: []string{d.id()}},
+			contracts.PlanPatch{Add: []contracts.Step{d.step(5 + d.IntN(2))}}, contracts.PlanPatch{Resources: map[string]int{"van": 1 + d.IntN(3)}},
+		)))
+	}
+}
+
+func (d dice) reply(s core.State) string {
+	i := d.IntN(len(s.Outstanding))
+	ask, request := s.Outstanding[i], core.Pending(s)[i]
+	at := fmt.Sprint(" at=", ask.Step, "/", ask.Branch)
+	switch {
+	case request.Prompt != nil && request.Prompt.Case != nil:
+		return "propose " + d.proposal(request.Prompt.Case.Stage)
+	case request.Prompt != nil:
+		return "model " + pick(d, "edit_file submit", "edit_file submit", "submit", "give_up") + at
+	case request.Action != nil:
+		return fmt.Sprint("tool tree", ask.ID, at)
+	case slices.Contains([]contracts.Purpose{contracts.ForBaseline, contracts.ForStep}, request.Case.Purpose):
+		return "score measured energy=9 targets=1" + at
+	default:
+		return "score " + pick(d, "hard_pass", "hard_pass", "hard_pass", "no_descent", "vetoed") + at
+	}
+}
+
+func (d dice) next(s core.State) string {
+	switch roll := d.IntN(10); {
+	case roll < 7 && len(s.Outstanding) > 0:
+		return d.reply(s)
+	case roll < 3 && s.Result.Question != nil:
+		return "respond " + pick(d, "approve", "approve", "reject", "answer go")
+	case roll == 8:
+		return pick(d, "tick 40s", "again", fmt.Sprintf(`event {"id": "e%d", "type": "news"}`, d.IntN(4)), `event {"type": "other"}`)
+	default:
+		return "step " + d.id() + " " + pick(d, "start", "start", "done", "done", "fail", "pause", "retry", "skip")
+	}
+}
+
+// awaited reports whether a person, an event or a timer can still move a goal on.
+func awaited(s core.State) bool {
+	return s.Result.Question != nil || slices.ContainsFunc(s.Result.World.Steps, func(step contracts.LiveStep) bool {
+		return step.State != contracts.StepBlocked && !step.State.Final() && (step.Executor != contracts.ByAgent || (s.Terms.Ask && step.State == contracts.StepFailed))
+	})
+}
+
+func TestNoSequenceOfEventsAndPatchesBreaksAPlan(t *testing.T) {
+	t.Parallel()
+	patched, ended := 0, 0
+	for seed := range uint64(120) {
+		d, played := dice{rand.New(rand.NewPCG(seed, 0)), seed%2 == 0}, transcript.Start("goal")
+		final := map[string]contracts.LiveStep{}
+		holds := func(s core.State) {
+			if s.Result.World == nil {
+				return
+			}
+			world, used := *s.Result.World, 0
+			for id, was := range final {
+				now, _ := plan.Find(world, id)
+				require.Equal(t, was, now, "a finished step changed:\n%s", played.Text)
+			}
+			for _, step := range world.Steps {
+				if step.State.Final() {
+					final[step.ID] = step
+				} else if step.State == contracts.StepActive {
+					used += step.Resources["van"]
+				}
+			}
+			require.LessOrEqual(t, used, world.Resources["van"].Capacity, "a resource is over its capacity:\n%s", played.Text)
+		}
+		open := "open model turns=999 tokens=999999 branches=2 " + map[bool]string{true: "people", false: "graph"}[d.people] + pick(d, "", " ask", " replan=confirm", " replan=suggest")
+		for command := open; !played.Final.Ended() && len(played.Inputs) < 80; command = d.next(played.Final) {
+			require.NoError(t, played.Step(command, holds))
+			if s := played.Final; !s.Ended() && len(core.Pending(s)) == 0 {
+				require.True(t, s.Result.Outcome == contracts.Waiting && awaited(s), "an open goal has nothing pending:\n%s", played.Text)
+			}
+		}
+		if world := played.Final.Result.World; world != nil && world.Version > 1 {
+			patched++
+		}
+		if played.Final.Ended() {
+			ended++
+		}
+	}
+	require.Greater(t, min(patched, ended), 15, "too few goals were patched or ended for this to show much")
+}
+
+func TestTheSameBranchWinsInAnyOrderOfArrival(t *testing.T) {
+	const stuck = "> open model branches=3 tokens=10000\n> score measured energy=4 targets=2\n> model submit submit\n> score no_descent energy=4\n> score no_descent energy=4\n"
+	for _, c := range []struct {
+		verdicts [3]string
+		winner   int
+	}{
+		{[3]string{"descent energy=1", "hard_pass energy=3", "vetoed"}, 3},
+		{[3]string{"descent energy=3", "descent energy=3", "descent energy=2"}, 4},
+		{[3]string{"descent energy=2 targets=2", "descent energy=2 targets=1", "descent energy=2 targets=1"}, 3},
+	} {
+		for seed := range uint64(30) {
+			var queues [][]string
+			for i, verdict := range c.verdicts {
+				at := fmt.Sprint(" at=main/", i+2, "\n")
+				queues = append(queues, []string{"> model edit_file submit" + at, fmt.Sprint("> tool tree", i+2, at), "> score " + verdict + at})
+			}
+			var text strings.Builder
+			for random := rand.New(rand.NewPCG(seed, 0)); len(queues) > 0; queues = slices.DeleteFunc(queues, func(q []string) bool { return len(q) == 0 }) {
+				q := &queues[random.IntN(len(queues))]
+				text.WriteString((*q)[0])
+				*q = (*q)[1:]
+			}
+			played, err := transcript.Play(stuck+text.String()+"> cancel\n", "goal")
+			require.NoError(t, err)
+			r := played.Final.Result
+			require.Equal(t, c.winner, r.Searches[0].Winner, played.Text)
+			require.Equal(t, fmt.Sprint("tree", c.winner), r.Delivered.Tree)
+			require.Equal(t, int64(400), r.Usage.Tokens(), "the losers' spend counts")
+		}
+	}
+}
