@@ -40,10 +40,10 @@ func told(model *scripted.Model) string {
 }
 
 // Each of three files needs a name, and no two may have the same.
-var names = fixture.Files{"a.txt": "TODO\n", "b.txt": "TODO\n", "c.txt": "TODO\n", "index": "none\n", "pawl.toml": `
+var names = fixture.Files{"a.txt": "blank\n", "b.txt": "blank\n", "c.txt": "blank\n", "index": "none\n", "pawl.toml": `
 [[check]]
 id = "names"
-command = '''grep -H TODO *.txt; grep -hv TODO *.txt | sort | uniq -d | sed 's/.*/index:& is taken twice/' '''
+command = '''grep -H blank *.txt; grep -hv blank *.txt | sort | uniq -d | sed 's/.*/index:& is taken twice/' '''
 format = "lines"
 pattern = '(?P<path>[^:]+):(?P<message>.+)'
 `}

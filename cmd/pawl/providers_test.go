@@ -141,7 +141,7 @@ func TestAModelThatFlipsOrWritesItsCalls(t *testing.T) {
 		stronger := scripted.Start(t, scripted.Call("write_file", "path", "answer.txt", "content", "42"), submit)
 		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[base_urls]\nollama = %q\n", stronger.URL)})
 		server := vendormock.Start(t, v.format, 0, write("40"), write("41"), write("40"), write("41"))
-		v.run(server, "--text-tools", "--escalate-model=ollama/big").exits(0)
+		v.run(server, "--text-tools", "--max-branches=1", "--escalate-model=ollama/big").exits(0)
 		assert.Contains(t, stronger.Requests()[0].Last(), "back and forth")
 		assert.Empty(t, stronger.Requests()[0].Header.Get("Authorization"), "no other provider's key goes there")
 	})
