@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/embedded"
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/scripted"
 	"github.com/pawl-dev/pawl/internal/stack"
@@ -43,11 +44,11 @@ func get(t *testing.T, url string) string {
 func TestSixProcessesMeetOnOneBus(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	dir := t.TempDir()
-	server, err := bus.Hold(dir)
+	server, err := embedded.Hold(dir)
 	require.NoError(t, err)
 	t.Cleanup(server.Close)
 	require.NoError(t, server.Advertise())
-	u.useBus(bus.AddressFile(dir))
+	u.useBus(embedded.AddressFile(dir))
 	model := scripted.Start(t, rightEdit, submit)
 	var services []*process
 	for _, name := range stack.All() {

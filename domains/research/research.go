@@ -136,7 +136,7 @@ var directions = map[string]string{
 func packet(targets []contracts.Residual) *domain.Correction {
 	c, first := new(domain.Correction), slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class != syntax })
 	if len(first) > 0 {
-		targets = append(first, slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class == syntax || r.Class == build })...)
+		targets = slices.Concat(first, slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class == syntax || r.Class == build }))
 	}
 	for _, r := range targets {
 		direction := directions[r.Class]

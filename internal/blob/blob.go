@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -22,12 +23,49 @@ var ErrNotFound = errors.New("no such blob")
 // Backing keeps named bytes. Store does the naming and the checking.
 type Backing interface {
 	Has(ctx context.Context, digest contracts.Digest) (bool, error)
+	// Renew is Has for a blob that is wanted anew, and must not look old to a sweep.
+	Renew(ctx context.Context, digest contracts.Digest) (bool, error)
 	Write(ctx context.Context, digest contracts.Digest, content io.Reader) error
 	Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error)
+	// Sweep removes the blobs that were last put before a time, but for those to keep.
+	Sweep(ctx context.Context, keep map[contracts.Digest]bool, before time.Time) (Swept, error)
+}
+
+// Swept is what a sweep removed.
+type Swept struct {
+	Blobs int   `json:"blobs"`
+	Bytes int64 `json:"bytes"`
 }
 
 // Store is a content-addressed store that verifies all it reads.
-type Store struct{ backing Backing }
+type Store struct {
+	backing Backing
+	// apart, if set, holds the held-out tests, where fewer may read them.
+	apart Backing
+}
+
+// HeldOut returns the store for held-out tests.
+func (s Store) HeldOut() Store {
+	if s.apart == nil {
+		return s
+	}
+	return Store{backing: layers{s.apart, s.backing}}
+}
+
+// Over returns a store that writes to s, and reads from under what s lacks.
+func (s Store) Over(under Store) Store { return Store{backing: layers{s.backing, under.backing}} }
+
+type layers struct {
+	Backing
+	under Backing
+}
+
+func (l layers) Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error) {
+	if content, err := l.Backing.Open(ctx, digest); !errors.Is(err, ErrNotFound) {
+		return content, err
+	}
+	return l.under.Open(ctx, digest)
+}
 
 // Has reports whether the blob is stored.
 func (s Store) Has(ctx context.Context, digest contracts.Digest) (bool, error) {
@@ -44,7 +82,7 @@ func (s Store) PutStream(ctx context.Context, content io.ReadSeeker) (contracts.
 		return "", fmt.Errorf("hash a blob: %w", err)
 	}
 	digest := digestOf(sum)
-	if has, err := s.backing.Has(ctx, digest); has || err != nil {
+	if has, err := s.backing.Renew(ctx, digest); has || err != nil {
 		return digest, err
 	}
 	if _, err := content.Seek(0, io.SeekStart); err != nil {

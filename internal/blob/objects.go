@@ -2,51 +2,183 @@ package blob
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-const bucket = "PAWL_BLOBS"
+const (
+	chunkSize = 256 << 10
+	// RenewAfter is by how much a blob that was just put may look older.
+	RenewAfter = 10 * time.Minute
+)
 
-// InJetStream returns the cluster's store, and creates its bucket if that is missing.
-func InJetStream(ctx context.Context, js jetstream.JetStream) (Store, error) {
-	store, err := js.ObjectStore(ctx, bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		store, err = js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{
-			Bucket: bucket, Metadata: map[string]string{"pawl_format": strconv.Itoa(contracts.Format)},
-		})
-	}
-	if err != nil {
-		return Store{}, fmt.Errorf("open or create object store %s: %w", bucket, err)
-	}
-	return Store{objects{store}}, nil
+// objects keeps blobs in the layout of a JetStream object store. The library's
+// own calls would need every user to have the rights to purge and to create consumers.
+type objects struct {
+	js     jetstream.JetStream
+	stream jetstream.Stream
+	bucket string
 }
 
-type objects struct{ store jetstream.ObjectStore }
+func (o objects) chunks(nuid string) string { return "$O." + o.bucket + ".C." + nuid }
+
+func (o objects) metas() string { return "$O." + o.bucket + ".M." }
+
+func (o objects) meta(digest contracts.Digest) string {
+	return o.metas() + base64.URLEncoding.EncodeToString([]byte(digest))
+}
+
+func (o objects) info(ctx context.Context, subject string) (info jetstream.ObjectInfo, err error) {
+	m, err := persist.Last(ctx, o.js.Conn(), o.stream, subject)
+	if err != nil {
+		return info, err
+	}
+	if m == nil || json.Unmarshal(m.Data, &info) != nil || info.Deleted || info.NUID == "" {
+		return info, ErrNotFound
+	}
+	info.ModTime = m.Time
+	return info, nil
+}
 
 func (o objects) Has(ctx context.Context, digest contracts.Digest) (bool, error) {
-	_, err := o.store.GetInfo(ctx, string(digest))
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
+	_, err := o.info(ctx, o.meta(digest))
+	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
+func (o objects) Renew(ctx context.Context, digest contracts.Digest) (bool, error) {
+	if o.bucket == heldOutBucket {
+		// Those who write there may not read.
+		return false, nil
+	}
+	switch info, err := o.info(ctx, o.meta(digest)); {
+	case errors.Is(err, ErrNotFound):
+		return false, nil
+	case err != nil || time.Since(info.ModTime) < RenewAfter:
+		return err == nil, err
+	default:
+		return true, o.describe(ctx, info)
+	}
+}
+
+func (o objects) publish(ctx context.Context, subject string, data []byte) error {
+	return persist.Publish(ctx, o.js, &nats.Msg{Subject: subject, Data: data, Header: nats.Header{jetstream.MsgIDHeader: {rand.Text()}}})
+}
+
+func (o objects) describe(ctx context.Context, info jetstream.ObjectInfo) error {
+	data, err := json.Marshal(info)
+	if err != nil {
+		return err
+	}
+	return o.publish(ctx, o.meta(contracts.Digest(info.Name)), data)
+}
+
 func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.Reader) error {
-	_, err := o.store.Put(ctx, jetstream.ObjectMeta{Name: string(digest)}, content)
-	return err
+	info, sum := jetstream.ObjectInfo{ObjectMeta: jetstream.ObjectMeta{Name: string(digest)}, Bucket: o.bucket, NUID: rand.Text()}, sha256.New()
+	for {
+		chunk, err := io.ReadAll(io.TeeReader(io.LimitReader(content, chunkSize), sum))
+		if err != nil {
+			return err
+		}
+		if len(chunk) == 0 {
+			info.Digest = jetstream.GetObjectDigestValue(sum)
+			return o.describe(ctx, info)
+		}
+		if err := o.publish(ctx, o.chunks(info.NUID), chunk); err != nil {
+			return err
+		}
+		info.Chunks, info.Size = info.Chunks+1, info.Size+uint64(len(chunk))
+	}
 }
 
 func (o objects) Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error) {
-	content, err := o.store.Get(ctx, string(digest))
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil, ErrNotFound
+	info, err := o.info(ctx, o.meta(digest))
+	if err != nil {
+		return nil, err
 	}
-	return content, err
+	content, pipe := io.Pipe()
+	go func() { pipe.CloseWithError(o.copy(ctx, pipe, info)) }()
+	return content, nil
+}
+
+func (o objects) copy(ctx context.Context, w io.Writer, info jetstream.ObjectInfo) error {
+	var after uint64
+	for n := range info.Chunks {
+		m, err := persist.Next(ctx, o.js.Conn(), o.stream, o.chunks(info.NUID), after)
+		if err != nil {
+			return err
+		}
+		if m == nil {
+			return fmt.Errorf("it has %d of its %d chunks", n, info.Chunks)
+		}
+		if _, err := w.Write(m.Data); err != nil {
+			return err
+		}
+		after = m.Sequence
+	}
+	return nil
+}
+
+func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, before time.Time) (swept Swept, err error) {
+	metas, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.metas()+">")
+	if err != nil {
+		return swept, err
+	}
+	live := map[string]bool{}
+	for subject, copies := range metas {
+		info, err := o.info(ctx, subject)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		_, kept := keep[contracts.Digest(info.Name)]
+		if kept = kept || info.ModTime.After(before); !kept {
+			swept = Swept{swept.Blobs + 1, swept.Bytes + int64(info.Size)}
+		}
+		switch live[o.chunks(info.NUID)] = kept; {
+		case err != nil:
+		case !kept:
+			err = persist.Purge(ctx, o.js.Conn(), o.stream, subject)
+		case copies > 1:
+			err = persist.Purge(ctx, o.js.Conn(), o.stream, subject, jetstream.WithPurgeKeep(1))
+		}
+		if err != nil {
+			return swept, err
+		}
+	}
+	return swept, o.sweepChunks(ctx, live, before)
+}
+
+// sweepChunks also removes what is left of uploads that were cut short or made twice.
+func (o objects) sweepChunks(ctx context.Context, live map[string]bool, before time.Time) error {
+	chunks, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.chunks(">"))
+	if err != nil {
+		return err
+	}
+	for subject := range chunks {
+		if live[subject] {
+			continue
+		}
+		last, err := persist.Last(ctx, o.js.Conn(), o.stream, subject)
+		if last != nil && !last.Time.After(before) {
+			err = persist.Purge(ctx, o.js.Conn(), o.stream, subject)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

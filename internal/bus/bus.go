@@ -7,15 +7,16 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill/message"
-	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/pawl-dev/pawl/internal/bus/pubsub"
 )
@@ -31,6 +32,9 @@ type Config struct {
 	Log        *slog.Logger
 	// Middleware wraps every handler.
 	Middleware []message.HandlerMiddleware
+	// Metrics takes the services' collectors, and Tracers gives each service its tracer. Either may be nil.
+	Metrics prometheus.Registerer
+	Tracers func(service string) trace.Tracer
 }
 
 // Bus is one connection to NATS, and the handlers that run on it.
@@ -44,21 +48,13 @@ type Bus struct {
 	tasks       []func(context.Context)
 }
 
-// Dial connects to a cluster, and keeps reconnecting for as long as the process lives.
-func Dial(url string) (*nats.Conn, error) {
-	conn, err := nats.Connect(url, nats.Name("pawl"), nats.MaxReconnects(-1))
-	if err != nil {
-		// The URL may hold a token, and a parser's error repeats it.
-		said := strings.ReplaceAll(err.Error(), url, "the URL")
-		return nil, fmt.Errorf("cannot reach the bus at PAWL_NATS_URL (%s): start NATS with JetStream there, or unset it to use the embedded bus", said)
-	}
-	return conn, nil
-}
-
 // New returns a bus on a connection that the caller closes.
 func New(conn *nats.Conn, config Config) (*Bus, error) {
 	config.RetryDelay = cmp.Or(config.RetryDelay, 250*time.Millisecond)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Tracers == nil {
+		config.Tracers = func(string) trace.Tracer { return unexported }
+	}
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(30*time.Second))
 	if err != nil {
 		return nil, fmt.Errorf("open JetStream: %w", err)
@@ -69,7 +65,6 @@ func New(conn *nats.Conn, config Config) (*Bus, error) {
 	}
 	b := &Bus{js: js, config: config, router: router}
 	router.AddMiddleware(config.Middleware...)
-	router.AddMiddleware(b.observe, middleware.Recoverer)
 	return b, nil
 }
 
@@ -78,6 +73,22 @@ func (b *Bus) JetStream() jetstream.JetStream { return b.js }
 
 // Log returns the logger that services on this bus use.
 func (b *Bus) Log() *slog.Logger { return b.config.Log }
+
+// Metrics returns the maker of this process's metrics.
+func (b *Bus) Metrics() promauto.Factory { return promauto.With(b.config.Metrics) }
+
+// Collect adds metrics that are read at each scrape.
+func (b *Bus) Collect(collector prometheus.Collector) {
+	if b.config.Metrics != nil {
+		b.config.Metrics.MustRegister(collector)
+	}
+}
+
+// Tracer returns a service's tracer.
+func (b *Bus) Tracer(service string) trace.Tracer { return b.config.Tracers(service) }
+
+// Exclusive reports whether this process has the server to itself.
+func (b *Bus) Exclusive() bool { return b.config.Exclusive }
 
 // Go adds a task that runs beside the handlers until the bus stops. Call it before Run.
 func (b *Bus) Go(task func(context.Context)) { b.tasks = append(b.tasks, task) }
@@ -97,6 +108,9 @@ func (b *Bus) Run(ctx context.Context) error {
 	})
 	for _, task := range b.tasks {
 		tasks.Go(func() { task(ctx) })
+	}
+	if len(b.subscribers) == 0 {
+		context.AfterFunc(ctx, func() { <-b.router.Running(); _ = b.router.Close() }) // it has no handler to wait for
 	}
 	// The router stops by itself once every subscription is drained.
 	err := b.router.Run(context.WithoutCancel(ctx))

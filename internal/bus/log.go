@@ -1,16 +1,19 @@
 package bus
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -37,71 +40,116 @@ func (b *Bus) Append(ctx context.Context, record journal.Sealed, after Position)
 
 func conflicts(err error) bool {
 	refused, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence
+	return ok && (refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
+}
+
+// Entry is a message of the event stream. It has no bytes if it is not a record.
+type Entry struct {
+	journal.Sealed
+	Position Position
+	// Trace is where in its goal's trace the record was written.
+	Trace string
+}
+
+func entryOf(m *jetstream.RawStreamMsg) (e Entry, err error) {
+	if e.Position, e.Trace = Position(m.Sequence), m.Header.Get(traceparent); !isOurs(m.Header, m.Data) {
+		return e, nil
+	}
+	if e.Sealed, err = journal.Parse(m.Data); err != nil {
+		return e, fmt.Errorf("read %s: %w", m.Subject, err)
+	}
+	if eventSubject(e.Goal) != m.Subject {
+		e.Sealed = journal.Sealed{}
+	}
+	return e, nil
+}
+
+// AnyGoal stands for every goal's id, in Entries and Bell.
+const AnyGoal = "*"
+
+// Entries yields a goal's part of the event stream, after a position. It goes on after an entry that cannot be read.
+func (b *Bus) Entries(ctx context.Context, goal string, after Position) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for m, err := range b.messages(ctx, eventStream, eventSubject(goal), uint64(after)) {
+			var e Entry
+			if err == nil {
+				e, err = entryOf(m)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// Latest returns the last entry of a goal's log, or the zero value.
+func (b *Bus) Latest(ctx context.Context, goal string) (Entry, error) {
+	m, err := b.last(ctx, eventStream, eventSubject(goal))
+	if m == nil {
+		return Entry{}, err
+	}
+	latest, err := entryOf(m)
+	if err != nil || latest.Bytes != nil {
+		return latest, err
+	}
+	for e, err := range b.Entries(ctx, goal, 0) {
+		if err != nil {
+			return e, err
+		}
+		if e.Bytes != nil {
+			latest = e
+		}
+	}
+	return latest, nil
 }
 
 // IsLatest reports whether a record is the last that its goal has so far.
 func (b *Bus) IsLatest(ctx context.Context, record journal.Sealed) (bool, error) {
-	last, err := b.last(ctx, eventStream, eventSubject(record.Goal))
-	return bytes.Equal(last, record.Bytes), err
+	last, err := b.Latest(ctx, record.Goal)
+	return last.Digest == record.Digest, err
 }
 
 // ReadLog returns the goal's records after a position, and where its log now ends.
-func (b *Bus) ReadLog(ctx context.Context, goal string, after Position) ([]journal.Sealed, Position, error) {
-	stream, err := b.stream(ctx, eventStream)
-	if err != nil {
-		return nil, 0, err
-	}
-	var records []journal.Sealed
-	for {
-		m, err := stream.GetMsg(ctx, uint64(after)+1, jetstream.WithGetMsgSubject(eventSubject(goal)))
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			return records, after, nil
-		}
+func (b *Bus) ReadLog(ctx context.Context, goal string, after Position) (records []journal.Sealed, _ Position, _ error) {
+	for e, err := range b.Entries(ctx, goal, after) {
 		if err != nil {
-			return nil, 0, fmt.Errorf("read the log of %s: %w", goal, err)
+			return nil, 0, err
 		}
-		record, err := journal.Parse(m.Data)
-		if err != nil {
-			return nil, 0, fmt.Errorf("read the log of %s: %w", goal, err)
+		if after = e.Position; e.Bytes != nil {
+			records = append(records, e.Sealed)
 		}
-		records, after = append(records, record), Position(m.Sequence)
 	}
+	return records, after, nil
 }
 
-// Follow yields a goal's records from the first, and waits for more until ctx ends.
-func (b *Bus) Follow(ctx context.Context, goal string) iter.Seq2[journal.Sealed, error] {
-	return func(yield func(journal.Sealed, error) bool) {
-		messages, err := b.ordered(ctx, eventSubject(goal))
-		if err != nil {
-			yield(journal.Sealed{}, fmt.Errorf("follow %s: %w", goal, err))
-			return
-		}
-		defer messages.Stop()
-		for {
-			m, err := messages.Next(jetstream.NextContext(ctx))
-			if err != nil {
-				yield(journal.Sealed{}, fmt.Errorf("follow %s: %w", goal, err))
-				return
-			}
-			if !yield(journal.Parse(m.Data())) {
-				return
-			}
+// Owner returns the digest of the submission that has an id, or "" if the id is free.
+func (b *Bus) Owner(ctx context.Context, goal string) (contracts.Digest, error) {
+	for e, err := range b.Entries(ctx, goal, 0) {
+		if err != nil || e.Bytes != nil {
+			return e.Submission(), err
 		}
 	}
+	return "", nil
 }
 
-func (b *Bus) ordered(ctx context.Context, subject string) (jetstream.MessagesContext, error) {
-	consumer, err := b.js.OrderedConsumer(ctx, eventStream, jetstream.OrderedConsumerConfig{FilterSubjects: []string{subject}})
+// Extent returns what tells this event stream from any other, and where it ends.
+func (b *Bus) Extent(ctx context.Context) (identity string, end Position, err error) {
+	stream, err := persist.Stream(ctx, b.js, eventStream)
 	if err != nil {
-		return nil, err
+		return "", 0, fmt.Errorf("open stream %s: %w", eventStream, err)
 	}
-	return consumer.Messages()
+	return stream.CachedInfo().Created.UTC().Format(time.RFC3339Nano), Position(stream.CachedInfo().State.LastSeq), nil
+}
+
+// Goals lists the goals that have a log.
+func (b *Bus) Goals(ctx context.Context) ([]string, error) {
+	logged, err := b.goalsIn(ctx, eventStream, contracts.Events.Filter())
+	return slices.Sorted(maps.Keys(logged)), err
 }
 
 // OpenGoals lists the goals that have a log and no published result.
 func (b *Bus) OpenGoals(ctx context.Context) ([]string, error) {
-	logged, err := b.goalsIn(ctx, eventStream, contracts.Events.Filter())
+	logged, err := b.Goals(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -109,28 +157,19 @@ func (b *Bus) OpenGoals(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var open []string
-	for goal := range logged {
-		if !ended[goal] {
-			open = append(open, goal)
-		}
-	}
-	return open, nil
+	return slices.DeleteFunc(logged, func(goal string) bool { return ended[goal] }), nil
 }
 
 func (b *Bus) goalsIn(ctx context.Context, name, filter string) (map[string]bool, error) {
-	// Info writes to its handle, so this one is not shared.
-	stream, err := b.js.Stream(ctx, name)
-	if err != nil {
-		return nil, fmt.Errorf("open stream %s: %w", name, err)
-	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
+	subjects, err := persist.Subjects(ctx, b.js, name, filter)
 	if err != nil {
 		return nil, fmt.Errorf("list the goals in %s: %w", name, err)
 	}
 	goals := map[string]bool{}
-	for subject := range info.State.Subjects {
-		goals[strings.TrimPrefix(subject, strings.TrimSuffix(filter, "*"))] = true
+	for subject := range subjects {
+		if goal := strings.TrimPrefix(subject, strings.TrimSuffix(filter, "*")); contracts.ValidID(goal) {
+			goals[goal] = true
+		}
 	}
 	return goals, nil
 }

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/pawl-dev/pawl/internal/bus/pubsub"
@@ -33,6 +35,8 @@ type Group struct {
 	Ordered bool
 	// MaxDeliveries is how often a message is tried. Zero means without limit.
 	MaxDeliveries int
+	// Fit, if set, says why this replica should leave messages to the others for now.
+	Fit func() error
 }
 
 // Poison marks an error that no retry can mend. Its message becomes a dead letter at once.
@@ -93,12 +97,17 @@ func HandleBytes[M any](b *Bus, group Group, topic contracts.Topic[M], handle fu
 	})
 }
 
-func (b *Bus) subscribe(group Group, filter string, handle message.NoPublishHandlerFunc) {
-	subscriber := pubsub.NewSubscriber(b.js, pubsub.Config{
-		Group: group.Name, Concurrency: max(group.Concurrency, 1), Ordered: group.Ordered,
+func (b *Bus) subscriber(group Group) *pubsub.Subscriber {
+	return pubsub.NewSubscriber(b.js, pubsub.Config{
+		Group: group.Name, Concurrency: max(group.Concurrency, 1), Ordered: group.Ordered, Fit: group.Fit,
 		AckWait: ackWait, RetryDelay: b.config.RetryDelay, Volatile: b.config.Exclusive,
 		MaxDeliveries: group.MaxDeliveries, DeadLetters: contracts.DeadLetters, Log: b.config.Log,
 	})
+}
+
+func (b *Bus) subscribe(group Group, filter string, handle message.NoPublishHandlerFunc) {
+	subscriber := b.subscriber(group)
 	b.subscribers = append(b.subscribers, subscriber)
-	b.router.AddConsumerHandler(group.Name+" "+filter, filter, subscriber, handle)
+	b.router.AddConsumerHandler(group.Name+" "+filter, filter, subscriber, handle).
+		AddMiddleware(b.observe(b.Tracer(serviceOf(group.Name)), strings.TrimRight(filter, ".*>")), middleware.Recoverer)
 }

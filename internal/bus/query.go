@@ -16,9 +16,8 @@ import (
 // They are plain requests: nothing is stored, so nothing is retried.
 func (b *Bus) AnswerQueries(answer func(contracts.Query) (contracts.Answer, error)) error {
 	_, err := b.js.Conn().Subscribe(contracts.Queries.Filter(), func(m *nats.Msg) {
-		var query contracts.Query
 		var reply contracts.Answer
-		err := json.Unmarshal(m.Data, &query)
+		query, err := Decode[contracts.Query](m.Data)
 		if err == nil {
 			reply, err = answer(query)
 		}
@@ -27,7 +26,9 @@ func (b *Bus) AnswerQueries(answer func(contracts.Query) (contracts.Answer, erro
 		}
 		data, err := json.Marshal(reply)
 		if err == nil {
-			err = m.Respond(data)
+			if err = m.Respond(data); errors.Is(err, nats.ErrMaxPayload) {
+				err = m.Respond([]byte(`{"error":"the answer is too large for one message"}`))
+			}
 		}
 		if err != nil {
 			b.config.Log.Warn("cannot answer a query", "error", err)
@@ -38,7 +39,11 @@ func (b *Bus) AnswerQueries(answer func(contracts.Query) (contracts.Answer, erro
 
 // Query asks the ledger service.
 func (b *Bus) Query(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	patience := time.Minute
+	if query.Verify {
+		patience = time.Hour
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var answer contracts.Answer
 	data, err := json.Marshal(query)

@@ -1,13 +1,18 @@
 package bus
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -25,9 +30,6 @@ const (
 	formatKey       = "pawl_format"
 )
 
-// Errors that JetStream gives codes but nats.go gives no names.
-const errStoreFailed jetstream.ErrorCode = 10077
-
 func streams() []jetstream.StreamConfig {
 	return []jetstream.StreamConfig{
 		{
@@ -43,22 +45,58 @@ func streams() []jetstream.StreamConfig {
 }
 
 // Provision creates the streams that are missing, and refuses those of another format.
-func (b *Bus) Provision(ctx context.Context) error {
-	for _, config := range streams() {
-		config.Metadata = map[string]string{formatKey: strconv.Itoa(contracts.Format)}
-		stream, err := b.js.Stream(ctx, config.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			stream, err = b.js.CreateStream(ctx, config)
-		}
-		if err != nil {
-			return fmt.Errorf("open or create stream %s: %w", config.Name, err)
-		}
-		format, _ := strconv.Atoi(stream.CachedInfo().Config.Metadata[formatKey]) // none reads as 0, which is refused
-		if err := contracts.CheckFormat("stream "+config.Name, format); err != nil {
+func (b *Bus) Provision(ctx context.Context) error { return b.provision(ctx, 0) }
+
+// ProvisionAll also creates every consumer, so that no service needs the right to.
+// It gives each stream that many replicas; zero leaves them as they are.
+func (b *Bus) ProvisionAll(ctx context.Context, replicas int) error {
+	if err := b.provision(ctx, replicas); err != nil {
+		return err
+	}
+	for _, q := range queues() {
+		if err := b.subscriber(Group{Name: q.group}).SubscribeInitialize(q.filter); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (b *Bus) provision(ctx context.Context, replicas int) error {
+	for _, config := range streams() {
+		config.Replicas = replicas
+		if _, err := EnsureStream(ctx, b.js, config, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EnsureStream opens a stream of this format, or creates it. One that exists is given the
+// number of replicas, if that is set, and is amended; the rest of its settings are the operator's.
+func EnsureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, amend func(*jetstream.StreamConfig)) (jetstream.Stream, error) {
+	config.Metadata = map[string]string{formatKey: strconv.Itoa(contracts.Format)}
+	stream, err := persist.Do(ctx, js.Conn(), func(ctx context.Context) (jetstream.Stream, error) {
+		stream, err := js.Stream(ctx, config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			stream, err = js.CreateStream(ctx, config)
+		}
+		if err != nil {
+			return nil, err
+		}
+		found := stream.CachedInfo().Config
+		format, _ := strconv.Atoi(found.Metadata[formatKey]) // none reads as 0, which is refused
+		if err := contracts.CheckFormat("stream "+config.Name, format); err != nil || (amend == nil && cmp.Or(config.Replicas, found.Replicas) == found.Replicas) {
+			return stream, err
+		}
+		if found.Replicas = cmp.Or(config.Replicas, found.Replicas); amend != nil {
+			amend(&found)
+		}
+		return js.UpdateStream(ctx, found)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open or create stream %s: %w", config.Name, err)
+	}
+	return stream, nil
 }
 
 // stream returns a handle on a stream, and asks the server only the first time.
@@ -66,7 +104,10 @@ func (b *Bus) stream(ctx context.Context, name string) (jetstream.Stream, error)
 	if known, ok := b.streams.Load(name); ok {
 		return known.(jetstream.Stream), nil
 	}
-	stream, err := b.js.Stream(ctx, name)
+	stream, err := persist.Stream(ctx, b.js, name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, fmt.Errorf("the bus has no stream %s: check that pawl serve runs on it", name)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open stream %s: %w", name, err)
 	}
@@ -75,17 +116,37 @@ func (b *Bus) stream(ctx context.Context, name string) (jetstream.Stream, error)
 }
 
 // last returns the latest message on a subject, or nil if there is none.
-func (b *Bus) last(ctx context.Context, name, subject string) ([]byte, error) {
+func (b *Bus) last(ctx context.Context, name, subject string) (*jetstream.RawStreamMsg, error) {
 	stream, err := b.stream(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	m, err := stream.GetLastMsgForSubject(ctx, subject)
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return nil, nil
-	}
+	m, err := persist.Last(ctx, b.js.Conn(), stream, subject)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", subject, err)
 	}
-	return m.Data, nil
+	return m, nil
+}
+
+// messages yields what a stream holds after a sequence number, on the subjects that match a filter.
+func (b *Bus) messages(ctx context.Context, name, filter string, after uint64) iter.Seq2[*jetstream.RawStreamMsg, error] {
+	return func(yield func(*jetstream.RawStreamMsg, error) bool) {
+		stream, err := b.stream(ctx, name)
+		for err == nil {
+			var m *jetstream.RawStreamMsg
+			if m, err = persist.Next(ctx, b.js.Conn(), stream, filter, after); err == nil {
+				if m == nil || !yield(m, nil) {
+					return
+				}
+				after = m.Sequence
+			}
+		}
+		yield(nil, fmt.Errorf("read %s: %w", filter, err))
+	}
+}
+
+// isOurs tells the planner's records and results from a reply of the server's.
+// Any user can have one of those sent to a subject that it may not publish on.
+func isOurs(header nats.Header, data []byte) bool {
+	return header.Get(formatHeader) != "" && header.Get(jetstream.StreamHeader) == "" && bytes.HasPrefix(data, []byte(`{"format":`))
 }

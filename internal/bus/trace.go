@@ -5,40 +5,43 @@ import (
 	"errors"
 
 	"github.com/ThreeDotsLabs/watermill/message"
-	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/propagation"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/internal/bus/pubsub"
+	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/telemetry"
 )
 
 const traceparent = "traceparent"
 
 var (
 	propagator = propagation.TraceContext{}
-	tracer     = sdktrace.NewTracerProvider().Tracer("github.com/pawl-dev/pawl")
+	// Its spans go nowhere, but their ids still tie log lines together.
+	unexported = sdktrace.NewTracerProvider().Tracer(telemetry.Scope)
 )
 
 // observe runs a handler in a span that continues its message's trace, and
 // passes its error on to the log and the subscriber.
-func (b *Bus) observe(next message.HandlerFunc) message.HandlerFunc {
-	return func(m *message.Message) ([]*message.Message, error) {
-		ctx := propagator.Extract(m.Context(), propagation.MapCarrier(m.Metadata))
-		ctx, span := tracer.Start(ctx, message.HandlerNameFromCtx(ctx), trace.WithSpanKind(trace.SpanKindConsumer))
-		defer span.End()
-		m.SetContext(ctx)
-		produced, err := next(m)
-		if err == nil || ctx.Err() != nil {
-			return produced, err
+func (b *Bus) observe(tracer trace.Tracer, name string) message.HandlerMiddleware {
+	return func(next message.HandlerFunc) message.HandlerFunc {
+		return func(m *message.Message) ([]*message.Message, error) {
+			ctx := propagator.Extract(telemetry.Handling(m.Context()), propagation.MapCarrier(m.Metadata))
+			ctx, span := tracer.Start(ctx, name, trace.WithSpanKind(trace.SpanKindConsumer))
+			m.SetContext(persist.Patiently(ctx, func(err error) { b.config.Log.WarnContext(ctx, "waiting for the bus", "error", err) }))
+			produced, err := next(m)
+			if telemetry.End(span, err); err == nil || ctx.Err() != nil {
+				return produced, err
+			}
+			b.config.Log.WarnContext(ctx, "a handler failed", "subject", m.Metadata.Get(pubsub.SubjectKey), "error", err)
+			m.Metadata.Set(pubsub.ErrorKey, redact.Text(err.Error()))
+			if errors.As(err, new(poison)) {
+				m.Metadata.Set(pubsub.PoisonKey, "yes")
+			}
+			return nil, err
 		}
-		span.SetStatus(codes.Error, err.Error())
-		b.config.Log.Warn("a handler failed", "subject", m.Metadata.Get(pubsub.SubjectKey), "trace", span.SpanContext().TraceID(), "error", err)
-		m.Metadata.Set(pubsub.ErrorKey, err.Error())
-		if errors.As(err, new(poison)) {
-			m.Metadata.Set(pubsub.PoisonKey, "yes")
-		}
-		return nil, err
 	}
 }
 
@@ -49,9 +52,14 @@ func TraceOf(ctx context.Context) string {
 	return carrier[traceparent]
 }
 
+// Under returns ctx at a stored place in a trace.
+func Under(ctx context.Context, stored string) context.Context {
+	return propagator.Extract(ctx, propagation.MapCarrier{traceparent: stored})
+}
+
 // InTrace returns ctx if it belongs to the stored trace, and otherwise moves it there.
 func InTrace(ctx context.Context, stored string) context.Context {
-	moved := propagator.Extract(ctx, propagation.MapCarrier{traceparent: stored})
+	moved := Under(ctx, stored)
 	if trace.SpanContextFromContext(moved).TraceID() == trace.SpanContextFromContext(ctx).TraceID() {
 		return ctx
 	}

@@ -1,18 +1,21 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/internal/bus/pubsub"
 	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -25,8 +28,7 @@ var errGoalEnded = errors.New("the goal has ended")
 func Ask[Q, R any](ctx context.Context, b *Bus, job contracts.Job[Q, R], request contracts.Request[Q]) error {
 	// The id also drops a copy that is sent between a reply and its handling.
 	err := b.publishJSON(ctx, job.Requests.Subject(request), request, map[string]string{jetstream.MsgIDHeader: request.String()})
-	if refused, ok := errors.AsType[*jetstream.APIError](err); ok &&
-		refused.ErrorCode == errStoreFailed && strings.Contains(refused.Description, "per subject") {
+	if persist.Occupied(err) {
 		return nil
 	}
 	return err
@@ -35,14 +37,24 @@ func Ask[Q, R any](ctx context.Context, b *Bus, job contracts.Job[Q, R], request
 // Work serves a job. A *contracts.Failure from do is sent as the reply, and any
 // other error has the request tried again. Work for an ended goal is dropped.
 func Work[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, do func(context.Context, contracts.Request[Q]) (R, error)) {
-	group := Group{Name: job.Name, Concurrency: concurrency, MaxDeliveries: workDeliveries}
+	WorkWhile(b, job, concurrency, nil, do)
+}
+
+// WorkWhile is Work for a worker that can become unfit, as by a full disk. It
+// then takes no request, and what it made of those in hand counts for nothing.
+func WorkWhile[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, fit func() error, do func(context.Context, contracts.Request[Q]) (R, error)) {
+	group := Group{Name: job.Name, Concurrency: concurrency, MaxDeliveries: workDeliveries, Fit: fit}
 	Handle(b, group, job.Requests, func(ctx context.Context, request contracts.Request[Q]) error {
 		if !contracts.ValidID(request.Goal) {
 			return Poison(fmt.Errorf("%q is not a goal id", request.Goal))
 		}
+		telemetry.About(ctx, request.Goal)
 		var result R
+		started := time.Now()
 		err := b.whileOpen(ctx, request.Goal, func(ctx context.Context) (err error) {
-			result, err = do(ctx, request)
+			if result, err = do(ctx, request); fit != nil {
+				err = cmp.Or(fit(), err)
+			}
 			return err
 		})
 		reply := contracts.Reply[R]{Ref: request.Ref}
@@ -52,10 +64,11 @@ func Work[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, do func(co
 		case failed:
 			reply.Failure = &contracts.Failure{Reason: failure.Reason, Message: redact.Text(failure.Message)}
 		case err != nil:
-			return errors.New(redact.Text(err.Error()))
+			return err
 		default:
 			reply.Result = &result
 		}
+		b.config.Log.InfoContext(ctx, "did a job", "job", job.Name, "request", request.Request, "took", time.Since(started).Round(time.Millisecond), "failed", reply.Failure != nil)
 		return Publish(ctx, b, job.Replies, reply)
 	})
 }
@@ -65,13 +78,17 @@ func (b *Bus) whileOpen(ctx context.Context, goal string, do func(context.Contex
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	subject := contracts.Results.Subject(contracts.Result{ID: goal})
-	watch, err := b.js.Conn().Subscribe(subject, func(*nats.Msg) { cancel(errGoalEnded) })
+	watch, err := b.js.Conn().Subscribe(subject, func(m *nats.Msg) {
+		if isOurs(m.Header, m.Data) {
+			cancel(errGoalEnded)
+		}
+	})
 	if err != nil {
 		return fmt.Errorf("watch %s: %w", subject, err)
 	}
 	defer func() { _ = watch.Unsubscribe() }() // fails only on a closed connection
 	result, err := b.last(ctx, resultStream, subject)
-	if result != nil {
+	if result != nil && isOurs(result.Header, result.Data) {
 		return errGoalEnded
 	}
 	if err == nil {
@@ -102,12 +119,12 @@ func (b *Bus) StoreThought(ctx context.Context, ref contracts.Ref, thought contr
 
 // StoredThought returns the reply kept for a request, or nil.
 func (b *Bus) StoredThought(ctx context.Context, ref contracts.Ref) (*contracts.Thought, error) {
-	data, err := b.last(ctx, thoughtStream, thoughtSubjects+ref.String())
-	if data == nil {
+	m, err := b.last(ctx, thoughtStream, thoughtSubjects+ref.String())
+	if m == nil || m.Header.Get(formatHeader) == "" {
 		return nil, err
 	}
 	thought := new(contracts.Thought)
-	return thought, json.Unmarshal(data, thought)
+	return thought, json.Unmarshal(m.Data, thought)
 }
 
 // Claim records that work on a request has begun, and reports whether that is for the first time.

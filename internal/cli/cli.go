@@ -22,6 +22,8 @@ import (
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/report"
 	"github.com/pawl-dev/pawl/internal/stack"
+	"github.com/pawl-dev/pawl/internal/telemetry"
+	"github.com/pawl-dev/pawl/internal/telemetry/otlp"
 	"github.com/pawl-dev/pawl/internal/view"
 )
 
@@ -95,13 +97,14 @@ The project's own checks measure each change, and it is kept only if it is bette
 	root.PersistentFlags().StringArrayVar(&a.domainDirs, "domain-dir", nil, "a `folder` that holds a declarative domain, or several")
 	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
 	root.AddCommand(
-		a.runCommand(), a.gateCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
+		a.runCommand(), a.gateCommand(), a.submitCommand(), a.listCommand(), a.showCommand(), a.watchCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
 		a.resumeCommand(), a.cancelCommand(),
 	)
 	root.AddCommand(a.respondCommands()...)
 	root.AddCommand(
 		a.planCommand(), a.stepCommand(), a.eventCommand(),
-		a.detectCommand(), a.domainsCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.ledgerCommand(), a.promptsCommand(), a.mcpCommand(),
+		a.detectCommand(), a.domainsCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.provisionCommand(), a.dashboardCommand(),
+		a.ledgerCommand(), a.promptsCommand(), a.mcpCommand(),
 	)
 	return root
 }
@@ -154,7 +157,7 @@ func (a *app) printJSON(document any) error {
 }
 
 func (a *app) log(level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: level}))
+	return telemetry.Logger(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: level}))
 }
 
 // stack makes Pawl's folders and reads the operator's settings.
@@ -185,11 +188,17 @@ func (a *app) connected(do func(ctx context.Context, c *client.Client, args []st
 		if err != nil {
 			return err
 		}
+		log := a.log(slog.LevelWarn)
+		var flush func()
+		if s.Tracers, flush, err = otlp.Start(ctx, log); err != nil {
+			return err
+		}
+		defer flush()
 		var c *client.Client
 		if url := os.Getenv(busVariable); url != "" {
-			c, err = client.Cluster(ctx, s, url)
+			c, err = client.Cluster(ctx, s, url, log)
 		} else {
-			c, err = client.Local(ctx, s, a.dirs.Home, a.log(slog.LevelWarn))
+			c, err = client.Local(ctx, s, a.dirs.Home, log)
 		}
 		if err != nil {
 			return err

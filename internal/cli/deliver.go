@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/deliver"
+	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/view"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -88,7 +87,7 @@ func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result,
 		return true
 	}
 	try(d.out != "", d.out, func() error {
-		patch, err := patchOf(ctx, c, r)
+		patch, _, err := c.Patch(ctx, r)
 		if err != nil {
 			return err
 		}
@@ -96,7 +95,7 @@ func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result,
 	})
 	try(d.branch != "" && a.code == 0, "the branch "+d.branch, func() error {
 		return a.withTrees(ctx, c, r, func(dir string, base, measured snapshot.Tree) error {
-			return deliver.Branch(ctx, dir, r.Workspace.Prefix, d.branch, commitMessage(r), base, measured)
+			return deliver.Branch(ctx, dir, r.Workspace.Prefix, d.branch, journal.CommitMessage(r), base, measured)
 		})
 	})
 	report.Applied = try(d.apply && a.code == 0, "the workspace", func() error {
@@ -108,24 +107,6 @@ func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result,
 		})
 	})
 	return report, errors.Join(faults...)
-}
-
-func commitMessage(r contracts.Result) string {
-	lines := []string{clip.Line(r.Goal, 72), "", fmt.Sprintf("Pawl goal %s: %s.", r.ID, r.Outcome)}
-	for _, name := range r.Fixed {
-		lines = append(lines, "Fixed: "+name)
-	}
-	for _, name := range r.Witnesses {
-		lines = append(lines, "Witness: "+name)
-	}
-	return view.Inert(strings.Join(lines, "\n"))
-}
-
-func patchOf(ctx context.Context, c *client.Client, r contracts.Result) ([]byte, error) {
-	if err := c.Snapshots.Fetch(ctx, *r.Delivered); err != nil {
-		return nil, err
-	}
-	return c.Snapshots.Diff(ctx, r.Workspace.Snapshot.Tree, r.Delivered.Tree, r.Workspace.Prefix)
 }
 
 func noPatch(r contracts.Result) error {

@@ -63,7 +63,7 @@ func readDocuments(name string) (documents []contracts.JSON, err error) {
 		return nil, err
 	}
 	next := yaml.NewDecoder(strings.NewReader(string(text))).Decode
-	if extension := strings.ToLower(filepath.Ext(name)); extension != ".yaml" && extension != ".yml" && strings.HasPrefix(strings.TrimSpace(string(text)), "{") {
+	if extension := strings.ToLower(filepath.Ext(name)); extension != ".yaml" && extension != ".yml" && strings.IndexAny(strings.TrimSpace(string(text)), "{[") == 0 {
 		decoder := json.NewDecoder(strings.NewReader(string(text)))
 		decoder.UseNumber()
 		next = decoder.Decode

@@ -37,15 +37,16 @@ func (a *app) onGoal(do func(context.Context, *client.Client, contracts.Result) 
 }
 
 func (a *app) listCommand() *cobra.Command {
-	return a.withJSON(&cobra.Command{
+	var query contracts.Query
+	cmd := a.withJSON(&cobra.Command{
 		Use: "list", Short: "List the goals, newest first", Args: cobra.NoArgs,
 		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
-			switch results, err := c.List(ctx, ""); {
+			switch results, err := c.Select(ctx, query); {
 			case err != nil:
 				return err
 			case a.json:
 				return a.printJSON(results)
-			case len(results) == 0:
+			case len(results) == 0 && query == contracts.Query{}:
 				fmt.Fprintf(a.err, "No goals yet. Start one: %s run \"make the checks pass\"\n", a.program)
 				return nil
 			default:
@@ -53,6 +54,27 @@ func (a *app) listCommand() *cobra.Command {
 			}
 		}),
 	})
+	cmd.Flags().StringVar((*string)(&query.Outcome), "outcome", "", "list only the goals with this `outcome`")
+	cmd.Flags().StringVar(&query.Batch, "batch", "", "list only the goals of the batch with this `id`")
+	return cmd
+}
+
+func (a *app) watchCommand() *cobra.Command {
+	return a.withFormat(a.withJSON(&cobra.Command{
+		Use: "watch ID", Short: "Follow a goal to its end; an interrupt leaves it running", Args: oneID,
+		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+			progress := view.NewProgress(a.err, r.ID)
+			watched, err := c.Watch(ctx, r.ID, progress.Observe)
+			if progress.Close(); err != nil {
+				return err
+			}
+			if watched.ID != "" {
+				r = watched
+			}
+			a.code = exitCode(r, false)
+			return a.report(r, view.Report{Stalled: c.Stalled(r)})
+		}),
+	}))
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -68,14 +90,8 @@ func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "diff ID", Short: "Print a goal's patch, or the change that it wants approved", Args: oneID,
 		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
-			var patch []byte
-			var err error
-			switch {
-			case r.Question != nil && r.Question.Change != nil:
-				patch, err = heldPatch(ctx, c, *r.Question, r.Workspace.Prefix)
-			case r.Delivered != nil:
-				patch, err = patchOf(ctx, c, r)
-			default:
+			patch, has, err := c.Patch(ctx, r)
+			if !has {
 				fmt.Fprintln(a.err, noPatch(r))
 			}
 			if err != nil {
@@ -88,32 +104,4 @@ func (a *app) diffCommand() *cobra.Command {
 			return err
 		}),
 	}
-}
-
-func (a *app) ledgerCommand() *cobra.Command {
-	ledger := &cobra.Command{
-		Use: "ledger", Short: "Audit the ledger", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return errors.New("say what to do: pawl ledger verify") },
-	}
-	ledger.AddCommand(a.withJSON(&cobra.Command{
-		Use: "verify", Short: "Check every goal's hash chain, and that its result follows from it", Args: cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
-			audit, err := c.Audit(ctx)
-			if err != nil {
-				return err
-			}
-			if len(audit.Faults) > 0 {
-				a.code = exitRefused
-			}
-			if a.json {
-				return a.printJSON(audit)
-			}
-			for _, fault := range audit.Faults {
-				fmt.Fprintln(a.out, view.Inert(fault))
-			}
-			fmt.Fprintf(a.out, "goals: %d, records: %d, faults: %d\n", audit.Goals, audit.Records, len(audit.Faults))
-			return nil
-		}),
-	}))
-	return ledger
 }

@@ -36,7 +36,7 @@ func (m *measure) hiddenDir() string {
 	return dir
 }
 
-func (m *measure) addTo(ctx context.Context, c *client.Client, submission *contracts.Submission) error {
+func (m *measure) addTo(ctx context.Context, c *client.Client, submission *contracts.Submission) (err error) {
 	submission.Accept = m.accept
 	switch dir := m.hiddenDir(); {
 	case m.hidden == "":
@@ -46,8 +46,7 @@ func (m *measure) addTo(ctx context.Context, c *client.Client, submission *contr
 	case dir == submission.Workspace.Path:
 		return errors.New("--hidden: that is the workspace itself. Name a folder that holds only the held-out tests")
 	default:
-		held, err := c.Snapshots.Capture(ctx, dir)
-		submission.Hidden = held.Snapshot
+		submission.Hidden, err = c.Snapshots.CaptureHeldOut(ctx, dir)
 		return err
 	}
 }

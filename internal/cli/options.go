@@ -131,7 +131,10 @@ func (a *app) byKey(chosen *contracts.Options, operator contracts.Options) {
 
 // folder returns the real path of the folder that -C names, or else of the given one.
 func (a *app) folder(otherwise string) (string, error) {
-	named := cmp.Or(a.workspace, otherwise, ".")
+	return realFolder(cmp.Or(a.workspace, otherwise, "."))
+}
+
+func realFolder(named string) (string, error) {
 	info, err := os.Stat(named)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -73,21 +73,27 @@ func (a *app) stepCommand() *cobra.Command {
 		if !report.Action.Valid() {
 			return usage(fmt.Errorf("%q is not one of done, skip, fail, start, pause, retry", args[2]))
 		}
-		spec, err := a.specOf(ctx, c, r)
+		keyless, err := a.completeReport(ctx, c, r, &report)
 		if err != nil {
 			return err
 		}
-		// Acceptance commands are all that can measure what a person did.
-		if spec.Graph != nil && spec.Graph.Unmeasured && len(spec.Checks) > 0 {
-			if report.Snapshot, err = a.recapture(ctx, c, r.Workspace); err != nil {
-				return err
-			}
-		}
-		delivery.reports = true
-		delivery.keyless = spec.Graph != nil && spec.Graph.Unmeasured && report.Action != contracts.ActionFail && r.Question == nil && onlyPeople(r.World)
+		delivery.reports, delivery.keyless = true, keyless
 		return a.goOn(ctx, c, r, delivery, client.Reporting(report))
 	})
 	return cmd
+}
+
+// completeReport adds what a report on a step needs, and says whether it can lead to no call of a model.
+func (a *app) completeReport(ctx context.Context, c *client.Client, r contracts.Result, report *contracts.StepReport) (keyless bool, err error) {
+	spec, err := a.specOf(ctx, c, r)
+	if err != nil || spec.Graph == nil || !spec.Graph.Unmeasured {
+		return false, err
+	}
+	// Acceptance commands are all that can measure what a person did.
+	if len(spec.Checks) > 0 {
+		report.Snapshot, err = a.recapture(ctx, c, r.Workspace)
+	}
+	return report.Action != contracts.ActionFail && r.Question == nil && onlyPeople(r.World), err
 }
 
 func onlyPeople(world *contracts.World) bool {

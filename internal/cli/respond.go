@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -74,7 +73,7 @@ func (a *app) responder(c *client.Client, progress *view.Progress) client.Respon
 			a.err.Proposal(r)
 		}
 		if q.Change != nil {
-			patch, err := heldPatch(ctx, c, q, "")
+			patch, err := c.Snapshots.Between(ctx, q.Change[0], q.Change[1], "")
 			if err != nil {
 				return response, err
 			}
@@ -82,13 +81,6 @@ func (a *app) responder(c *client.Client, progress *view.Progress) client.Respon
 		}
 		return a.ask(ctx, q)
 	}
-}
-
-func heldPatch(ctx context.Context, c *client.Client, q contracts.Question, prefix string) ([]byte, error) {
-	if err := errors.Join(c.Snapshots.Fetch(ctx, q.Change[0]), c.Snapshots.Fetch(ctx, q.Change[1])); err != nil {
-		return nil, err
-	}
-	return c.Snapshots.Diff(ctx, q.Change[0].Tree, q.Change[1].Tree, prefix)
 }
 
 // typed is closed at the end of standard input.

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -107,33 +106,39 @@ func (a *app) start(ctx context.Context, c *client.Client, submission contracts.
 			return usage(err)
 		}
 	}
-	id := make([]byte, 5)
-	_, _ = rand.Read(id) // it never fails
-	submission.ID = hex.EncodeToString(id)
+	submission.ID = bus.NewID()
 	if err := c.Submit(ctx, submission); err != nil {
 		return err
 	}
 	return a.attend(ctx, c, contracts.Result{ID: submission.ID}, d, nil)
 }
 
-// goOn keeps a local goal from ending as an error only because this shell lacks its keys, or this build its domain.
 func (a *app) goOn(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, news *client.News) error {
+	if err := a.mayGoOn(ctx, c, r, d.keyless); err != nil {
+		return err
+	}
+	return a.attend(ctx, c, r, d, news)
+}
+
+// mayGoOn keeps a local goal from ending as an error only because this shell lacks its keys, or this build its domain.
+func (a *app) mayGoOn(ctx context.Context, c *client.Client, r contracts.Result, keyless bool) error {
 	if !r.Ended.IsZero() {
 		return coded(exitRefused, fmt.Errorf("goal %s has already ended, as %s", r.ID, r.Outcome))
 	}
-	if r.Spec != "" && c.Unheld(r.ID) {
-		spec, err := a.specOf(ctx, c, r)
-		if err != nil {
-			return err
-		}
-		if _, err := a.catalog.DomainOf(spec); err != nil {
-			return coded(exitRefused, fmt.Errorf("%w. The goal is kept", err))
-		}
-		if err := a.lacks(spec); err != nil && !d.keyless {
-			return usage(fmt.Errorf("%w. The goal is kept", err))
-		}
+	if r.Spec == "" || !c.Unheld(r.ID) {
+		return nil
 	}
-	return a.attend(ctx, c, r, d, news)
+	spec, err := a.specOf(ctx, c, r)
+	if err != nil {
+		return err
+	}
+	if _, err := a.catalog.DomainOf(spec); err != nil {
+		return coded(exitRefused, fmt.Errorf("%w. The goal is kept", err))
+	}
+	if err := a.lacks(spec); err != nil && !keyless {
+		return usage(fmt.Errorf("%w. The goal is kept", err))
+	}
+	return nil
 }
 
 // specOf is empty for a goal that has yet to open.
@@ -184,9 +189,16 @@ func (a *app) attend(ctx context.Context, c *client.Client, r contracts.Result, 
 	return a.finish(context.WithoutCancel(ctx), c, result, d)
 }
 
+func exitCode(r contracts.Result, requireProof bool) int {
+	if r.Pushed != nil && r.Pushed.Error != "" {
+		return exitRefused
+	}
+	return r.Outcome.ExitCode(requireProof)
+}
+
 // finish reports the result even if it cannot be delivered.
 func (a *app) finish(ctx context.Context, c *client.Client, r contracts.Result, d *delivery) error {
-	if a.code = r.Outcome.ExitCode(d.requireProof); d.reports && r.Outcome == contracts.Waiting {
+	if a.code = exitCode(r, d.requireProof); d.reports && r.Outcome == contracts.Waiting {
 		a.code = 0
 	}
 	report, undelivered := a.deliver(ctx, c, r, d)

@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	ledgerPatience = 10 * time.Second
 	// A timer that is all a goal waits for is waited out, if it is this near.
 	timerPatience = time.Minute
 )
@@ -36,6 +35,10 @@ type Attention struct {
 	// Stay follows the goal while it waits, however long that is.
 	Stay bool
 
+	// Detach has the end of the context leave the goal as it is, where otherwise it is cancelled.
+	Detach bool
+	// heard is told when the log has taken or refused the news.
+	heard func(error)
 	// glance starts no work, and leaves at the log's end.
 	glance bool
 }
@@ -49,8 +52,9 @@ func (c *Client) Attend(ctx context.Context, id string, how Attention) (contract
 		if err != nil {
 			return a.result, err
 		}
-		if err = a.follow(ctx, s); err == nil {
-			c.awaitLedger(s, a.result)
+		if err = a.follow(ctx, s); err == nil && c.Local {
+			// The ledger catches up before it answers, so the next command finds the result.
+			_, _ = s.bus.Query(s.alive, contracts.Query{Prefix: id})
 		}
 		s.close()
 		if err == nil {
@@ -91,6 +95,9 @@ type attendance struct {
 func (a *attendance) follow(ctx context.Context, s *session) error {
 	alive, fail := context.WithCancelCause(s.alive)
 	defer fail(nil)
+	if a.Detach {
+		defer context.AfterFunc(ctx, func() { fail(ctx.Err()) })()
+	}
 	// The planner drops a cancellation that overtakes its goal.
 	allowCancel := sync.OnceFunc(func() {
 		stop := context.AfterFunc(ctx, func() {
@@ -106,7 +113,9 @@ func (a *attendance) follow(ctx context.Context, s *session) error {
 		if err = broken; err != nil {
 			break
 		}
-		allowCancel()
+		if !a.Detach {
+			allowCancel()
+		}
 		a.take(record)
 		leave := !a.result.Ended.IsZero()
 		if !leave && record.Seq == a.seq && ctx.Err() == nil {
@@ -121,6 +130,9 @@ func (a *attendance) follow(ctx context.Context, s *session) error {
 	}
 	if alive.Err() != nil {
 		err = context.Cause(alive)
+	}
+	if a.Detach && ctx.Err() != nil {
+		return ctx.Err()
 	}
 	// A request can fail a moment before its connection is known to be closed.
 	select {
@@ -138,6 +150,9 @@ func (a *attendance) take(record journal.Sealed) {
 	a.seq, a.result = record.Seq, journal.FoldRecord(a.result, record)
 	if a.News.hear(record); a.Observe != nil {
 		a.Observe(record)
+	}
+	if a.heard != nil && !a.News.pending() {
+		a.heard(a.News.refusal(a.result))
 	}
 }
 
@@ -203,15 +218,47 @@ func (a *attendance) consult(ctx, alive context.Context, s *session) error {
 	return a.News.send(alive, s.bus)
 }
 
-// awaitLedger lets the next command find the result. A ledger that is down catches up later.
-func (c *Client) awaitLedger(s *session, result contracts.Result) {
-	ctx, cancel := context.WithTimeout(s.alive, ledgerPatience)
-	defer cancel()
-	for ctx.Err() == nil {
-		answer, err := c.host.query(ctx, contracts.Query{Prefix: result.ID})
-		if err != nil || (len(answer.Results) == 1 && answer.Results[0].Head == result.Head) {
-			return
+// Tell returns once a goal has taken or refused some news. A local goal then goes on in this process, for as long as that lives.
+func (c *Client) Tell(ctx context.Context, id string, news *News) error {
+	heard := make(chan error, 1)
+	following, leave := context.WithCancel(context.WithoutCancel(ctx))
+	hear := func(err error) {
+		select {
+		case heard <- err:
+		default:
 		}
-		time.Sleep(5 * time.Millisecond)
 	}
+	go func() {
+		defer leave()
+		_, err := c.Attend(following, id, Attention{News: news, Detach: true, heard: hear})
+		hear(err)
+	}()
+	if !c.Local {
+		defer leave()
+	}
+	select {
+	case err := <-heard:
+		return err
+	case <-ctx.Done():
+		return fmt.Errorf("the planner has not answered yet: %w", ctx.Err())
+	}
+}
+
+// Watch follows a goal without having any say in it. It leaves a local one once no process runs that.
+func (c *Client) Watch(ctx context.Context, id string, observe Observer) (r contracts.Result, err error) {
+	if !c.Local {
+		return c.Attend(ctx, id, Attention{Observe: observe, Detach: true, Stay: true})
+	}
+	for seq, ticks := 0, time.Tick(100*time.Millisecond); ctx.Err() == nil; <-ticks {
+		unheld := c.Unheld(id)
+		records, err := c.Ledger.Records(id, seq)
+		for _, record := range records {
+			seq, r = record.Seq, journal.FoldRecord(r, record)
+			observe(record)
+		}
+		if err != nil || unheld || !r.Ended.IsZero() {
+			return r, err
+		}
+	}
+	return r, ctx.Err()
 }

@@ -6,19 +6,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/ledger"
 )
 
 // Client reaches the goals of one home folder or one cluster.
 type Client struct {
 	stack.Stack
 	Snapshots *snapshot.Store
+
+	// Bus is the cluster's, and nil for local goals.
+	Bus *bus.Bus
 
 	host host
 }
@@ -30,8 +37,13 @@ type host interface {
 	// join returns the bus that a goal is on. With idle, it starts no work that is not under way.
 	join(ctx context.Context, id string, idle bool) (*session, error)
 	query(ctx context.Context, query contracts.Query) (contracts.Answer, error)
-	// unrecorded adds to the ledger's results those of goals that it has yet to hear of.
-	unrecorded(prefix string, recorded []contracts.Result) ([]contracts.Result, error)
+	// unrecorded returns the results of the goals that the ledger has yet to hear of.
+	unrecorded(ctx context.Context, prefix string) ([]contracts.Result, error)
+	records(ctx context.Context, id string) ([]journal.Sealed, error)
+	// remove leaves only a tombstone of a goal that has ended.
+	remove(ctx context.Context, id string, now time.Time) error
+	// roots yields every text that can refer to a blob.
+	roots(ctx context.Context) iter.Seq2[[]byte, error]
 	stalled(id string) bool
 	close()
 }
@@ -71,21 +83,68 @@ func (c *Client) Unheld(id string) bool { return c.host.stalled(id) }
 
 // List returns the results of the goals whose id starts with prefix, newest first.
 func (c *Client) List(ctx context.Context, prefix string) ([]contracts.Result, error) {
+	return c.Select(ctx, contracts.Query{Prefix: prefix})
+}
+
+// Select returns every result that a query matches, newest first.
+func (c *Client) Select(ctx context.Context, query contracts.Query) ([]contracts.Result, error) {
+	unrecorded, err := c.host.unrecorded(ctx, query.Prefix)
+	if err != nil {
+		return nil, err
+	}
 	results, seen := []contracts.Result{}, map[string]bool{}
-	for query, more := (contracts.Query{Prefix: prefix}), true; more; {
+	take := func(page []contracts.Result) {
+		for _, r := range page {
+			// A goal that starts between two pages shifts them.
+			if !seen[r.ID] && ledger.Matches(query, r) {
+				results, seen[r.ID] = append(results, r), true
+			}
+		}
+	}
+	for more := true; more; {
 		answer, err := c.host.query(ctx, query)
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range answer.Results {
-			// A goal that starts between two pages shifts them.
-			if !seen[r.ID] {
-				results, seen[r.ID] = append(results, r), true
-			}
-		}
+		take(answer.Results)
 		query.Skip, more = query.Skip+len(answer.Results), answer.More
 	}
-	return c.host.unrecorded(prefix, results)
+	if take(unrecorded); seen[query.Prefix] {
+		results = slices.DeleteFunc(results, func(r contracts.Result) bool { return r.ID != query.Prefix })
+	}
+	slices.SortStableFunc(results, func(a, b contracts.Result) int { return b.Started.Compare(a.Started) })
+	return results, nil
+}
+
+// Query returns one page of the ledger.
+func (c *Client) Query(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
+	if _, err := c.host.unrecorded(ctx, query.Prefix); err != nil {
+		return contracts.Answer{}, err
+	}
+	return c.host.query(ctx, query)
+}
+
+// Records returns a goal's log so far.
+func (c *Client) Records(ctx context.Context, id string) ([]journal.Sealed, error) {
+	if c.Ledger != "" {
+		return c.Ledger.Records(id, 0)
+	}
+	return c.host.records(ctx, id)
+}
+
+// Patch returns the change that a goal delivers or wants approved, and whether it has one.
+func (c *Client) Patch(ctx context.Context, r contracts.Result) ([]byte, bool, error) {
+	var change [2]contracts.Snapshot
+	switch {
+	case r.Question != nil && r.Question.Change != nil:
+		change = *r.Question.Change
+	case r.Delivered != nil:
+		change = [2]contracts.Snapshot{*r.Workspace.Snapshot, *r.Delivered}
+	default:
+		return nil, false, nil
+	}
+	patch, err := c.Snapshots.Between(ctx, change[0], change[1], r.Workspace.Prefix)
+	return patch, true, err
 }
 
 // ErrUnknown says that an id names no goal, or several.
@@ -114,7 +173,7 @@ func (c *Client) Find(ctx context.Context, prefix string) (contracts.Result, err
 
 // Audit has the ledger check its chains.
 func (c *Client) Audit(ctx context.Context) (contracts.Audit, error) {
-	answer, err := c.host.query(ctx, contracts.Query{Verify: true})
+	answer, err := c.Query(ctx, contracts.Query{Verify: true})
 	if err != nil {
 		return contracts.Audit{}, err
 	}

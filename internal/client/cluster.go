@@ -1,18 +1,23 @@
 package client
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"iter"
+	"log/slog"
+	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // Cluster returns a client of the services on a NATS server.
-func Cluster(ctx context.Context, s stack.Stack, url string) (*Client, error) {
-	conn, err := bus.Dial(url)
+func Cluster(ctx context.Context, s stack.Stack, url string, log *slog.Logger) (*Client, error) {
+	conn, err := bus.Dial(url, bus.Telling(log))
 	if err != nil {
 		return nil, err
 	}
@@ -24,16 +29,22 @@ func Cluster(ctx context.Context, s stack.Stack, url string) (*Client, error) {
 		conn.Close()
 		return nil, err
 	}
-	return newClient(ctx, s, cluster{b})
+	return On(ctx, s, b)
+}
+
+// On returns a client on a bus that is open already.
+func On(ctx context.Context, s stack.Stack, b *bus.Bus) (*Client, error) {
+	c, err := newClient(ctx, s, cluster{b})
+	if err == nil {
+		c.Bus = b
+	}
+	return c, err
 }
 
 type cluster struct{ bus *bus.Bus }
 
 func (c cluster) submit(ctx context.Context, submission contracts.Submission) error {
-	if err := bus.Publish(ctx, c.bus, contracts.Submit, submission); err != nil {
-		return fmt.Errorf("the bus did not take the goal (%w): check that pawl serve runs on it", err)
-	}
-	return nil
+	return c.bus.Submit(ctx, submission)
 }
 
 func (c cluster) join(ctx context.Context, _ string, _ bool) (*session, error) {
@@ -44,8 +55,31 @@ func (c cluster) query(ctx context.Context, query contracts.Query) (contracts.An
 	return c.bus.Query(ctx, query)
 }
 
-func (cluster) unrecorded(_ string, recorded []contracts.Result) ([]contracts.Result, error) {
-	return recorded, nil
+func (cluster) unrecorded(context.Context, string) ([]contracts.Result, error) { return nil, nil }
+
+func (c cluster) records(ctx context.Context, id string) ([]journal.Sealed, error) {
+	records, _, err := c.bus.ReadLog(ctx, id, 0)
+	return records, err
+}
+
+func (c cluster) remove(ctx context.Context, id string, now time.Time) error {
+	return c.bus.Remove(ctx, id, now)
+}
+
+// roots reads the inbox first, because what leaves it meanwhile goes into a log.
+func (c cluster) roots(ctx context.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for m, err := range c.bus.Inbox(ctx) {
+			if !yield(cmp.Or(m, new(jetstream.RawStreamMsg)).Data, err) {
+				return
+			}
+		}
+		for e, err := range c.bus.Entries(ctx, bus.AnyGoal, 0) {
+			if !yield(e.Bytes, err) {
+				return
+			}
+		}
+	}
 }
 
 func (cluster) stalled(string) bool { return false }

@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/embedded"
 	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/keys"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -23,8 +26,11 @@ func (l local) join(ctx context.Context, id string, idle bool) (*session, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := l.room(); err != nil {
+		return nil, err
+	}
 	return backoff.Retry(ctx, func() (*session, error) {
-		server, err := bus.Hold(l.dir(id))
+		server, err := embedded.Hold(l.dir(id))
 		if errors.Is(err, disk.ErrLocked) {
 			return l.reach(ctx, id)
 		}
@@ -39,9 +45,12 @@ func (l local) join(ctx context.Context, id string, idle bool) (*session, error)
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(20*time.Second))
 }
 
+// room is watched because a goal that has no other worker would otherwise wait without a word.
+func (l local) room() error { return disk.Room(l.home, l.stack.Cache, os.TempDir()) }
+
 func (l local) reach(ctx context.Context, id string) (*session, error) {
 	alive, lose := context.WithCancelCause(ctx)
-	conn, err := bus.Reach(l.dir(id), func() { lose(errHolderGone) })
+	conn, err := embedded.Reach(l.dir(id), func() { lose(errHolderGone) })
 	if err != nil {
 		lose(nil)
 		return nil, fmt.Errorf("another process holds goal %s and does not answer (%w). If it is suspended, wake it or end it", id, err)
@@ -51,7 +60,7 @@ func (l local) reach(ctx context.Context, id string) (*session, error) {
 }
 
 // run starts the six services on the goal's own server.
-func (l local) run(ctx context.Context, server *bus.Server, submission contracts.Submission, idle bool) (*session, error) {
+func (l local) run(ctx context.Context, server *embedded.Server, submission contracts.Submission, idle bool) (*session, error) {
 	conn, err := server.Connect()
 	if err != nil {
 		return nil, err
@@ -70,6 +79,13 @@ func (l local) run(ctx context.Context, server *bus.Server, submission contracts
 		stop(cmp.Or(b.Run(alive), errors.New("the services stopped")))
 		close(stopped)
 	}()
+	go func() {
+		for ticks := time.Tick(250 * time.Millisecond); alive.Err() == nil; <-ticks {
+			if err := l.room(); err != nil {
+				stop(err)
+			}
+		}
+	}()
 	return &session{bus: b, alive: alive, close: func() {
 		stop(nil)
 		<-stopped
@@ -79,7 +95,7 @@ func (l local) run(ctx context.Context, server *bus.Server, submission contracts
 }
 
 func (l local) wire(ctx context.Context, conn *nats.Conn, submission contracts.Submission, idle bool) (*bus.Bus, error) {
-	b, err := bus.New(conn, bus.Config{Exclusive: true, Log: l.log})
+	b, err := bus.New(conn, bus.Config{Exclusive: true, Log: l.log, Tracers: l.stack.Tracers})
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +103,9 @@ func (l local) wire(ctx context.Context, conn *nats.Conn, submission contracts.S
 		return nil, err
 	}
 	l.stack.Idle = idle
+	if l.stack.Key, err = keys.Signing(ctx, l.home); err != nil {
+		return nil, err
+	}
 	if err := l.stack.Add(ctx, b, stack.All()); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/embedded"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/internal/redact"
@@ -27,12 +29,12 @@ import (
 // with a bus of its own, so two runs never take each other's work.
 func Local(ctx context.Context, s stack.Stack, home string, log *slog.Logger) (*Client, error) {
 	s.Local, s.Blobs, s.Ledger = true, blob.InDir(filepath.Join(home, "blobs")), ledger.Ledger(filepath.Join(home, "ledger.db"))
-	return newClient(ctx, s, local{stack: s, goals: filepath.Join(home, "goals"), log: log})
+	return newClient(ctx, s, local{stack: s, home: home, log: cmp.Or(log, slog.New(slog.DiscardHandler))})
 }
 
 type local struct {
 	stack stack.Stack
-	goals string
+	home  string
 	log   *slog.Logger
 }
 
@@ -43,14 +45,20 @@ type ticket struct {
 	Submission contracts.Submission `json:"submission"`
 }
 
-func (l local) dir(id string) string { return filepath.Join(l.goals, id) }
+func (l local) dir(id string) string { return filepath.Join(l.home, "goals", id) }
 
 func (l local) ticketFile(id string) string { return filepath.Join(l.dir(id), "goal.json") }
 
-func (l local) submit(_ context.Context, submission contracts.Submission) error {
+func (l local) submit(ctx context.Context, submission contracts.Submission) error {
 	submission.Goal, submission.Sources = redact.Text(submission.Goal), slices.Clone(submission.Sources)
 	for i, source := range submission.Sources {
 		submission.Sources[i].Text = redact.Text(source.Text)
+	}
+	switch owner, err := l.owner(ctx, submission.ID); {
+	case err != nil || owner == submission.Digest():
+		return err
+	case owner != "":
+		return fmt.Errorf("the id %s %w", submission.ID, bus.ErrTaken)
 	}
 	data, err := json.Marshal(ticket{Format: contracts.Format, Submitted: time.Now().UTC(), Submission: submission})
 	if err != nil {
@@ -70,35 +78,68 @@ func (l local) ticket(id string) (t ticket, err error) {
 	return t, contracts.CheckFormat(l.ticketFile(id), t.Format)
 }
 
-func (l local) query(_ context.Context, query contracts.Query) (contracts.Answer, error) {
+// owner returns the digest of the submission that has an id, or "" if the id is free.
+func (l local) owner(ctx context.Context, id string) (contracts.Digest, error) {
+	if !contracts.ValidID(id) {
+		return "", errors.New("id: it must be 1 to 64 letters, digits, - or _")
+	}
+	if _, err := os.Stat(l.tombstoneFile(id)); err == nil {
+		records, err := l.records(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		return records[0].Submission(), nil
+	}
+	t, err := l.ticket(id)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return t.Submission.Digest(), err
+}
+
+func (l local) query(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
+	if query.Verify {
+		return l.audit(ctx)
+	}
 	return l.stack.Ledger.Answer(query)
 }
 
-func (l local) unrecorded(prefix string, results []contracts.Result) ([]contracts.Result, error) {
-	entries, err := os.ReadDir(l.goals)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	recorded := map[string]bool{}
-	for _, r := range results {
-		recorded[r.ID] = true
+func (l local) ids(prefix string) (ids []string, err error) {
+	entries, err := os.ReadDir(l.dir(""))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
 	for _, entry := range entries {
-		if recorded[entry.Name()] || !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
-			continue
-		}
-		switch t, err := l.ticket(entry.Name()); {
-		case err == nil:
-			opened := contracts.Opened{ID: t.Submission.ID, Goal: t.Submission.Goal, Workspace: t.Submission.Workspace}
-			results = append(results, journal.Begin(opened, t.Submitted))
-		case !errors.Is(err, fs.ErrNotExist):
-			l.log.Warn("a goal is left out", "error", err)
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
+			ids = append(ids, entry.Name())
 		}
 	}
-	slices.SortStableFunc(results, func(a, b contracts.Result) int { return b.Started.Compare(a.Started) })
-	return results, nil
+	return ids, err
 }
 
-func (l local) stalled(id string) bool { return !bus.Held(l.dir(id)) }
+// unrecorded first gives the ledger what it lacks, as after its file was deleted.
+func (l local) unrecorded(ctx context.Context, prefix string) (results []contracts.Result, err error) {
+	ids, err := l.ids(prefix)
+	if err == nil {
+		ids, err = l.stack.Ledger.Lacks(ids)
+	}
+	for _, id := range ids {
+		restored, fault := l.restore(ctx, id)
+		if fault != nil {
+			l.log.Warn("a goal's log cannot be restored to the ledger", "goal", id, "error", fault)
+		}
+		switch t, fault := l.ticket(id); {
+		case restored:
+		case fault == nil:
+			opened := contracts.Opened{ID: id, Goal: t.Submission.Goal, Workspace: t.Submission.Workspace, Batch: t.Submission.Batch}
+			results = append(results, journal.Begin(opened, t.Submitted))
+		case !errors.Is(fault, fs.ErrNotExist):
+			l.log.Warn("a goal is left out", "error", fault)
+		}
+	}
+	return results, err
+}
+
+func (l local) stalled(id string) bool { return !embedded.Held(l.dir(id)) }
 
 func (local) close() {}

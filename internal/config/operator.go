@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -22,8 +24,36 @@ type Operator struct {
 	BaseURLs map[string]string
 	Grants   Grants
 	MCP      []MCPServer
+	Remotes  Remotes
+	// Retention is how long pawl ledger gc keeps a goal after its end. Zero is unset.
+	Retention contracts.Duration
 	// Policies holds the text of each one, by its file's name.
 	Policies map[string]string
+}
+
+// Names reports whether the operator has chosen a provider, or its address, for anything.
+func (o Operator) Names(provider, address string) bool {
+	models := append([]string{o.Options.Model, o.Options.PlanModel, o.Options.EscalateModel, o.Options.AdjudicateModel}, o.Options.FallbackModels...)
+	return o.BaseURLs[provider] != "" || o.Options.BaseURL == address ||
+		slices.ContainsFunc(models, func(model string) bool { return strings.EqualFold(providerOf(model), provider) })
+}
+
+// Remotes holds patterns of the git URLs that a goal from the bus may name.
+type Remotes struct {
+	Clone []string `toml:"allow_git"`
+	Push  []string `toml:"allow_push"`
+}
+
+// Validate returns an error that names each pattern that is wrong.
+func (r Remotes) Validate() (err error) {
+	for key, patterns := range map[string][]string{"allow_git": r.Clone, "allow_push": r.Push} {
+		for i, pattern := range patterns {
+			if _, fault := git.CleanPattern(pattern); fault != nil {
+				err = errors.Join(err, fmt.Errorf("%s: pattern %d: %w", key, i+1, fault))
+			}
+		}
+	}
+	return err
 }
 
 // Grants is what the operator lets into the sandbox on this machine.
@@ -43,6 +73,8 @@ type Grant struct {
 
 type operatorKeys struct {
 	shared
+	Remotes
+	Retention       *string              `toml:"retention"`
 	Model           string               `toml:"model"`
 	BaseURL         string               `toml:"base_url"`
 	Plan            string               `toml:"plan"`
@@ -122,9 +154,10 @@ func ReadOperator(path string) (Operator, error) {
 			invalid = fmt.Errorf("grant: %q is not an absolute path", name)
 		}
 	}
-	if err = errors.Join(err, invalid, Validate(o), validateServers(keys.MCP)); err != nil {
+	var retention contracts.Duration
+	if err = errors.Join(err, invalid, Validate(o), validateServers(keys.MCP), keys.Validate(), duration("retention", keys.Retention, &retention)); err != nil {
 		return Operator{}, fmt.Errorf("%s: %w", path, err)
 	}
 	policies, err := policy.Read(filepath.Join(filepath.Dir(path), "policies"))
-	return Operator{Options: o, Prices: prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Policies: policies}, err
+	return Operator{Options: o, Prices: prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Remotes: keys.Remotes, Retention: retention, Policies: policies}, err
 }

@@ -37,10 +37,7 @@ func Branch(ctx context.Context, dir, prefix, name, message string, base, measur
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	user := git.User(dir).Index(filepath.Join(scratch, "index"))
-	if _, err := user.Line(ctx, "var", "GIT_COMMITTER_IDENT"); err != nil {
-		user = user.With("GIT_AUTHOR_NAME=Pawl", "GIT_AUTHOR_EMAIL=pawl@localhost", "GIT_COMMITTER_NAME=Pawl", "GIT_COMMITTER_EMAIL=pawl@localhost")
-	}
+	user := git.User(dir).Index(filepath.Join(scratch, "index")).Identified(ctx)
 	tip, err := user.Line(ctx, "rev-parse", "--verify", "HEAD")
 	if err != nil {
 		return err

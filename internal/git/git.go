@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Runner runs git in one place.
@@ -46,6 +47,14 @@ func Private(gitDir string) Runner {
 // With returns a runner with more variables.
 func (r Runner) With(env ...string) Runner { return Runner{dir: r.dir, env: slices.Concat(r.env, env)} }
 
+// Identified returns a runner that commits as Pawl, unless git has a name to commit under.
+func (r Runner) Identified(ctx context.Context) Runner {
+	if _, err := r.Line(ctx, "var", "GIT_COMMITTER_IDENT"); err == nil {
+		return r
+	}
+	return r.With("GIT_AUTHOR_NAME=Pawl", "GIT_AUTHOR_EMAIL=pawl@localhost", "GIT_COMMITTER_NAME=Pawl", "GIT_COMMITTER_EMAIL=pawl@localhost")
+}
+
 // In returns a runner on a work tree.
 func (r Runner) In(workTree string) Runner {
 	r.dir = workTree
@@ -66,9 +75,10 @@ func (r Runner) Stream(ctx context.Context, in io.Reader, out io.Writer, args ..
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.dir, r.env, in, out, &stderr
-	cmd.SysProcAttr = dieWithParent()
+	// A transport's helper can outlive git, and hold its output open.
+	cmd.SysProcAttr, cmd.WaitDelay = dieWithParent(), 10*time.Second
 	switch err := cmd.Run(); {
-	case err == nil:
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

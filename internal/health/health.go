@@ -12,10 +12,24 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// New returns the pages, and the middleware that times the bus's handlers for them.
-func New(ready func() bool) (http.Handler, message.HandlerMiddleware) {
+// Monitor is what a process shows of itself.
+type Monitor struct {
+	Pages    *http.ServeMux
+	Registry *prometheus.Registry
+	// Timing times the bus's handlers.
+	Timing message.HandlerMiddleware
+}
+
+// New returns a monitor of a process that can take work while ready returns nil.
+func New(ready func() error) Monitor {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "pawl_ready", Help: "1 while the process can take work."}, func() float64 {
+			if ready() != nil {
+				return 0
+			}
+			return 1
+		}))
 	timing := metrics.NewPrometheusMetricsBuilder(registry, "pawl", "")
 	// Watermill's own buckets end at a second, and a check can take many minutes.
 	timing.HandlerBuckets = prometheus.ExponentialBuckets(0.001, 4, 11)
@@ -23,11 +37,11 @@ func New(ready func() bool) (http.Handler, message.HandlerMiddleware) {
 	pages.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	pages.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
 	pages.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if ready() {
-			fmt.Fprintln(w, "ready")
+		if err := ready(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		} else {
-			http.Error(w, "not serving the bus", http.StatusServiceUnavailable)
+			fmt.Fprintln(w, "ready")
 		}
 	})
-	return pages, timing.NewRouterMiddleware().Middleware
+	return Monitor{pages, registry, timing.NewRouterMiddleware().Middleware}
 }

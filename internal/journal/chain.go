@@ -47,8 +47,11 @@ func Parse(data []byte) (Sealed, error) {
 	return sealed, contracts.CheckFormat("the record", sealed.Format)
 }
 
-// Admits returns an error unless next is the record that follows h.
+// Admits returns an error unless next is the record that follows h, or a tombstone in place of those that do.
 func (h Head) Admits(next Sealed) error {
+	if next.Tombstone() != nil && next.Seq > h.Seq+1 {
+		return nil
+	}
 	if next.Seq != h.Seq+1 {
 		return fmt.Errorf("record %d stands where record %d belongs", next.Seq, h.Seq+1)
 	}
@@ -56,4 +59,50 @@ func (h Head) Admits(next Sealed) error {
 		return fmt.Errorf("record %d does not carry the hash of record %d", next.Seq, h.Seq)
 	}
 	return nil
+}
+
+// Submission returns the digest of what was submitted, if s is a goal's first record or its tombstone.
+func (s Sealed) Submission() contracts.Digest {
+	switch {
+	case s.Tombstone() != nil:
+		return s.Tombstone().Submission
+	case len(s.Events) > 0 && s.Events[0].Opened != nil:
+		return s.Events[0].Opened.Submission
+	default:
+		return ""
+	}
+}
+
+// Ending returns the result that s ends its goal with, or nil.
+func (s Sealed) Ending() *contracts.Result {
+	for _, e := range s.Events {
+		if e.Ended != nil {
+			return e.Ended
+		}
+	}
+	return nil
+}
+
+// Check walks a goal's whole chain, and returns its result once the signature, if any, has held.
+func Check(goal string, records []Sealed) (r contracts.Result, err error) {
+	var head Head
+	for _, record := range records {
+		switch err := head.Admits(record); {
+		case err != nil:
+			return r, err
+		case record.Goal != goal:
+			return r, fmt.Errorf("record %d is of the goal %q", record.Seq, record.Goal)
+		case !r.Ended.IsZero() && record.Tombstone() == nil:
+			return r, fmt.Errorf("record %d comes after the goal's end", record.Seq)
+		}
+		if head, r = record.Head(), FoldRecord(r, record); record.Signature != nil {
+			if err := checkSigned(record); err != nil {
+				return r, err
+			}
+		}
+	}
+	if r.Signature != nil {
+		err = Verify(r)
+	}
+	return r, err
 }

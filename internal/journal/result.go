@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl-dev/pawl/pkg/clip"
@@ -18,7 +19,11 @@ func Begin(o contracts.Opened, at time.Time) contracts.Result {
 	r := contracts.Result{
 		Format: contracts.Format, ID: o.ID, Goal: o.Goal, Domain: o.Domain.ID, DomainVersion: o.Domain.Version,
 		Outcome: contracts.Running, Findings: listed(contracts.Findings{}), Vetoes: []contracts.Veto{},
-		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec, Claims: o.Claims,
+		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec, Claims: o.Claims, Batch: o.Batch,
+	}
+	// A traceparent is a version, a trace, a span and flags.
+	if parts := strings.Split(o.Trace, "-"); len(parts) == 4 {
+		r.Trace = parts[1]
 	}
 	if o.Graph != nil {
 		r.World = &contracts.World{Domain: o.Domain, Steps: []contracts.LiveStep{}}
@@ -52,6 +57,8 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		if r.Searches = latest(r.Searches, e.Chose.Search, maxLatest); e.Chose.Decision != nil {
 			return judged(r, *e.Chose.Decision)
 		}
+	case e.Pushed != nil:
+		r.Pushed = e.Pushed
 	case e.Ended != nil:
 		// The world is in the log already, and could be too large to repeat.
 		world := r.World
@@ -77,9 +84,13 @@ func judged(r contracts.Result, d contracts.Decision) contracts.Result {
 // FoldRecord folds in a whole record and stamps the result with the chain's
 // head, which no record can hold of itself.
 func FoldRecord(r contracts.Result, record Sealed) contracts.Result {
+	if record.Tombstone() != nil {
+		return epitaph(record)
+	}
 	for _, e := range record.Events {
 		r = Fold(r, e, record.Time)
 	}
+	r.Signature = record.Signature
 	return Stamp(r, record.Digest)
 }
 

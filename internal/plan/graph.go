@@ -88,6 +88,18 @@ func Reach(world contracts.World, assessed []string) map[string]bool {
 	return reach
 }
 
+// Depths returns, for each step, the length of the longest chain of steps before it.
+func Depths(world contracts.World) []int {
+	g := graphOf(Of(world).Steps)
+	depths := make([]int, len(g))
+	for _, i := range g.order() {
+		for _, j := range g[i] {
+			depths[i] = max(depths[i], depths[j]+1)
+		}
+	}
+	return depths
+}
+
 // Length is how long a step is expected to take.
 func Length(step contracts.Step) time.Duration {
 	if step.Estimate == 0 && step.Wait != nil {

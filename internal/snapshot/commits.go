@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"strconv"
 	"strings"
 
@@ -46,6 +47,25 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	workspace.Snapshot = &snapshot
 	patch, err := s.Diff(ctx, trees[0], trees[1], "")
 	return workspace, patch, err
+}
+
+// CaptureCommit returns the snapshot of a commit in a repository.
+func (s *Store) CaptureCommit(ctx context.Context, repository git.Runner, commit string) (contracts.Snapshot, error) {
+	tree, err := s.importTree(ctx, repository, commit+"^{tree}")
+	if err != nil {
+		return contracts.Snapshot{}, err
+	}
+	return s.sealBase(ctx, tree)
+}
+
+// Export copies a snapshot's objects into a repository.
+func (s *Store) Export(ctx context.Context, snapshot contracts.Snapshot, repository git.Runner) error {
+	if err := s.Fetch(ctx, snapshot); err != nil {
+		return err
+	}
+	return s.spool(func(w io.Writer) error {
+		return s.git.Stream(ctx, strings.NewReader(snapshot.Tree+"\n"), w, "pack-objects", "--revs", "--stdout", "--quiet", "--window=0")
+	}, func(pack *os.File) error { return repository.Stream(ctx, pack, nil, "index-pack", "--stdin") })
 }
 
 // importTree copies a tree from the user's repository, less its submodules.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/git"
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // Diff returns the patch between two trees. git apply resolves a patch's paths
@@ -17,6 +18,14 @@ import (
 func (s *Store) Diff(ctx context.Context, from, to, prefix string) ([]byte, error) {
 	return s.git.Run(ctx, nil, "diff-tree", "-r", "--patch", "--binary", "--no-renames",
 		"--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix, from, to)
+}
+
+// Between is Diff for two snapshots that may have yet to be fetched.
+func (s *Store) Between(ctx context.Context, from, to contracts.Snapshot, prefix string) ([]byte, error) {
+	if err := errors.Join(s.Fetch(ctx, from), s.Fetch(ctx, to)); err != nil {
+		return nil, err
+	}
+	return s.Diff(ctx, from.Tree, to.Tree, prefix)
 }
 
 // ErrPatch says that a patch does not fit the tree.

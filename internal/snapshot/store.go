@@ -57,6 +57,9 @@ func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (
 	return s, disk.WriteBytes(marker, []byte(attributes))
 }
 
+// Dir returns the store's folder.
+func (s *Store) Dir() string { return s.dir }
+
 func excluding(patterns []string) (flags []string) {
 	for _, pattern := range patterns {
 		flags = append(flags, "--exclude="+pattern)

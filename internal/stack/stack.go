@@ -3,11 +3,14 @@ package stack
 
 import (
 	"context"
+	"crypto/ed25519"
 	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
@@ -52,6 +55,9 @@ type Stack struct {
 	Blobs    blob.Store
 	Cache    string
 	Ledger   ledger.Ledger
+	// Key signs the planner's results, and Tracers, if set, export each service's spans.
+	Key     ed25519.PrivateKey
+	Tracers func(service string) trace.Tracer
 	// Local says that this process is the bus's only client and only worker.
 	Local bool
 	// Idle starts no worker, so that goals can be opened and ended but do no work.
@@ -102,10 +108,10 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 		model.Pool{Catalog: s.Catalog, Blobs: s.Blobs}.Serve(b)
 	}
 	if has("planner") {
-		err = planner.Service{Alone: s.Local, Rulebook: &planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}.Serve(ctx, b)
+		err = planner.Service{Alone: s.Local, Key: s.Key, Rulebook: &planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}.Serve(ctx, b)
 	}
 	if has("ledger") && err == nil {
-		err = s.Ledger.Serve(b)
+		err = s.Ledger.Serve(ctx, b)
 	}
 	return err
 }

@@ -1,7 +1,11 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/pawl-dev/pawl/pkg/clip"
@@ -34,4 +38,19 @@ func (s Screen) Table(rows [][]string) error {
 		fmt.Fprintln(table)
 	}
 	return table.Flush()
+}
+
+// Batch writes a line for each goal, and then the totals.
+func (s Screen) Batch(results []contracts.Result) error {
+	rows, outcomes, spent := [][]string{{"ID", "OUTCOME", "WORKSPACE", "DETAIL"}}, map[contracts.Outcome]int{}, contracts.Usage{}
+	for _, r := range results {
+		rows = append(rows, []string{r.ID, standing(r, false), cmp.Or(r.Workspace.Git, r.Workspace.Path, "-"), clip.Line(cmp.Or(pushed(r.Pushed), r.Detail), 120)})
+		outcomes[r.Outcome]++
+		spent = spent.Plus(r.Usage)
+	}
+	fmt.Fprintln(s)
+	err := s.Table(rows)
+	totals := each(slices.Sorted(maps.Keys(outcomes)), func(o contracts.Outcome) string { return fmt.Sprint(outcomes[o], " ", o) })
+	fmt.Fprintf(s, "\n%s: %s. Spent: %s.\n", count(len(results), "goal"), strings.Join(totals, ", "), spend(spent))
+	return err
 }

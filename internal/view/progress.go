@@ -110,7 +110,7 @@ func (p *Progress) print(line string) {
 	}
 	if screen.Terminal() && !p.stopped {
 		spinner, elapsed := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Since(p.started)
-		status := fmt.Sprintf("%c %s · %s", spinner[int(elapsed/frameTime)%len(spinner)], took(elapsed), p.story.status())
+		status := fmt.Sprintf("%c %s · %s", spinner[int(elapsed/frameTime)%len(spinner)], Took(elapsed), p.story.status())
 		// A line that wraps could not be erased.
 		line += screen.paint(faint, displaywidth.TruncateString(status, screen.Width()-1, "…"))
 	}

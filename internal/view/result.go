@@ -82,7 +82,21 @@ func (s Screen) Result(r contracts.Result, report Report) {
 	}
 	p.names("Notes", r.Notes, "notes")
 	p.rows("Delivered", each(report.Delivered, oneLine)...)
+	if r.Pushed != nil {
+		p.rows("Push", pushed(r.Pushed))
+	}
 	p.rows("Next", p.next()...)
+}
+
+func pushed(p *contracts.Pushed) string {
+	switch {
+	case p == nil:
+		return ""
+	case p.Error != "":
+		return oneLine("not pushed to " + p.Branch + ": " + p.Error)
+	default:
+		return oneLine(fmt.Sprintf("pushed to %s as %.12s", p.Branch, p.Commit))
+	}
 }
 
 func standing(r contracts.Result, stalled bool) string {
@@ -135,13 +149,13 @@ func (p *page) figures() {
 		p.rows("Energy", energy)
 	}
 	if r.Tests != (contracts.TestCounts{}) && len(r.Files) > 0 {
-		p.rows("Tests", tally(r.Tests.Before)+" → "+tally(r.Tests.After))
+		p.rows("Tests", Tally(r.Tests.Before)+" → "+Tally(r.Tests.After))
 	} else if r.Tests != (contracts.TestCounts{}) {
-		p.rows("Tests", tally(r.Tests.Before))
+		p.rows("Tests", Tally(r.Tests.Before))
 	}
 	spent := spend(r.Usage)
 	if !r.Ended.IsZero() {
-		spent += ", " + took(r.Ended.Sub(r.Started))
+		spent += ", " + Took(r.Ended.Sub(r.Started))
 	}
 	if p.rows("Spent", spent); r.Sandbox != "" {
 		p.rows("Sandbox", r.Sandbox)
@@ -155,11 +169,14 @@ func (p *page) origins() {
 		claim := func(c contracts.Claim) string { return oneLine(cmp.Or(c.Claimed, "not claimed: "+c.NotClaimed)) }
 		p.rows("Domain", fmt.Sprintf("%s, version %d", r.Domain, r.DomainVersion), "stability: "+claim(c.Stability), "barrier: "+claim(c.Barrier))
 	}
-	if r.Workspace.Path != "" {
-		p.rows("Workspace", oneLine(r.Workspace.Path))
+	if place := cmp.Or(r.Workspace.Git, r.Workspace.Path); place != "" {
+		p.rows("Workspace", oneLine(place+" "+r.Workspace.Commit))
 	}
 	if r.Head != "" {
 		p.rows("Chain", string(r.Head))
+	}
+	if r.Signature != nil {
+		p.rows("Signed by", oneLine(r.Signature.Key))
 	}
 }
 
@@ -183,7 +200,7 @@ func (p *page) next() (commands []string) {
 	offer(open, "cancel", "end it")
 	offer(patch, "diff", "read the patch")
 	// A goal with a ref judged commits, which the repository already has.
-	offer(patch && !p.Applied && p.r.Workspace.Ref == "", "apply", "write it into the workspace")
+	offer(patch && !p.Applied && (p.r.Workspace.Ref == "" || p.r.Workspace.Git != ""), "apply", "write it into the workspace")
 	offer(p.Applied, "undo", "take it back")
 	offer(!p.Full && !open && (p.cut || !patch), "show", "the whole result")
 	return commands

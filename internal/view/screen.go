@@ -107,14 +107,16 @@ func spend(u contracts.Usage) string {
 	return text
 }
 
-func took(d time.Duration) string {
+// Took rounds a duration for reading.
+func Took(d time.Duration) string {
 	if d < time.Minute {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}
 	return d.Round(time.Second).String()
 }
 
-func tally(c contracts.Counts) string {
+// Tally says how many tests ended in each way.
+func Tally(c contracts.Counts) string {
 	parts := []string{fmt.Sprint(c.Passed, " passed")}
 	for i, n := range []int{c.Failed, c.Skipped, c.Blocked} {
 		if n > 0 {

@@ -117,12 +117,13 @@ func (s *story) awaited(asked contracts.Asked) string {
 	case m == nil || m.Check == nil:
 		return ""
 	default:
-		return oneLine(m.Check.ID) + s.variant(*m)
+		return oneLine(m.Check.ID) + Variant(*m, s.offered)
 	}
 }
 
-func (s *story) variant(m contracts.Measurement) string {
-	onBase := m.Snapshot.Tree != s.offered.Candidate.Tree
+// Variant says, in brackets, how a measurement differs from a plain one of the tree that was offered.
+func Variant(m contracts.Measurement, offered contracts.Offered) string {
+	onBase := m.Snapshot.Tree != offered.Candidate.Tree
 	var words []string
 	switch {
 	case m.Graft != nil && m.Graft.Part == contracts.PartRules:
@@ -131,7 +132,7 @@ func (s *story) variant(m contracts.Measurement) string {
 		words = append(words, "new tests", "old code")
 	case m.Graft != nil:
 		words = append(words, "old tests", "new code")
-	case onBase && s.offered.Purpose == contracts.ForGate:
+	case onBase && offered.Purpose == contracts.ForGate:
 		words = append(words, "old code")
 	}
 	if m.Times > 0 {
@@ -152,7 +153,7 @@ func (s *story) measured(check string, r contracts.Reading) string {
 		found = append(found, count(r.Diagnostics, "finding"))
 	}
 	if r.Tests != (contracts.Counts{}) {
-		found = append(found, tally(r.Tests))
+		found = append(found, Tally(r.Tests))
 	} else if r.Blocked > 0 {
 		found = append(found, count(r.Blocked, "unit")+" blocked")
 	}
@@ -166,7 +167,7 @@ func (s *story) measured(check string, r contracts.Reading) string {
 	case r.Blocked > 0:
 		mark = s.paint(doubtful, "part")
 	}
-	timing := took(time.Duration(r.Took))
+	timing := Took(time.Duration(r.Took))
 	if r.Cached {
 		timing = "as before"
 	}

@@ -3,6 +3,7 @@
 package worksite
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/sandbox"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -42,6 +44,9 @@ type Worker struct {
 	sandboxes sandbox.Prober
 }
 
+// Fit says why no work should be done here for now.
+func (w *Worker) Fit() error { return disk.Room(w.Cache, os.TempDir()) }
+
 // Site is a checked-out tree. It serves one request, and is not for concurrent use.
 type Site struct {
 	domain.Site
@@ -66,7 +71,7 @@ func (w *Worker) Open(ctx context.Context, goal catalog.Goal, role Role, tree sn
 		return nil, contracts.Fail(contracts.ReasonEnvironment, err)
 	}
 	s := &Site{Sandbox: box, worker: w, goal: goal, role: role, tree: tree, checks: checks}
-	if s.Slot, err = w.Store.Checkout(ctx, filepath.Join(s.home(), "slots"), tree.ID); err != nil {
+	if s.Slot, err = cmp.Or(tree.Store(), w.Store).Checkout(ctx, filepath.Join(s.home(), "slots"), tree.ID); err != nil {
 		return nil, err
 	}
 	s.Root, s.Paths, s.Run = box.View(s.Slot.Dir, goal.Spec.MountAt), tree.Paths(), s.prepareAndRun

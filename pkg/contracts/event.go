@@ -12,6 +12,8 @@ type Record struct {
 	// Prev is the digest of the previous record's bytes, and empty in the first.
 	Prev   Digest  `json:"prev,omitempty"`
 	Events []Event `json:"events"`
+	// Signature is in the record that ends the goal.
+	Signature *Signature `json:"signature,omitempty"`
 }
 
 // Event is one fact about a goal. Exactly one of its pointers is set.
@@ -36,7 +38,10 @@ type Event struct {
 	Wanted    *Wanted    `json:"wanted,omitempty"`
 	Measured  *Reading   `json:"measured,omitempty"`
 	Judged    *Decision  `json:"judged,omitempty"`
+	Pushed    *Pushed    `json:"pushed,omitempty"`
 	Ended     *Result    `json:"ended,omitempty"`
+	// Removed has a record to itself, which stands for all those before it.
+	Removed *Tombstone `json:"removed,omitempty"`
 
 	// From a request to a plan, and from a cause to a patch.
 	Drafted     *Drafted  `json:"drafted,omitempty"`
@@ -102,9 +107,12 @@ type Opened struct {
 	Claims  *Claims `json:"claims,omitempty"`
 	// Trace is the W3C traceparent that recovered work continues.
 	Trace string `json:"trace,omitempty"`
+	// Push and Batch are the submission's.
+	Push  string `json:"push,omitempty"`
+	Batch string `json:"batch,omitempty"`
 }
 
-// Clocked sets the time at which the goal's time budget runs out.
+// Clocked sets the time at which the goal's time budget runs out. Until the first, the goal waits its turn.
 type Clocked struct {
 	Deadline time.Time `json:"deadline"`
 }
@@ -134,6 +142,7 @@ type Asked struct {
 	Duty        Duty         `json:"duty,omitempty"`
 	Compact     bool         `json:"compact,omitempty"`
 	Merge       *Merge       `json:"merge,omitempty"`
+	Delivery    *Delivery    `json:"delivery,omitempty"`
 }
 
 // Compacted replaces a branch's transcript with a shorter one.

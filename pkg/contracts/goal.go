@@ -1,6 +1,9 @@
 package contracts
 
-import "regexp"
+import (
+	"encoding/json"
+	"regexp"
+)
 
 // Submission is a goal as a client publishes it.
 type Submission struct {
@@ -20,7 +23,18 @@ type Submission struct {
 	Input JSON `json:"input,omitempty"`
 	// PlanFile is a Plan that the user wrote, in place of one from a model.
 	PlanFile JSON `json:"plan_file,omitempty"`
+	// Push names a new branch of the workspace's git URL, for a change that passes.
+	Push string `json:"push,omitempty"`
+	// Batch names the goals that were submitted together. Batches share the workers evenly.
+	Batch string `json:"batch,omitempty"`
 	Options
+}
+
+// Digest is the same for two submissions of one goal, whichever batch they came in.
+func (s Submission) Digest() Digest {
+	s.Batch = ""
+	data, _ := json.Marshal(s) // one that JSON cannot hold is never sent
+	return DigestOf(data)
 }
 
 var idPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
@@ -30,8 +44,11 @@ func ValidID(id string) bool { return idPattern.MatchString(id) }
 
 // Workspace says what a goal works on.
 type Workspace struct {
+	// Git is a URL to clone. Ref is a branch, a tag or a commit there, and by default HEAD.
 	Git string `json:"git,omitempty"`
 	Ref string `json:"ref,omitempty"`
+	// Commit is what the detector found at Ref.
+	Commit string `json:"commit,omitempty"`
 	// Snapshot is the base, already in the blob store.
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
 	// Path is where the client captured it. No service reads files there.
@@ -99,29 +116,4 @@ type Limits struct {
 // Cancellation asks the planner to end a goal.
 type Cancellation struct {
 	Goal string `json:"goal"`
-}
-
-// Query asks the ledger for results, newest first.
-type Query struct {
-	// Prefix selects the goals whose id starts with it. An exact id selects only that goal.
-	Prefix string `json:"prefix,omitempty"`
-	// Skip leaves out that many results, to ask for the next page.
-	Skip int `json:"skip,omitempty"`
-	// Verify asks for an audit of the chains in place of results.
-	Verify bool `json:"verify,omitempty"`
-}
-
-// Answer is the ledger's reply to a Query.
-type Answer struct {
-	Results []Result `json:"results,omitempty"`
-	More    bool     `json:"more,omitempty"`
-	Audit   *Audit   `json:"audit,omitempty"`
-	Error   string   `json:"error,omitempty"`
-}
-
-// Audit reports on the ledger's hash chains.
-type Audit struct {
-	Goals   int      `json:"goals"`
-	Records int      `json:"records"`
-	Faults  []string `json:"faults"`
 }

@@ -40,7 +40,14 @@ type Result struct {
 	Drift  *Drift  `json:"drift,omitempty"`
 	Claims *Claims `json:"claims,omitempty"`
 	// Head is the digest of the goal's latest record.
-	Head Digest `json:"head,omitempty"`
+	Head      Digest     `json:"head,omitempty"`
+	Signature *Signature `json:"signature,omitempty"`
+	Batch     string     `json:"batch,omitempty"`
+	// Trace is the id of the goal's trace.
+	Trace  string  `json:"trace,omitempty"`
+	Pushed *Pushed `json:"pushed,omitempty"`
+	// Removed is when the goal's records were replaced by a tombstone.
+	Removed time.Time `json:"removed,omitzero"`
 }
 
 // Findings are the figures of a result. All of them come from evidence.

@@ -39,6 +39,8 @@ type Spec struct {
 	Graph    *Graph   `json:"graph,omitempty"`
 	// Declared is the domain itself, if that is a declarative one.
 	Declared *Declaration `json:"declared,omitempty"`
+	// Push is the submission's.
+	Push string `json:"push,omitempty"`
 }
 
 // Declaration is the folder of a declarative domain.

@@ -9,15 +9,17 @@ import (
 
 // The topics of a goal's life.
 var (
-	Submit  = Topic[Submission]{pattern: "pawl.goals.submit"}
-	Open    = Topic[Opened]{pattern: "pawl.goals.open"}
-	Cancel  = Topic[Cancellation]{pattern: "pawl.goals.cancel"}
-	Respond = Topic[Response]{pattern: "pawl.goals.respond"}
-	Reports = Topic[StepReport]{pattern: "pawl.goals.step"}
-	Observe = Topic[DomainEvent]{pattern: "pawl.goals.event"}
-	Events  = Topic[Record]{pattern: "pawl.events.<id>", tokens: func(r Record) string { return r.Goal }}
-	Results = Topic[Result]{pattern: "pawl.results.<id>", tokens: func(r Result) string { return r.ID }}
-	Queries = Topic[Query]{pattern: "pawl.ledger.query"}
+	Submit = Topic[Submission]{pattern: "pawl.goals.submit"}
+	// SubmitBatch is a second lane for Submit, so that one goal need not wait behind many.
+	SubmitBatch = Topic[Submission]{pattern: "pawl.goals.batch"}
+	Open        = Topic[Opened]{pattern: "pawl.goals.open"}
+	Cancel      = Topic[Cancellation]{pattern: "pawl.goals.cancel"}
+	Respond     = Topic[Response]{pattern: "pawl.goals.respond"}
+	Reports     = Topic[StepReport]{pattern: "pawl.goals.step"}
+	Observe     = Topic[DomainEvent]{pattern: "pawl.goals.event"}
+	Events      = Topic[Record]{pattern: "pawl.events.<id>", tokens: func(r Record) string { return r.Goal }}
+	Results     = Topic[Result]{pattern: "pawl.results.<id>", tokens: func(r Result) string { return r.ID }}
+	Queries     = Topic[Query]{pattern: "pawl.ledger.query"}
 )
 
 // The jobs that the planner hands out.
@@ -26,6 +28,7 @@ var (
 	Act    = newJob[Action, Effect]("tool")
 	Verify = newJob[Measurement, Reading]("verify")
 	Score  = newJob[Case, Ruling]("score")
+	Push   = newJob[Delivery, Pushed]("push")
 )
 
 // DeadLetters is the prefix of the subjects that hold undeliverable messages.
@@ -43,6 +46,7 @@ type Description struct {
 func Topics() []Description {
 	return []Description{
 		Submit.describe("submission", "client", "detector"),
+		SubmitBatch.describe("batch-submission", "client", "detector"),
 		Open.describe("opened", "detector", "planner"),
 		Score.Requests.describe("score-request", "planner", "scorer"),
 		Score.Replies.describe("score-reply", "scorer", "planner"),
@@ -52,6 +56,8 @@ func Topics() []Description {
 		Think.Replies.describe("model-reply", "planner's model pool", "planner"),
 		Act.Requests.describe("tool-request", "planner", "toolexec"),
 		Act.Replies.describe("tool-reply", "toolexec", "planner"),
+		Push.Requests.describe("push-request", "planner", "detector"),
+		Push.Replies.describe("push-reply", "detector", "planner"),
 		Respond.describe("response", "client", "planner"),
 		Reports.describe("step-report", "client", "planner"),
 		Observe.describe("domain-event", "client", "planner"),

@@ -3,11 +3,13 @@ package detector
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,8 +18,10 @@ import (
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -35,18 +39,22 @@ type Service struct {
 
 // Serve adds the detector to a bus.
 func (s *Service) Serve(b *bus.Bus) {
-	group := bus.Group{Name: "detector", Concurrency: runtime.NumCPU()}
-	bus.HandleBytes(b, group, contracts.Submit, func(ctx context.Context, data []byte, stamp string) error {
-		opened, err := s.open(ctx, data, stamp)
-		if err != nil {
-			return err
-		}
-		return bus.Publish(ctx, b, contracts.Open, opened)
-	})
+	fit := func() error { return disk.Room(os.TempDir(), s.Store.Dir()) }
+	group := bus.Group{Name: "detector", Concurrency: max(runtime.NumCPU(), 4), Fit: fit}
+	for _, lane := range []contracts.Topic[contracts.Submission]{contracts.Submit, contracts.SubmitBatch} {
+		bus.HandleBytes(b, group, lane, func(ctx context.Context, data []byte, stamp string) error {
+			opened, err := s.open(ctx, b, data, stamp)
+			if err = cmp.Or(fit(), err); err != nil {
+				return err
+			}
+			return bus.Publish(ctx, b, contracts.Open, opened)
+		})
+	}
+	bus.WorkWhile(b, contracts.Push, 2, fit, s.push)
 }
 
 // open answers every submission: one that cannot start opens with a refusal.
-func (s *Service) open(ctx context.Context, data []byte, stamp string) (contracts.Opened, error) {
+func (s *Service) open(ctx context.Context, b *bus.Bus, data []byte, stamp string) (contracts.Opened, error) {
 	submission, err := parse(data)
 	o := contracts.Opened{
 		ID: submission.ID, Submission: identity(submission, data, err), Trace: bus.TraceOf(ctx),
@@ -56,11 +64,22 @@ func (s *Service) open(ctx context.Context, data []byte, stamp string) (contract
 		// A redelivery must not start a second goal.
 		o.ID = contracts.DigestOf([]byte(stamp)).Hex()[:12]
 	}
+	if telemetry.About(ctx, o.ID); contracts.ValidID(submission.Batch) {
+		o.Batch = submission.Batch
+	}
+	switch owner, unknown := b.Owner(ctx, o.ID); {
+	case unknown != nil:
+		return o, unknown
+	case owner != "":
+		// The planner tells a repeat from a clash, and needs no more than the digest for that.
+		err = invalid(bus.ErrTaken)
+	}
 	var plan Plan
 	if err == nil {
 		plan, err = s.Plan(ctx, submission)
 	}
-	if refusal, refused := errors.AsType[*contracts.Failure](err); refused {
+	// What went wrong while this detector was being stopped is no fault of the goal's.
+	if refusal, refused := errors.AsType[*contracts.Failure](err); refused && ctx.Err() == nil {
 		o.Refusal = &contracts.Failure{Reason: refusal.Reason, Message: clip.Middle(redact.Text(refusal.Message), 4096)}
 		if o.Domain = plan.Spec.Domain; s.Trusting {
 			o.Workspace = submission.Workspace
@@ -74,7 +93,7 @@ func (s *Service) open(ctx context.Context, data []byte, stamp string) (contract
 	o.Domain, o.Workspace, o.Model, o.Limits = spec.Domain, spec.Workspace, spec.Options.Model, spec.Options.Limits
 	o.Actuators, o.Rejections, o.Cadence = actuators(spec), spec.Energy.Budget, plan.Domain.Suite.Cadence
 	o.Duties = slices.Sorted(maps.Keys(spec.Models))
-	o.Start, o.Acceptance = spec.Start, len(submission.Accept) > 0
+	o.Start, o.Acceptance, o.Push = spec.Start, len(submission.Accept) > 0, spec.Push
 	o.Graph, o.Ask, o.Confirm, o.Claims = spec.Graph, spec.Options.Ask, plan.Domain.Completion == domain.CompleteOnConfirmation && spec.Patch == "", claims(plan)
 	o.Spec, err = s.Blobs.PutJSON(ctx, spec)
 	return o, err
@@ -84,10 +103,13 @@ func parse(data []byte) (submission contracts.Submission, err error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&submission); err != nil {
+	if err = decoder.Decode(&submission); err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		err = errors.New("more follows the first object. Publish each goal as a message of its own")
+	}
+	if err != nil {
 		// The refusal should still reach the subject that the client listens on.
 		var named struct{ ID string }
-		_ = json.Unmarshal(data, &named)
+		_ = json.NewDecoder(bytes.NewReader(data)).Decode(&named)
 		return contracts.Submission{ID: named.ID}, invalid(fmt.Errorf("the submission is not a valid goal: %s", strings.TrimPrefix(err.Error(), "json: ")))
 	}
 	return submission, nil
@@ -95,8 +117,8 @@ func parse(data []byte) (submission contracts.Submission, err error) {
 
 // identity is the same for two submissions that differ only in how their JSON is laid out.
 func identity(submission contracts.Submission, data []byte, unreadable error) contracts.Digest {
-	if canonical, err := json.Marshal(submission); err == nil && unreadable == nil {
-		data = canonical
+	if unreadable == nil {
+		return submission.Digest()
 	}
 	return contracts.DigestOf(data)
 }

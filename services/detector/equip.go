@@ -113,6 +113,9 @@ func (s *Service) endpoint(name string, o contracts.Options) (contracts.Endpoint
 	if e.BaseURL == "" {
 		return e, fmt.Errorf("base_url: %s needs the server's address, as in --base-url http://localhost:11434/v1", row.Name)
 	}
+	if !s.Trusting && row.KeyOptional && e.BaseURL == row.BaseURL && !s.Operator.Names(row.Name, e.BaseURL) {
+		return e, fmt.Errorf("model: the operator has not named a server for %s, under [base_urls] or as a model of their own", row.Name)
+	}
 	if price, known := s.Operator.Prices[e.String()]; known {
 		e.Price = &price
 	} else if o.MaxCost > 0 {

@@ -27,13 +27,19 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 	if err := s.validate(ctx, submission); err != nil {
 		return p, err
 	}
+	if submission.Workspace.Git != "" && s.NeedsWorkspace(submission) {
+		if submission.Workspace, err = s.clone(ctx, submission.Workspace, submission.Push); err != nil {
+			return p, err
+		}
+	}
 	p, tree, own, err := s.place(ctx, submission)
 	if err != nil {
 		return p, err
 	}
 	spec := &p.Spec
 	spec.Format, spec.Goal, spec.Patch, spec.Hidden, spec.Rig = contracts.Format, redact.Text(submission.Goal), submission.Patch, submission.Hidden, own.Rig
-	spec.MountAt, spec.Domain, spec.Energy, spec.PlanFile = s.mountAt(spec.Workspace.Path), p.Domain.Ref(), energy(p.Domain), submission.PlanFile
+	spec.MountAt, spec.Domain, spec.Energy, spec.PlanFile = s.mountAt(cmp.Or(spec.Workspace.Git, spec.Workspace.Path)), p.Domain.Ref(), energy(p.Domain), submission.PlanFile
+	spec.Push = submission.Push
 	if declared, is := s.Catalog.Declared[p.Domain.ID]; is {
 		spec.Declared = &declared
 	}
@@ -66,7 +72,7 @@ func (s *Service) place(ctx context.Context, submission contracts.Submission) (p
 		p.Spec.Workspace = contracts.Workspace{Snapshot: &empty}
 	}
 	if tree, err = s.Store.Load(ctx, *p.Spec.Workspace.Snapshot); err != nil {
-		return p, tree, own, contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("workspace: %w", err))
+		return p, tree, own, unusable(ctx, "workspace", err)
 	}
 	files := tree.Files(ctx)
 	if own, err = workspaceSettings(files); err != nil {

@@ -36,22 +36,21 @@ func (s *Service) validate(ctx context.Context, submission contracts.Submission)
 	if err := errors.Join(CheckGoal(submission.Goal), config.Validate(submission.Options)); err != nil {
 		return invalid(err)
 	}
-	workspace := submission.Workspace
 	switch {
+	case submission.Batch != "" && !contracts.ValidID(submission.Batch):
+		return invalid(errors.New("batch: it must be 1 to 64 letters, digits, - or _"))
 	case submission.ID != "" && !contracts.ValidID(submission.ID):
 		return invalid(errors.New("id: it must be 1 to 64 letters, digits, - or _"))
 	case len(submission.Accept) > maxAccept || slices.ContainsFunc(submission.Accept, badCommand):
 		return invalid(fmt.Errorf("accept: give at most %d shell commands, none of them empty or over %d bytes", maxAccept, maxPath))
 	case len(submission.PlanFile) > contracts.MaxPlanBytes:
 		return invalid(fmt.Errorf("plan_file: it is over the limit of %d KiB", contracts.MaxPlanBytes>>10))
-	case !s.NeedsWorkspace(submission):
-	case workspace.Git != "" || workspace.Snapshot == nil:
-		return invalid(errors.New("workspace: this version takes only a snapshot. Run pawl run in a clone, with PAWL_NATS_URL set"))
-	case len(workspace.Path)+len(workspace.Prefix)+len(workspace.Ref)+len(submission.Model) > maxPath || len(workspace.Snapshot.Packs) != 1:
-		return invalid(errors.New("workspace: it must have one pack, and names of an ordinary length"))
+	}
+	if err := invalid(s.checkWorkspace(ctx, submission)); err != nil {
+		return err
 	}
 	if submission.Hidden != nil {
-		if tree, err := s.Store.Load(ctx, *submission.Hidden); err != nil || len(tree.Entries) == 0 {
+		if tree, err := s.Store.LoadHeldOut(ctx, *submission.Hidden); err != nil || len(tree.Entries) == 0 {
 			return invalid(errors.Join(errors.New("hidden: it holds no file. Name a folder of tests, laid out like the workspace"), err))
 		}
 	}
@@ -63,6 +62,23 @@ func (s *Service) validate(ctx context.Context, submission contracts.Submission)
 		}
 	}
 	return s.permit(submission.Options)
+}
+
+func (s *Service) checkWorkspace(ctx context.Context, submission contracts.Submission) error {
+	switch w := submission.Workspace; {
+	case submission.Push != "" && w.Git == "":
+		return errors.New("push: it needs a workspace with a git URL")
+	case !s.NeedsWorkspace(submission):
+		return nil
+	case w.Git != "":
+		return s.checkRemote(ctx, submission)
+	case w.Snapshot == nil:
+		return errors.New(`workspace: give a git URL, as in {"git": "https://git.example.com/shop.git"}. No service reads a path: to send a folder, use pawl run or pawl submit`)
+	case len(w.Path)+len(w.Prefix)+len(w.Ref)+len(w.Commit)+len(submission.Model) > maxPath || len(w.Snapshot.Packs) != 1:
+		return errors.New("workspace: it must have one pack, and names of an ordinary length")
+	default:
+		return nil
+	}
 }
 
 func badCommand(command string) bool {

@@ -1,27 +1,37 @@
 package ledger
 
 import (
-	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
-	"go.etcd.io/bbolt"
-
+	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"go.etcd.io/bbolt"
 )
 
 const maxFaults = 1000
 
+func fault(a *contracts.Audit, goal string, err error) {
+	if err != nil && len(a.Faults) < maxFaults {
+		a.Faults = append(a.Faults, clip.Line(fmt.Sprintf("goal %s: %v", goal, err), 500))
+	}
+}
+
 // audit walks every chain, and checks that what queries are told follows from it.
 func audit(tx *bbolt.Tx, a *contracts.Audit) error {
-	err := tx.Bucket(goalBucket).ForEach(func(goal, stored []byte) error {
-		records, err := auditGoal(tx, string(goal), stored)
-		a.Goals, a.Records = a.Goals+1, a.Records+records
-		if err != nil && len(a.Faults) < maxFaults {
-			a.Faults = append(a.Faults, fmt.Sprintf("goal %s: %v", goal, err))
+	err := tx.Bucket(goalBucket).ForEach(func(goal, listed []byte) error {
+		records, stored, err := recordsOf(tx, string(goal), 0)
+		if a.Goals, a.Records = a.Goals+1, a.Records+stored; err == nil {
+			err = auditGoal(tx, a, string(goal), records, listed)
 		}
+		fault(a, string(goal), err)
 		return nil
 	})
 	if strays := tx.Bucket(recordBucket).Stats().KeyN - a.Records; strays != 0 {
@@ -30,35 +40,61 @@ func audit(tx *bbolt.Tx, a *contracts.Audit) error {
 	return err
 }
 
-func auditGoal(tx *bbolt.Tx, goal string, stored []byte) (records int, fault error) {
+func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.Sealed, stored []byte) (err error) {
 	var folded, listed summary
-	prefix, cursor := []byte(goal+"\x00"), tx.Bucket(recordBucket).Cursor()
-	for key, data := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, data = cursor.Next() {
-		if records++; fault != nil {
-			continue
-		}
-		var record journal.Sealed
-		if record, fault = journal.Parse(data); fault == nil {
-			fault, folded = folded.Head.Admits(record), folded.after(record)
-		}
+	if folded.Result, err = journal.Check(goal, records); err != nil {
+		return err
 	}
-	if fault != nil {
-		return records, fault
+	if journal.Tally(a, folded.Result); len(records) > 0 {
+		folded.Head = records[len(records)-1].Head()
 	}
-	// Both sides are written by this build, so a field added since makes no difference.
 	errRead := json.Unmarshal(stored, &listed)
-	want, errWant := json.Marshal(folded)
-	got, errGot := json.Marshal(listed)
-	switch err := errors.Join(errRead, errWant, errGot); {
-	case err != nil:
-		return records, err
+	// An earlier build's summary has no trace.
+	listed.Result.Trace = cmp.Or(listed.Result.Trace, folded.Result.Trace)
+	switch {
+	case errRead != nil:
+		return errRead
 	case folded.Head != listed.Head:
-		return records, fmt.Errorf("the chain does not end in record %d as it was written", listed.Head.Seq)
-	case !bytes.Equal(want, got):
-		return records, errors.New("the stored result does not follow from the records")
+		return fmt.Errorf("the chain does not end in record %d as it was written", listed.Head.Seq)
+	case contracts.JSONOf(folded) != contracts.JSONOf(listed):
+		return errors.New("the stored result does not follow from the records")
 	case tx.Bucket(startedBucket).Get(startedKey(folded.Result)) == nil:
-		return records, errors.New("it is missing from the list of goals")
+		return errors.New("it is missing from the list of goals")
 	default:
-		return records, nil
+		return nil
 	}
+}
+
+// compare finds what the file cannot show of itself: a chain that was cut or replaced together with its summary.
+func (f *feed) compare(ctx context.Context, a *contracts.Audit) error {
+	f.mu.Lock()
+	heads, errHeads := f.ledger.heads()
+	read := bus.Position(f.read.Load())
+	f.mu.Unlock()
+	goals, err := f.bus.Goals(ctx)
+	if err := cmp.Or(errHeads, err); err != nil || f.bus.Exclusive() {
+		return err
+	}
+	for _, goal := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(goals, maps.Keys(heads))))) {
+		switch latest, err := f.bus.Latest(ctx, goal); {
+		case err != nil && latest.Position == 0:
+			return err
+		case err != nil:
+			fault(a, goal, err)
+		case latest.Position <= read && latest.Head() != heads[goal]:
+			fault(a, goal, fmt.Errorf("the ledger ends in record %d, which is not the stream's last, record %d", heads[goal].Seq, latest.Seq))
+		}
+	}
+	return nil
+}
+
+func (l Ledger) heads() (map[string]journal.Head, error) {
+	heads := map[string]journal.Head{}
+	return heads, l.view(func(tx *bbolt.Tx) error {
+		return tx.Bucket(goalBucket).ForEach(func(goal, _ []byte) error {
+			s, _ := summaryOf(tx, goal) // the audit has told of one that cannot be read
+			heads[string(goal)] = s.Head
+			return nil
+		})
+	})
 }

@@ -4,37 +4,157 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/pawl-dev/pawl/internal/bus"
-	"github.com/pawl-dev/pawl/internal/journal"
+	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"go.etcd.io/bbolt"
+	"go.opentelemetry.io/otel/trace"
 )
 
+const maxBatch = 500
+
+// feed copies the event stream into a ledger.
+type feed struct {
+	ledger Ledger
+	bus    *bus.Bus
+
+	mu sync.Mutex
+	// own is the place in a local goal's stream, which the file that all goals share does not keep.
+	own place
+	// read can be had without the lock.
+	read atomic.Uint64
+}
+
+// place is how far a stream has been read.
+type place struct {
+	Stream   string       `json:"stream"`
+	Position bus.Position `json:"position"`
+}
+
 // Serve adds the ledger to a bus.
-func (l Ledger) Serve(b *bus.Bus) error {
-	identity, err := l.identity()
+func (l Ledger) Serve(ctx context.Context, b *bus.Bus) error {
+	if err := l.Add(); err != nil {
+		return err
+	}
+	f := &feed{ledger: l, bus: b}
+	bell, err := b.Bell(bus.AnyGoal)
 	if err != nil {
 		return err
 	}
-	// A new file is a new consumer, which starts from the stream's first record.
-	group := bus.Group{Name: "ledger-" + identity, Ordered: true}
-	bus.HandleBytes(b, group, contracts.Events, func(ctx context.Context, data []byte, _ string) error {
-		record, err := journal.Parse(data)
-		if err != nil || !contracts.ValidID(record.Goal) {
-			return bus.Poison(errors.Join(errors.New("not a record of a goal"), err))
-		}
-		if err = l.Add(record); errors.Is(err, ErrBroken) {
-			// The file may be older than its consumer, as after a restore from a backup.
-			var records []journal.Sealed
-			if records, _, err = b.ReadLog(ctx, record.Goal, 0); err == nil {
-				err = l.Add(records...)
+	b.Go(func(ctx context.Context) { f.follow(ctx, bell) })
+	b.Collect(collector{f})
+	return b.AnswerQueries(func(query contracts.Query) (contracts.Answer, error) { return f.answer(ctx, query) })
+}
+
+func (f *feed) follow(ctx context.Context, bell *bus.Bell) {
+	defer bell.Close()
+	for told := ""; bell.Wait(ctx) == nil; {
+		// One cause is told once, however long it lasts.
+		if err := f.catchUp(ctx); fmt.Sprint(err) != told && ctx.Err() == nil {
+			if told = fmt.Sprint(err); err != nil {
+				f.bus.Log().Error("the ledger is behind, and will keep trying", "error", err)
 			}
 		}
-		if errors.Is(err, ErrBroken) {
-			return bus.Poison(err)
-		}
+		// Records that come close together share one write to the disk.
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// answer catches up first, so that whoever has seen a result can look it up.
+func (f *feed) answer(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
+	if err := f.catchUp(ctx); err != nil {
+		return contracts.Answer{}, err
+	}
+	answer, err := f.ledger.Answer(query)
+	if err == nil && query.Verify {
+		err = f.compare(ctx, answer.Audit)
+	}
+	return answer, err
+}
+
+func (f *feed) catchUp(ctx context.Context) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	at, end, err := f.place(ctx)
+	if err != nil {
 		return err
+	}
+	if f.read.Store(uint64(at.Position)); at.Position == end {
+		return nil
+	}
+	var batch []bus.Entry
+	for e, err := range f.bus.Entries(ctx, bus.AnyGoal, at.Position) {
+		switch {
+		case err != nil && e.Position == 0:
+			return err
+		case err != nil:
+			f.bus.Log().Error("a record cannot be read, and is left out", "position", e.Position, "error", err)
+		case e.Bytes != nil:
+			batch = append(batch, e)
+		}
+		if at.Position = e.Position; at.Position >= end {
+			break
+		}
+		if len(batch) == maxBatch {
+			if err := f.store(ctx, batch, at); err != nil {
+				return err
+			}
+			batch = nil
+		}
+	}
+	at.Position = max(at.Position, end)
+	return f.store(ctx, batch, at)
+}
+
+// place starts from the first record if the file is new, or the stream is not the one that it was fed from.
+func (f *feed) place(ctx context.Context) (at place, end bus.Position, err error) {
+	stream, end, err := f.bus.Extent(ctx)
+	if at = f.own; err == nil && !f.bus.Exclusive() {
+		err = f.ledger.view(func(tx *bbolt.Tx) error {
+			_ = json.Unmarshal(tx.Bucket(metaBucket).Get(placeKey), &at) // without one it starts over
+			return nil
+		})
+	}
+	if at.Stream != stream || at.Position > end {
+		at = place{Stream: stream}
+	}
+	return at, end, err
+}
+
+func (f *feed) store(ctx context.Context, batch []bus.Entry, at place) error {
+	started, faults := time.Now(), make([]error, len(batch))
+	err := f.ledger.transact(true, func(tx *bbolt.Tx) error {
+		for i, e := range batch {
+			if faults[i] = add(tx, e.Sealed); faults[i] != nil && !errors.Is(faults[i], ErrBroken) {
+				return faults[i]
+			}
+		}
+		if f.bus.Exclusive() {
+			return nil
+		}
+		return tx.Bucket(metaBucket).Put(placeKey, []byte(contracts.JSONOf(at)))
 	})
-	return b.AnswerQueries(l.Answer)
+	if err != nil {
+		return err
+	}
+	if f.read.Store(uint64(at.Position)); f.bus.Exclusive() {
+		f.own = at
+	}
+	for i, e := range batch {
+		ctx, span := f.bus.Tracer("ledger").Start(bus.Under(telemetry.Handling(ctx), e.Trace), "pawl.events", trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(started))
+		if telemetry.About(ctx, e.Goal); faults[i] != nil {
+			f.bus.Log().ErrorContext(ctx, "a record is left out", "error", faults[i])
+		} else if e.Ending() != nil {
+			f.bus.Log().InfoContext(ctx, "recorded a result")
+		}
+		telemetry.End(span, faults[i])
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -23,12 +22,12 @@ import (
 type Ledger string
 
 var (
-	metaBucket    = []byte("meta")    // the format and the file's identity
+	metaBucket    = []byte("meta")    // the format, and the place in the stream
 	recordBucket  = []byte("records") // goal, 0, sequence → the record's bytes
 	goalBucket    = []byte("goals")   // goal → its summary
 	startedBucket = []byte("started") // start time, goal → goal
 
-	formatKey, identityKey = []byte("format"), []byte("identity")
+	formatKey, placeKey = []byte("format"), []byte("place")
 )
 
 // ErrBroken says that a record does not continue its goal's chain.
@@ -103,21 +102,12 @@ func prepare(tx *bbolt.Tx) error {
 			return err
 		}
 	}
-	meta := tx.Bucket(metaBucket)
-	return errors.Join(meta.Put(formatKey, []byte(strconv.Itoa(contracts.Format))), meta.Put(identityKey, []byte(rand.Text())))
+	return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(contracts.Format)))
 }
 
 func checkFormat(tx *bbolt.Tx) error {
 	format, _ := strconv.Atoi(string(tx.Bucket(metaBucket).Get(formatKey))) // none reads as 0, which is refused
 	return contracts.CheckFormat("it", format)
-}
-
-func (l Ledger) identity() (identity string, err error) {
-	err = l.transact(true, func(tx *bbolt.Tx) error {
-		identity = string(tx.Bucket(metaBucket).Get(identityKey))
-		return nil
-	})
-	return identity, err
 }
 
 // Add stores records in one batch. One that is already there changes nothing.
@@ -141,8 +131,16 @@ func add(tx *bbolt.Tx, record journal.Sealed) error {
 	if err != nil {
 		return err
 	}
+	if !s.Result.Removed.IsZero() && record.Seq < s.Head.Seq {
+		return nil
+	}
 	if err := s.Head.Admits(record); err != nil {
 		return fmt.Errorf("%w for goal %s: %w", ErrBroken, record.Goal, err)
+	}
+	for seq := 1; seq <= s.Head.Seq && record.Tombstone() != nil; seq++ {
+		if err := records.Delete(recordKey(record.Goal, seq)); err != nil {
+			return err
+		}
 	}
 	s = s.after(record)
 	data, err := json.Marshal(s)
@@ -158,4 +156,17 @@ func summaryOf(tx *bbolt.Tx, goal []byte) (s summary, err error) {
 		err = json.Unmarshal(data, &s)
 	}
 	return s, err
+}
+
+// recordsOf returns a goal's records after a sequence number, as far as they can be read, and how many there are.
+func recordsOf(tx *bbolt.Tx, goal string, after int) (records []journal.Sealed, stored int, fault error) {
+	prefix, cursor := []byte(goal+"\x00"), tx.Bucket(recordBucket).Cursor()
+	for key, data := cursor.Seek(recordKey(goal, after+1)); bytes.HasPrefix(key, prefix); key, data = cursor.Next() {
+		if stored++; fault == nil {
+			var record journal.Sealed
+			record, fault = journal.Parse(bytes.Clone(data))
+			records = append(records, record)
+		}
+	}
+	return records, stored, fault
 }

@@ -3,9 +3,11 @@ package planner
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -14,6 +16,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/internal/plan"
+	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
@@ -38,6 +41,9 @@ type driver struct {
 	port port
 	book rulebook
 	now  func() time.Time
+	// key signs each goal's last record, and wrote is told of every record that this driver appends.
+	key   ed25519.PrivateKey
+	wrote func(context.Context, journal.Sealed)
 	// goals saves replaying the logs of open goals. Nothing is lost with it.
 	goals sync.Map
 }
@@ -45,14 +51,17 @@ type driver struct {
 // goal is a log, folded as far as it has been read.
 type goal struct {
 	sync.Mutex
-	state    core.State
-	head     journal.Head
-	position bus.Position
-	rules    *plan.Rules
+	state     core.State
+	head      journal.Head
+	position  bus.Position
+	rules     *plan.Rules
+	signature *contracts.Signature
+	// standing is for the meters, and can be read without the lock.
+	standing atomic.Value
 }
 
 func newDriver(p port, book rulebook, now func() time.Time) *driver {
-	return &driver{port: p, book: book, now: now}
+	return &driver{port: p, book: book, now: now, wrote: func(context.Context, journal.Sealed) {}}
 }
 
 // drive loads a goal, decides, appends, and publishes what is pending. The
@@ -61,6 +70,7 @@ func (d *driver) drive(ctx context.Context, id string, in core.Input) error {
 	if !contracts.ValidID(id) {
 		return bus.Poison(fmt.Errorf("%q is not a goal id", id))
 	}
+	telemetry.About(ctx, id)
 	entry, _ := d.goals.LoadOrStore(id, new(goal))
 	g := entry.(*goal)
 	g.Lock()
@@ -101,11 +111,15 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 			return nil
 		}
 		record, err := g.head.Seal(id, in.Now, events)
+		if err == nil {
+			record, err = journal.Sign(record, d.key)
+		}
 		if err != nil {
 			return err
 		}
 		switch err := d.port.Append(bus.InTrace(ctx, g.state.Terms.Trace), record, g.position); {
 		case err == nil:
+			d.wrote(bus.InTrace(ctx, g.state.Terms.Trace), record)
 			return d.catchUp(ctx, id, g)
 		case !errors.Is(err, bus.ErrConflict):
 			return err
@@ -144,19 +158,21 @@ func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
 		if err := head.Admits(record); err != nil {
 			return bus.Poison(fmt.Errorf("the log of %s is broken: %w", id, err))
 		}
-		for _, e := range record.Events {
-			state = core.Apply(state, e, record.Time)
-		}
-		head = record.Head()
+		state, head, g.signature = core.Replay(state, record), record.Head(), record.Signature
 	}
 	g.state, g.head, g.position = state, head, position
+	g.standing.Store(standingOf(state))
 	return nil
 }
 
 func (d *driver) publish(ctx context.Context, g *goal) error {
 	if g.state.Ended() {
-		return d.port.Announce(ctx, journal.Stamp(g.state.Result, g.head.Digest))
+		result := journal.Stamp(g.state.Result, g.head.Digest)
+		result.Signature = cmp.Or(g.signature, result.Signature)
+		return d.port.Announce(ctx, result)
 	}
+	// Each request hangs from the goal's first span, so that a long goal is a wide trace and not a deep one.
+	ctx = bus.Under(ctx, g.state.Terms.Trace)
 	for _, request := range core.Pending(g.state) {
 		if err := d.port.Ask(ctx, request); err != nil {
 			return err
@@ -165,17 +181,24 @@ func (d *driver) publish(ctx context.Context, g *goal) error {
 	return nil
 }
 
-// endOverdue gives a tick to the goals whose time has run out, or whose timer has. That also drops
-// from memory, in the end, those that another planner finished.
-func (d *driver) endOverdue(ctx context.Context) (err error) {
+// states yields the goals that are in memory.
+func (d *driver) states(yield func(string, core.State) bool) {
 	for id, entry := range d.goals.Range {
 		g := entry.(*goal)
 		g.Lock()
-		due := g.state.Due()
-		overdue := !due.IsZero() && !d.now().Before(due)
+		state := g.state
 		g.Unlock()
-		if overdue {
-			err = errors.Join(err, d.drive(ctx, id.(string), core.Input{}))
+		if !yield(id.(string), state) {
+			return
+		}
+	}
+}
+
+// endOverdue gives a tick to the goals whose time has run out, or whose timer has.
+func (d *driver) endOverdue(ctx context.Context) (err error) {
+	for id, state := range d.states {
+		if due := state.Due(); !due.IsZero() && !d.now().Before(due) {
+			err = errors.Join(err, d.drive(ctx, id, core.Input{}))
 		}
 	}
 	return err

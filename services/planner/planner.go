@@ -5,13 +5,14 @@ package planner
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
@@ -27,18 +28,23 @@ type Service struct {
 	// in a local run. That time is then not counted against them.
 	Alone    bool
 	Rulebook *Rulebook
+	// Key signs the results.
+	Key ed25519.PrivateKey
 }
 
 // Serve adds the planner to a bus, and takes up the goals that are open.
 func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 	d := newDriver(busPort{b}, s.Rulebook, time.Now)
+	turns := &admission{driver: d, backlog: b.Backlog, arrived: make(chan struct{}, 1)}
+	d.key, d.wrote = s.Key, newMeters(b, d).wrote
 	// The planner is what ends a goal, so it never gives a message up.
 	group := bus.Group{Name: "planner", Concurrency: 4}
 	bus.Handle(b, group, contracts.Open, func(ctx context.Context, o contracts.Opened) error {
 		if o.Refusal == nil && (o.Workspace.Snapshot == nil || len(o.Actuators) == 0) {
 			return bus.Poison(fmt.Errorf("goal %q was opened with no snapshot or no actuator", o.ID))
 		}
-		return d.drive(ctx, o.ID, core.Input{Open: &o})
+		defer turns.ring()
+		return d.drive(ctx, o.ID, core.Input{Open: &o, Hold: !s.Alone})
 	})
 	bus.Handle(b, group, contracts.Cancel, func(ctx context.Context, c contracts.Cancellation) error {
 		return d.drive(ctx, c.Goal, core.Input{Cancel: true})
@@ -58,13 +64,14 @@ func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 	handleReplies(b, group, d, contracts.Act, func(e *contracts.Effect) core.Answer { return core.Answer{Effect: e} })
 	handleReplies(b, group, d, contracts.Verify, func(r *contracts.Reading) core.Answer { return core.Answer{Reading: r} })
 	handleReplies(b, group, d, contracts.Score, func(r *contracts.Ruling) core.Answer { return core.Answer{Ruling: r} })
+	handleReplies(b, group, d, contracts.Push, func(p *contracts.Pushed) core.Answer { return core.Answer{Pushed: p} })
 	b.HandleDeadWork(group, func(ctx context.Context, ref contracts.Ref, why string) error {
 		failure := contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("a worker kept failing: %s", why))
 		return d.drive(ctx, ref.Goal, core.Input{Answer: &core.Answer{Request: ref.Request, Failure: failure}})
 	})
-	b.Go(func(ctx context.Context) { keepTime(ctx, b, d) })
+	b.Go(func(ctx context.Context) { keepTime(ctx, b, d, turns) })
 	// This comes before any handler runs, so that no reply meets a deadline that has yet to be moved.
-	return sweep(ctx, b, d, core.Input{Resume: s.Alone})
+	return sweep(ctx, b, d, core.Input{Resume: s.Alone, Hold: !s.Alone})
 }
 
 // handleNews passes on each message's stamp, by which one that has no receipt is known when it is delivered again.
@@ -86,62 +93,44 @@ func handleReplies[Q, R any](b *bus.Bus, group bus.Group, d *driver, job contrac
 	})
 }
 
-// sweep drives every open goal, which publishes again whatever it waits for.
-// One goal that cannot be read does not hold up the others.
+// sweep drives every open goal, which publishes again whatever it waits for, and those in memory,
+// which another planner may have finished. One that cannot be read does not hold up the others.
 func sweep(ctx context.Context, b *bus.Bus, d *driver, in core.Input) error {
 	goals, err := b.OpenGoals(ctx)
-	for _, id := range goals {
-		if err := d.drive(ctx, id, in); err != nil && ctx.Err() == nil {
+	for id := range d.states {
+		goals = append(goals, id)
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(goals))) {
+		switch err := d.drive(ctx, id, in); {
+		case errors.Is(err, persist.ErrUnavailable) || ctx.Err() != nil:
+			return err
+		case err != nil:
 			b.Log().Error("cannot drive a goal", "goal", id, "error", err)
 		}
 	}
 	return err
 }
 
-func keepTime(ctx context.Context, b *bus.Bus, d *driver) {
+func keepTime(ctx context.Context, b *bus.Bus, d *driver, turns *admission) {
 	ticks, sweeps := time.Tick(tickEvery), time.Tick(sweepEvery)
-	for {
+	for told := ""; ; {
 		var err error
 		select {
 		case <-ctx.Done():
 			return
+		case <-turns.arrived:
+			err = turns.admit(ctx)
 		case <-ticks:
-			err = d.endOverdue(ctx)
+			turns.recent = 0
+			err = errors.Join(d.endOverdue(ctx), turns.admit(ctx))
 		case <-sweeps:
-			err = sweep(ctx, b, d, core.Input{})
+			err = sweep(ctx, b, d, core.Input{Hold: true})
 		}
-		if err != nil && ctx.Err() == nil {
-			b.Log().Warn("cannot sweep the open goals", "error", err)
+		// One cause is told once, however long it lasts.
+		if said := fmt.Sprint(err); said != told && ctx.Err() == nil {
+			if told = said; err != nil {
+				b.Log().Warn("cannot move the open goals on", "error", err)
+			}
 		}
 	}
-}
-
-// busPort is the driver's port on a real bus.
-type busPort struct{ *bus.Bus }
-
-func (p busPort) Ask(ctx context.Context, r core.Request) error {
-	switch {
-	case r.Prompt != nil:
-		return ask(ctx, p.Bus, contracts.Think, r, r.Prompt)
-	case r.Action != nil:
-		return ask(ctx, p.Bus, contracts.Act, r, r.Action)
-	case r.Measurement != nil:
-		return ask(ctx, p.Bus, contracts.Verify, r, r.Measurement)
-	default:
-		return ask(ctx, p.Bus, contracts.Score, r, r.Case)
-	}
-}
-
-func ask[Q, R any](ctx context.Context, b *bus.Bus, job contracts.Job[Q, R], r core.Request, body *Q) error {
-	return bus.Ask(ctx, b, job, contracts.Request[Q]{Ref: r.Ref, Spec: r.Spec, Scope: r.Scope, Body: *body})
-}
-
-func (p busPort) Announce(ctx context.Context, result contracts.Result) error {
-	err := bus.Publish(ctx, p.Bus, contracts.Results, result)
-	if errors.Is(err, nats.ErrMaxPayload) && result.World != nil {
-		// The goal's log has it.
-		result.World = nil
-		return p.Announce(ctx, result)
-	}
-	return err
 }

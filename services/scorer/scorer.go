@@ -19,9 +19,10 @@ type Service struct {
 }
 
 // Serve adds the scorer to a bus.
-func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Score, runtime.NumCPU(), s.score) }
+func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Score, runtime.NumCPU(), s.Score) }
 
-func (s *Service) score(ctx context.Context, request contracts.Request[contracts.Case]) (contracts.Ruling, error) {
+// Score answers one request.
+func (s *Service) Score(ctx context.Context, request contracts.Request[contracts.Case]) (contracts.Ruling, error) {
 	put, err := s.load(ctx, request)
 	if err != nil {
 		return contracts.Ruling{}, err

@@ -9,10 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -49,7 +53,10 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return refusal(fmt.Errorf("%w%s", err, a.meant(call.Paths))), nil
 	}
+	ctx, span := telemetry.Start(ctx, "execute_tool "+t.Name, trace.SpanKindInternal,
+		attribute.String("gen_ai.operation.name", "execute_tool"), attribute.String("gen_ai.tool.name", t.Name))
 	done, err := a.govern(ctx, t, call, asked.Arguments)
+	telemetry.End(span, err)
 	if done.refused {
 		done.Text += a.meant(call.Paths)
 	}

@@ -39,7 +39,9 @@ type Service struct {
 }
 
 // Serve adds toolexec to a bus.
-func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Act, s.Concurrency, s.Act) }
+func (s *Service) Serve(b *bus.Bus) {
+	bus.WorkWhile(b, contracts.Act, s.Concurrency, s.Worker.Fit, s.Act)
+}
 
 // action is the work on one request.
 type action struct {

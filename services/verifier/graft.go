@@ -41,11 +41,11 @@ func (s *Service) underHeldOut(ctx context.Context, goal catalog.Goal, tree snap
 		graft.Part = contracts.PartRules
 	}
 	tree, errGraft := s.grafted(ctx, goal, tree, graft, check.Frozen)
-	hidden, errLoad := s.Worker.Store.Load(ctx, *goal.Spec.Hidden)
+	hidden, errLoad := s.Worker.Store.LoadHeldOut(ctx, *goal.Spec.Hidden)
 	if err := errors.Join(errGraft, errLoad); err != nil {
 		return tree, err
 	}
-	return tree.Under(ctx, hidden.Entries)
+	return hidden.Over(ctx, tree)
 }
 
 // rewritten returns the tests and fixtures that a check has changed in its checkout.

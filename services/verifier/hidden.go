@@ -14,7 +14,7 @@ import (
 // heldOut runs a check under the held-out tests, and keeps nothing of its report
 // but whether they pass. A check that has none of them reports no unit.
 func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite.Site, check contracts.Check) (told contracts.Report, err error) {
-	hidden, err := s.Worker.Store.Load(ctx, *goal.Spec.Hidden)
+	hidden, err := s.Worker.Store.LoadHeldOut(ctx, *goal.Spec.Hidden)
 	if err != nil {
 		return told, err
 	}

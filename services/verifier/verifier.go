@@ -2,8 +2,11 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
@@ -21,11 +24,35 @@ type Service struct {
 	// Concurrency is the number of checks that run at once.
 	Concurrency int
 
-	cache cache
+	cache   cache
+	seconds *prometheus.HistogramVec
+	lookups *prometheus.CounterVec
 }
 
 // Serve adds the verifier to a bus.
-func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Verify, s.Concurrency, s.verify) }
+func (s *Service) Serve(b *bus.Bus) {
+	s.seconds = b.Metrics().NewHistogramVec(prometheus.HistogramOpts{
+		Name: "pawl_check_duration_seconds", Help: "Time that measurements took, when they were not cached.", Buckets: prometheus.ExponentialBuckets(0.05, 3, 10),
+	}, []string{"kind"})
+	s.lookups = b.Metrics().NewCounterVec(prometheus.CounterOpts{Name: "pawl_evidence_cache_total", Help: "Lookups in the cache of evidence."}, []string{"result"})
+	s.lookups.WithLabelValues("hit")
+	s.lookups.WithLabelValues("miss")
+	bus.WorkWhile(b, contracts.Verify, s.Concurrency, s.Worker.Fit, s.verify)
+}
+
+// kindOf stands in for a check's id, which a workspace can choose.
+func kindOf(check *contracts.Check) string {
+	switch {
+	case check == nil:
+		return "diff"
+	case check.Hidden || check.Acceptance:
+		return "acceptance"
+	case check.Tests:
+		return "tests"
+	default:
+		return "static"
+	}
+}
 
 func (s *Service) verify(ctx context.Context, request contracts.Request[contracts.Measurement]) (contracts.Reading, error) {
 	started, m := time.Now(), request.Body
@@ -43,18 +70,21 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 		key += string(contracts.JSONOf(request.Scope))
 	}
 	if reading, found := s.cache.get(key); found {
+		s.lookups.WithLabelValues("hit").Inc()
 		reading.Cached, reading.Took = true, 0
 		return reading, nil
 	}
+	s.lookups.WithLabelValues("miss").Inc()
 	evidence := contracts.Evidence{Format: contracts.Format}
 	if m.Check == nil {
 		evidence.Diff, err = s.diff(ctx, goal, tree)
 	} else {
 		err = s.measure(ctx, goal, tree, m, &evidence)
 	}
-	if err != nil {
+	if err := cmp.Or(s.Worker.Fit(), err); err != nil {
 		return contracts.Reading{}, err
 	}
+	s.seconds.WithLabelValues(kindOf(m.Check)).Observe(time.Since(started).Seconds())
 	reading := summarise(evidence)
 	reading.Took = contracts.Duration(time.Since(started).Round(time.Millisecond))
 	if reading.Evidence, err = s.Blobs.PutJSON(ctx, redacted(evidence)); err == nil && evidence.Interrupted == "" && m.Times == 0 {

@@ -10,19 +10,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/embedded"
 )
 
 // Server starts a server that stops with the test.
-func Server(t testing.TB) *bus.Server {
+func Server(t testing.TB) *embedded.Server {
 	t.Helper()
-	server, err := bus.Hold(t.TempDir())
+	server, err := embedded.Hold(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(server.Close)
 	return server
 }
 
 // Connect opens a connection that closes with the test.
-func Connect(t testing.TB, server *bus.Server) *nats.Conn {
+func Connect(t testing.TB, server *embedded.Server) *nats.Conn {
 	t.Helper()
 	conn, err := server.Connect()
 	require.NoError(t, err)
@@ -31,7 +32,7 @@ func Connect(t testing.TB, server *bus.Server) *nats.Conn {
 }
 
 // New returns a bus with its streams, which retries quickly.
-func New(t testing.TB, server *bus.Server) *bus.Bus {
+func New(t testing.TB, server *embedded.Server) *bus.Bus {
 	t.Helper()
 	b, err := bus.New(Connect(t, server), bus.Config{RetryDelay: time.Millisecond})
 	require.NoError(t, err)

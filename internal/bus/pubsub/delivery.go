@@ -2,6 +2,7 @@ package pubsub
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 )
 
 // deliver sees one message through to an ack, a retry or the dead letters.
@@ -74,11 +76,13 @@ func (s *Subscriber) bury(ctx context.Context, in jetstream.Msg, why string) err
 		}
 	}
 	letter.Header.Set(ErrorKey, why)
+	letter.Header.Set(jetstream.MsgIDHeader, rand.Text())
 	// A message that only just fitted has no room for the reason beside it.
-	if excess := letter.Size() - int(s.js.Conn().MaxPayload()); excess > 0 {
-		letter.Data = letter.Data[:max(0, len(letter.Data)-excess)]
+	if room := int(s.js.Conn().MaxPayload()); letter.Size() > room {
+		letter.Header = nats.Header{ErrorKey: {why}, jetstream.MsgIDHeader: {rand.Text()}}
+		letter.Data = letter.Data[:min(len(letter.Data), room/2)]
 	}
-	if _, err := s.js.PublishMsg(ctx, letter); err != nil {
+	if err := persist.Publish(ctx, s.js, letter); err != nil {
 		return err
 	}
 	return in.Ack()

@@ -4,11 +4,14 @@
 package pubsub
 
 import (
+	"crypto/rand"
 	"fmt"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 )
 
 // Metadata keys that the adapter reads or sets. All other metadata travels as headers.
@@ -33,11 +36,11 @@ type Publisher struct {
 // Publish returns once the stream has acknowledged every message.
 func (p Publisher) Publish(topic string, messages ...*message.Message) error {
 	for _, m := range messages {
-		out := &nats.Msg{Subject: topic, Data: m.Payload, Header: nats.Header{uuidHeader: {m.UUID}}}
+		out := &nats.Msg{Subject: topic, Data: m.Payload, Header: nats.Header{uuidHeader: {m.UUID}, jetstream.MsgIDHeader: {rand.Text()}}}
 		for key, value := range m.Metadata {
 			out.Header.Set(key, value)
 		}
-		if _, err := p.JetStream.PublishMsg(m.Context(), out); err != nil {
+		if err := persist.Publish(m.Context(), p.JetStream, out); err != nil {
 			return fmt.Errorf("publish on %s: %w", topic, err)
 		}
 	}
@@ -50,7 +53,7 @@ func (Publisher) Close() error { return nil }
 func received(in jetstream.Msg) *message.Message {
 	m := message.NewMessage(in.Headers().Get(uuidHeader), in.Data())
 	for key := range in.Headers() {
-		if key != uuidHeader && key != PoisonKey {
+		if key != uuidHeader && key != PoisonKey && key != jetstream.MsgIDHeader {
 			m.Metadata.Set(key, in.Headers().Get(key))
 		}
 	}

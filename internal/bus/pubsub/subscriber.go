@@ -12,6 +12,7 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 )
 
 // Config describes a group of subscribers that share a topic's messages.
@@ -32,7 +33,9 @@ type Config struct {
 	// Volatile keeps the group's progress in memory, so that a restarted server
 	// delivers unsettled messages at once rather than after AckWait.
 	Volatile bool
-	Log      *slog.Logger
+	// Fit, if set, says why this subscriber should leave messages to others for now.
+	Fit func() error
+	Log *slog.Logger
 }
 
 // Subscriber pulls messages from a durable consumer.
@@ -60,21 +63,29 @@ func (s *Subscriber) SubscribeInitialize(topic string) error {
 	return err
 }
 
+// Durable returns the name of the consumer that a group has on a topic.
+func Durable(group, topic string) string {
+	return group + "_" + strings.NewReplacer(".*", "", ".>", "", ".", "-").Replace(topic)
+}
+
+// consumer creates one only if it is missing, which this NATS user may have no right to do.
 func (s *Subscriber) consumer(ctx context.Context, topic string) (jetstream.Consumer, error) {
-	stream, err := s.js.StreamNameBySubject(ctx, topic)
-	if err != nil {
-		return nil, fmt.Errorf("find the stream of %s: %w", topic, err)
-	}
-	config := jetstream.ConsumerConfig{
-		Durable:       s.config.Group + "_" + strings.NewReplacer(".*", "", ".>", "", ".", "-").Replace(topic),
-		FilterSubject: topic, AckWait: s.config.AckWait, MemoryStorage: s.config.Volatile,
-	}
+	config := jetstream.ConsumerConfig{Durable: Durable(s.config.Group, topic), FilterSubject: topic, AckWait: s.config.AckWait, MemoryStorage: s.config.Volatile}
 	if s.config.Ordered {
 		config.MaxAckPending = 1
 	}
-	consumer, err := s.js.CreateOrUpdateConsumer(ctx, stream, config)
+	consumer, err := persist.Do(ctx, s.js.Conn(), func(ctx context.Context) (jetstream.Consumer, error) {
+		stream, err := s.js.StreamNameBySubject(ctx, topic)
+		if err != nil {
+			return nil, err
+		}
+		if consumer, err := s.js.Consumer(ctx, stream, config.Durable); !errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return consumer, err
+		}
+		return s.js.CreateOrUpdateConsumer(ctx, stream, config)
+	})
 	if err != nil {
-		return nil, fmt.Errorf("create consumer %s: %w", config.Durable, err)
+		return nil, fmt.Errorf("open or create consumer %s: %w", config.Durable, err)
 	}
 	return consumer, nil
 }
@@ -105,19 +116,41 @@ func (s *Subscriber) Subscribe(ctx context.Context, topic string) (<-chan *messa
 func (s *Subscriber) pull(ctx context.Context, consumer jetstream.Consumer, out chan<- *message.Message) {
 	pulling, stop := either(ctx, s.pulling)
 	defer stop()
-	for pulling.Err() == nil {
-		in, err := consumer.Next(jetstream.FetchContext(pulling))
-		switch {
+	// One cause is told once, however long it lasts.
+	for told := ""; pulling.Err() == nil; {
+		switch in, err := s.next(pulling, consumer); {
 		case err == nil:
+			told = ""
 			s.deliver(ctx, in, out)
-		case pulling.Err() == nil && !errors.Is(err, nats.ErrTimeout):
-			s.config.Log.Warn("cannot pull from the bus", "group", s.config.Group, "error", err)
+		case pulling.Err() == nil && !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded):
+			if err.Error() != told {
+				told = err.Error()
+				s.config.Log.Warn("cannot take work from the bus", "group", s.config.Group, "error", err)
+			}
 			select {
 			case <-pulling.Done():
 			case <-time.After(time.Second):
 			}
 		}
 	}
+}
+
+// pullTime is how long a pull that was lost with its server keeps a worker idle.
+const pullTime = 5 * time.Second
+
+func (s *Subscriber) next(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
+	if s.config.Fit != nil {
+		if err := s.config.Fit(); err != nil {
+			return nil, err
+		}
+	}
+	// Pulls that piled up in the connection's buffer would be handed messages that nobody waits for.
+	if !s.js.Conn().IsConnected() {
+		return nil, nats.ErrDisconnected
+	}
+	ctx, cancel := context.WithTimeout(ctx, pullTime)
+	defer cancel()
+	return consumer.Next(jetstream.FetchContext(ctx))
 }
 
 // Drain stops pulling, and waits until the messages in hand are settled or ctx ends.

@@ -37,6 +37,17 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 	return s
 }
 
+// Replay returns the state after a whole record. Of a removed goal only its identity and outcome are left.
+func Replay(s State, record journal.Sealed) State {
+	if record.Tombstone() != nil {
+		return State{Terms: contracts.Opened{ID: record.Goal, Submission: record.Submission()}, Result: journal.FoldRecord(s.Result, record)}
+	}
+	for _, e := range record.Events {
+		s = Apply(s, e, record.Time)
+	}
+	return s
+}
+
 func (s *State) applyToBranch(e contracts.Event, answered Ask) {
 	if e.Acted != nil {
 		s.Stored += e.Acted.Stored

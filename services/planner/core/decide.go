@@ -20,6 +20,8 @@ type Input struct {
 	Cancel   bool
 	// Resume says that nothing has run since the goal's last event.
 	Resume bool
+	// Hold keeps a goal that has yet to start waiting for its turn, with its clock not running.
+	Hold bool
 	// Rules holds the domain's pure hooks. Their answers go into events, so Apply needs none.
 	Rules plan.Rules
 }
@@ -31,6 +33,7 @@ type Answer struct {
 	Effect  *contracts.Effect
 	Reading *contracts.Reading
 	Ruling  *contracts.Ruling
+	Pushed  *contracts.Pushed
 	Failure *contracts.Failure
 }
 
@@ -51,8 +54,12 @@ func Decide(s State, in Input) []contracts.Event {
 		return nil
 	}
 	d := &decider{State: s, now: in.Now, hooks: in.Rules}
-	rested := s.Opened() && s.Resting()
-	if rested || (s.Opened() && in.Resume) {
+	if !s.Opened() || s.Queued() {
+		d.open(in)
+		return d.events
+	}
+	rested := s.Resting()
+	if rested || in.Resume {
 		d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(d.now.Sub(d.Time))}})
 	}
 	d.take(in)
@@ -80,8 +87,6 @@ func (d *decider) emit(e contracts.Event) {
 
 func (d *decider) take(in Input) {
 	switch {
-	case !d.Opened():
-		d.open(*in.Open)
 	case in.Cancel:
 		d.end(contracts.Cancelled, "", "")
 	case in.Answer != nil:
@@ -99,19 +104,31 @@ func (d *decider) keepTime() {
 	if q := d.Result.Question; q != nil && q.Expired(d.now) {
 		d.release(contracts.Expire, "")
 	}
-	if !d.Ended() && !d.now.Before(d.Deadline) {
+	switch {
+	case d.Ended() || d.now.Before(d.Deadline):
+	case d.pushing():
+		d.pushed(d.Requests, contracts.Pushed{Error: "the time budget ran out before the push was confirmed"})
+	default:
 		d.stop(contracts.ReasonBudget, fmt.Sprintf("The time budget of %s ran out. Raise it with --timeout.", d.Terms.Limits.Timeout))
 	}
 }
 
-func (d *decider) open(o contracts.Opened) {
-	d.emit(contracts.Event{Opened: &o})
-	if o.Refusal != nil {
-		d.fail(*o.Refusal)
-		return
+// open takes a goal as far as the start of its work. One that measures nothing needs no turn.
+func (d *decider) open(in Input) {
+	if !d.Opened() {
+		d.emit(contracts.Event{Opened: in.Open})
 	}
-	d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.now.Add(time.Duration(o.Limits.Timeout))}})
-	d.offer(contracts.Place{}, contracts.ForBaseline, *o.Workspace.Snapshot, "")
+	switch {
+	case d.Terms.Refusal != nil:
+		d.fail(*d.Terms.Refusal)
+	case in.Cancel:
+		d.end(contracts.Cancelled, "", "")
+	case !in.Hold || d.unmeasured():
+		d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.now.Add(time.Duration(d.Terms.Limits.Timeout))}})
+		d.offer(contracts.Place{}, contracts.ForBaseline, *d.Terms.Workspace.Snapshot, "")
+		d.take(in)
+		d.advance()
+	}
 }
 
 // answer counts a reply only while its request is outstanding, and only from
@@ -122,10 +139,8 @@ func (d *decider) answer(a Answer) {
 	case a.Thought != nil && slices.Contains(d.Orphans, a.Request):
 		d.emit(contracts.Event{Request: a.Request, Thought: &contracts.Thought{Usage: a.Thought.Usage}})
 	case !outstanding:
-	case a.Failure != nil && ask.Job == contracts.Think.Name && ask.Step == "":
-		d.thought(ask, contracts.Thought{Failure: a.Failure})
 	case a.Failure != nil:
-		d.fail(*a.Failure)
+		d.failed(ask, *a.Failure)
 	case a.Thought != nil && ask.Job == contracts.Think.Name:
 		d.thought(ask, *a.Thought)
 	case a.Effect != nil && ask.Job == contracts.Act.Name:
@@ -134,6 +149,19 @@ func (d *decider) answer(a Answer) {
 		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Measured: a.Reading})
 	case a.Ruling != nil && ask.Job == contracts.Score.Name:
 		d.ruled(ask, *a.Ruling)
+	case a.Pushed != nil && ask.Job == contracts.Push.Name:
+		d.pushed(ask.ID, *a.Pushed)
+	}
+}
+
+func (d *decider) failed(ask Ask, failure contracts.Failure) {
+	switch {
+	case ask.Job == contracts.Push.Name:
+		d.pushed(ask.ID, contracts.Pushed{Error: failure.Message})
+	case ask.Job == contracts.Think.Name && ask.Step == "":
+		d.thought(ask, contracts.Thought{Failure: &failure})
+	default:
+		d.fail(failure)
 	}
 }
 
@@ -143,7 +171,7 @@ func (d *decider) advance() {
 	for before := -1; before != len(d.events); {
 		before = len(d.events)
 		for _, move := range []func(){d.advanceGoal, d.advancePlanning, d.schedule, d.advanceSteps, d.pose, d.close} {
-			if q := d.Result.Question; !d.Ended() && (q == nil || q.Kind != contracts.ApproveEnd) {
+			if q := d.Result.Question; !d.Ended() && !d.pushing() && (q == nil || q.Kind != contracts.ApproveEnd) {
 				move()
 			}
 		}

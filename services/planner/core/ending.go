@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -27,11 +28,28 @@ func (d *decider) pass() {
 }
 
 func (d *decider) complete() {
-	if checkpoint, _ := d.checkpoint(); !d.unmeasured() || d.Terms.Acceptance {
+	switch checkpoint, progressed := d.checkpoint(); {
+	case d.Terms.Push != "" && progressed && d.Result.Pushed == nil:
+		passed := d.Result
+		passed.Outcome = checkpoint.Decision.Outcome
+		delivery := contracts.Delivery{Snapshot: checkpoint.Snapshot, Message: journal.CommitMessage(passed), Time: d.now}
+		d.request(contracts.Place{}, contracts.Asked{Job: contracts.Push.Name, Delivery: &delivery})
+	case !d.unmeasured() || d.Terms.Acceptance:
 		d.end(checkpoint.Decision.Outcome, "", checkpoint.Decision.Why)
-	} else {
+	default:
 		d.end(contracts.Unproven, "", reportedComplete)
 	}
+}
+
+func (s State) pushing() bool {
+	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Delivery != nil })
+}
+
+// pushed ends the goal. A push that failed changes nothing about what was measured.
+func (d *decider) pushed(request int, p contracts.Pushed) {
+	p.Branch = d.Terms.Push
+	d.emit(contracts.Event{Request: request, Pushed: &p})
+	d.complete()
 }
 
 func (d *decider) unmeasured() bool { return d.Terms.Graph != nil && d.Terms.Graph.Unmeasured }

@@ -41,7 +41,7 @@ func (d *decider) takesNews() error {
 		return errors.New("the goal has one step, and no graph")
 	case d.world().Version == 0:
 		return errors.New("the goal has no plan yet")
-	case d.Judging != nil || (q != nil && q.Kind == contracts.ApproveEnd):
+	case d.Judging != nil || d.pushing() || (q != nil && q.Kind == contracts.ApproveEnd):
 		return errors.New("every step is finished, and the goal is about to end")
 	default:
 		return nil
@@ -124,7 +124,8 @@ func (d *decider) route(step contracts.LiveStep, r contracts.StepReport) ([]cont
 	for state, last := step.State, route[len(route)-1]; state != last || len(moves) == 0; {
 		// The furthest state that can be reached, so that a paused step is completed without taking its resources again.
 		i := len(route) - 1
-		for ; i >= 0 && !state.MayBecome(route[i]); i-- {
+		for i >= 0 && !state.MayBecome(route[i]) {
+			i--
 		}
 		if i < 0 || step.State == last {
 			return nil, fmt.Errorf("step %s is %s, and cannot become %s", step.ID, step.State, last)

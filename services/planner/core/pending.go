@@ -18,6 +18,7 @@ type Request struct {
 	Action      *contracts.Action
 	Measurement *contracts.Measurement
 	Case        *contracts.Case
+	Delivery    *contracts.Delivery
 }
 
 // Pending returns the goal's outstanding requests. A request reads the same
@@ -38,6 +39,8 @@ func Pending(s State) []Request {
 			r.Measurement = ask.Measurement
 		case contracts.Score.Name:
 			r.Case = s.casePut(ask.Place)
+		case contracts.Push.Name:
+			r.Delivery = ask.Delivery
 		}
 		requests[i] = r
 	}

@@ -170,6 +170,9 @@ func (s State) Opened() bool { return s.Terms.ID != "" }
 // Ended reports whether the goal has its final result.
 func (s State) Ended() bool { return !s.Result.Ended.IsZero() }
 
+// Queued reports whether the goal waits for its turn to start.
+func (s State) Queued() bool { return s.Opened() && !s.Ended() && s.Deadline.IsZero() }
+
 // Resting reports whether the goal only waits: for a person, an event or a timer. Its own clock then stands still.
 func (s State) Resting() bool { return len(s.Outstanding) == 0 }
 

@@ -62,7 +62,7 @@ func TestAnOpenGoalHasWorkPendingAndOldStatesNeverChange(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, string(before), string(after))
 
-			require.Equal(t, next.Ended() || next.Result.Outcome == contracts.Waiting, len(core.Pending(next)) == 0)
+			require.Equal(t, next.Ended() || next.Queued() || next.Result.Outcome == contracts.Waiting, len(core.Pending(next)) == 0)
 			require.LessOrEqual(t, len(core.Pending(next)), core.MaxOutstanding)
 			s = next
 		}
@@ -85,7 +85,7 @@ func TestTranscriptsHoldWithMessagesDuplicatedAndReordered(t *testing.T) {
 					require.Empty(t, core.Decide(s, in), "seed %d: a duplicate decided something", seed)
 				}
 				stray := messages[random.IntN(len(messages))]
-				stray.Now = in.Now
+				stray.Now, stray.Hold = in.Now, true
 				if stray.Answer == nil || stray.Answer.Reading != nil || !awaits(s, stray.Answer.Request) {
 					s = deliver(s, stray)
 				}

@@ -9,8 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/provider"
@@ -119,6 +123,9 @@ func (t *thinking) try(ctx context.Context, row provider.Provider, request provi
 	if request.MaxOutputTokens, err = afford(input, t.Body.Reserved, t.thought.Usage, price); err != nil {
 		return contracts.Message{}, contracts.Fail(contracts.ReasonBudget, err)
 	}
+	ctx, span := telemetry.Start(ctx, "chat "+request.Model, trace.SpanKindClient,
+		attribute.String("gen_ai.operation.name", "chat"), attribute.String("gen_ai.provider.name", row.Name), attribute.String("gen_ai.request.model", request.Model))
+	defer func() { telemetry.End(span, err) }()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	patience, received := time.Duration(t.spec.Options.StallTimeout), 0
@@ -141,6 +148,7 @@ func (t *thinking) try(ctx context.Context, row provider.Provider, request provi
 	if reply.Input+reply.Output <= 0 && (err == nil || received > 0) {
 		reply.Tokens = provider.Tokens{Input: input, Output: tokensIn(max(received, len(reply.Message.Text)))}
 	}
+	span.SetAttributes(attribute.Int64("gen_ai.usage.input_tokens", reply.Input), attribute.Int64("gen_ai.usage.output_tokens", reply.Output))
 	if t.thought.Usage = t.thought.Usage.Plus(usage(reply.Tokens, price)); err == nil {
 		t.thought.Usage.ModelCalls++
 	}

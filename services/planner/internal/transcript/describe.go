@@ -99,6 +99,8 @@ func describeWork(e contracts.Event) string {
 			moves = append(moves, move.Step+" "+string(move.State))
 		}
 		return "moved " + strings.Join(moves, ", ")
+	case e.Pushed != nil:
+		return "pushed " + e.Pushed.Branch + ": " + e.Pushed.Commit + e.Pushed.Error
 	case e.Paced != nil:
 		return map[bool]string{true: "resting", false: "working"}[e.Paced.Resting] + until(e.Paced.Until)
 	case e.Began != nil:

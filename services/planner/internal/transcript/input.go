@@ -17,18 +17,19 @@ import (
 // reader turns a transcript's commands into inputs:
 //
 //	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N rounds=N duty=D refused]
-//	                 [graph people review ask confirm branches=N replan=MODE]
+//	                 [graph people review ask confirm branches=N replan=MODE push=BRANCH hold]
 //	score needs CHECK... | review
 //	score VERDICT [energy=N targets=N outcome=O undirected]
 //	verify CHECK
 //	model [TOOL...]          a trailing ? marks malformed arguments
 //	model overflows | objects
 //	tool TREE [risky refused QUESTION]
+//	push COMMIT
 //	respond CHOICE
 //	fail JOB REASON
 //	propose TOOL JSON        the planning model's call
 //	step ID ACTION | event JSON
-//	again | cancel | tick DURATION | resume DURATION
+//	again | cancel | tick DURATION [hold] | resume DURATION
 //
 // With at=STEP or at=STEP/BRANCH, a reply is to the request that was made there.
 type reader struct {
@@ -63,7 +64,7 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 	case "again":
 		return r.last, nil
 	case "open":
-		in.Open = r.opened(args)
+		in.Open, in.Hold = r.opened(args), slices.Contains(args, "hold")
 	case "cancel":
 		in.Cancel = true
 	case "respond":
@@ -87,7 +88,7 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 	case "tick", "resume":
 		var gap time.Duration
 		gap, err = time.ParseDuration(args[0])
-		r.now, in.Resume = r.now.Add(gap), command == "resume"
+		r.now, in.Resume, in.Hold = r.now.Add(gap), command == "resume", slices.Contains(args, "hold")
 	case "fail":
 		in.Answer, err = answer(s, args[0], nil)
 		in.Answer.Failure = &contracts.Failure{Reason: contracts.Reason(args[1]), Message: "it broke"}
@@ -109,7 +110,7 @@ func (r *reader) opened(args words) *contracts.Opened {
 			Timeout: contracts.Duration(time.Hour), ApprovalTimeout: contracts.Duration(24 * time.Hour), MaxRounds: args.number("rounds", 0),
 			MaxBranches: args.number("branches", 0), MaxParallel: 4, MaxReplans: 2,
 		},
-		Ask: slices.Contains(args, "ask"), Confirm: slices.Contains(args, "confirm"),
+		Ask: slices.Contains(args, "ask"), Confirm: slices.Contains(args, "confirm"), Push: args.value("push"),
 	}
 	r.rules = plan.Rules{Spec: contracts.Spec{Goal: o.Goal, Options: contracts.Options{Replan: contracts.ReplanMode(args.value("replan"))}}}
 	r.rules.Domain.Search.Strategies = func(domain.Stuck) []contracts.Strategy {
@@ -152,6 +153,8 @@ func answer(s core.State, job string, args words) (*core.Answer, error) {
 	case args == nil:
 	case request.Measurement != nil:
 		a.Reading = &contracts.Reading{Evidence: blob}
+	case request.Delivery != nil:
+		a.Pushed = &contracts.Pushed{Commit: args[0]}
 	case request.Action != nil:
 		a.Effect = &contracts.Effect{Draft: contracts.Snapshot{Tree: args[0]}, Output: blob, Risky: slices.Contains(args, "risky"), Refused: slices.Contains(args, "refused")}
 		if kind := contracts.QuestionKind(args[len(args)-1]); slices.Contains([]contracts.QuestionKind{contracts.ApproveCall, contracts.ApproveChange, contracts.NeedAnswer}, kind) {

@@ -1,4 +1,5 @@
-package bus
+// Package embedded runs a NATS server inside this process.
+package embedded
 
 import (
 	"cmp"
@@ -33,7 +34,7 @@ func AddressFile(dir string) string { return filepath.Join(dir, "url") }
 // Hold locks a folder and starts a server that stores there. It returns
 // disk.ErrLocked if another server has the folder.
 func Hold(dir string) (*Server, error) {
-	release, err := disk.TryLock(lockFile(dir))
+	release, err := Lock(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +70,21 @@ func start(dir, token string) (*server.Server, error) {
 	return inner, nil
 }
 
+// Lock keeps every server out of a folder.
+func Lock(dir string) (release func(), err error) { return disk.TryLock(lockFile(dir)) }
+
+// Used reports whether a server has ever stored anything in a folder.
+func Used(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, server.JetStreamStoreDir))
+	return err == nil
+}
+
+// Erase removes all that servers have stored in a folder.
+func Erase(dir string) error { return os.RemoveAll(filepath.Join(dir, server.JetStreamStoreDir)) }
+
 // Held reports whether a server has the folder.
 func Held(dir string) bool {
-	release, err := disk.TryLock(lockFile(dir))
+	release, err := Lock(dir)
 	if err == nil {
 		release()
 	}

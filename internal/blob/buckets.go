@@ -1,0 +1,45 @@
+package blob
+
+import (
+	"context"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/pawl-dev/pawl/internal/bus"
+)
+
+const (
+	mainBucket    = "PAWL_BLOBS"
+	heldOutBucket = "PAWL_HIDDEN"
+)
+
+func bucketConfig(bucket string) jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name: "OBJ_" + bucket, Subjects: []string{"$O." + bucket + ".C.>", "$O." + bucket + ".M.>"},
+		Discard: jetstream.DiscardNew, AllowRollup: true, AllowDirect: true,
+	}
+}
+
+// InJetStream returns the cluster's store, and creates its buckets if they are missing.
+func InJetStream(ctx context.Context, js jetstream.JetStream) (Store, error) {
+	main, err := bus.EnsureStream(ctx, js, bucketConfig(mainBucket), nil)
+	if err != nil {
+		return Store{}, err
+	}
+	heldOut, err := bus.EnsureStream(ctx, js, bucketConfig(heldOutBucket), nil)
+	return Store{backing: objects{js, main, mainBucket}, apart: objects{js, heldOut, heldOutBucket}}, err
+}
+
+// Provision creates the buckets for users who do not trust one another. With a
+// rollup, any writer could empty a bucket; with a direct get, any reader could
+// have a blob of its own making sent to a subject that it may not publish on.
+func Provision(ctx context.Context, js jetstream.JetStream, replicas int) error {
+	for _, bucket := range []string{mainBucket, heldOutBucket} {
+		config := bucketConfig(bucket)
+		config.Replicas = replicas
+		if _, err := bus.EnsureStream(ctx, js, config, func(c *jetstream.StreamConfig) { c.AllowRollup, c.AllowDirect = false, false }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,25 @@
+package journal
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// CommitMessage describes a result's change.
+func CommitMessage(r contracts.Result) string {
+	lines := []string{clip.Line(r.Goal, 72), "", fmt.Sprintf("Pawl goal %s: %s.", r.ID, r.Outcome)}
+	for _, name := range r.Fixed {
+		lines = append(lines, "Fixed: "+name)
+	}
+	for _, name := range r.Witnesses {
+		lines = append(lines, "Witness: "+name)
+	}
+	for i, line := range lines {
+		lines[i] = strings.Join(strings.FieldsFunc(line, func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Bidi_Control) }), " ")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,47 @@
+package journal
+
+import (
+	"errors"
+	"time"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Tombstone returns nil unless s stands for a goal that has been removed.
+func (s Sealed) Tombstone() *contracts.Tombstone {
+	if len(s.Events) != 1 {
+		return nil
+	}
+	return s.Events[0].Removed
+}
+
+// Bury returns the tombstone of a goal that has ended.
+func Bury(records []Sealed, now time.Time) (Sealed, error) {
+	if len(records) == 0 {
+		return Sealed{}, errors.New("it has no records")
+	}
+	last := records[len(records)-1]
+	if last.Tombstone() != nil {
+		return last, nil
+	}
+	// Removal must not be a way to lose the signs of tampering.
+	r, err := Check(last.Goal, records)
+	if err != nil {
+		return Sealed{}, err
+	}
+	if r.Ended.IsZero() {
+		return Sealed{}, errors.New("it has not ended")
+	}
+	return last.Head().Seal(last.Goal, now.UTC(), []contracts.Event{{Removed: &contracts.Tombstone{
+		Submission: records[0].Submission(), Domain: contracts.DomainRef{ID: r.Domain, Version: r.DomainVersion},
+		Outcome: r.Outcome, Reason: r.Reason, Started: r.Started, Ended: r.Ended, Signature: r.Signature,
+	}}})
+}
+
+func epitaph(record Sealed) contracts.Result {
+	t := record.Tombstone()
+	r := Begin(contracts.Opened{ID: record.Goal, Domain: t.Domain}, t.Started)
+	r.Outcome, r.Reason, r.Ended, r.Signature, r.Removed, r.Head = t.Outcome, t.Reason, t.Ended, t.Signature, record.Time, record.Digest
+	r.Detail = "This goal was removed by pawl ledger gc, and only its outcome is kept."
+	return r
+}

@@ -1,0 +1,43 @@
+package planner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nats-io/nats.go"
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/planner/core"
+)
+
+// busPort is the driver's port on a real bus.
+type busPort struct{ *bus.Bus }
+
+func (p busPort) Ask(ctx context.Context, r core.Request) error {
+	switch {
+	case r.Prompt != nil:
+		return ask(ctx, p.Bus, contracts.Think, r, r.Prompt)
+	case r.Action != nil:
+		return ask(ctx, p.Bus, contracts.Act, r, r.Action)
+	case r.Measurement != nil:
+		return ask(ctx, p.Bus, contracts.Verify, r, r.Measurement)
+	case r.Delivery != nil:
+		return ask(ctx, p.Bus, contracts.Push, r, r.Delivery)
+	default:
+		return ask(ctx, p.Bus, contracts.Score, r, r.Case)
+	}
+}
+
+func ask[Q, R any](ctx context.Context, b *bus.Bus, job contracts.Job[Q, R], r core.Request, body *Q) error {
+	return bus.Ask(ctx, b, job, contracts.Request[Q]{Ref: r.Ref, Spec: r.Spec, Scope: r.Scope, Body: *body})
+}
+
+func (p busPort) Announce(ctx context.Context, result contracts.Result) error {
+	err := bus.Publish(ctx, p.Bus, contracts.Results, result)
+	if errors.Is(err, nats.ErrMaxPayload) && result.World != nil {
+		// The goal's log has it.
+		result.World = nil
+		return p.Announce(ctx, result)
+	}
+	return err
+}
