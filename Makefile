@@ -1,11 +1,15 @@
 GOLANGCI_LINT := v2.12.2
 GOPLS := v0.20.0
+NATS_CLI := v0.5.0
+PLAYWRIGHT := 1.64.1
 TOOLS := $(abspath .tools/bin)
 export PATH := $(PATH):$(TOOLS)
 PLATFORM ?= $(shell go env GOOS)-$(shell go env GOARCH)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
-.PHONY: demo build install test test-bus test-model eval-gate fuzz lint docs dist clean
+COMPOSE := docker compose -f deploy/compose.yaml $(if $(CLUSTER),-f deploy/compose.cluster.yaml)
+
+.PHONY: demo build install images up down test test-compose test-browser chaos test-bus test-model eval-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -16,11 +20,37 @@ build: ## Build bin/pawl
 install: ## Put pawl where go install puts programs
 	CGO_ENABLED=0 go install -trimpath -ldflags=-s ./cmd/pawl
 
+images: ## Build the images pawl-service and pawl-worker; IMAGE_FLAGS go to docker build
+	for target in service worker; do docker build $(IMAGE_FLAGS) -f deploy/Dockerfile --target $$target -t pawl-$$target . || exit; done
+
+up: images ## Start the stack; CLUSTER=1 gives it three NATS nodes
+	deploy/credentials
+	$(COMPOSE) up --detach --wait --remove-orphans
+	@echo "To send goals to it:  . deploy/client.env"
+	@echo "Dashboard:            http://$$($(COMPOSE) port ledger 9464)  (its token is in deploy/.env)"
+	@echo "Prometheus:           http://$$($(COMPOSE) port prometheus 9090)"
+	@echo "Jaeger:               http://$$($(COMPOSE) port jaeger 16686)"
+
+down: ## Stop the stack, and keep its data
+	$(COMPOSE) down --remove-orphans
+
 test: ## Run the tests; GOFLAGS=-race turns the race detector on
 	@mkdir -p .tools && : > .tools/skips
 	@command -v gopls >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install golang.org/x/tools/gopls@$(GOPLS) || true
 	PAWL_TEST_SKIPS=$(abspath .tools/skips) go test -count=1 -parallel=4 -timeout=20m ./...
 	@sort -u .tools/skips | sed 's/.*/Skipped the tests that need &, which is missing or cannot be set up here./'
+
+test-compose: images ## Try a stack of its own, end to end; CLUSTER=1 tries the three-node one
+	@command -v nats >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install github.com/nats-io/natscli/nats@$(NATS_CLI)
+	cd deploy && go test -v -timeout=20m -run TestCompose -compose=$(if $(CLUSTER),cluster,single)
+
+test-browser: ## Use the dashboard in Chromium, and leave screenshots in .tools/screenshots
+	@test -d .tools/node_modules/playwright-core || npm install --prefix .tools --no-audit --no-fund playwright-core@$(PLAYWRIGHT)
+	cd cmd/pawl && go test -v -run TestTheDashboardInABrowser -browser
+
+SEED ?= 1
+chaos: ## Run 200 goals while services and NATS nodes are killed at random; SEED chooses how
+	cd cmd/pawl && go test -v -timeout=1h -run TestChaos -chaos.goals=200 -chaos.seed=$(SEED)
 
 test-bus: ## Run the bus's conformance suite at full length
 	go test -count=1 ./internal/bus/pubsub -long

@@ -73,6 +73,7 @@ func TestStepsThatPassAloneAndFailTogetherAreRepaired(t *testing.T) {
 	assert.Equal(t, contracts.Verified, r.Outcome)
 	assert.Contains(t, told(model), "sheaf_inconsistency")
 	assert.Contains(t, told(model), "ann is taken twice")
+	u.pawl(0, "ledger", "replay")
 	assert.Equal(t, names.With(fixture.Files{"a.txt": "ann\n", "b.txt": "bob\n", "c.txt": "cleo\n"}), fixture.Read(t, u.dir))
 	u.pawl(0, "ledger", "verify")
 }

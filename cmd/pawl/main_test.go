@@ -36,6 +36,9 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "tracker" {
 		serveTracker()
 	}
+	if os.Args[0] == "nats-node" {
+		serveNATS()
+	}
 	var err error
 	if sharedCache, err = filepath.Abs(filepath.Join("..", "..", ".tools", "cache")); err != nil {
 		panic(err)
@@ -100,12 +103,22 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
+// with returns the same user with more variables.
+func (u *user) with(env ...string) *user {
+	return &user{t: u.t, home: u.home, dir: u.dir, env: slices.Concat(u.env, env)}
+}
+
 func (u *user) start(args ...string) *process {
+	u.t.Helper()
+	return u.startAs("pawl", args...)
+}
+
+func (u *user) startAs(program string, args ...string) *process {
 	u.t.Helper()
 	self, err := os.Executable()
 	require.NoError(u.t, err)
 	p := &process{Cmd: exec.CommandContext(u.t.Context(), self, args...), t: u.t}
-	p.Args[0], p.Dir, p.Env, p.Stdout, p.Stderr = "pawl", u.dir, u.env, &p.stdout, &p.stderr
+	p.Args[0], p.Dir, p.Env, p.Stdout, p.Stderr = program, u.dir, u.env, &p.stdout, &p.stderr
 	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(u.t, p.Start())
 	p.wait = sync.OnceValue(func() int {

@@ -13,8 +13,11 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
+	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/config"
@@ -125,7 +128,13 @@ func coded(code int, err error) error {
 	return exit{code, err}
 }
 
-func usage(err error) error { return coded(exitUsage, err) }
+// usage blames the user for an error, unless that is the bus's or the disk's.
+func usage(err error) error {
+	if errors.Is(err, persist.ErrFull) || errors.Is(err, persist.ErrUnavailable) || errors.Is(err, syscall.ENOSPC) {
+		return coded(exitEnvironment, err)
+	}
+	return coded(exitUsage, err)
+}
 
 // action makes a command of a function. Its errors are the environment's unless it says otherwise.
 func action(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
@@ -182,7 +191,7 @@ func (a *app) stack() (s stack.Stack, err error) {
 }
 
 // connected makes a command of a function that works on goals.
-func (a *app) connected(do func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) connected(do func(ctx context.Context, c *client.Client, args []string) error, options ...nats.Option) func(*cobra.Command, []string) error {
 	return action(func(ctx context.Context, args []string) error {
 		s, err := a.stack()
 		if err != nil {
@@ -196,7 +205,7 @@ func (a *app) connected(do func(ctx context.Context, c *client.Client, args []st
 		defer flush()
 		var c *client.Client
 		if url := os.Getenv(busVariable); url != "" {
-			c, err = client.Cluster(ctx, s, url, log)
+			c, err = client.Cluster(ctx, s, url, append(options, bus.Telling(log))...)
 		} else {
 			c, err = client.Local(ctx, s, a.dirs.Home, log)
 		}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"log/slog"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
@@ -16,8 +16,8 @@ import (
 )
 
 // Cluster returns a client of the services on a NATS server.
-func Cluster(ctx context.Context, s stack.Stack, url string, log *slog.Logger) (*Client, error) {
-	conn, err := bus.Dial(url, bus.Telling(log))
+func Cluster(ctx context.Context, s stack.Stack, url string, options ...nats.Option) (*Client, error) {
+	conn, err := bus.Dial(url, options...)
 	if err != nil {
 		return nil, err
 	}

@@ -79,7 +79,10 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 	if m.Check == nil {
 		evidence.Diff, err = s.diff(ctx, goal, tree)
 	} else {
-		err = s.measure(ctx, goal, tree, m, &evidence)
+		stalled := watchForStalls()
+		if err = s.measure(ctx, goal, tree, m, &evidence); stalled() && evidence.Interrupted != "" {
+			err = errStalled
+		}
 	}
 	if err := cmp.Or(s.Worker.Fit(), err); err != nil {
 		return contracts.Reading{}, err
