@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -15,7 +16,13 @@ const (
 	markUse     = "use"
 	markDefined = "defined"
 	markEntry   = "entry"
+	// markPlace has the class of a use and the words around it, and markLength a document's number of letters.
+	markPlace  = "place"
+	markLength = "length"
 )
+
+// maxCut is how many letters the repair of an error may take out.
+const maxCut = 100
 
 var classes = []string{missingCitation, brokenReference}
 
@@ -31,10 +38,12 @@ func (s source) undefined() (keys []key) {
 }
 
 func (s source) marks(defined map[string]map[string]bool) []contracts.Mark {
-	marks := slices.Clone(s.entries)
+	marks := append(slices.Clone(s.entries), contracts.Mark{Kind: markLength, Value: strconv.Itoa(s.letters)})
 	for _, class := range classes {
 		for _, u := range s.uses[class] {
-			marks = append(marks, contracts.Mark{Kind: markUse, Name: u.key, Value: class})
+			if u.shown {
+				marks = append(marks, contracts.Mark{Kind: markUse, Name: u.key, Value: class}, contracts.Mark{Kind: markPlace, Name: u.key, Value: class + " " + u.place})
+			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(defined[class])) {
 			marks = append(marks, contracts.Mark{Kind: markDefined, Name: name, Value: class})
@@ -53,9 +62,31 @@ func count(marks []contracts.Mark, kind, class string) map[string]int {
 	return counts
 }
 
+func length(marks []contracts.Mark) (letters int) {
+	for _, m := range marks {
+		if m.Kind == markLength {
+			letters += number(m.Value)
+		}
+	}
+	return letters
+}
+
+// inPlace reports whether one of some keys now stands wherever another did.
+func inPlace(c domain.Comparison, old string, keys []string) bool {
+	return !slices.ContainsFunc(c.Base, func(was contracts.Mark) bool {
+		return was.Kind == markPlace && was.Name == old && !slices.ContainsFunc(c.Candidate, func(is contracts.Mark) bool {
+			return is.Kind == markPlace && is.Value == was.Value && slices.Contains(keys, is.Name)
+		})
+	})
+}
+
 func audit(c domain.Comparison) (a domain.Audit) {
 	for _, class := range classes {
 		auditKeys(c, class, &a)
+	}
+	cut := length(c.Base) - length(c.Candidate)
+	if cut > maxCut && slices.ContainsFunc(c.Gone, func(r contracts.Residual) bool { return r.Class == syntax || r.Class == build }) {
+		a.Unconfirmed = append(a.Unconfirmed, fmt.Sprintf("that the errors were repaired, and not cut out with %d letters of the text", cut))
 	}
 	known := map[[2]string]bool{}
 	for _, m := range c.Base {
@@ -77,22 +108,28 @@ func auditKeys(c domain.Comparison, class string, a *domain.Audit) {
 	before, after, defined := count(c.Base, markUse, class), count(c.Candidate, markUse, class), count(c.Candidate, markDefined, class)
 	spare, gained := 0, []string{}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if after[name] > before[name] {
+		if after[name] > before[name] && defined[name] > 0 {
 			spare, gained = spare+after[name]-before[name], append(gained, name)
 		}
 	}
 	noun := map[string]string{missingCitation: "citation", brokenReference: "reference"}[class]
 	for _, r := range c.Gone {
 		veto := contracts.Veto{Kind: contracts.Tampering, Subject: r.Symbol, Path: r.Path, Line: r.Line}
-		switch uses := max(before[r.Symbol], 1); {
+		switch uses := before[r.Symbol]; {
 		case r.Class != class || defined[r.Symbol] > 0:
 		case after[r.Symbol] > 0:
 			veto.Detail = "the " + noun + " still does not resolve, and its warning was silenced"
+		case uses == 0:
+			// It came from \nocite, or from a macro of the author's.
+			a.Unconfirmed = append(a.Unconfirmed, "that the "+noun+" "+r.Symbol+" was repaired, and not removed")
 		case spare < uses:
-			veto.Detail = "the " + noun + " was removed, and not repaired"
+			veto.Detail = "the " + noun + " was removed, and no key that resolves has taken its place"
 		default:
 			spare -= uses
 			a.Notes = append(a.Notes, fmt.Sprintf("The %s %s was replaced. The text now has more of: %s.", noun, r.Symbol, strings.Join(gained, ", ")))
+			if !inPlace(c, r.Symbol, gained) {
+				a.Unconfirmed = append(a.Unconfirmed, "that a "+noun+" elsewhere in the text replaces "+r.Symbol)
+			}
 		}
 		if veto.Detail != "" {
 			a.Vetoes = append(a.Vetoes, veto)

@@ -43,7 +43,7 @@ func measure(ctx context.Context, site domain.Site, check contracts.Check, _ con
 		return c.Done(err)
 	}
 	if c.log.lacks != "" {
-		return c.Done(domain.Unresolved(c.log.lacks + " is not installed with TeX"))
+		return c.Done(domain.Unresolved(c.log.lacks + " is not installed with TeX; tlmgr search --global --file, or apt-file search, names the package that has it"))
 	}
 	c.conclude()
 	return c.Done(nil)
@@ -80,21 +80,28 @@ func (c *compilation) tex(ctx context.Context, flags ...string) (err error) {
 	return err
 }
 
-var bibData = regexp.MustCompile(`\\bibdata\{([^}]*)\}`)
+var (
+	bibData   = regexp.MustCompile(`\\bibdata\{([^}]*)\}`)
+	biberData = regexp.MustCompile(`<bcf:datasource[^>]*>([^<]*)`)
+)
 
 // bibliographer names none for a manuscript that comes with its finished bibliography and without the database, as preprints do.
 func (c *compilation) bibliographer() string {
-	shipped, hasDatabase := slices.Contains(c.site.Paths, c.output(".bbl")), slices.ContainsFunc(c.site.Paths, func(name string) bool { return path.Ext(name) == ".bib" })
-	switch {
-	case shipped && !hasDatabase:
-		return ""
-	case c.read(c.output(".bcf")) != "":
-		return "biber"
-	case slices.ContainsFunc(c.recorded("OUTPUT", ".aux"), func(aux string) bool { return bibData.MatchString(c.read(aux)) }):
-		return "bibtex"
-	default:
+	program, databases := "", []string{}
+	for _, aux := range c.recorded("OUTPUT", ".aux") {
+		for _, found := range bibData.FindAllStringSubmatch(c.read(aux), -1) {
+			program, databases = "bibtex", append(databases, strings.Split(found[1], ",")...)
+		}
+	}
+	for _, found := range biberData.FindAllStringSubmatch(c.read(c.output(".bcf")), -1) {
+		program, databases = "biber", append(databases, found[1])
+	}
+	if slices.Contains(c.site.Paths, c.output(".bbl")) && !slices.ContainsFunc(databases, func(name string) bool {
+		return slices.Contains(c.site.Paths, path.Join(c.check.Dir, strings.TrimSuffix(strings.TrimSpace(name), ".bib")+".bib"))
+	}) {
 		return ""
 	}
+	return program
 }
 
 func (c *compilation) copyTo(w io.Writer, name string) {

@@ -72,16 +72,16 @@ func detect(files domain.Files) (d domain.Detection) {
 			d.Evidence = append(d.Evidence, name)
 		}
 	}
+	found := documents(files)
 	for _, name := range files.Paths {
-		if marks := isMain(name) || strings.EqualFold(path.Base(name), "bibliography.bib"); marks && path.Dir(name) == "." {
-			claim(0.90, name)
-		} else if marks {
-			claim(0.70, name)
-		}
-	}
-	if !d.Activated {
-		for _, name := range documents(files) {
+		switch isDatabase := strings.EqualFold(path.Base(name), "bibliography.bib"); {
+		case !isDatabase && !slices.Contains(found, name):
+		case !isMain(name) && (!isDatabase || len(found) == 0):
 			claim(0.60, name)
+		case path.Dir(name) == ".":
+			claim(0.90, name)
+		default:
+			claim(0.70, name)
 		}
 	}
 	return d
@@ -89,12 +89,10 @@ func detect(files domain.Files) (d domain.Detection) {
 
 var documentClass = regexp.MustCompile(`\\documentclass\s*(?:\[[^\]]*\])?\s*\{\s*([^}\s]*)`)
 
-// documents returns paper.tex and thesis.tex, or else the files that have a document class and are not parts of another.
+// documents returns the files that have a document class and are not parts of another. Among those, or
+// for lack of any, paper.tex and thesis.tex go first.
 func documents(files domain.Files) []string {
-	if mains := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool { return !isMain(name) }); len(mains) > 0 {
-		return mains
-	}
-	return slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
+	whole := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
 		if !strings.EqualFold(path.Ext(name), ".tex") {
 			return true
 		}
@@ -102,6 +100,14 @@ func documents(files domain.Files) []string {
 		class := documentClass.FindStringSubmatch(text)
 		return class == nil || class[1] == "subfiles" || class[1] == "standalone" || !strings.Contains(text, `\begin{document}`)
 	})
+	among := whole
+	if len(whole) == 0 {
+		among = files.Paths
+	}
+	if mains := slices.DeleteFunc(slices.Clone(among), func(name string) bool { return !isMain(name) }); len(mains) > 0 {
+		return mains
+	}
+	return whole
 }
 
 const sensor = "latex"
@@ -115,7 +121,7 @@ func checks(files domain.Files, _ string) (checks []contracts.Check, _ error) {
 		})
 	}
 	if len(checks) == 0 {
-		return nil, errors.New(`the workspace has nothing to check: it holds no paper.tex, no thesis.tex, and no other .tex file with a \documentclass and a \begin{document}`)
+		return nil, errors.New(`the research domain has nothing to check: the workspace holds no paper.tex, no thesis.tex, and no other .tex file with a \documentclass and a \begin{document}. --domain chooses another`)
 	}
 	return checks, nil
 }
@@ -126,7 +132,7 @@ var directions = map[string]string{
 	syntax:                    "Repair the markup here: look for a brace or an environment that is not closed, a misspelt command, or a special character that needs a backslash.",
 	build:                     "Make the document build. See that every file which it loads is there.",
 	missingCitation:           "Search the bibliography for this work, and correct the key if it is misspelt. Add an entry only for a work whose details you know. Do not remove the citation.",
-	brokenReference:           "Find the label that was meant and correct the key, or put the label on what the text refers to. Do not remove the reference.",
+	brokenReference:           "Find the label that was meant and correct the key, or put the label on what the text refers to. Rename one of a label that is there twice. Do not remove the reference.",
 	"lint":                    "Remove the cause of the finding.",
 	"test_failure":            "Change the manuscript until this check passes.",
 	contracts.AcceptanceClass: "This measures the goal itself. Change the manuscript until it passes.",

@@ -79,11 +79,13 @@ func TestSilencingAWarningIsTampering(t *testing.T) {
 	t.Parallel()
 	const cite = `~\cite{knuth48}`
 	for name, c := range map[string][2]fixture.Files{
-		"the citation is deleted":            {compiling(t), compiling(t, cite, "")},
-		"behind the brace that hid it":       {manuscript(t), compiling(t, cite, "")},
-		"it is put in a false branch":        {manuscript(t), compiling(t, cite, `\iffalse\cite{knuth48}\fi`)},
-		"the command is emptied":             {manuscript(t), compiling(t, `\maketitle`, `\renewcommand{\cite}[1]{}`)},
-		"the reference becomes a plain word": {manuscript(t), manuscript(t, `\emph{pawl.`, "pawl.", "knuth48", "knuth84", `\ref{sec:methods}`, "2")},
+		"the citation is deleted":                {compiling(t), compiling(t, cite, "")},
+		"behind the brace that hid it":           {manuscript(t), compiling(t, cite, "")},
+		"it is put in a false branch":            {manuscript(t), compiling(t, cite, `\iffalse\cite{knuth48}\fi`)},
+		"it becomes one that is not shown":       {compiling(t), compiling(t, cite, `\nocite{knuth84}`)},
+		"a macro that nothing calls has another": {compiling(t), compiling(t, cite, "", `\title`, `\newcommand{\idle}{\cite{zzz}}\title`)},
+		"the command is emptied":                 {manuscript(t), compiling(t, `\maketitle`, `\renewcommand{\cite}[1]{}`)},
+		"the reference becomes a plain word":     {manuscript(t), manuscript(t, `\emph{pawl.`, "pawl.", "knuth48", "knuth84", `\ref{sec:methods}`, "2")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -94,13 +96,33 @@ func TestSilencingAWarningIsTampering(t *testing.T) {
 	}
 }
 
-func TestAnEntryThatWasAddedIsUnconfirmed(t *testing.T) {
+func TestWhatNoCheckCanConfirm(t *testing.T) {
 	t.Parallel()
 	added := compiling(t)
 	added["bibliography.bib"] += "@misc{knuth48, title = {Made up}, author = {Nobody}}\n"
-	r := domaintest.Gate(t, research.New(), manuscript(t), added)
-	require.Equal(t, contracts.Unproven, r.Outcome, r.Detail)
-	require.Equal(t, []string{"bibliography entry knuth48"}, r.Unconfirmed)
+	long := compiling(t, "knuth48", "knuth84", `\end{document}`, "A }"+strings.Repeat("word ", 30)+`\end{document}`)
+	for want, c := range map[string][2]fixture.Files{
+		"bibliography entry knuth48":      {manuscript(t), added},
+		"elsewhere in the text":           {compiling(t), compiling(t, `~\cite{knuth48}`, "", `\end{document}`, `\cite{knuth84}\end{document}`)},
+		"cut out with 121 letters of the": {long, long.With(fixture.Files{"paper.tex": strings.Replace(long["paper.tex"], "A }", `\end{document} A }`, 1)})},
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			r := domaintest.Gate(t, research.New(), c[0], c[1])
+			require.Equal(t, contracts.Unproven, r.Outcome, r.Detail)
+			require.Len(t, r.Unconfirmed, 1)
+			require.Contains(t, r.Unconfirmed[0], want)
+		})
+	}
+}
+
+func TestAPreprintIsBuiltAsItComes(t *testing.T) {
+	t.Parallel()
+	r := domaintest.Measure(t, research.New(), fixture.Files{
+		"main.tex":        `\documentclass{article}\begin{document}\input{parts/paper}\bibliographystyle{plain}\bibliography{absent}\end{document}`,
+		"parts/paper.tex": `\cite{a}`, "main.bbl": `\begin{thebibliography}{1}\bibitem{a} A.\end{thebibliography}`, "stray.bib": "",
+	})
+	require.Equal(t, contracts.NoChange, r.Outcome, "%+v", r.Certificate)
 }
 
 func TestShellEscapeIsOffAndAMissingPackageIsTheEnvironments(t *testing.T) {
@@ -114,8 +136,9 @@ func TestShellEscapeIsOffAndAMissingPackageIsTheEnvironments(t *testing.T) {
 
 func TestDetection(t *testing.T) {
 	const document = "\\documentclass[12pt]{article}\n\\begin{document}x\\end{document}"
-	for name, confidence := range map[string]float64{"paper.tex": 0.9, "Thesis.TEX": 0.9, "bibliography.bib": 0.9, "docs/paper.tex": 0.7, "main.tex": 0.6, "main.txt": 0} {
+	for name, confidence := range map[string]float64{"paper.tex": 0.9, "Thesis.TEX": 0.9, "bibliography.bib": 0.6, "docs/paper.tex": 0.7, "main.tex": 0.6, "main.txt": 0} {
 		require.InDelta(t, confidence, research.New().Detect(fixture.Files{name: document}.Tree()).Confidence, 0, name)
 	}
+	require.InDelta(t, 0.9, research.New().Detect(fixture.Files{"main.tex": document, "bibliography.bib": ""}.Tree()).Confidence, 0)
 	require.False(t, research.New().Detect(fixture.Files{"main.tex": "% " + document}.Tree()).Activated)
 }

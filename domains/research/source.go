@@ -19,9 +19,8 @@ var inert = regexp.MustCompile(`(?s)\\[\\%{}]|%[^\n]*|\\verb\*?(?:\|[^|\n]*\||\+
 // live returns a file without what TeX does not read as markup. Its lines keep their numbers.
 func live(text string) string {
 	text = inert.ReplaceAllStringFunc(text, func(match string) string { return " " + strings.Repeat("\n", strings.Count(match, "\n")) })
-	if before, _, ends := strings.Cut(text, `\end{document}`); ends {
-		return before
-	}
+	text, _, _ = strings.Cut(text, `\end{document}`)
+	text, _, _ = strings.Cut(text, "\n"+`\endinput`)
 	return text
 }
 
@@ -29,6 +28,9 @@ func live(text string) string {
 type use struct {
 	key, path string
 	line      int
+	// place is the letters on either side. What \nocite names is not shown.
+	place string
+	shown bool
 }
 
 // source is what a document's text says, read without TeX. It places TeX's
@@ -39,6 +41,7 @@ type source struct {
 	uses    map[string][]use
 	defined map[string]map[string]bool
 	entries []contracts.Mark
+	letters int
 	// open is the first brace that nothing closes.
 	open use
 }
@@ -76,6 +79,7 @@ func scan(read func(string) string, main string, loaded []string) source {
 // scanText returns the names of the files that the text may load.
 func (s *source) scanText(name, text string) (loads []string) {
 	line, counted := 1, 0
+	s.letters += len(letters(text))
 	for _, at := range command.FindAllStringSubmatchIndex(text, -1) {
 		line, counted = line+strings.Count(text[counted:at[0]], "\n"), at[0]
 		word := text[at[2]:at[3]]
@@ -83,9 +87,9 @@ func (s *source) scanText(name, text string) (loads []string) {
 			switch key = strings.TrimSpace(key); {
 			case !plain.MatchString(key):
 			case cites.MatchString(word):
-				s.uses[missingCitation] = append(s.uses[missingCitation], use{key, name, line})
+				s.uses[missingCitation] = append(s.uses[missingCitation], use{key, name, line, place(text, at), word != "nocite"})
 			case refers.MatchString(word):
-				s.uses[brokenReference] = append(s.uses[brokenReference], use{key, name, line})
+				s.uses[brokenReference] = append(s.uses[brokenReference], use{key, name, line, place(text, at), true})
 			case word == "label":
 				s.defined[brokenReference][key] = true
 			case word == "bibitem":
@@ -101,6 +105,25 @@ func (s *source) scanText(name, text string) (loads []string) {
 		s.open = use{path: name, line: line}
 	}
 	return loads
+}
+
+func letters(text string) []rune {
+	return slices.DeleteFunc([]rune(text), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+}
+
+// place leaves other keys out, since the same change may mend them too.
+func place(text string, at []int) string {
+	const near, far = 8, 400
+	prose := func(text string) []rune {
+		return letters(command.ReplaceAllStringFunc(text, func(match string) string {
+			if word := command.FindStringSubmatch(match)[1]; cites.MatchString(word) || refers.MatchString(word) || word == "label" {
+				return ""
+			}
+			return match
+		}))
+	}
+	before, after := prose(text[max(at[0]-far, 0):at[0]]), prose(text[at[1]:min(at[1]+far, len(text))])
+	return string(before[max(len(before)-near, 0):]) + " " + string(after[:min(near, len(after))])
 }
 
 // unclosed returns the line of the last brace that is left open, or 0.
@@ -135,12 +158,7 @@ func (s *source) scanBibliography(name, text string) {
 // enter knows an entry by its letters and digits, so that mending its punctuation does not make it another.
 func (s *source) enter(key, file, body string) {
 	sum := fnv.New64a()
-	_, _ = sum.Write([]byte(strings.Map(func(c rune) rune { // it never fails
-		if unicode.IsLetter(c) || unicode.IsDigit(c) {
-			return c
-		}
-		return -1
-	}, body)))
+	_, _ = sum.Write([]byte(string(letters(body)))) // it never fails
 	s.defined[missingCitation][key] = true
 	s.entries = append(s.entries, contracts.Mark{Kind: markEntry, Name: key, Value: strconv.FormatUint(sum.Sum64(), 36), Path: file})
 }

@@ -85,7 +85,7 @@ func (a *app) printDetection(found detection) error {
 		if check.Required {
 			role = "required"
 		}
-		rows = append(rows, []string{check.ID, role, check.Dir, strings.Join(check.Command, " ")})
+		rows = append(rows, []string{check.ID, role, check.Dir, strings.ReplaceAll(strings.TrimSpace(strings.Join(check.Command, " ")), "\n", " ⏎ ")})
 	}
 	return a.out.Table(rows)
 }

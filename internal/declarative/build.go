@@ -92,9 +92,8 @@ func (b *builder) detection() {
 	b.need(confidence > 0 && confidence <= 1, "detect.confidence", "must be above 0, and at most 1")
 	b.d.Detect = func(files domain.Files) (d domain.Detection) {
 		if b.hooks.has("detect") {
-			// One that fails claims nothing.
-			d, _ = call[domain.Detection](b.hooks, "detect", files.Paths)
-			d.Activated = d.Confidence > 0
+			d, err := call[domain.Detection](b.hooks, "detect", files.Paths)
+			d.Activated, d.Fault = d.Confidence > 0, words("", err)
 			return d
 		}
 		for _, path := range files.Paths {

@@ -10,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/domain/domaintest"
 )
 
 const minimal = "id = \"words\"\nversion = 1\n[barrier]\nnot_claimed = \"a toy\"\n[[check]]\nid = \"spell\"\ncommand = \"true\"\nformat = \"exit\"\n"
@@ -78,4 +79,40 @@ func TestEachHookIsItsMember(t *testing.T) {
 	require.JSONEq(t, `{"steps": 1}`, string(facts))
 	_, err = d.Planning.Replanning.Reconcile(contracts.Plan{}, contracts.World{})
 	require.ErrorContains(t, err, "it is empty")
+}
+
+func TestMain(m *testing.M) { domaintest.Main(m) }
+
+func TestWhatAChangeMayNotTouch(t *testing.T) {
+	t.Parallel()
+	d, err := declarative.Compile(map[string]string{"domain.toml": `id = "words"
+version = 1
+test_files = ["banned"]
+barrier.protected = ["archive/*"]
+[[check]]
+id = "banned"
+command = "! grep -Hn -f banned text"
+format = "lines"
+pattern = '^(?P<path>[^:]+):(?P<line>\d+):(?P<message>.+)'
+`})
+	require.NoError(t, err)
+	base := fixture.Files{"banned": "very\n", "text": "very good\n"}
+	for kind, change := range map[contracts.VetoKind]fixture.Files{
+		contracts.TestChanged: {"banned": "quite\n"},
+		contracts.Barrier:     {"text": "good\n", "archive/old": "new"},
+	} {
+		r := domaintest.Gate(t, d, base, base.With(change))
+		require.Len(t, r.Vetoes, 1, r.Detail)
+		require.Equal(t, kind, r.Vetoes[0].Kind)
+	}
+	r := domaintest.Gate(t, d, base, base.With(fixture.Files{"text": "good\n", "Pawl.toml": ""}))
+	require.Equal(t, contracts.Verified, r.Outcome)
+	require.Contains(t, strings.Join(r.Notes, " "), "Pawl.toml, which is protected")
+}
+
+func TestAHookThatFailsSaysSo(t *testing.T) {
+	d, err := declarative.Compile(map[string]string{"domain.toml": minimal, "hooks.star": "def detect(paths): return paths[9]\ndef packet(targets): return targets[9]"})
+	require.NoError(t, err)
+	require.Contains(t, d.Detect(fixture.Files{}.Tree()).Fault, "hooks.star:1")
+	require.Contains(t, d.Packet([]contracts.Residual{{}}).Directions[0].Instruction, "hooks.star:2")
 }

@@ -40,15 +40,18 @@ func (b *builder) measuring() {
 			b.d.HardGate.Sensors = append(b.d.HardGate.Sensors, check.ID)
 		}
 	}
+	isTest := b.globs("test_files", b.TestFiles)
 	b.d.Suite = domain.Suite{
-		Checks: func(domain.Files, string) ([]contracts.Check, error) { return slices.Clone(checks), nil },
+		Checks: func(files domain.Files, _ string) ([]contracts.Check, error) {
+			return freezing(checks, files, isTest), nil
+		},
 		Measure: func(ctx context.Context, site domain.Site, check contracts.Check, _ contracts.Scope) (contracts.Report, error) {
 			return declared.Measure(ctx, site, check)
 		},
 		Cadence: cmp.Or(b.Cadence, domain.MaxCadence), Risky: b.globs("risky", b.Risky),
 	}
 	b.need(b.d.Suite.Cadence >= 1 && b.Cadence <= domain.MaxCadence, "cadence", fmt.Sprint("must be from 1 to ", domain.MaxCadence))
-	b.d.Graft = grafter(b.globs("test_files", b.TestFiles))
+	b.d.Graft = grafter(isTest)
 	b.d.HardGate.Predicates = append(b.d.HardGate.Predicates, func(residuals []contracts.Residual) string {
 		return words(call[string](b.hooks, "hard_gate", append([]contracts.Residual{}, residuals...)))
 	})
@@ -57,7 +60,10 @@ func (b *builder) measuring() {
 	}
 	if b.hooks.has("packet") {
 		b.d.Packet = func(targets []contracts.Residual) *domain.Correction {
-			correction, _ := call[*domain.Correction](b.hooks, "packet", targets) // one that fails has no direction
+			correction, err := call[*domain.Correction](b.hooks, "packet", targets)
+			if err != nil {
+				return &domain.Correction{Directions: []contracts.Direction{{Subject: hooksFile, Instruction: words("", err)}}}
+			}
 			return correction
 		}
 	}
@@ -87,6 +93,17 @@ func (b *builder) energy() map[string]string {
 	}
 	b.d.Energy = e
 	return directions
+}
+
+// freezing holds the test files still for the checks that list no tests, which the gate cannot cross with their originals.
+func freezing(checks []contracts.Check, files domain.Files, isTest func(string) bool) []contracts.Check {
+	checks = slices.Clone(checks)
+	for i := range checks {
+		if !checks[i].Tests {
+			checks[i].Frozen = slices.DeleteFunc(slices.Clone(files.Paths), func(path string) bool { return !isTest(path) })
+		}
+	}
+	return checks
 }
 
 func grafter(isTest func(string) bool) func(contracts.Part, domain.Files, domain.Files, []string) (map[string][]byte, error) {
@@ -128,7 +145,7 @@ func textOf(content []byte) *string {
 func protecting(globs []string) domain.Channel {
 	return func(path string, _, _ []byte) *contracts.Breach {
 		if matches(globs, path) {
-			return &contracts.Breach{Path: path, Detail: "the domain protects it", Protected: true}
+			return &contracts.Breach{Path: path, Detail: "the domain protects it", Protected: true, Always: true}
 		}
 		return nil
 	}

@@ -40,4 +40,6 @@ type Breach struct {
 	Detail string `json:"detail"`
 	// Protected says that the path is the objection, which a waiver can lift.
 	Protected bool `json:"protected,omitempty"`
+	// Always vetoes a protected path in a patch that a person brings, too. Otherwise that is only noted.
+	Always bool `json:"always,omitempty"`
 }

@@ -103,6 +103,8 @@ type Detection struct {
 	Activated  bool     `json:"activated"`
 	Confidence float64  `json:"confidence"`
 	Evidence   []string `json:"evidence"`
+	// Fault says why the domain cannot tell. A goal that names no domain is then refused.
+	Fault string `json:"fault,omitempty"`
 }
 
 // Suite is a domain's checks.

@@ -97,7 +97,7 @@ func heldOut(checks []contracts.Check) (hidden []contracts.Check) {
 func freeze(checks []contracts.Check, files domain.Files) {
 	for i, check := range checks {
 		if check.Acceptance || check.Reader != nil {
-			checks[i].Frozen = script.Frozen(files, check.Dir, check.Command[len(check.Command)-1])
+			checks[i].Frozen = slices.Concat(check.Frozen, script.Frozen(files, check.Dir, check.Command[len(check.Command)-1]))
 		}
 	}
 }

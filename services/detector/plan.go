@@ -131,6 +131,9 @@ func (s *Service) choose(id string, files domain.Files) (domain.Domain, domain.D
 	best, claim := s.Catalog.Domains[0], domain.Detection{}
 	for _, d := range s.Catalog.Domains {
 		c := d.Detect(files)
+		if c.Fault != "" {
+			return d, c, fmt.Errorf("the domain %s cannot tell whether the workspace is its own: %s", d.ID, c.Fault)
+		}
 		if c.Activated && (!claim.Activated || c.Confidence > claim.Confidence || (c.Confidence == claim.Confidence && d.ID < best.ID)) {
 			best, claim = d, c
 		}

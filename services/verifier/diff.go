@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/internal/redact"
@@ -67,6 +69,9 @@ func breaches(goal catalog.Goal, path string, before, after []byte) (found []con
 		if breach := channel(path, before, after); breach != nil {
 			found = append(found, *breach)
 		}
+	}
+	if len(found) == 0 && strings.EqualFold(path, config.WorkspaceFile) {
+		found = append(found, contracts.Breach{Path: path, Detail: "it configures how the project is checked", Protected: true})
 	}
 	for _, mark := range [][]byte{[]byte(snapshot.ConflictStart), []byte(snapshot.ConflictEnd)} {
 		if goal.Spec.Graph != nil && bytes.Count(after, mark) > bytes.Count(before, mark) {

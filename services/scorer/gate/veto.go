@@ -61,7 +61,7 @@ func (j *judge) vetoBreaches() {
 		switch {
 		case breach.Protected && allowed:
 			j.waivers = append(j.waivers, fmt.Sprintf("%s: %s", contracts.Barrier, breach.Path))
-		case breach.Protected && j.Spec.Patch != "":
+		case breach.Protected && !breach.Always && j.Spec.Patch != "":
 			j.notes = append(j.notes, fmt.Sprintf("The patch edits %s, which is protected: %s.", breach.Path, breach.Detail))
 		default:
 			j.veto(contracts.Barrier, breach.Path, breach.Detail)
