@@ -90,11 +90,11 @@ func TestAFullDiskKeepsTheGoal(t *testing.T) {
 	require.NoError(t, err)
 	// The check fills the disk on the base, where its failure would be taken for the code's.
 	small := t.TempDir()
-	fixture.Write(t, u.dir, edited(t, quickCart(t), "pawl.toml", "! grep", fmt.Sprintf("mkdir %s/once && cat /dev/zero > %[1]s/junk; ! grep", small)))
+	fixture.Write(t, u.dir, edited(t, quickCart(t), "pawl.toml", "! grep", fmt.Sprintf("mkdir %s/once 2>&- && head -c 300000000 /dev/zero > %[1]s/junk; ! grep", small)))
 	script := `pawl() { (exec -a pawl "$0" "$@"); }
 		pawl run --sandbox none --agent "$2" "mend it"; echo "first $?"
 		rm "$1/junk"; pawl resume "$(ls "$PAWL_HOME/goals")"; echo "second $?"`
-	cmd := exec.CommandContext(t.Context(), "bwrap", "--dev-bind", "/", "/", "--size", "33554432", "--tmpfs", small, "bash", "-c", script, self, small, mender)
+	cmd := exec.CommandContext(t.Context(), "bwrap", "--dev-bind", "/", "/", "--size", "268435456", "--tmpfs", small, "bash", "-c", script, self, small, mender)
 	cmd.Dir, cmd.Env = u.dir, u.with("PAWL_HOME="+small+"/state", "XDG_CACHE_HOME="+small).env
 	said, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", said)

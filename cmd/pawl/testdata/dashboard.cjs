@@ -29,6 +29,7 @@ async function use(executablePath, link, ids, folder) {
     await page.locator(".veto", { hasText: "test lost" }).waitFor();
     assert.equal(await page.locator(".chart .mark").count(), 4);
     await shoot("verified");
+    await page.screenshot({ path: `${folder}/readme.png`, fullPage: true, clip: { x: 0, y: 0, width: 1200, height: 1024 } });
     await page.locator(".checks a.failed").last().click();
     await page.getByText("Tax = 15, want 16").waitFor();
     await shoot("check");
