@@ -107,7 +107,7 @@ The project's own checks measure each change, and it is kept only if it is bette
 	root.AddCommand(
 		a.planCommand(), a.stepCommand(), a.eventCommand(),
 		a.detectCommand(), a.domainsCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.provisionCommand(), a.dashboardCommand(),
-		a.ledgerCommand(), a.promptsCommand(), a.mcpCommand(),
+		a.ledgerCommand(), a.promptsCommand(), a.benchCommand(), a.mcpCommand(),
 	)
 	return root
 }

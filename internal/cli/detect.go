@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -48,13 +47,9 @@ func (a *app) detectCommand() *cobra.Command {
 }
 
 func (a *app) detect(ctx context.Context, chosen contracts.Options) (found detection, err error) {
-	s, err := a.stack()
-	if err != nil {
-		return found, err
-	}
 	// The checks do not depend on the model, so a fault in its settings is no reason to refuse.
 	chosen.Model, chosen.Agent = contracts.NoModel, ""
-	c, err := client.Local(ctx, s, a.dirs.Home, nil)
+	c, err := a.local(ctx)
 	if err != nil {
 		return found, err
 	}

@@ -109,7 +109,7 @@ func (s *Site) borrow(dir string) (domain.Loan, bool) {
 	origin := s.goal.Spec.Workspace.Path
 	full := filepath.Join(origin, dir)
 	resolved, _ := filepath.EvalSymlinks(full)
-	if !s.worker.Local || !filepath.IsLocal(dir) || resolved != full || slices.ContainsFunc(s.Paths, func(name string) bool { return strings.HasPrefix(name, dir+"/") }) {
+	if !s.worker.Local || origin == "" || !filepath.IsLocal(dir) || resolved != full || slices.ContainsFunc(s.Paths, func(name string) bool { return strings.HasPrefix(name, dir+"/") }) {
 		return domain.Loan{}, false
 	}
 	// The draft covers the workspace's own path.
