@@ -30,6 +30,8 @@ COPY --from=node /usr/local /usr/local
 COPY --from=rust /usr/local/rustup /usr/local/rustup
 COPY --from=rust /usr/local/cargo/bin /usr/local/cargo/bin
 ENV RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/go/bin:/usr/local/cargo/bin:$PATH
+# A declared check finds them here, even in a workspace that has no project in their language.
+RUN ln -s /usr/local/go/bin/* "$(rustc --print sysroot)"/bin/* /usr/local/bin
 COPY --from=build /pawl /usr/local/bin/pawl
 USER pawl
 
