@@ -1,6 +1,7 @@
 GOLANGCI_LINT := v2.12.2
 GOPLS := v0.20.0
 NATS_CLI := v0.5.0
+MINI := 2.4.6
 PLAYWRIGHT := 1.64.1
 TOOLS := $(abspath .tools/bin)
 export PATH := $(PATH):$(TOOLS)
@@ -9,7 +10,7 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
 COMPOSE := docker compose -f deploy/compose.yaml $(if $(CLUSTER),-f deploy/compose.cluster.yaml)
 
-.PHONY: demo build install images up down test test-compose test-browser chaos test-bus test-model eval-gate fuzz lint docs dist clean
+.PHONY: demo build install images up down test test-compose test-browser chaos bench test-bus test-model eval-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -51,6 +52,11 @@ test-browser: ## Use the dashboard in Chromium, and leave screenshots in .tools/
 SEED ?= 1
 chaos: ## Run 200 goals while services and NATS nodes are killed at random; SEED chooses how
 	cd cmd/pawl && go test -v -timeout=1h -run TestChaos -chaos.goals=200 -chaos.seed=$(SEED)
+
+BENCH ?= .
+bench: build ## Measure Pawl's overhead and scaling, as ratios; BENCH chooses among them, and PROJECT names a Go module for the gate's
+	@test -x .tools/mini/bin/mini || (python3 -m venv .tools/mini && .tools/mini/bin/pip install -q mini-swe-agent==$(MINI))
+	cd internal/speed && go test -bench='$(BENCH)' -benchtime=1x -timeout=1h -mini=$(abspath .tools/mini/bin/mini) -project=$(abspath $(PROJECT))
 
 test-bus: ## Run the bus's conformance suite at full length
 	go test -count=1 ./internal/bus/pubsub -long

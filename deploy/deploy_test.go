@@ -169,7 +169,7 @@ func TestCompose(t *testing.T) {
 		r := s.result(fmt.Sprint("more-", i))
 		require.Equal(t, contracts.NoChange, r.Outcome, "%s %v", r.Detail, r.Certificate)
 	}
-	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape(`pawl_check_duration_seconds_count{service="verifier",kind="static"} > 0`), `"instance":"[^"]+"`, 3)
+	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape(`pawl_check_duration_seconds_count{service="verifier",kind="tests"} > 0`), `"instance":"[^"]+"`, 3)
 	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape("pawl_ready == 1"), `"service":"\w+"`, 6)
 	assert.Contains(t, s.compose("run", "--rm", "provision", "ledger", "verify", "--key", s.compose("exec", "planner", "pawl", "ledger", "key")), "goals: 13")
 	assert.Equal(t, "10001", s.compose("exec", "verifier", "id", "-u"))

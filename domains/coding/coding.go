@@ -23,7 +23,7 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 		Detect: l.detect,
 		Energy: energy(),
 		Suite: domain.Suite{
-			Checks: l.checks, Scaffold: l.scaffold, Measure: l.measure, RanNoTest: l.ranNoTest,
+			Checks: l.checks, Scaffold: l.scaffold, Measure: l.measure, Repeater: l.repeater, RanNoTest: l.ranNoTest,
 			Cadence: domain.MaxCadence, Risky: l.isManifest,
 		},
 		HardGate: domain.HardGate{Sensors: []string{"build", "test"}},
@@ -120,6 +120,13 @@ func (ls languages) measure(ctx context.Context, site domain.Site, check contrac
 		return contracts.Report{Dark: true, Diagnostics: []contracts.Diagnostic{gone}}, nil //nolint:nilerr // the tree's fault, and so a finding
 	}
 	return l.Measure(ctx, site, check, scope)
+}
+
+func (ls languages) repeater(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (domain.Repeat, error) {
+	if l, _ := ls.named(check.Toolchain); l.Repeater != nil && slices.ContainsFunc(site.Paths, func(name string) bool { return path.Dir(name) == check.Dir }) {
+		return l.Repeater(ctx, site, check, scope)
+	}
+	return nil, nil
 }
 
 func (ls languages) fix(ctx context.Context, site domain.Site, checks []contracts.Check, targets []contracts.Residual) ([]string, error) {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/declarative"
 	"github.com/pawl-dev/pawl/internal/plan"
@@ -24,12 +26,20 @@ type Goal struct {
 // ErrVersion says that a build lacks the version of a goal's domain.
 var ErrVersion = errors.New("use the build that started the goal, or cancel it")
 
+// specs spares each request from decoding its goal's again. They are shared, so nobody may change one.
+var specs, _ = lru.New[contracts.Digest, contracts.Spec](64)
+
 // Goal loads a spec. A build without its domain returns an error, and so leaves
 // the request to another worker.
 func (c Catalog) Goal(ctx context.Context, blobs blob.Store, digest contracts.Digest, scope *contracts.StepScope) (g Goal, err error) {
-	if g.Spec, err = blob.GetJSON[contracts.Spec](ctx, blobs, digest); err != nil {
-		return g, err
+	var known bool
+	if g.Spec, known = specs.Get(digest); !known {
+		if g.Spec, err = blob.GetJSON[contracts.Spec](ctx, blobs, digest); err != nil {
+			return g, err
+		}
+		specs.Add(digest, g.Spec)
 	}
+	g.Spec.Tools = slices.Clone(g.Spec.Tools)
 	if g.Domain, err = c.DomainOf(g.Spec); err == nil && scope != nil {
 		err = g.narrow(*scope)
 	}
@@ -84,7 +94,7 @@ func (g *Goal) narrow(scope contracts.StepScope) error {
 	for i, t := range g.Spec.Tools {
 		g.Spec.Tools[i].Core = t.Core || slices.Contains(capability.Tools, t.Name)
 		if properties, has := t.Schema["properties"].(map[string]any); has && t.Name == contracts.ToolSubmit && capability.Output != "" {
-			t.Schema["properties"], t.Schema["required"] = with(properties, "output", capability.Output.Object()), []string{"summary", "output"}
+			g.Spec.Tools[i].Schema = with(with(t.Schema, "properties", with(properties, "output", capability.Output.Object())), "required", []string{"summary", "output"})
 		}
 	}
 	return nil

@@ -33,6 +33,8 @@ type shared struct {
 	Domain       string   `toml:"domain"`
 	Language     string   `toml:"language"`
 	Tolerate     []string `toml:"tolerate"`
+	Fresh        bool     `toml:"fresh"`
+	Shards       *int     `toml:"shards"`
 	MaxTurns     *int     `toml:"max_turns"`
 	MaxTokens    *int64   `toml:"max_tokens"`
 	MaxCost      *float64 `toml:"max_cost"`
@@ -95,8 +97,9 @@ func keyNames(t reflect.Type, unknown []string) (names []string) {
 }
 
 func (k shared) options() (contracts.Options, error) {
-	o := contracts.Options{Domain: k.Domain, Language: k.Language, Tolerate: k.Tolerate}
+	o := contracts.Options{Domain: k.Domain, Language: k.Language, Tolerate: k.Tolerate, Fresh: k.Fresh}
 	err := errors.Join(
+		limit("shards", k.Shards, &o.Shards),
 		limit("max_turns", k.MaxTurns, &o.MaxTurns), limit("max_tokens", k.MaxTokens, &o.MaxTokens), limit("max_cost", k.MaxCost, &o.MaxCost),
 		duration("timeout", k.Timeout, &o.Timeout), duration("check_timeout", k.CheckTimeout, &o.CheckTimeout),
 	)

@@ -23,6 +23,9 @@ const MostTurns = 2000
 // MostAtOnce bounds both the branches of a round and the agent steps that run side by side.
 const MostAtOnce = 8
 
+// mostShards is as many requests as a goal may have outstanding.
+const mostShards = 16
+
 type number interface{ ~int | ~int64 | ~float64 }
 
 // Defaults returns the options of a goal for which nothing is set.
@@ -51,6 +54,7 @@ func Over(upper, lower contracts.Options) contracts.Options {
 	}
 	return contracts.Options{
 		Review: upper.Review || lower.Review, Ask: upper.Ask || lower.Ask, Replan: upper.Replan,
+		Fresh: upper.Fresh || lower.Fresh, Shards: cmp.Or(upper.Shards, lower.Shards),
 		Domain: cmp.Or(upper.Domain, lower.Domain), Language: cmp.Or(upper.Language, lower.Language),
 		Model: cmp.Or(upper.Model, lower.Model), BaseURL: cmp.Or(upper.BaseURL, lower.BaseURL),
 		Plan: strings.ToLower(cmp.Or(upper.Plan, lower.Plan)), Sandbox: strings.ToLower(cmp.Or(upper.Sandbox, lower.Sandbox)),
@@ -106,6 +110,7 @@ func Validate(o contracts.Options) error {
 		}
 	}
 	need(o.MaxTurns >= 0 && o.MaxTurns <= MostTurns, "max_turns: it must be from 1 to %d", MostTurns)
+	need(o.Shards >= 0 && o.Shards <= mostShards, "shards: it must be from 1 to %d", mostShards)
 	need(finite(o.MaxCost), "max_cost: it must be a number of dollars above 0")
 	for key, value := range map[string]int64{
 		"max_tokens": o.MaxTokens, "context_tokens": o.ContextTokens, "max_rounds": int64(o.MaxRounds), "timeout": int64(o.Timeout), "check_timeout": int64(o.CheckTimeout),

@@ -86,7 +86,7 @@ func history(records []journal.Sealed) (attempts []*attempt, checks map[int]*che
 			case a == nil:
 			case e.Asked != nil && e.Asked.Measurement != nil && e.Asked.Measurement.Check != nil:
 				m := *e.Asked.Measurement
-				checks[e.Request] = &check{Request: e.Request, Name: m.Check.ID, Variant: view.Variant(m, a.Offered), Measurement: m}
+				checks[e.Request] = &check{Request: e.Request, Name: view.CheckName(m), Variant: view.Variant(m, a.Offered), Measurement: m}
 				a.Checks = append(a.Checks, checks[e.Request])
 			case e.Measured != nil && checks[e.Request] != nil:
 				checks[e.Request].Reading = e.Measured

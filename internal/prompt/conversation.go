@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"sync"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -15,12 +16,14 @@ type Speaker struct {
 	libraries Libraries
 	values    Values
 	blobs     blob.Store
+	// rendered holds each entry's message, so that a turn reads only what is new.
+	rendered *sync.Map
 }
 
 // NewSpeaker reads the libraries that a spec holds.
 func NewSpeaker(spec contracts.Spec, blobs blob.Store) (Speaker, error) {
 	libraries, err := Parse(spec.Prompts)
-	return Speaker{libraries, specValues(spec), blobs}, err
+	return Speaker{libraries, specValues(spec), blobs, new(sync.Map)}, err
 }
 
 // Render returns a library, with some variables beside the goal's.
@@ -44,6 +47,10 @@ func Text(messages []contracts.Message) string {
 func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) ([]contracts.Message, error) {
 	messages := make([]contracts.Message, len(transcript))
 	for i, entry := range transcript {
+		if known, found := s.rendered.Load(entry); found {
+			messages[i] = known.(contracts.Message)
+			continue
+		}
 		m := contracts.Message{Role: contracts.RoleUser, Answers: entry.Call}
 		var err error
 		if entry.Call != "" {
@@ -58,6 +65,7 @@ func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) (
 			return nil, err
 		}
 		messages[i] = m
+		s.rendered.Store(entry, m)
 	}
 	return messages, nil
 }

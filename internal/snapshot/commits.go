@@ -87,8 +87,9 @@ func (s *Store) importTree(ctx context.Context, user git.Runner, revision string
 	if err != nil {
 		return "", err
 	}
-	maps.DeleteFunc(tree.Entries, func(_ string, entry Entry) bool { return entry.Mode == ModeSubmodule })
-	return s.write(ctx, tree.Entries)
+	entries := maps.Clone(tree.Entries)
+	maps.DeleteFunc(entries, func(_ string, entry Entry) bool { return entry.Mode == ModeSubmodule })
+	return s.write(ctx, entries)
 }
 
 func checkSize(ctx context.Context, user git.Runner, tree string) error {

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,6 +40,9 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 		}
 		dir := filepath.Join(home, "tree")
 		slot := &Slot{Dir: dir, Release: release, store: s, git: s.git.In(dir).Index(filepath.Join(home, "index"))}
+		if slot.wasLeftAt(tree) {
+			return slot, nil
+		}
 		if err = slot.SwitchTo(ctx, tree); err != nil && ctx.Err() == nil {
 			// A crash or a command left the slot in a state that git refuses.
 			if err = disk.Remove(home); err == nil {
@@ -51,6 +55,30 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 		}
 		return slot, nil
 	}
+}
+
+// thisProcess signs a slot's note. One from before a crash could have reached the disk without the files.
+var thisProcess = rand.Text()
+
+func (s *Slot) note() string { return filepath.Join(filepath.Dir(s.Dir), "holds") }
+
+// LeaveAt says that the slot holds exactly a tree, so that its next user need not look at every file.
+func (s *Slot) LeaveAt(tree string) { _ = s.writeNote(thisProcess + tree) } // without it, they will
+
+// wasLeftAt uses the note up.
+func (s *Slot) wasLeftAt(tree string) bool {
+	holds, _ := os.ReadFile(s.note()) // mostly there is none
+	return len(holds) > 0 && s.writeNote("-") == nil && string(holds) == thisProcess+tree
+}
+
+// writeNote writes in place, since making or cutting a file takes as long as the rest of a read.
+func (s *Slot) writeNote(text string) error {
+	file, err := os.OpenFile(s.note(), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
 }
 
 // SwitchTo makes the slot hold exactly the tree.

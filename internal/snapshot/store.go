@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/git"
@@ -31,6 +33,7 @@ type Store struct {
 	blobs blob.Store
 	// untracked makes git ls-files list the files that are neither tracked, ignored nor litter.
 	untracked []string
+	listed    *lru.Cache[string, Tree]
 }
 
 // Open returns the store in dir, and creates it if need be. Files that match a
@@ -38,6 +41,7 @@ type Store struct {
 func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (*Store, error) {
 	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs, untracked: []string{"ls-files", "-z", "--others", "--exclude-standard"}}
 	s.untracked = slices.Clip(slices.Concat(s.untracked, excluding(litter)))
+	s.listed, _ = lru.New[string, Tree](recentTrees) // only a size of 0 fails
 	release, err := disk.Lock(ctx, dir+".lock")
 	if err != nil {
 		return nil, err
@@ -113,13 +117,13 @@ func (s *Store) spool(write func(io.Writer) error, read func(*os.File) error) er
 	return read(file)
 }
 
-// pack stores the objects that the revisions select, and returns their digest and size.
-func (s *Store) pack(ctx context.Context, revisions ...string) (digest contracts.Digest, size int64, err error) {
-	selection := strings.NewReader(strings.Join(revisions, "\n") + "\n")
+// pack stores some objects, and returns their digest and size.
+func (s *Store) pack(ctx context.Context, objects []string, flags ...string) (digest contracts.Digest, size int64, err error) {
+	selection := strings.NewReader(strings.Join(objects, "\n") + "\n")
 	err = s.spool(
 		// One thread makes the same pack from the same tree, so it is stored once.
 		func(w io.Writer) error {
-			return s.git.Stream(ctx, selection, w, "pack-objects", "--revs", "--stdout", "--quiet", "--threads=1", "--window=0")
+			return s.git.Stream(ctx, selection, w, append([]string{"pack-objects", "--stdout", "--quiet", "--threads=1", "--window=0"}, flags...)...)
 		},
 		func(pack *os.File) error {
 			if digest, err = s.blobs.PutStream(ctx, pack); err != nil {
@@ -136,7 +140,7 @@ func (s *Store) pack(ctx context.Context, revisions ...string) (digest contracts
 
 // sealBase makes a snapshot that needs no other.
 func (s *Store) sealBase(ctx context.Context, tree string) (contracts.Snapshot, error) {
-	pack, _, err := s.pack(ctx, tree)
+	pack, _, err := s.pack(ctx, []string{tree}, "--revs")
 	return contracts.Snapshot{Tree: tree, Packs: []contracts.Digest{pack}}, err
 }
 
@@ -145,7 +149,15 @@ func (s *Store) Seal(ctx context.Context, base contracts.Snapshot, tree string) 
 	if tree == base.Tree {
 		return base, 0, nil
 	}
-	pack, size, err := s.pack(ctx, tree, "^"+base.Tree)
+	old, err := s.List(ctx, base.Tree)
+	if err != nil {
+		return base, 0, err
+	}
+	next, err := old.Next(ctx, tree)
+	if err != nil {
+		return base, 0, err
+	}
+	pack, size, err := s.pack(ctx, next.newObjects(old))
 	return contracts.Snapshot{Tree: tree, Packs: append(slices.Clip(base.Packs), pack)}, size, err
 }
 

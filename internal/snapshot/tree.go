@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/git"
-	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
@@ -26,40 +25,24 @@ const (
 	ModeExecutable = "100755"
 	ModeLink       = "120000"
 	ModeSubmodule  = "160000"
+	modeFolder     = "040000"
 )
 
 // EmptyTree is the id of the tree with no files, which git always has.
 const EmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
-// Tree is the listing of a tree whose objects are in the store.
+// Tree is the listing of a tree whose objects are in the store. Listings are shared, so nobody may change one.
 type Tree struct {
 	ID      string
 	Entries map[string]Entry
+	// folders holds the object of each one but the top.
+	folders map[string]string
+	paths   []string
 	store   *Store
 }
 
-// Load fetches a snapshot and lists it.
-func (s *Store) Load(ctx context.Context, snapshot contracts.Snapshot) (Tree, error) {
-	if err := s.Fetch(ctx, snapshot); err != nil {
-		return Tree{}, err
-	}
-	return s.List(ctx, snapshot.Tree)
-}
-
-// List lists a tree that is already in the store.
-func (s *Store) List(ctx context.Context, id string) (Tree, error) {
-	records, err := s.git.Fields(ctx, "ls-tree", "-r", "-z", "--full-tree", id)
-	tree := Tree{ID: id, Entries: make(map[string]Entry, len(records)), store: s}
-	for _, record := range records {
-		head, path, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head)
-		tree.Entries[path] = Entry{Mode: fields[0], Object: fields[2]}
-	}
-	return tree, err
-}
-
 // Paths returns the tree's files in order.
-func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t.Entries)) }
+func (t Tree) Paths() []string { return slices.Clone(t.paths) }
 
 // Read returns a file's content, or a link's target.
 func (t Tree) Read(ctx context.Context, path string) ([]byte, error) {
@@ -100,9 +83,18 @@ func (t Tree) Files(ctx context.Context) domain.Files {
 
 // Changed returns, in order, the paths at which two trees differ.
 func (t Tree) Changed(other Tree) []string {
-	paths := slices.Concat(t.Paths(), other.Paths())
+	var paths []string
+	for path, entry := range t.Entries {
+		if other.Entries[path] != entry {
+			paths = append(paths, path)
+		}
+	}
+	// Files that are only in the other tree are sought only if there can be any.
+	if len(t.paths) != len(other.paths) || slices.ContainsFunc(paths, func(path string) bool { return other.Entries[path] == Entry{} }) {
+		paths = append(paths, slices.DeleteFunc(other.Paths(), func(path string) bool { return t.Entries[path] != Entry{} })...)
+	}
 	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return t.Entries[path] == other.Entries[path] })
+	return paths
 }
 
 // With returns t with some files written or, where the content is nil, removed.
@@ -137,7 +129,7 @@ func (t Tree) Under(ctx context.Context, over map[string]Entry) (Tree, error) {
 	if err != nil {
 		return Tree{}, err
 	}
-	return t.store.List(ctx, id)
+	return t.Next(ctx, id)
 }
 
 func (s *Store) write(ctx context.Context, entries map[string]Entry) (string, error) {

@@ -117,8 +117,16 @@ func (s *story) awaited(asked contracts.Asked) string {
 	case m == nil || m.Check == nil:
 		return ""
 	default:
-		return oneLine(m.Check.ID) + Variant(*m, s.offered)
+		return oneLine(CheckName(*m)) + Variant(*m, s.offered)
 	}
+}
+
+// CheckName returns the id of a measurement's check, with its shard if it has one.
+func CheckName(m contracts.Measurement) string {
+	if m.Shard.Of > 0 {
+		return fmt.Sprintf("%s %d/%d", m.Check.ID, m.Shard.Index+1, m.Shard.Of)
+	}
+	return m.Check.ID
 }
 
 // Variant says, in brackets, how a measurement differs from a plain one of the tree that was offered.

@@ -40,3 +40,20 @@ func (s *Site) accept(ctx context.Context, check contracts.Check) (contracts.Rep
 	}
 	return report, err
 }
+
+// Repeater returns a function that runs a check once more, on a tree that is as it was checked out.
+func (s *Site) Repeater(ctx context.Context, check contracts.Check, scope contracts.Scope) (_ domain.Repeat, err error) {
+	var run domain.Repeat
+	if build := s.goal.Domain.Suite.Repeater; build != nil && check.Reader == nil && !check.Acceptance {
+		run, err = build(ctx, s.Site, check, scope)
+	}
+	if run == nil {
+		run = func(ctx context.Context) (contracts.Report, error) { return s.Measure(ctx, check, scope) }
+	}
+	return func(ctx context.Context) (contracts.Report, error) {
+		if err := s.Reset(ctx); err != nil {
+			return contracts.Report{}, err
+		}
+		return run(ctx)
+	}, err
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,21 +41,31 @@ func (s *Site) Prepare(ctx context.Context) error {
 	}
 	s.ready = true
 	var unresolved error
-	for _, toolchain := range s.goal.Domain.Toolchains {
-		var dirs []string
-		for _, check := range s.checks {
-			if check.Toolchain != toolchain.ID || slices.Contains(dirs, check.Dir) {
-				continue
-			}
-			dirs = append(dirs, check.Dir)
-			if err := s.install(ctx, toolchain, check.Dir); errors.As(err, new(domain.Unresolved)) {
-				unresolved = err
-			} else if err != nil {
-				return contracts.Fail(contracts.ReasonEnvironment, err)
-			}
+	for toolchain, dir := range s.projects(s.checks) {
+		if err := s.install(ctx, toolchain, dir); errors.As(err, new(domain.Unresolved)) {
+			unresolved = err
+		} else if err != nil {
+			return contracts.Fail(contracts.ReasonEnvironment, err)
 		}
 	}
 	return cmp.Or(s.attach(), unresolved)
+}
+
+// projects yields each folder in which some checks use a toolchain.
+func (s *Site) projects(checks []contracts.Check) iter.Seq2[domain.Toolchain, string] {
+	return func(yield func(domain.Toolchain, string) bool) {
+		for _, toolchain := range s.goal.Domain.Toolchains {
+			var dirs []string
+			for _, check := range checks {
+				if check.Toolchain != toolchain.ID || slices.Contains(dirs, check.Dir) {
+					continue
+				}
+				if dirs = append(dirs, check.Dir); !yield(toolchain, check.Dir) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s *Site) attach() error {
@@ -88,14 +99,16 @@ func (s *Site) install(ctx context.Context, toolchain domain.Toolchain, dir stri
 	return err
 }
 
-func (s *Site) locate(ctx context.Context, toolchain domain.Toolchain, dir, cache string) (installed, error) {
-	p := domain.Project{
-		Dir: dir, Files: s.tree.Files(ctx), Root: s.Root, Borrow: s.borrow,
-		Cache: cache, Scratch: filepath.Join(filepath.Dir(s.Slot.Dir), toolchain.ID), Store: s.shared(toolchain, "store"),
-	}
+func (s *Site) project(toolchain domain.Toolchain, dir, cache, scratch string, files domain.Files) domain.Project {
+	p := domain.Project{Dir: dir, Files: files, Root: s.Root, Borrow: s.borrow, Cache: cache, Scratch: scratch, Store: s.shared(toolchain, "store")}
 	if s.worker.Local {
 		p.Origin = s.goal.Spec.Workspace.Path
 	}
+	return p
+}
+
+func (s *Site) locate(ctx context.Context, toolchain domain.Toolchain, dir, cache string) (installed, error) {
+	p := s.project(toolchain, dir, cache, filepath.Join(filepath.Dir(s.Slot.Dir), toolchain.ID), s.tree.Files(ctx))
 	installation, err := toolchain.Locate(ctx, p)
 	for _, folder := range []string{p.Cache, p.Scratch, p.Store} {
 		err = cmp.Or(err, os.MkdirAll(folder, 0o700))

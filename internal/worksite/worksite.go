@@ -112,10 +112,13 @@ func (s *Site) Commit(ctx context.Context, keep ...string) (string, error) {
 	return s.Slot.Commit(ctx, keep...)
 }
 
-// home holds the slots and caches of the site's workspace and role.
-func (s *Site) home() string {
-	return filepath.Join(s.worker.Cache, workspacesDir, key(s.goal.Spec.MountAt), string(s.role))
+// Home is the folder for what is kept of a goal's workspace from one goal to the next. No command sees it.
+func (w *Worker) Home(goal catalog.Goal) string {
+	return filepath.Join(w.Cache, workspacesDir, key(goal.Spec.MountAt))
 }
+
+// home holds the slots and caches of the site's workspace and role.
+func (s *Site) home() string { return filepath.Join(s.worker.Home(s.goal), string(s.role)) }
 
 func key(parts ...string) string {
 	return contracts.DigestOf([]byte(strings.Join(parts, "\x00"))).Hex()[:20]

@@ -45,8 +45,18 @@ type Scope struct {
 	// Tests are those that must run. Others may run with them.
 	Tests []Test `json:"tests,omitempty"`
 	// Plant asks for a test that must fail, beside each of them.
-	Plant bool `json:"plant,omitempty"`
+	Plant bool  `json:"plant,omitempty"`
+	Shard Shard `json:"shard,omitzero"`
 }
+
+// Shard is a share of a check's units. Every unit must be in exactly one of the shards.
+type Shard struct {
+	Index int `json:"index"`
+	Of    int `json:"of"`
+}
+
+// Has deals the units out in turn, by their places in an order that depends only on the tree. The zero value has them all.
+func (s Shard) Has(place int) bool { return s.Of == 0 || place%s.Of == s.Index }
 
 // Key identifies the measurement within a goal.
 func (m Measurement) Key() string {
@@ -54,7 +64,7 @@ func (m Measurement) Key() string {
 		return m.Snapshot.Tree + " diff"
 	}
 	key := fmt.Sprintf("%s %s #%d", m.Snapshot.Tree, m.Check.ID, m.Repeat)
-	if m.Graft != nil || m.Times > 0 || m.Plant || len(m.Units)+len(m.Tests) > 0 {
+	if m.Graft != nil || m.Times > 0 || m.Plant || m.Shard.Of > 0 || len(m.Units)+len(m.Tests) > 0 {
 		rest, _ := json.Marshal([]any{m.Graft, m.Scope, m.Times}) // plain data
 		key += " " + DigestOf(rest).Hex()[:16]
 	}

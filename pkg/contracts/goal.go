@@ -70,6 +70,10 @@ type Options struct {
 	AllowTestChange []string `json:"allow_test_change,omitempty"`
 	AllowPath       []string `json:"allow_path,omitempty"`
 	Bundle          string   `json:"bundle,omitempty"`
+	// Fresh measures a patch anew, even where an earlier one's evidence would serve.
+	Fresh bool `json:"fresh,omitempty"`
+	// Shards splits each run of the tests that can be split into that many, for several verifiers.
+	Shards int `json:"shards,omitempty"`
 
 	// Review holds the first plan until a person has approved it.
 	Review bool `json:"review,omitempty"`

@@ -87,6 +87,8 @@ type Check struct {
 	Quick bool `json:"quick,omitempty"`
 	// Tests says that the check runs the project's tests.
 	Tests bool `json:"tests,omitempty"`
+	// Divisible says that the check keeps to a Scope's Shard.
+	Divisible bool `json:"divisible,omitempty"`
 	// FailureClass is charged when the check times out, crashes or fails without saying why.
 	FailureClass string `json:"failure_class"`
 	// TestClass is charged for each failing test.

@@ -117,6 +117,9 @@ type Suite struct {
 	// Measure runs a check. With an Interruption it returns what was read until
 	// then. Any other error is the environment's, and ends the goal.
 	Measure func(ctx context.Context, site Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error)
+	// Repeater builds a scope's tests once, and returns a function that runs them afresh each time, and reports
+	// only their ids and statuses. With nil, each repeat is a Measure. Optional.
+	Repeater func(ctx context.Context, site Site, check contracts.Check, scope contracts.Scope) (Repeat, error)
 	// RanNoTest says whether a command's output is that of a test runner which ran nothing. Optional.
 	RanNoTest func(output string) bool
 	// Cadence is the most mutations of a draft between quick checks: 1 to MaxCadence.
@@ -124,6 +127,9 @@ type Suite struct {
 	// Risky says that a change to a file calls for the quick checks at once. Optional.
 	Risky func(path string) bool
 }
+
+// Repeat is one more run of some tests.
+type Repeat func(context.Context) (contracts.Report, error)
 
 // MaxCadence is the longest that a draft may go unmeasured.
 const MaxCadence = 4

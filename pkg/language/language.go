@@ -48,6 +48,8 @@ type Language struct {
 	Scaffold map[string]string
 	// Measure is the domain's Suite.Measure for those checks.
 	Measure func(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error)
+	// Repeater is the domain's Suite.Repeater for them. Optional.
+	Repeater func(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (domain.Repeat, error)
 	// RanNoTest is the domain's Suite.RanNoTest for this language's runners. Optional.
 	RanNoTest func(output string) bool
 

@@ -16,6 +16,9 @@ type Entry struct {
 	Risk              Risk
 	// Core tools are offered up front. The rest are found through tool_search.
 	Core bool
+	// Plain promises that the tool runs no command, and changes no file but the Paths of its Footprint: none, if it
+	// only Reads. Its calls then need no look at the rest of the draft.
+	Plain bool
 }
 
 // Effect is the most that a tool does.

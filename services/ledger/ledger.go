@@ -62,8 +62,11 @@ func (f *feed) follow(ctx context.Context, bell *bus.Bell) {
 				f.bus.Log().Error("the ledger is behind, and will keep trying", "error", err)
 			}
 		}
-		// Records that come close together share one write to the disk.
-		time.Sleep(5 * time.Millisecond)
+		// Records that come close together share one write to the disk. A query does not wait for this.
+		select {
+		case <-ctx.Done():
+		case <-time.After(100 * time.Millisecond):
+		}
 	}
 }
 

@@ -52,7 +52,7 @@ func (a *action) fix(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return a.onDraft(ctx, true, func(site *worksite.Site) (tool.Result, error) {
+	return a.onDraft(ctx, tool.Entry{Effect: tool.Writes}, nil, func(site *worksite.Site) (tool.Result, error) {
 		var fixers []string
 		var err error
 		if a.goal.Domain.Fix != nil {
@@ -75,7 +75,7 @@ func (a *action) agent(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	done, err := a.onDraft(ctx, true, func(site *worksite.Site) (tool.Result, error) {
+	done, err := a.onDraft(ctx, tool.Entry{Effect: tool.Writes}, nil, func(site *worksite.Site) (tool.Result, error) {
 		out, err := site.RunAgent(ctx, a.ref.Goal, prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told))+"\n")
 		ending := fmt.Sprint("exited with status ", out.ExitCode)
 		if errors.As(err, new(domain.Interruption)) {

@@ -103,7 +103,7 @@ func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, argume
 			return outcome{question: question(contracts.ApproveCall, digest, fmt.Sprintf("Outcome unknown: this call was started and its result was lost. Run %s again?", shown))}, err
 		}
 	}
-	done, err := a.onDraft(ctx, t.Effect == tool.Writes, func(site *worksite.Site) (tool.Result, error) {
+	done, err := a.onDraft(ctx, t.Entry, call.Paths, func(site *worksite.Site) (tool.Result, error) {
 		measure := func(ctx context.Context, check contracts.Check) (contracts.Report, error) {
 			return site.Measure(ctx, check, contracts.Scope{})
 		}

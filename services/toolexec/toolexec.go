@@ -110,7 +110,7 @@ func (a *action) effect(ctx context.Context, done outcome) (e contracts.Effect, 
 
 // adopt makes a new tree the draft, unless re-certifying refuses it.
 func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (outcome, error) {
-	next, err := a.Worker.Store.List(ctx, done.tree)
+	next, err := a.draft.Next(ctx, done.tree)
 	if err != nil {
 		return done, err
 	}
@@ -137,25 +137,45 @@ func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (
 
 // onDraft returns the tree that edit leaves. An edit that fails leaves the
 // draft as it was and says why, unless the failure is the environment's.
-func (a *action) onDraft(ctx context.Context, keep bool, edit func(*worksite.Site) (tool.Result, error)) (done outcome, err error) {
+func (a *action) onDraft(ctx context.Context, entry tool.Entry, paths []string, edit func(*worksite.Site) (tool.Result, error)) (done outcome, err error) {
 	site, err := a.Worker.Open(ctx, a.goal, worksite.Drafting, a.draft, a.goal.Spec.Checks)
 	if err != nil {
 		return done, err
 	}
 	defer site.Close()
+	if entry.Plain && entry.Effect == tool.Reads {
+		defer site.Slot.LeaveAt(a.draft.ID)
+	}
 	switch done.Result, err = edit(site); {
 	case errors.As(err, new(*contracts.Failure)):
 		return done, err
 	case err != nil:
 		return refusal(err), ctx.Err()
-	case !keep:
+	case entry.Effect != tool.Writes:
 		return done, nil
+	case entry.Plain && a.stillFiles(site, paths):
+		var revised snapshot.Tree
+		if revised, err = site.Slot.Revise(ctx, a.draft, paths); err == nil {
+			done.tree = revised.ID
+			site.Slot.LeaveAt(done.tree)
+		}
+	default:
+		done.tree, err = site.Commit(ctx, done.Wrote...)
+		done.Text += a.deniedLeftovers(ctx, site)
 	}
-	if done.tree, err = site.Commit(ctx, done.Wrote...); err != nil {
+	if err != nil {
 		return refusal(fmt.Errorf("all of these changes were dropped: %w\n%s", err, done.Text)), ctx.Err()
 	}
-	done.Text += a.deniedLeftovers(ctx, site)
 	return done, nil
+}
+
+// stillFiles reports whether each path is, by that very name, a regular file of the draft both before a call and after.
+func (a *action) stillFiles(site *worksite.Site, paths []string) bool {
+	return !slices.ContainsFunc(paths, func(name string) bool {
+		info, err := site.Files.Lstat(name)
+		mode := a.draft.Entries[name].Mode
+		return err != nil || !info.Mode().IsRegular() || (mode != snapshot.ModeFile && mode != snapshot.ModeExecutable)
+	})
 }
 
 func refusal(err error) outcome {

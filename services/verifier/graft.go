@@ -55,7 +55,7 @@ func (s *Service) rewritten(ctx context.Context, goal catalog.Goal, site *worksi
 	if err != nil || id == before.ID {
 		return nil
 	}
-	after, err := s.Worker.Store.List(ctx, id)
+	after, err := before.Next(ctx, id)
 	if err != nil {
 		return nil
 	}

@@ -67,12 +67,13 @@ func repeat(ctx context.Context, site *worksite.Site, m contracts.Measurement) (
 		// The tests are then only what to tally, and their whole units run.
 		scope.Tests = nil
 	}
+	again, err := site.Repeater(ctx, *m.Check, scope)
+	if err != nil {
+		return tallies, err
+	}
 	agrees := func(t contracts.Test) bool { return tallies[t.ID].Passed == 0 || tallies[t.ID].Failed == 0 }
 	for n, started := 0, time.Now(); n < m.Times && (n < minRepeats || time.Since(started) < repeatTime) && slices.ContainsFunc(m.Tests, agrees); n++ {
-		if err := site.Reset(ctx); err != nil {
-			return tallies, err
-		}
-		report, err := site.Measure(ctx, *m.Check, scope)
+		report, err := again(ctx)
 		for _, t := range report.Tests {
 			if tally, wanted := tallies[t.ID]; wanted {
 				tally.Add(t.Status)

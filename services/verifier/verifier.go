@@ -12,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -35,6 +36,7 @@ func (s *Service) Serve(b *bus.Bus) {
 		Name: "pawl_check_duration_seconds", Help: "Time that measurements took, when they were not cached.", Buckets: prometheus.ExponentialBuckets(0.05, 3, 10),
 	}, []string{"kind"})
 	s.lookups = b.Metrics().NewCounterVec(prometheus.CounterOpts{Name: "pawl_evidence_cache_total", Help: "Lookups in the cache of evidence."}, []string{"result"})
+	s.cache = newCache()
 	s.lookups.WithLabelValues("hit")
 	s.lookups.WithLabelValues("miss")
 	bus.WorkWhile(b, contracts.Verify, s.Concurrency, s.Worker.Fit, s.verify)
@@ -54,46 +56,55 @@ func kindOf(check *contracts.Check) string {
 	}
 }
 
-func (s *Service) verify(ctx context.Context, request contracts.Request[contracts.Measurement]) (contracts.Reading, error) {
-	started, m := time.Now(), request.Body
+func (s *Service) verify(ctx context.Context, request contracts.Request[contracts.Measurement]) (reading contracts.Reading, _ error) {
+	m := request.Body
 	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
 	if err != nil {
-		return contracts.Reading{}, err
+		return reading, err
 	}
 	tree, err := s.tree(ctx, goal, m)
 	if err != nil {
-		return contracts.Reading{}, err
+		return reading, err
 	}
-	key := cacheKey(request.Goal, tree.ID, m)
-	if m.Check == nil && request.Scope != nil {
-		// A step can have a barrier of its own.
-		key += string(contracts.JSONOf(request.Scope))
-	}
-	if reading, found := s.cache.get(key); found {
+	id := identity(tree.ID, request)
+	own, shared := request.Goal+id, s.shelfFor(ctx, goal, request, id)
+	defer s.await(ctx, goal, cmp.Or(shared.forAny, own))()
+	if reading, found := s.cache.readings.Get(own); found {
 		s.lookups.WithLabelValues("hit").Inc()
 		reading.Cached, reading.Took = true, 0
 		return reading, nil
 	}
-	s.lookups.WithLabelValues("miss").Inc()
-	evidence := contracts.Evidence{Format: contracts.Format}
-	if m.Check == nil {
-		evidence.Diff, err = s.diff(ctx, goal, tree)
+	started := time.Now()
+	evidence, cached := shared.get()
+	if cached = cached && !goal.Spec.Options.Fresh; !cached {
+		if evidence, err = s.examine(ctx, goal, tree, m); err != nil {
+			return reading, err
+		}
+		shared.put(evidence)
+	}
+	s.lookups.WithLabelValues(map[bool]string{true: "hit", false: "miss"}[cached]).Inc()
+	reading = summarise(evidence)
+	reading.Cached, reading.Took = cached, contracts.Duration(time.Since(started).Round(time.Millisecond))
+	if reading.Evidence, err = s.Blobs.PutJSON(ctx, evidence); err == nil && evidence.Interrupted == "" && m.Times == 0 {
+		s.cache.readings.Add(own, reading)
+	}
+	return reading, err
+}
+
+func (s *Service) examine(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement) (e contracts.Evidence, err error) {
+	started := time.Now()
+	if e.Format = contracts.Format; m.Check == nil {
+		e.Diff, err = s.diff(ctx, goal, tree)
 	} else {
 		stalled := watchForStalls()
-		if err = s.measure(ctx, goal, tree, m, &evidence); stalled() && evidence.Interrupted != "" {
+		if err = s.measure(ctx, goal, tree, m, &e); stalled() && e.Interrupted != "" {
 			err = errStalled
 		}
 	}
-	if err := cmp.Or(s.Worker.Fit(), err); err != nil {
-		return contracts.Reading{}, err
+	if err = cmp.Or(s.Worker.Fit(), ctx.Err(), err); err == nil {
+		s.seconds.WithLabelValues(kindOf(m.Check)).Observe(time.Since(started).Seconds())
 	}
-	s.seconds.WithLabelValues(kindOf(m.Check)).Observe(time.Since(started).Seconds())
-	reading := summarise(evidence)
-	reading.Took = contracts.Duration(time.Since(started).Round(time.Millisecond))
-	if reading.Evidence, err = s.Blobs.PutJSON(ctx, redacted(evidence)); err == nil && evidence.Interrupted == "" && m.Times == 0 {
-		s.cache.put(key, reading)
-	}
-	return reading, err
+	return redacted(e), err
 }
 
 func summarise(e contracts.Evidence) contracts.Reading {

@@ -21,7 +21,7 @@ const (
 // Tools returns the family.
 func Tools() []tool.Tool {
 	core := func(effect tool.Effect, name, description string) tool.Entry {
-		return tool.Entry{Name: name, Description: description, Effect: effect, Risk: tool.Low, Core: true}
+		return tool.Entry{Name: name, Description: description, Effect: effect, Risk: tool.Low, Core: true, Plain: true}
 	}
 	found := func(name, description string) tool.Entry {
 		return tool.Entry{Name: name, Description: description, Effect: tool.Writes, Risk: tool.Low}

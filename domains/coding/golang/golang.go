@@ -33,7 +33,7 @@ func Language() language.Language {
 	return language.Language{
 		Toolchain: domain.Toolchain{ID: "go", Locate: locate, Warm: warm}, Aliases: []string{"golang"},
 		Extensions: []string{".go"}, Manifests: manifests,
-		Checks: checks, Measure: measure, RanNoTest: ranNoTest,
+		Checks: checks, Measure: measure, Repeater: repeater, RanNoTest: ranNoTest,
 		Scaffold: map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
 		IsTest:   isTest, Suppression: suppression,
 		Declarations: declarations, Review: review, Dependencies: dependencies, Fix: fix, Direct: direct,
@@ -51,7 +51,7 @@ func checks(files domain.Files) (all []contracts.Check) {
 			{Sensor: "vet", Quick: true, FailureClass: language.ToolFailure, Command: vetCommand},
 			{Sensor: "fmt", FailureClass: language.ToolFailure, Command: []string{"gofmt", "-l"}},
 			{
-				Sensor: "test", Tests: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
+				Sensor: "test", Tests: true, Divisible: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
 				// The sandbox keeps the time, and vet has a check of its own.
 				Command: []string{"go", "test", "-json", allErrors, "-count=1", "-timeout=0", "-vet=off"},
 			},
@@ -68,16 +68,20 @@ func measure(ctx context.Context, site domain.Site, check contracts.Check, scope
 	if !known {
 		return contracts.Report{}, fmt.Errorf("the Go plugin has no sensor %q", check.Sensor)
 	}
-	p := newProject(site, check.Dir)
-	p.scope = scope
-	for _, t := range scope.Tests {
-		scope.Units = append(slices.Clip(scope.Units), t.Unit)
-	}
-	err := p.list(ctx, scope.Units)
+	p, err := load(ctx, site, check.Dir, scope)
 	if err == nil && !p.report.Dark {
 		err = sense(p, ctx, check.Command)
 	}
 	return p.report.Done(err)
+}
+
+func load(ctx context.Context, site domain.Site, dir string, scope contracts.Scope) (*project, error) {
+	p := newProject(site, dir)
+	p.scope = scope
+	for _, t := range scope.Tests {
+		scope.Units = append(slices.Clip(scope.Units), t.Unit)
+	}
+	return p, p.list(ctx, scope.Units)
 }
 
 var (

@@ -130,12 +130,16 @@ func (p *project) list(ctx context.Context, units []string) error {
 		p.add(contracts.Diagnostic{Class: language.Manifest, Path: manifest, Message: "the module does not load", Detail: out.Stderr}, "")
 		return nil
 	}
+	// Packages without tests take no time, so they are dealt out apart.
+	dealt := map[bool]int{}
 	for _, pkg := range packages {
 		pkg.Dir, _ = p.inTree(pkg.Dir)
 		p.all[pkg.ImportPath] = pkg
-		if len(units) == 0 || slices.Contains(units, pkg.ImportPath) {
+		tested := len(pkg.TestGoFiles)+len(pkg.XTestGoFiles) > 0
+		if (len(units) == 0 || slices.Contains(units, pkg.ImportPath)) && p.scope.Shard.Has(dealt[tested]) {
 			p.selected = append(p.selected, pkg)
 		}
+		dealt[tested]++
 	}
 	return nil
 }

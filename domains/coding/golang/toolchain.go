@@ -80,7 +80,7 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 		Grant: domain.Grant{
 			ReadOnly: []string{s["GOROOT"]},
 			Env: append(s.pass("GOTOOLCHAIN"),
-				"GOCACHE="+p.Cache, "GOMODCACHE="+p.Store, "GOPROXY=off", "GOFLAGS=-buildvcs=false -modcacherw"),
+				"GOCACHE="+p.Cache, "GOMODCACHE="+p.Store, "GOPROXY=off", "GOFLAGS=-buildvcs=false -modcacherw", "PAWL_GO_TESTS="+p.Scratch),
 		},
 		SetupGrant: domain.Grant{ReadOnly: readable, Env: s.pass("GOPROXY", "GONOPROXY", "GOSUMDB", "GONOSUMDB", "GOINSECURE")},
 	}, nil

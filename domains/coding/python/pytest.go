@@ -40,9 +40,11 @@ type session struct {
 
 func (r reading) pytest(ctx context.Context) error {
 	var scope struct {
-		Files []string `json:"files"`
-		Tests []string `json:"tests"`
+		Files []string        `json:"files"`
+		Tests []string        `json:"tests"`
+		Shard contracts.Shard `json:"shard"`
 	}
+	scope.Shard = r.Scope.Shard
 	for _, name := range r.Selected() {
 		scope.Files = append(scope.Files, language.Relative(name, r.Check.Dir))
 	}
@@ -150,7 +152,8 @@ var (
 
 // uncollected reports a syntax error as the check for syntax does, so that it counts once.
 func (s *session) uncollected(file, text string) {
-	if file != "" && len(s.stages) < sense.MaxDiagnostics {
+	// Every shard collects every file, and the first speaks for them.
+	if file != "" && s.Scope.Shard.Has(0) && len(s.stages) < sense.MaxDiagnostics {
 		s.stages[file] = atImport
 	}
 	if found := syntaxError.FindStringSubmatch(text); found != nil && s.InTree(found[1]) != "" {

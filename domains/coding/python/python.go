@@ -106,7 +106,7 @@ func checks(files domain.Files) (all []contracts.Check) {
 			add("pyright", "pyright", true, "pyright", "--outputjson")
 		}
 		all = append(all, contracts.Check{
-			ID: "pytest", Dir: dir, Sensor: "test", Required: true, Tests: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
+			ID: "pytest", Dir: dir, Sensor: "test", Required: true, Tests: true, Divisible: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
 			Command: append([]string{"pawl-python", "pytest", "--continue-on-collection-errors", "--tb=short", "--color=no"}, m.unittestNames()...),
 		})
 	}

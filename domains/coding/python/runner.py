@@ -40,7 +40,7 @@ def compile_files(names: list[str]) -> int:
     return 0
 
 
-def run_pytest(files: list[str], tests: list[str], arguments: list[str]) -> int:
+def run_pytest(files: list[str], tests: list[str], shard: dict[str, int], arguments: list[str]) -> int:
     import pytest
 
     def name_of(item: Any) -> str:
@@ -55,7 +55,7 @@ def run_pytest(files: list[str], tests: list[str], arguments: list[str]) -> int:
             # xdist would collect in processes that do not have this plugin.
             config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
             config.option.maxfail, config.option.stepwise = 0, False
-            if files:
+            if files or shard["of"]:
                 config.option.cov_fail_under = 0
             yield
 
@@ -73,6 +73,9 @@ def run_pytest(files: list[str], tests: list[str], arguments: list[str]) -> int:
         def pytest_collection_modifyitems(self, items: list[Any]) -> None:
             if tests:
                 items[:] = [item for item in items if any(test in name_of(item) for test in tests)]
+            if shard["of"]:
+                own = sorted({item.path for item in items})[shard["index"] :: shard["of"]]
+                items[:] = [item for item in items if item.path in own]
 
         def pytest_collection_finish(self, session: Any) -> None:
             for item in session.items:
@@ -99,4 +102,4 @@ if __name__ == "__main__":
         sys.exit(compile_files(sys.argv[2:]))
     scope, arguments = json.loads(sys.argv[-1]), sys.argv[2:-1]
     sys.argv = ["pytest", *arguments]
-    sys.exit(run_pytest(scope["files"] or [], scope["tests"] or [], arguments))
+    sys.exit(run_pytest(scope["files"] or [], scope["tests"] or [], scope["shard"], arguments))

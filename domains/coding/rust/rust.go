@@ -75,7 +75,7 @@ func checks(files domain.Files) (all []contracts.Check) {
 			{ID: "cargo-check", Sensor: "build", Required: true, Quick: true, FailureClass: language.Build, Command: cargo("check")},
 			{ID: "cargo-clippy", Sensor: "clippy", Required: lints, FailureClass: language.ToolFailure, Command: cargo("clippy")},
 			{ID: "cargo-fmt", Sensor: "format", Required: has("rustfmt.toml"), FailureClass: language.ToolFailure, Command: []string{"cargo", "fmt", "--all", "--", "--check", "-l"}},
-			{ID: "cargo-test", Sensor: "test", Required: true, Tests: true, FailureClass: language.Runtime, TestClass: language.TestFailure, Command: cargo("build")},
+			{ID: "cargo-test", Sensor: "test", Required: true, Tests: true, Divisible: true, FailureClass: language.Runtime, TestClass: language.TestFailure, Command: cargo("build")},
 		} {
 			check.Dir = dir
 			all = append(all, check)

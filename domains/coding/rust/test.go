@@ -25,8 +25,10 @@ func (w *workspace) test(ctx context.Context) error {
 		err = w.broken(out)
 	}
 	selected := w.Selected()
+	dealt := -1
 	wanted := func(id string) bool {
-		return err == nil && !w.Dark && (len(selected) == 0 || slices.Contains(selected, id))
+		dealt++
+		return err == nil && !w.Dark && (len(selected) == 0 || slices.Contains(selected, id)) && w.Scope.Shard.Has(dealt)
 	}
 	for _, t := range w.targets {
 		if t.Test && wanted(t.id) {

@@ -51,6 +51,11 @@ var members = []struct {
 		d.Suite.Scaffold = func(string) map[string]string { return map[string]string{"a.txt": "new"} }
 	}},
 	{"Suite.Measure", "mend", "the is misspelt", func(d *dom) { d.Suite.Measure = counting("the") }},
+	{"Suite.Repeater", "tested", "cannot be built again", func(d *dom) {
+		d.Suite.Repeater = func(context.Context, domain.Site, contracts.Check, contracts.Scope) (domain.Repeat, error) {
+			return nil, errors.New("the tests cannot be built again")
+		}
+	}},
 	{"Suite.RanNoTest", "accept", "it ran no test", func(d *dom) {
 		d.Suite.RanNoTest = func(output string) bool { return strings.Contains(output, "nothing") }
 	}},

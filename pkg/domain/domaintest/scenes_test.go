@@ -57,7 +57,7 @@ func spellingChecks(id string) func(domain.Files, string) ([]contracts.Check, er
 		if !files.Has("a.txt") {
 			return nil, nil
 		}
-		return []contracts.Check{{ID: id, Dir: ".", Sensor: "spell", Toolchain: "speller", Required: true, Quick: true, FailureClass: "typo"}}, nil
+		return []contracts.Check{{ID: id, Dir: ".", Sensor: "spell", Toolchain: "speller", Required: true, Quick: true, FailureClass: "typo", TestClass: "typo"}}, nil
 	}
 }
 
@@ -72,6 +72,9 @@ func counting(word string) func(context.Context, domain.Site, contracts.Check, c
 			for range strings.Count(string(text), word) {
 				report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{Class: "typo", Unit: "all", Path: name, Message: word + " is misspelt"})
 			}
+		}
+		if slices.Contains(site.Paths, "test") {
+			report.Tests = []contracts.Test{{ID: "clean", Unit: "all", Status: map[bool]contracts.Status{true: contracts.Passed, false: contracts.Failed}[report.Diagnostics == nil]}}
 		}
 		return report, nil
 	}
@@ -108,6 +111,7 @@ func proposing(name, arguments string) scripted.Part {
 
 var scenes = map[string]*scene{
 	"mend":     {files: typos, parts: []scripted.Part{proposing("interpret", `{"title": "t", "tasks": []}`), acting(write("the the\n"), submit)}},
+	"tested":   {files: typos.With(fixture.Files{"test": ""}), parts: []scripted.Part{acting(write("the the\n"), submit)}},
 	"half":     {files: typos, parts: []scripted.Part{acting(write("the teh\n"), submit)}},
 	"stuck":    {files: typos, parts: []scripted.Part{scripted.On("one submission", giveUp), acting(submit, submit)}},
 	"empty":    {files: fixture.Files{"readme": "x"}, parts: []scripted.Part{acting(submit)}},

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
@@ -23,10 +25,14 @@ const concurrency = 16
 type Pool struct {
 	Catalog catalog.Catalog
 	Blobs   blob.Store
+
+	// speakers is set in a pool that serves.
+	speakers *lru.Cache[contracts.Digest, prompt.Speaker]
 }
 
 // Serve adds the pool to a bus.
 func (p Pool) Serve(b *bus.Bus) {
+	p.speakers, _ = lru.New[contracts.Digest, prompt.Speaker](2 * concurrency) // only a size of 0 fails
 	bus.Work(b, contracts.Think, concurrency, func(ctx context.Context, request contracts.Request[contracts.Prompt]) (contracts.Thought, error) {
 		stored, err := b.StoredThought(ctx, request.Ref)
 		if err != nil {
@@ -41,6 +47,20 @@ func (p Pool) Serve(b *bus.Bus) {
 		}
 		return thought, err
 	})
+}
+
+func (p Pool) speaker(digest contracts.Digest, spec contracts.Spec) (prompt.Speaker, error) {
+	if p.speakers == nil {
+		return prompt.NewSpeaker(spec, p.Blobs)
+	}
+	if known, found := p.speakers.Get(digest); found {
+		return known, nil
+	}
+	speaker, err := prompt.NewSpeaker(spec, p.Blobs)
+	if err == nil {
+		p.speakers.Add(digest, speaker)
+	}
+	return speaker, err
 }
 
 // thinking is the work on one request, which may take several calls.
@@ -63,7 +83,7 @@ func (p Pool) Think(ctx context.Context, request contracts.Request[contracts.Pro
 	if len(t.spec.Models[t.Body.Duty]) == 0 {
 		return t.thought, bus.Poison(fmt.Errorf("the goal has no model to %s", t.Body.Duty))
 	}
-	if t.speaker, err = prompt.NewSpeaker(t.spec, p.Blobs); err != nil {
+	if t.speaker, err = p.speaker(request.Spec, t.spec); err != nil {
 		return t.thought, err
 	}
 	duty := t.turn

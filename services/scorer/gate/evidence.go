@@ -9,6 +9,9 @@ import (
 
 // evidence returns a measurement's evidence, or notes that it is needed.
 func (j *judge) evidence(m contracts.Measurement) (contracts.Evidence, bool) {
+	if shards := j.Spec.Options.Shards; shards > 1 && m.Check != nil && m.Check.Divisible && !m.Check.Hidden && m.Shard.Of+len(m.Units)+len(m.Tests) == 0 {
+		return j.inShards(m, shards)
+	}
 	e, found := j.Evidence[m.Key()]
 	if !found {
 		j.needs = append(j.needs, m)

@@ -67,6 +67,9 @@ func Judge(c Case) (Judgement, error) {
 	}
 	judgement, err := decide()
 	if len(j.needs) > 0 {
+		// The tests take longest, so they start first.
+		quick := func(m contracts.Measurement) int { return rank(m.Check == nil || !m.Check.Tests) }
+		slices.SortStableFunc(j.needs, func(a, b contracts.Measurement) int { return quick(a) - quick(b) })
 		return Judgement{Needs: j.needs}, nil
 	}
 	if c.Adjudicate && c.Opinion == nil && judgement.Decision.Verdict.Accepted() && len(j.diff.Changes) > 0 {

@@ -1,0 +1,69 @@
+package golang
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/sense"
+)
+
+// With this flag a test program marks its own lines, as it does for go test -json.
+const framing = "-test.v=test2json"
+
+var framed = regexp.MustCompile(`\x16\s*(?:=== (RUN) +|--- (PASS|FAIL|SKIP): )(\S+)`)
+
+var statuses = map[string]contracts.Status{"RUN": contracts.Blocked, "PASS": contracts.Passed, "FAIL": contracts.Failed, "SKIP": contracts.Skipped}
+
+// repeater links each package's tests once. go test would link them for every run, which takes longer than most tests do.
+func repeater(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (domain.Repeat, error) {
+	p, err := load(ctx, site, check.Dir, scope)
+	if err != nil || len(p.selected) == 0 {
+		return nil, err
+	}
+	for i, pkg := range p.selected {
+		const link = `program=$PAWL_GO_TESTS/$0.test; rm -f "$program" && go test -c -vet=off -o "$program" "$@" && test -x "$program"`
+		if out, err := p.run(ctx, io.Discard, "sh", "-c", link, fmt.Sprint(i), allErrors, pkg.ImportPath); err != nil || out.ExitCode != 0 {
+			return nil, err
+		}
+	}
+	argv := []string{"-test.paniconexit0", "-test.count=1", "-test.timeout=0s", framing}
+	if _, narrowing := p.narrow(); len(narrowing) > 0 {
+		argv = append(argv, strings.Replace(narrowing[0], "-", "-test.", 1))
+	}
+	return func(ctx context.Context) (report contracts.Report, err error) {
+		for i := 0; i < len(p.selected) && err == nil; i++ {
+			var tests []contracts.Test
+			tests, err = p.rerun(ctx, i, argv)
+			report.Tests = append(report.Tests, tests...)
+		}
+		return report, err
+	}, nil
+}
+
+// rerun reads a run as addTests does: a failure stands, and so does a test that never ended, if no other is to blame.
+func (p *project) rerun(ctx context.Context, i int, argv []string) (tests []contracts.Test, err error) {
+	pkg, ran := p.selected[i], map[string]contracts.Status{}
+	lines := &sense.Lines{Take: func(line []byte) {
+		if found := framed.FindStringSubmatch(string(line)); found != nil && len(ran) < sense.MaxTests && ran[found[3]] != contracts.Failed {
+			ran[found[3]] = statuses[found[1]+found[2]]
+		}
+	}}
+	_, err = p.site.Run(ctx, domain.Command{
+		Argv: append([]string{"sh", "-c", `exec "$PAWL_GO_TESTS/$0.test" "$@" 2>&1`, fmt.Sprint(i)}, argv...), Dir: pkg.Dir, Env: p.env, Stdout: lines, Sidecars: true,
+	})
+	blamed := slices.Contains(slices.Collect(maps.Values(ran)), contracts.Failed)
+	for name, status := range ran {
+		if status == contracts.Blocked && !blamed {
+			status = contracts.Failed
+		}
+		tests = append(tests, contracts.Test{ID: pkg.ImportPath + "." + name, Status: status})
+	}
+	return tests, err
+}
