@@ -20,10 +20,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 var compose = flag.String("compose", "", "single or cluster: run TestCompose, which needs Docker, the images and the nats command")

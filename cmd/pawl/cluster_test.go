@@ -15,10 +15,11 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/require"
+
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/stretchr/testify/require"
 )
 
 // serveNATS runs this binary as a node with the stack's own configuration, on loopback: nats-node CONFIG NAME FOLDER PORT ROUTE-PORT

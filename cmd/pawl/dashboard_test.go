@@ -15,12 +15,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/scripted"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 var browser = flag.Bool("browser", false, "run TestTheDashboardInABrowser, which needs Chromium and Playwright")

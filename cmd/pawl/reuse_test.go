@@ -5,9 +5,10 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/stretchr/testify/assert"
 )
 
 // measured returns the checks that a command ran, and did not take from an earlier goal.

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pawl-dev/pawl/internal/bench"
-	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/bench"
+	"github.com/pawl-dev/pawl/internal/fixture"
 )
 
 func TestTheCorpusIsBalancedAndEachRuleCanFail(t *testing.T) {

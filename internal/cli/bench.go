@@ -10,12 +10,13 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pawl-dev/pawl/internal/bench"
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 )
 
 // corpus is the tasks that a bench command was given.

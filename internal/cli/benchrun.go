@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/pawl-dev/pawl/internal/bench"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/spf13/cobra"
 )
 
 // benchRun is a run of pawl bench run.

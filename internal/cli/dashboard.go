@@ -7,12 +7,13 @@ import (
 	"net/url"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/dashboard"
 	"github.com/pawl-dev/pawl/internal/keys"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/spf13/cobra"
 )
 
 func (a *app) dashboardCommand() *cobra.Command {

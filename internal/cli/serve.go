@@ -17,6 +17,8 @@ import (
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/nats-io/nats.go"
+	"github.com/spf13/cobra"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/embedded"
@@ -30,7 +32,6 @@ import (
 	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/internal/telemetry/otlp"
 	"github.com/pawl-dev/pawl/services/ledger"
-	"github.com/spf13/cobra"
 )
 
 // drainTime fits within the ten seconds that Docker allows a container to stop.

@@ -8,9 +8,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/stretchr/testify/require"
 )
 
 // Listings and packs are made from differences, and must be what a store that knows nothing makes of the whole.

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/stretchr/testify/require"
 )
 
 // byHand is what Pawl runs on a Go module, less its listing of the packages.

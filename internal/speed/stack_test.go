@@ -8,11 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/scripted"
 	"github.com/pawl-dev/pawl/pkg/client"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/stretchr/testify/require"
 )
 
 // stack is services as processes, on a bus.

@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/stretchr/testify/require"
 )
 
 var submit = scripted.Call("submit", "summary", "done")

@@ -11,11 +11,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.etcd.io/bbolt"
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"go.etcd.io/bbolt"
-	"go.opentelemetry.io/otel/trace"
 )
 
 const maxBatch = 500

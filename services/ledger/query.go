@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"go.etcd.io/bbolt"
+
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"go.etcd.io/bbolt"
 )
 
 // pageBytes leaves room in a 1 MiB message.

@@ -4,8 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 func TestTheBatchWithTheFewestRunningGoesFirst(t *testing.T) {
