@@ -43,7 +43,7 @@ func BenchmarkGate(b *testing.B) {
 		base = fixture.Read(b, *project)
 	}
 	// The changes go into the first package that has tests.
-	home, name, _ := strings.Cut(strings.Fields(r.run(fixture.Dir(b, base), "go", "list", "-f", "{{if .TestGoFiles}}.{{slice .Dir (len .Module.Dir)}}:{{.Name}}{{end}}", "./..."))[0], ":")
+	home, name, _ := strings.Cut(strings.Fields(r.run(fixture.Dir(b, base), "go", "list", "-f", "{{if or .TestGoFiles .XTestGoFiles}}.{{slice .Dir (len .Module.Dir)}}:{{.Name}}{{end}}", "./..."))[0], ":")
 	source, edits := path.Join(home, "halve.go"), 0
 	halve := func(expression string) fixture.Files {
 		edits++
