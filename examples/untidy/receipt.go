@@ -6,7 +6,7 @@ package receipt
 
 import (
 	"fmt"
-	"strings"
+	"os"
 )
 
 // Line returns one line of a receipt, with the price at the right margin.
