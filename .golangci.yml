@@ -5,6 +5,9 @@ formatters:
   settings:
     goimports:
       local-prefixes: [github.com/pawl-dev/pawl]
+  exclusions:
+    # These are untidy on purpose.
+    paths: [^examples/untidy/, ^bench/]
 
 issues:
   max-issues-per-linter: 0

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,6 +24,9 @@ func TestFixersRepairTheFirstExample(t *testing.T) {
 	assert.Regexp(t, "^verified  "+id, run.stdout.String())
 	assert.Contains(t, run.stdout.String(), "pawl apply   "+id)
 	assert.Contains(t, run.stderr.String(), "accepted: energy 8.75 → 2.5 → 0\n")
+	readme, err := os.ReadFile("../../README.md")
+	require.NoError(t, err)
+	assert.Contains(t, run.stdout.String(), regexp.MustCompile("(?s)Changed .*? passed\n").FindStringSubmatch(string(readme))[0], "the README shows this")
 	assert.NotRegexp(t, "[\x1b\r]", run.stderr.String()+run.stdout.String(), "a pipe gets plain lines")
 	assert.Equal(t, files, fixture.Read(t, u.dir), "nothing is written before it is asked for")
 
