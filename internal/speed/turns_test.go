@@ -101,6 +101,9 @@ func BenchmarkBesideMiniSWEAgent(b *testing.B) {
 	theirs[0] = bash("cat cart.go; (" + byHand + ") >/dev/null")
 	pawl, peer := scripted.Start(b, append(ours, submit)...), scripted.Start(b, append(theirs, bash("("+byHand+") >/dev/null && echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"))...)
 
+	// The peer gives a command 30 seconds, which a cold build can outlast.
+	r.run(fixture.Dir(b, files), "sh", "-c", byHand+" || true")
+
 	var memory [2]float64
 	measure := func(i int, r rig, argv ...string) func() float64 {
 		dir := b.TempDir()
@@ -119,7 +122,8 @@ func BenchmarkBesideMiniSWEAgent(b *testing.B) {
 	}
 	t := rounds(
 		measure(0, r, append([]string{"pawl", "run", "make the tests pass", "--plan=single", "--require-proof"}, pawl.Flags()...)...),
-		measure(1, r.with("OPENAI_BASE_URL="+peer.URL, "OPENAI_API_KEY=none", "MSWEA_CONFIGURED=true", "MSWEA_COST_TRACKING=ignore_errors", "LITELLM_LOCAL_MODEL_COST_MAP=True"),
+		measure(1, r.with("OPENAI_BASE_URL="+peer.URL, "OPENAI_API_KEY=none", "MSWEA_CONFIGURED=true", "MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT=1",
+			"MSWEA_COST_TRACKING=ignore_errors", "LITELLM_LOCAL_MODEL_COST_MAP=True"),
 			*mini, "--yolo", "--exit-immediately", "--model", "openai/scripted", "--task", "make the tests pass"),
 	)
 	require.Equal(b, []int{4 * 30, 4 * 30}, []int{len(pawl.Requests()), len(peer.Requests())})
