@@ -44,6 +44,15 @@ done; echo '</testsuite>'; } > out/unit.xml
 	}
 }
 
+func TestADeclaredCheckCanBeListedAsAdvisory(t *testing.T) {
+	files := shellProject()
+	files["pawl.toml"] = "advisory = [\"TODO\"]\n" + files["pawl.toml"]
+	gate := newUser(t, files).gate(files, files.With(fixture.Files{"double.sh": "echo $(($1 * 2)) # FIXIT\n"}))
+	gate.wait()
+	assert.Equal(t, contracts.Verified, gate.result().Outcome)
+	assert.Positive(t, gate.result().Energy.After)
+}
+
 func TestDeclaredChecksFaceTheSameGate(t *testing.T) {
 	files := shellProject()
 	for want, change := range map[string]fixture.Files{

@@ -34,10 +34,10 @@ func (s *Service) chooseChecks(ctx context.Context, p *Plan, tree snapshot.Tree,
 		}
 	}
 	stock, errSkip := skip(stock, own.Skip)
-	if err := cmp.Or(errSkip, makeAdvisory(stock, own.Advisory, p.Domain.HardGate.Sensors)); err != nil {
+	spec.Checks = slices.Concat(stock, own.Checks)
+	if err := cmp.Or(errSkip, makeAdvisory(spec.Checks, own.Advisory, p.Domain.HardGate.Sensors)); err != nil {
 		return invalid(fmt.Errorf("%s: %w", config.WorkspaceFile, err))
 	}
-	spec.Checks = slices.Concat(stock, own.Checks)
 	if spec.Hidden != nil {
 		spec.Checks = append(spec.Checks, heldOut(spec.Checks)...)
 	}
@@ -127,8 +127,8 @@ func names(name string, check contracts.Check) bool {
 	return strings.EqualFold(name, check.ID) || strings.EqualFold(name, path.Base(check.ID))
 }
 
-func noSuchCheck(key, name string) error {
-	return fmt.Errorf("%s: there is no check %q. Without that line, pawl detect lists the checks", key, name)
+func noSuchCheck(key, kind, name string) error {
+	return fmt.Errorf("%s: there is no %s %q. Without that line, pawl detect lists the checks", key, kind, name)
 }
 
 func skip(checks []contracts.Check, skipped []string) ([]contracts.Check, error) {
@@ -138,7 +138,7 @@ func skip(checks []contracts.Check, skipped []string) ([]contracts.Check, error)
 			return names(name, c) || strings.HasPrefix(c.Dir+"/", path.Clean(name)+"/")
 		}
 		if !slices.ContainsFunc(checks, named) {
-			return nil, noSuchCheck("skip", name)
+			return nil, noSuchCheck("skip", "stock check", name)
 		}
 		kept = slices.DeleteFunc(kept, named)
 	}
@@ -158,7 +158,7 @@ func makeAdvisory(checks []contracts.Check, advisory, hard []string) error {
 			found, checks[i].Required = true, false
 		}
 		if !found {
-			return noSuchCheck("advisory", name)
+			return noSuchCheck("advisory", "check", name)
 		}
 	}
 	return nil
