@@ -55,6 +55,7 @@ chaos: ## Run 200 goals while services and NATS nodes are killed at random; SEED
 
 BENCH ?= .
 bench: build ## Measure Pawl's overhead and scaling, as ratios; BENCH chooses among them, and PROJECT names a Go module for the gate's
+	@go mod download
 	@test -x .tools/mini/bin/mini || (python3 -m venv .tools/mini && .tools/mini/bin/pip install -q mini-swe-agent==$(MINI))
 	cd internal/speed && go test -bench='$(BENCH)' -benchtime=1x -timeout=1h -mini=$(abspath .tools/mini/bin/mini) -project=$(abspath $(PROJECT))
 
