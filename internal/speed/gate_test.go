@@ -14,8 +14,11 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// byHand is what Pawl runs on a Go module, less its listing of the packages.
-const byHand = `go build -json -gcflags=-e -o /dev/null ./... && go vet -json -gcflags=-e ./... && gofmt -l . && go test -json -gcflags=-e -count=1 -vet=off ./...`
+// byHand is the checks of a Go module. Before each of the four, Pawl also runs the listing.
+const (
+	listing = `go list -e -json=ImportPath,Dir,Name,GoFiles,TestGoFiles,XTestGoFiles,Deps,TestImports,XTestImports,Error,DepsErrors ./...`
+	byHand  = `go build -json -gcflags=-e -o /dev/null ./... && go vet -json -gcflags=-e ./... && gofmt -l . && go test -json -gcflags=-e -count=1 -vet=off ./...`
+)
 
 // ownPart returns the packages of Pawl whose tests need only Go, and those that they import.
 func (r rig) ownPart() fixture.Files {
@@ -76,8 +79,9 @@ func BenchmarkGate(b *testing.B) {
 	t := rounds(
 		checks(func() fixture.Files { return nil }), checks(tidy), checks(fix),
 		gate(tidy, contracts.Unproven, "--fresh"), gate(tidy, contracts.Unproven), gate(fix, contracts.Verified, "--fresh"), gate(nil, contracts.Verified),
+		func() float64 { return seconds(func() { r.run(workspace, strings.Fields(listing)...) }) },
 	)
-	r.ratio("gate/commands", t[3], t[0]+t[1])
+	r.ratio("gate/commands", t[3], t[0]+t[1]+2*4*t[7])
 	r.ratio("fix/checks-twice", t[5], t[0]+t[2])
 	r.ratio("one-more/checks", t[4], t[1])
 	r.ratio("first/again", t[5], t[6])

@@ -79,6 +79,8 @@ type Reading struct {
 	Tests       Counts   `json:"tests,omitzero"`
 	Took        Duration `json:"took,omitempty"`
 	Cached      bool     `json:"cached,omitempty"`
+	// Lasting says that the reading holds for the rest of its goal.
+	Lasting bool `json:"lasting,omitempty"`
 }
 
 // Evidence is what one measurement found.

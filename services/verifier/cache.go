@@ -21,7 +21,7 @@ const (
 	keepShared = time.Hour
 )
 
-// cache spares a goal from measuring the same tree twice.
+// cache serves the repeats that the planner cannot see: those asked for at once, and overlays that come to the same tree.
 type cache struct {
 	readings     *lru.Cache[string, contracts.Reading]
 	fingerprints *lru.Cache[string, func() (contracts.Digest, error)]

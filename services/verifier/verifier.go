@@ -85,7 +85,10 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 	s.lookups.WithLabelValues(map[bool]string{true: "hit", false: "miss"}[cached]).Inc()
 	reading = summarise(evidence)
 	reading.Cached, reading.Took = cached, contracts.Duration(time.Since(started).Round(time.Millisecond))
-	if reading.Evidence, err = s.Blobs.PutJSON(ctx, evidence); err == nil && evidence.Interrupted == "" && m.Times == 0 {
+	final := evidence.Interrupted == "" && m.Times == 0
+	// A diff is not lasting, since each step has its own barrier.
+	reading.Lasting = final && m.Check != nil
+	if reading.Evidence, err = s.Blobs.PutJSON(ctx, evidence); err == nil && final {
 		s.cache.readings.Add(own, reading)
 	}
 	return reading, err

@@ -82,6 +82,7 @@ func (s *State) applyToJudging(e contracts.Event, answered Ask) {
 		judging.Wanted, judging.Review = e.Wanted.Measurements, e.Wanted.Review
 	case e.Measured != nil:
 		(*s.judging(e.Place)).Evidence[answered.Measurement.Key()] = e.Measured.Evidence
+		s.remember(answered, *e.Measured)
 	case e.Judged != nil:
 		s.judged(e.Place, *e.Judged)
 	}

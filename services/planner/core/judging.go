@@ -18,7 +18,7 @@ func (d *decider) offer(at contracts.Place, purpose contracts.Purpose, candidate
 func (d *decider) gather(at contracts.Place) {
 	wanted := (*d.judging(at)).Wanted
 	for _, measurement := range wanted {
-		d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &measurement})
+		d.measure(at, measurement)
 	}
 	switch judging := *d.judging(at); {
 	case len(wanted) > 0 || d.busyAt(at):

@@ -34,6 +34,8 @@ type State struct {
 	Steps    []Step
 	Attempts []contracts.Attempt
 	Planning
+	// lasting holds the latest readings that need not be taken again.
+	lasting []known
 
 	// Requests counts the requests ever made, and so mints their ids.
 	Requests    int

@@ -152,7 +152,7 @@ func answer(s core.State, job string, args words) (*core.Answer, error) {
 	switch {
 	case args == nil:
 	case request.Measurement != nil:
-		a.Reading = &contracts.Reading{Evidence: blob}
+		a.Reading = &contracts.Reading{Evidence: blob, Lasting: slices.Contains(args, "lasting")}
 	case request.Delivery != nil:
 		a.Pushed = &contracts.Pushed{Commit: args[0]}
 	case request.Action != nil:
