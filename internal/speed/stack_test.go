@@ -108,7 +108,7 @@ func BenchmarkFourVerifiersOnOneSuite(b *testing.B) {
 
 func BenchmarkTenTimesTheGoalsAndRecords(b *testing.B) {
 	var goals, audits []float64
-	for _, n := range []int{30, 300} {
+	for _, n := range []int{100, 1000} {
 		s := newRig(b).stack()
 		goals = append(goals, s.finish(n, check("true")))
 		audits = append(audits, rounds(func() float64 { return seconds(func() { s.run("/", "pawl", "ledger", "verify") }) })[0])
