@@ -46,6 +46,7 @@ var chaosParts = []scripted.Part{
 }
 
 func TestChaos(t *testing.T) {
+	slow(t)
 	files := quickCart(t)
 	u := newUser(t, nil)
 	url, repository := remote(t, edited(t, files, "pawl.toml", "! grep", "sleep 0.2; ! grep"))

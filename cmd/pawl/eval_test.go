@@ -59,6 +59,9 @@ func TestCorpus(t *testing.T) {
 	for _, name := range corpora {
 		scores[name] = new(score)
 		t.Run(name, func(t *testing.T) {
+			if name == "python" || name == "typescript" {
+				slow(t)
+			}
 			c := readCorpus(t, name)
 			if c.cases = slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole }); len(c.cases) == 0 {
 				return

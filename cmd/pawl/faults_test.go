@@ -30,6 +30,7 @@ import (
 )
 
 func TestBadMessagesAFullBusAndALostOneBlockNothing(t *testing.T) {
+	slow(t)
 	u := newUser(t, quickCart(t))
 	c := newCluster(u, 1)
 	c.serve(stack.All(), "--agent", mender)

@@ -50,6 +50,14 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+// slow marks a test that -short leaves out. Under the race detector, these take minutes together.
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+}
+
 // user is someone with a home folder and a workspace. Nothing of this machine's
 // environment reaches their commands but the PATH.
 type user struct {

@@ -196,6 +196,7 @@ func TestEachDutyHasItsOwnModel(t *testing.T) {
 }
 
 func TestStorageGrowsLinearlyWithAConversation(t *testing.T) {
+	slow(t)
 	const turns, each = 150, 4 << 10
 	u := newUser(t, answerProject())
 	var script []scripted.Turn

@@ -41,6 +41,7 @@ func TestEvidenceServesLaterPatchesWhileNothingHasChanged(t *testing.T) {
 }
 
 func TestShardsComeToTheSameResult(t *testing.T) {
+	slow(t)
 	for language, c := range map[string]struct {
 		probe string
 		files fixture.Files

@@ -23,6 +23,7 @@ import (
 const mender = "sed -i 's/total > free/total >= free/' cart.go"
 
 func TestOneFileFansAGoalOutOverRepositories(t *testing.T) {
+	slow(t)
 	u := newUser(t, quickCart(t))
 	shop, shopDir := remote(t, quickCart(t))
 	fixture.Git(t, shopDir, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",library")
@@ -100,6 +101,7 @@ func TestABatchSharesItsCostLimit(t *testing.T) {
 }
 
 func TestALargeBatchDoesNotStarveALaterGoal(t *testing.T) {
+	slow(t)
 	const size = 60
 	u := newUser(t, edited(t, quickCart(t), "pawl.toml", "! grep", "sleep 1; ! grep"))
 	c := newCluster(u, 1)

@@ -61,6 +61,7 @@ func TestGoplsAnswersInTheSandbox(t *testing.T) {
 }
 
 func TestDependenciesAreChangedInEachLanguage(t *testing.T) {
+	slow(t)
 	u := newUser(t, fixture.Files{
 		"go/go.mod": "module a\n\ngo 1.24\n", "go/a.go": "package a\n", "js/package.json": "{}\n", "js/a.test.js": "",
 		"js/node_modules/.bin/npm": "#!/bin/sh\necho planted; exit 1\n",
