@@ -16,12 +16,17 @@ import (
 
 func TestMain(m *testing.M) { domaintest.Main(m) }
 
-// manuscript returns the example, with pairs of old and new text replaced in its paper.
-func manuscript(t *testing.T, edits ...string) fixture.Files {
+func needTeX(t *testing.T) {
 	t.Helper()
 	if _, err := exec.LookPath("pdflatex"); err != nil {
 		fixture.Skip(t, "pdflatex", err)
 	}
+}
+
+// manuscript returns the example, with pairs of old and new text replaced in its paper.
+func manuscript(t *testing.T, edits ...string) fixture.Files {
+	t.Helper()
+	needTeX(t)
 	files := fixture.Read(t, "../../examples/manuscript")
 	for i := 0; i < len(edits); i += 2 {
 		require.Contains(t, files["paper.tex"], edits[i])
@@ -118,6 +123,7 @@ func TestWhatNoCheckCanConfirm(t *testing.T) {
 
 func TestAPreprintIsBuiltAsItComes(t *testing.T) {
 	t.Parallel()
+	needTeX(t)
 	r := domaintest.Measure(t, research.New(), fixture.Files{
 		"main.tex":        `\documentclass{article}\begin{document}\input{parts/paper}\bibliographystyle{plain}\bibliography{absent}\end{document}`,
 		"parts/paper.tex": `\cite{a}`, "main.bbl": `\begin{thebibliography}{1}\bibitem{a} A.\end{thebibliography}`, "stray.bib": "",
