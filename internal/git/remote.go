@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/pawl-dev/pawl/internal/awake"
 )
 
 const remoteTime = 10 * time.Minute
 
 // Fetched hands use a scratch repository that holds one commit of a remote. Git has the user's configuration, and so their credentials.
 func Fetched(ctx context.Context, url, ref string, use func(ctx context.Context, repository Runner, commit string) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, remoteTime, fmt.Errorf("%s did not answer in %s", url, remoteTime))
+	ctx, cancel := awake.WithTimeout(ctx, remoteTime, fmt.Errorf("%s did not answer in %s", url, remoteTime))
 	defer cancel()
 	dir, err := os.MkdirTemp("", "pawl-remote-")
 	if err != nil {

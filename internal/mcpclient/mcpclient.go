@@ -17,6 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -37,7 +38,7 @@ type Servers struct {
 
 // Tools returns each server's tools, as SERVER_TOOL.
 func (s *Servers) Tools(ctx context.Context) (tools []tool.Tool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, startTime)
+	ctx, cancel := awake.WithTimeout(ctx, startTime, context.DeadlineExceeded)
 	defer cancel()
 	for _, server := range s.Configured {
 		own, err := s.list(ctx, server)
@@ -67,7 +68,7 @@ func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []to
 		}
 		schema, _ := json.Marshal(offered.InputSchema) // it came from JSON
 		call := func(ctx context.Context, d tool.Draft, arguments json.RawMessage) (tool.Result, error) {
-			ctx, cancel := context.WithTimeout(ctx, time.Duration(d.Spec.Options.CheckTimeout))
+			ctx, cancel := awake.WithTimeout(ctx, time.Duration(d.Spec.Options.CheckTimeout), context.DeadlineExceeded)
 			defer cancel()
 			answer, err := session.CallTool(ctx, &mcp.CallToolParams{Name: offered.Name, Arguments: arguments})
 			if err != nil {

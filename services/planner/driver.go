@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/journal"
@@ -40,7 +41,7 @@ type rulebook interface {
 type driver struct {
 	port port
 	book rulebook
-	now  func() time.Time
+	now  func() awake.Reading
 	// key signs each goal's last record, and wrote is told of every record that this driver appends.
 	key   ed25519.PrivateKey
 	wrote func(context.Context, journal.Sealed)
@@ -56,11 +57,13 @@ type goal struct {
 	position  bus.Position
 	rules     *plan.Rules
 	signature *contracts.Signature
+	// asleep is how long this process had slept when it last decided on the goal.
+	asleep time.Duration
 	// standing is for the meters, and can be read without the lock.
 	standing atomic.Value
 }
 
-func newDriver(p port, book rulebook, now func() time.Time) *driver {
+func newDriver(p port, book rulebook, now func() awake.Reading) *driver {
 	return &driver{port: p, book: book, now: now, wrote: func(context.Context, journal.Sealed) {}}
 }
 
@@ -71,7 +74,7 @@ func (d *driver) drive(ctx context.Context, id string, in core.Input) error {
 		return bus.Poison(fmt.Errorf("%q is not a goal id", id))
 	}
 	telemetry.About(ctx, id)
-	entry, _ := d.goals.LoadOrStore(id, new(goal))
+	entry, _ := d.goals.LoadOrStore(id, &goal{asleep: d.now().Asleep})
 	g := entry.(*goal)
 	g.Lock()
 	defer g.Unlock()
@@ -105,9 +108,12 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 		if err := d.equip(ctx, g, &in); err != nil {
 			return err
 		}
-		in.Now = d.now().UTC()
+		now := d.now()
+		in.Now = now.Time.UTC()
+		in.Slept = now.Asleep - g.asleep
 		events := core.Decide(g.state, in)
 		if len(events) == 0 {
+			g.asleep = now.Asleep
 			return nil
 		}
 		record, err := g.head.Seal(id, in.Now, events)
@@ -117,8 +123,10 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 		if err != nil {
 			return err
 		}
-		switch err := d.port.Append(bus.InTrace(ctx, g.state.Terms.Trace), record, g.position); {
+		err = d.port.Append(bus.InTrace(ctx, g.state.Terms.Trace), record, g.position)
+		switch {
 		case err == nil:
+			g.asleep = now.Asleep
 			d.wrote(bus.InTrace(ctx, g.state.Terms.Trace), record)
 			return d.catchUp(ctx, id, g)
 		case !errors.Is(err, bus.ErrConflict):
@@ -197,7 +205,7 @@ func (d *driver) states(yield func(string, core.State) bool) {
 // endOverdue gives a tick to the goals whose time has run out, or whose timer has.
 func (d *driver) endOverdue(ctx context.Context) (err error) {
 	for id, state := range d.states {
-		if due := state.Due(); !due.IsZero() && !d.now().Before(due) {
+		if due := state.Due(); !due.IsZero() && !d.now().Time.Before(due) {
 			err = errors.Join(err, d.drive(ctx, id, core.Input{}))
 		}
 	}

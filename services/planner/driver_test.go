@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/bustest"
 	"github.com/pawl-dev/pawl/internal/journal"
@@ -105,17 +105,21 @@ func TestTranscriptsHoldWithACrashAtEveryBoundary(t *testing.T) {
 
 func playWithCrashes(t *testing.T, b *bus.Bus, id string, played transcript.Played, boundary int) (crashes int) {
 	p := &crashing{busPort: busPort{b}, asked: map[int]bool{}}
-	var now time.Time
-	clock := func() time.Time { return now }
+	var now awake.Reading
+	clock := func() awake.Reading { return now }
 	d := newDriver(p, book{played.Rules}, clock)
 	for _, in := range played.Inputs {
 		if in.Answer != nil {
 			require.True(t, p.asked[in.Answer.Request], "%s: request %d was never published", id, in.Answer.Request)
 		}
-		now, p.fuse = in.Now, boundary
+		now = awake.Reading{Time: in.Now, Asleep: now.Asleep + in.Slept}
+		p.fuse = boundary
 		err := d.drive(t.Context(), id, in)
 		if errors.Is(err, errCrash) {
-			crashes, d = crashes+1, newDriver(p, book{played.Rules}, clock)
+			crashes++
+			d = newDriver(p, book{played.Rules}, clock)
+			// A new process knows of no sleep, but does know that nothing has run.
+			in.Resume = in.Resume || in.Slept > 0
 			err = d.drive(t.Context(), id, in)
 		}
 		require.NoError(t, err)
@@ -141,7 +145,7 @@ func TestTwoPlannersThatRaceWriteOneLog(t *testing.T) {
 	played, err := transcript.Play(string(text), "raced")
 	require.NoError(t, err)
 	b := bustest.New(t, bustest.Server(t))
-	clock := func() time.Time { return played.Inputs[0].Now }
+	clock := func() awake.Reading { return awake.Reading{Time: played.Inputs[0].Now} }
 	drivers := []*driver{newDriver(busPort{b}, book{played.Rules}, clock), newDriver(busPort{b}, book{played.Rules}, clock)}
 	for _, in := range played.Inputs {
 		var race errgroup.Group

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -34,7 +35,7 @@ type Service struct {
 
 // Serve adds the planner to a bus, and takes up the goals that are open.
 func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
-	d := newDriver(busPort{b}, s.Rulebook, time.Now)
+	d := newDriver(busPort{b}, s.Rulebook, awake.Now)
 	turns := &admission{driver: d, backlog: b.Backlog, arrived: make(chan struct{}, 1)}
 	d.key, d.wrote = s.Key, newMeters(b, d).wrote
 	// The planner is what ends a goal, so it never gives a message up.

@@ -20,6 +20,8 @@ type Input struct {
 	Cancel   bool
 	// Resume says that nothing has run since the goal's last event.
 	Resume bool
+	// Slept is the time for which the planner has not run since it last decided on the goal, as when a laptop sleeps.
+	Slept time.Duration
 	// Hold keeps a goal that has yet to start waiting for its turn, with its clock not running.
 	Hold bool
 	// Rules holds the domain's pure hooks. Their answers go into events, so Apply needs none.
@@ -59,8 +61,13 @@ func Decide(s State, in Input) []contracts.Event {
 		return d.events
 	}
 	rested := s.Resting()
-	if rested || in.Resume {
-		d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(d.now.Sub(d.Time))}})
+	sinceLastEvent := d.now.Sub(d.Time)
+	switch {
+	case rested || in.Resume:
+		d.giveBack(sinceLastEvent)
+	case in.Slept > 0 && sinceLastEvent > 0:
+		// Whatever came before the last event, another planner was awake for it or has given it back.
+		d.giveBack(min(in.Slept, sinceLastEvent))
 	}
 	d.take(in)
 	d.keepTime()
@@ -83,6 +90,11 @@ type decider struct {
 func (d *decider) emit(e contracts.Event) {
 	d.State = Apply(d.State, e, d.now)
 	d.events = append(d.events, e)
+}
+
+// giveBack moves the deadline on, by a time in which the goal did no work.
+func (d *decider) giveBack(idle time.Duration) {
+	d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(idle)}})
 }
 
 func (d *decider) take(in Input) {

@@ -63,7 +63,9 @@ func (d *decider) widened(scope contracts.StepScope) contracts.StepScope {
 // close ends a graph in which nothing more can happen. The outcome is decided once, on the trunk against the base.
 func (d *decider) close() {
 	steps := d.world().Steps
-	if len(steps) == 0 || !d.Resting() || d.Result.Question != nil || d.Drafting != nil || len(d.Causes) > 0 || d.mayMove() {
+	// The trunk may be under judgement with no request outstanding, when all of its evidence has come from memory.
+	isBusy := !d.Resting() || d.Judging != nil || d.Drafting != nil || len(d.Causes) > 0
+	if len(steps) == 0 || isBusy || d.Result.Question != nil || d.mayMove() {
 		return
 	}
 	switch failed := slices.IndexFunc(steps, func(step contracts.LiveStep) bool { return step.State == contracts.StepFailed }); {

@@ -19,6 +19,8 @@ import (
 type dice struct {
 	*rand.Rand
 	people bool
+	// measures has the scorer ask for evidence before each decision, so that the planner can answer from memory.
+	measures bool
 }
 
 func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
@@ -69,6 +71,10 @@ func (d dice) reply(s core.State) string {
 		return "model " + pick(d, "edit_file submit", "edit_file submit", "submit", "give_up") + at
 	case request.Action != nil:
 		return fmt.Sprint("tool tree", ask.ID, at)
+	case request.Measurement != nil:
+		return "verify " + request.Measurement.Check.ID + pick(d, " lasting", " lasting", " lasting", "") + at
+	case d.measures && len(request.Case.Evidence) == 0:
+		return "score needs build test" + at
 	case slices.Contains([]contracts.Purpose{contracts.ForBaseline, contracts.ForStep}, request.Case.Purpose):
 		return "score measured energy=9 targets=1" + at
 	default:
@@ -100,7 +106,7 @@ func TestNoSequenceOfEventsAndPatchesBreaksAPlan(t *testing.T) {
 	t.Parallel()
 	patched, ended := 0, 0
 	for seed := range uint64(120) {
-		d, played := dice{rand.New(rand.NewPCG(seed, 0)), seed%2 == 0}, transcript.Start("goal")
+		d, played := dice{Rand: rand.New(rand.NewPCG(seed, 0)), people: seed%2 == 0}, transcript.Start("goal")
 		final := map[string]contracts.LiveStep{}
 		holds := func(s core.State) {
 			if s.Result.World == nil {
@@ -135,6 +141,46 @@ func TestNoSequenceOfEventsAndPatchesBreaksAPlan(t *testing.T) {
 		}
 	}
 	require.Greater(t, min(patched, ended), 15, "too few goals were patched or ended for this to show much")
+}
+
+// The workers always answer, and nobody else does. The budgets then bound the work, whatever the answers are.
+func TestEveryGoalComesToRestWithinABoundedNumberOfDecisions(t *testing.T) {
+	t.Parallel()
+	const turns = 30
+	// Each turn can submit once, and a submission is judged, merged and judged again in a few requests each.
+	const mostInputs = 20 * turns
+	recalled := 0
+	for seed := range uint64(150) {
+		d := dice{Rand: rand.New(rand.NewPCG(seed, 1)), measures: true}
+		played := transcript.Start("goal")
+		step := func(command string) { require.NoError(t, played.Step(command, func(core.State) {})) }
+		step(fmt.Sprint("open model tokens=999999 branches=2 turns=", turns, pick(d, " graph", " graph", " graph", "")))
+		for !played.Final.Ended() && len(played.Inputs) < mostInputs {
+			if played.Final.Resting() {
+				if !finishAStep(played.Final, step) {
+					break
+				}
+				continue
+			}
+			step(d.reply(played.Final))
+		}
+		require.True(t, played.Final.Ended() || played.Final.Resting(), "the goal does not come to rest:\n%s", played.Text)
+		// A tree is offered once for each decision, and at most one offer for each step and branch is left open.
+		require.LessOrEqual(t, strings.Count(played.Text, "offered "), strings.Count(played.Text, "judged #")+10, played.Text)
+		recalled += strings.Count(played.Text, "measured #") - strings.Count(played.Text, "> verify ")
+	}
+	require.Greater(t, recalled, 500, "too few readings came from memory for this to show much")
+}
+
+// finishAStep skips a step that waits for a person, an event or a timer, and reports whether there was one.
+func finishAStep(s core.State, step func(command string)) bool {
+	for _, live := range s.Result.World.Steps {
+		if live.Executor != contracts.ByAgent && !live.State.Final() {
+			step("step " + live.ID + " skip")
+			return true
+		}
+	}
+	return false
 }
 
 func TestTheSameBranchWinsInAnyOrderOfArrival(t *testing.T) {

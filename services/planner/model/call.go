@@ -14,6 +14,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -129,7 +130,7 @@ func (t *thinking) try(ctx context.Context, row provider.Provider, request provi
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	patience, received := time.Duration(t.spec.Options.StallTimeout), 0
-	stalled := time.AfterFunc(patience, func() {
+	stalled := awake.AfterFunc(patience, func() {
 		cancel(&provider.Transient{Err: fmt.Errorf("the reply made no progress for %s. Raise that with --stall-timeout", patience)})
 	})
 	defer stalled.Stop()

@@ -29,7 +29,7 @@ import (
 //	fail JOB REASON
 //	propose TOOL JSON        the planning model's call
 //	step ID ACTION | event JSON
-//	again | cancel | tick DURATION [hold] | resume DURATION
+//	again | cancel | tick DURATION [hold] | resume DURATION | sleep DURATION
 //
 // With at=STEP or at=STEP/BRANCH, a reply is to the request that was made there.
 type reader struct {
@@ -89,6 +89,9 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 		var gap time.Duration
 		gap, err = time.ParseDuration(args[0])
 		r.now, in.Resume, in.Hold = r.now.Add(gap), command == "resume", slices.Contains(args, "hold")
+	case "sleep":
+		in.Slept, err = time.ParseDuration(args[0])
+		r.now = r.now.Add(in.Slept)
 	case "fail":
 		in.Answer, err = answer(s, args[0], nil)
 		in.Answer.Failure = &contracts.Failure{Reason: contracts.Reason(args[1]), Message: "it broke"}
