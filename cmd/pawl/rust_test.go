@@ -115,7 +115,7 @@ fn has_its_variables() {
 	})
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := rustUser(t, files)
-		// Under Landlock, cargo can tell that this file is above the checkout, and cannot read it.
+		// This file is above the checkout, and cargo must not see it.
 		fixture.Write(t, u.home, fixture.Files{".cargo/config.toml": "[env]\nHARBOUR = { value = \"Hull\", force = true }\n"})
 		u = u.with("XDG_CACHE_HOME=" + u.home + "/.cache")
 		changed := edited(t, files, "build.rs", "fn main", "// Sets the datum.\nfn main").With(fixture.Files{"src/stray.rs": "fn lost() {}\n"})

@@ -26,11 +26,17 @@ func protectedPath(path string, _, _ []byte) *contracts.Breach {
 	return nil
 }
 
+// newSecret objects to credentials that a file did not have. They may be a test's, so a person can allow the path.
 func newSecret(path string, before, after []byte) *contracts.Breach {
+	var added []string
 	for _, found := range secret.Find(string(after)) {
-		if !bytes.Contains(before, []byte(found)) {
-			return &contracts.Breach{Path: path, Detail: "it adds what looks like a credential"}
+		// The keys in vendors' own manuals say that they are examples.
+		if !bytes.Contains(before, []byte(found)) && !strings.HasSuffix(found, "EXAMPLE") {
+			added = append(added, found)
 		}
 	}
-	return nil
+	if len(added) == 0 {
+		return nil
+	}
+	return &contracts.Breach{Path: path, Detail: "it adds what looks like a credential", Protected: true, Always: true, Adds: added}
 }

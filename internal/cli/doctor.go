@@ -36,7 +36,7 @@ func found(name, detail string, err error) finding {
 
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "doctor", Short: "Say what this machine lacks, and how to get it", Args: cobra.NoArgs})
-	options := addOptions(cmd, "sandbox", "model", "base-url", "config", "domain", "language", "tolerate", "check-timeout")
+	options := addOptions(cmd, "sandbox", "model", "base-url", "config", "domain", "language", "tolerate", "check-timeout", "allow-host")
 	run := cmd.Flags().Bool("run", false, "also run the workspace's checks once, and say whether its suite works under Pawl")
 	cmd.RunE = action(func(ctx context.Context, _ []string) error {
 		chosen, err := options.read()
@@ -120,12 +120,6 @@ func examineSandbox(ctx context.Context, want sandbox.Kind) finding {
 	detail := string(box.Kind)
 	if box.Kind == sandbox.None {
 		detail += ": the workspace's code runs with full access to your files"
-	}
-	if box.Kind == sandbox.Landlock {
-		detail += ": checks can reach the network"
-		if _, err := sandbox.Try(ctx, sandbox.Bubblewrap); err != nil {
-			detail += fmt.Sprintf(". Install bubblewrap to prevent that (%v)", err)
-		}
 	}
 	return found("sandbox", detail, err)
 }

@@ -66,6 +66,7 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 	f.StringArrayVar(&c.Tolerate, "tolerate", nil, "let failures that match this `pattern` stay; * matches anything")
 	f.StringArrayVar(&c.AllowTestChange, "allow-test-change", nil, "let the tests that match this `pattern` be changed or removed")
 	f.StringArrayVar(&c.AllowPath, "allow-path", nil, "let the protected paths that match this `glob` be changed")
+	f.StringSliceVar(&c.AllowHost, "allow-host", nil, "let downloads and an outside agent call this `host`, beside the registries and the agent's provider")
 	f.BoolVar(&c.Fresh, "fresh", false, "judge a patch without the evidence that earlier ones left in the past hour")
 	f.Func("shards", "split the tests into this `number` of runs, which several verifiers can share (default 1)", limit(&c.Shards, strconv.Atoi, "a whole number"))
 	f.Func("max-turns", fmt.Sprintf("the most model calls, a `number` (default %d)", d.MaxTurns), limit(&c.MaxTurns, strconv.Atoi, "a whole number"))

@@ -83,6 +83,7 @@ type operatorKeys struct {
 	Sandbox         string               `toml:"sandbox"`
 	AllowTestChange []string             `toml:"allow_test_change"`
 	AllowPath       []string             `toml:"allow_path"`
+	AllowHost       []string             `toml:"allow_host"`
 	Bundle          string               `toml:"bundle"`
 	Config          string               `toml:"config"`
 	PlanModel       string               `toml:"plan_model"`
@@ -122,6 +123,7 @@ func (k operatorKeys) options() (contracts.Options, error) {
 	o, err := k.shared.options()
 	o.Model, o.BaseURL, o.Plan, o.Sandbox, o.Bundle = k.Model, k.BaseURL, k.Plan, k.Sandbox, k.Bundle
 	o.Config = k.Config
+	o.AllowHost = k.AllowHost
 	o.AllowTestChange, o.AllowPath = k.AllowTestChange, k.AllowPath
 	o.PlanModel, o.EscalateModel, o.AdjudicateModel, o.FallbackModels = k.PlanModel, k.EscalateModel, k.AdjudicateModel, k.FallbackModels
 	o.TextTools, o.Temperature, o.Agent, o.AgentEnv, o.AgentPath = k.TextTools, k.Temperature, k.Agent, k.AgentEnv, k.AgentPath

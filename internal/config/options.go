@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/pawl-dev/pawl/internal/egress"
 	"github.com/pawl-dev/pawl/internal/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -61,6 +62,7 @@ func Over(upper, lower contracts.Options) contracts.Options {
 		Tolerate: both(upper.Tolerate, lower.Tolerate), AllowPath: both(upper.AllowPath, lower.AllowPath),
 		AllowTestChange: both(upper.AllowTestChange, lower.AllowTestChange), Bundle: cmp.Or(upper.Bundle, lower.Bundle),
 		Config:    cmp.Or(upper.Config, lower.Config),
+		AllowHost: both(upper.AllowHost, lower.AllowHost),
 		PlanModel: cmp.Or(upper.PlanModel, lower.PlanModel), EscalateModel: cmp.Or(upper.EscalateModel, lower.EscalateModel),
 		AdjudicateModel: cmp.Or(upper.AdjudicateModel, lower.AdjudicateModel), FallbackModels: upper.FallbackModels,
 		TextTools: upper.TextTools || lower.TextTools, ContextTokens: cmp.Or(upper.ContextTokens, lower.ContextTokens),
@@ -137,6 +139,9 @@ func Validate(o contracts.Options) error {
 	for _, glob := range o.AllowPath {
 		need(doublestar.ValidatePattern(glob), "allow_path: %q is not a glob", glob)
 	}
+	for _, host := range o.AllowHost {
+		faults = append(faults, validateHost(host))
+	}
 	if o.BaseURL != "" {
 		faults = append(faults, ValidateURL(o.BaseURL))
 	}
@@ -147,6 +152,17 @@ func Validate(o contracts.Options) error {
 func ValidateURL(address string) error {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || u.User != nil || u.RawQuery != "" {
 		return errors.New("base_url: it must be like http://localhost:11434/v1, with no credentials or query; a key goes in PAWL_API_KEY or the provider's own variable")
+	}
+	return nil
+}
+
+// validateHost refuses a URL, which is stored with the goal and could hold a secret. It is not echoed either.
+func validateHost(host string) error {
+	if strings.ContainsAny(host, "/@?#") {
+		return errors.New("allow_host: give only the host, such as git.example.com, and not a URL")
+	}
+	if _, err := egress.ParseHost(host); err != nil {
+		return fmt.Errorf("allow_host: %w", err)
 	}
 	return nil
 }

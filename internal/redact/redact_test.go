@@ -27,3 +27,23 @@ func TestText(t *testing.T) {
 		assert.Equal(t, want, redact.Text(text))
 	}
 }
+
+func TestAVariableThatHoldsNoRealSecretMasksNothing(t *testing.T) {
+	for name, value := range map[string]string{
+		"POSTGRES_PASSWORD":              "postgres",
+		"MINIO_ROOT_PASSWORD":            "minioadmin",
+		"DB_PASSWORD":                    "Password123",
+		"OPENAI_API_KEY":                 "test-key",
+		"CACHE_KEY_PREFIX":               "shop-v2-eu-west",
+		"GOOGLE_APPLICATION_CREDENTIALS": t.TempDir(),
+	} {
+		t.Setenv(name, value)
+		assert.Equal(t, "it is "+value, redact.Text("it is "+value), name)
+	}
+}
+
+func TestAGrantedWordIsMaskedUnlessTheProjectUsesIt(t *testing.T) {
+	granted := []string{"POSTGRES_PASSWORD=postgres", "ADMIN_PASSWORD=swordfish", "LANGUAGE=esperanto"}
+	mask := redact.ForCommands(granted, func(word string) bool { return word == "postgres" })
+	assert.Equal(t, "postgres [redacted] esperanto", mask("postgres swordfish esperanto"))
+}

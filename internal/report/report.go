@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -46,9 +47,10 @@ func problems(r contracts.Result) (found []problem) {
 	return found
 }
 
-// code keeps text from being read as Markdown or HTML.
+// code keeps text from being read as Markdown or HTML, or as orders to a terminal.
 func code(text string) string {
-	text, fence := strings.Join(strings.Fields(text), " "), "`"
+	text = view.Inert(strings.Join(strings.Fields(text), " "))
+	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}

@@ -2,68 +2,81 @@ package sandbox
 
 import (
 	"bytes"
-	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
+	"strconv"
 )
 
+// Bwrap gets these files after the standard three, and passes the last two on to the doorman.
 const (
-	wrappedHome = "/pawl-home"
-	nobody      = "65534"
+	bwrapStatusFD = 3 + iota
+	doormanProgramFD
+	doormanDoorwayFD
 )
 
-type mount struct{ option, from, to string }
-
-// startWrapped starts cmd in private namespaces that hold only what it was granted.
-func (o order) startWrapped(cmd *exec.Cmd, home, temp string) (child, error) {
+// startBubblewrap has bwrap make the namespaces, and run the command in them.
+func startBubblewrap(cmd *exec.Cmd, bwrap string, l layout) (child, error) {
+	if l.AsRoot {
+		if err := shieldFromRoot(bwrap); err != nil {
+			return child{}, fmt.Errorf("cannot keep root from changing the machine's devices: %w", err)
+		}
+	}
 	status, statusWriter, err := os.Pipe()
 	if err != nil {
 		return child{}, err
 	}
 	defer statusWriter.Close()
-	cmd.Path, cmd.Dir, cmd.ExtraFiles = o.Sandbox.Bwrap, "/", []*os.File{statusWriter}
-	cmd.Args = slices.Concat([]string{"bwrap"}, o.bwrapOptions(home, temp), []string{"--"}, cmd.Args)
-	cmd.Env = o.Command.environment(wrappedHome, "/tmp")
+	cmd.ExtraFiles = []*os.File{statusWriter}
+
+	argv := l.Argv
+	if len(l.Doors) > 0 {
+		program, err := openExecutable()
+		if err != nil {
+			return child{}, err
+		}
+		defer program.Close()
+		cmd.ExtraFiles = append(cmd.ExtraFiles, program, doorway())
+		argv = doormanArgv(l.Doors, argv)
+	}
+	cmd.Path = bwrap
+	cmd.Args = slices.Concat([]string{"bwrap"}, bwrapOptions(l), []string{"--"}, argv)
+	cmd.Env = l.Env
 	if err := cmd.Start(); err != nil {
 		return child{}, err
 	}
-	return child{pid: cmd.Process.Pid, ran: func() bool {
-		// bwrap reports an exit code only for a command that it executed.
-		said, err := io.ReadAll(status)
-		return err == nil && bytes.Contains(said, []byte(`"exit-code"`))
-	}}, nil
+	return child{pid: cmd.Process.Pid, fault: func() error { return bwrapFault(status) }}, nil
 }
 
-func (o order) bwrapOptions(home, temp string) []string {
-	c := o.Command
-	view := o.Sandbox.View(c.Draft, c.MountAt)
+// bwrapFault reads bwrap's status, which has an exit code only for a command that it executed.
+func bwrapFault(status io.Reader) error {
+	said, err := io.ReadAll(status)
+	if err != nil || !bytes.Contains(said, []byte(`"exit-code"`)) {
+		return errors.New("bubblewrap failed before it ran the command")
+	}
+	return nil
+}
+
+func bwrapOptions(l layout) []string {
 	options := []string{
 		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
-		"--json-status-fd", "3", "--proc", "/proc", "--dev", "/dev",
+		"--json-status-fd", strconv.Itoa(bwrapStatusFD), "--proc", "/proc", "--dev", "/dev",
 	}
-	if c.Network {
-		options = append(options, "--share-net")
+	if l.AsNobody {
+		options = append(options, "--unshare-user", "--uid", strconv.Itoa(nobody), "--gid", strconv.Itoa(nobody))
 	}
-	if c.Unprivileged && os.Geteuid() == 0 {
-		options = append(options, "--unshare-user", "--uid", nobody, "--gid", nobody)
+	for _, m := range l.Mounts {
+		if m.Writable {
+			options = append(options, "--bind", m.From, m.To)
+		} else {
+			options = append(options, "--ro-bind-try", m.From, m.To)
+		}
 	}
-	mounts := []mount{{"--bind", temp, "/tmp"}, {"--bind", home, wrappedHome}, {"--bind", c.Draft, view}}
-	for _, path := range slices.Concat(system, c.ReadOnly) {
-		mounts = append(mounts, mount{"--ro-bind-try", path, path})
+	if l.AsRoot {
+		options = append(options, "--remount-ro", "/proc")
 	}
-	for view, path := range c.Lent {
-		mounts = append(mounts, mount{"--ro-bind-try", path, view})
-	}
-	for _, path := range c.Writable {
-		mounts = append(mounts, mount{"--bind", path, path})
-	}
-	// A later mount covers an earlier one, so parents go first.
-	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(len(a.to), len(b.to)) })
-	for _, m := range mounts {
-		options = append(options, m.option, m.from, m.to)
-	}
-	return append(options, "--remount-ro", "/", "--chdir", filepath.Join(view, c.Dir))
+	return append(options, "--remount-ro", "/", "--chdir", l.Dir)
 }

@@ -4,69 +4,65 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"runtime"
-	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-// Before version 2, Landlock forbids moving a file between folders, which compilers do.
-const minLandlockABI = 2
+// abiConfigs holds what each version of Landlock can restrict, from OldestABI to the newest that Pawl uses.
+var abiConfigs = []landlock.Config{
+	landlock.V2, landlock.V3, landlock.V4, landlock.V5, landlock.V6, landlock.V7, landlock.V8, landlock.V9,
+}
 
-func startLandlocked(cmd *exec.Cmd, readOnly, writable []string) error {
-	if abi, err := ll.LandlockGetABIVersion(); err != nil || abi < minLandlockABI {
-		return fmt.Errorf("the kernel does not offer Landlock version %d", minLandlockABI)
+// kernelABI returns the newest version of Landlock that both the kernel and Pawl know.
+func kernelABI() int {
+	// A kernel without Landlock has version 0.
+	abi, _ := ll.LandlockGetABIVersion()
+	return min(abi, OldestABI+len(abiConfigs)-1)
+}
+
+// restrictThread takes all capabilities from this thread and what it starts, and puts Landlock's wall inside that
+// of the namespaces. The command can then write only where it was meant to, whatever is mounted, and can neither
+// mount anything itself nor reach into the sandbox's first process. No guarantee rests on a version after the oldest.
+func restrictThread(l layout, abi int) error {
+	if abi < OldestABI {
+		return fmt.Errorf("the kernel does not offer version %d of it, which came with Linux 5.19", OldestABI)
 	}
-	rules := []landlock.Rule{
-		landlock.RWDirs(writable...).WithRefer().WithResolveUnix(),
-		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom").WithIoctlDev().IgnoreIfMissing(),
-		// Landlock itself denies the memory and environment of processes outside the sandbox.
-		landlock.RODirs("/proc"),
-	}
-	for _, path := range slices.Concat(system, readOnly) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			rules = append(rules, landlock.RODirs(path))
-		} else if err == nil {
-			rules = append(rules, landlock.ROFiles(path))
-		}
-	}
-	// Its network rules know only ports, so they cannot allow loopback alone.
-	config := landlock.Config{HandledAccessFS: landlock.V9.HandledAccessFS, Scoped: landlock.V9.Scoped}
-	ruleset, flags, err := config.BestEffort().NewRulesetFD(rules...)
+	known := abiConfigs[abi-OldestABI]
+	// The network's rules are left out, because the command has a network of its own.
+	config := landlock.Config{HandledAccessFS: known.HandledAccessFS}
+	ruleset, flags, err := config.BestEffort().NewRulesetFD(fileRules(l)...)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(ruleset)
-	return onDoomedThread(func() error {
-		var noCapabilities [2]unix.CapUserData
-		err := errors.Join(
-			unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
-			unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &noCapabilities[0]),
-			ll.LandlockRestrictSelf(ruleset, flags),
-		)
-		if err != nil {
-			return err
-		}
-		return cmd.Start()
-	})
+
+	var noCapabilities [2]unix.CapUserData
+	return errors.Join(
+		// The process's other threads keep their capabilities, so nothing may trace it.
+		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
+		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
+		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &noCapabilities[0]),
+		ll.LandlockRestrictSelf(ruleset, flags),
+	)
 }
 
-// onDoomedThread runs f on a thread that ends with it. A child inherits that
-// thread's restrictions, while the supervisor stays free and out of its reach.
-func onDoomedThread(f func() error) error {
-	done := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		if unix.Gettid() == os.Getpid() {
-			// The main thread cannot end. Holding it forces another.
-			defer runtime.UnlockOSThread()
-			done <- onDoomedThread(f)
-			return
+func fileRules(l layout) []landlock.Rule {
+	rules := []landlock.Rule{
+		landlock.RODirs("/").WithResolveUnix(),
+		landlock.RWDirs("/dev", "/proc").WithRefer().WithIoctlDev(),
+	}
+	for _, m := range l.Mounts {
+		if !m.Writable {
+			continue
 		}
-		done <- f()
-	}()
-	return <-done
+		info, err := os.Stat(m.To)
+		if err == nil && info.IsDir() {
+			rules = append(rules, landlock.RWDirs(m.To).WithRefer())
+		} else {
+			rules = append(rules, landlock.RWFiles(m.To))
+		}
+	}
+	return rules
 }

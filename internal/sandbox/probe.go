@@ -1,21 +1,22 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 )
-
-const lastResort = "--sandbox none runs the workspace's code, and the model's commands, with full access to your files"
 
 // Probe returns the sandbox that was asked for, having run a command in it.
 func Probe(ctx context.Context, want Kind) (Sandbox, error) {
 	if runtime.GOOS != "linux" && want != None {
-		return Sandbox{}, fmt.Errorf("there is no sandbox for %s. Run Pawl in a Linux container or virtual machine, with docker compose for example; %s", runtime.GOOS, lastResort)
+		return Sandbox{}, fmt.Errorf("there is no sandbox for %s. Run Pawl in a Linux container or virtual machine, with docker compose for example. %s", runtime.GOOS, lastResort)
 	}
 	kinds := []Kind{want}
 	if want == Auto || want == "" {
@@ -29,20 +30,49 @@ func Probe(ctx context.Context, want Kind) (Sandbox, error) {
 		}
 		reasons = append(reasons, fmt.Sprintf("%s: %v", kind, err))
 	}
-	return Sandbox{}, fmt.Errorf("the sandbox does not work here (%s). Install bubblewrap, or use a kernel with Landlock (Linux 5.19 or later); %s",
-		strings.Join(reasons, "; "), lastResort)
+	return Sandbox{}, fmt.Errorf("no sandbox can keep a check from your files and the network here (%s).\n%s\n%s",
+		strings.Join(reasons, "; "), remedy(os.DirFS("/"), kernelABI()), lastResort)
 }
 
 // Try probes one kind, and says only why it does not work.
 func Try(ctx context.Context, kind Kind) (Sandbox, error) {
 	s := Sandbox{Kind: kind}
+	if kind == Landlock {
+		s.ABI = kernelABI()
+	}
 	if kind == Bubblewrap {
-		var err error
-		if s.Bwrap, err = exec.LookPath("bwrap"); err != nil {
+		bwrap, err := exec.LookPath("bwrap")
+		if err != nil {
 			return s, errors.New("bwrap is not on the PATH")
 		}
+		s.Bwrap = bwrap
 	}
 	return s, s.try(ctx)
+}
+
+// try runs a command that must succeed, to learn whether the sandbox works here.
+func (s Sandbox) try(ctx context.Context) error {
+	draft, err := os.MkdirTemp("", "pawl-probe-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft)
+	var stdout, stderr bytes.Buffer
+	_, err = s.Run(ctx, Command{
+		Argv:    []string{"/bin/sh", "-c", ": > probe && echo works"},
+		Draft:   draft,
+		Timeout: 30 * time.Second,
+		Stdout:  &stdout,
+		Stderr:  &stderr,
+	})
+	if err == nil && stdout.String() != "works\n" {
+		err = errors.New("a trial command did not run")
+	}
+	said := bytes.TrimSpace(stderr.Bytes())
+	if err != nil && len(said) > 0 {
+		return fmt.Errorf("%w (%s)", err, said)
+	}
+	return err
 }
 
 // Prober remembers the probes that succeeded. The zero value is ready.
@@ -59,11 +89,13 @@ func (p *Prober) Probe(ctx context.Context, want Kind) (Sandbox, error) {
 		return s, nil
 	}
 	s, err := Probe(ctx, want)
-	if err == nil {
-		if p.found == nil {
-			p.found = map[Kind]Sandbox{}
-		}
-		p.found[want], p.found[s.Kind] = s, s
+	if err != nil {
+		return s, err
 	}
-	return s, err
+	if p.found == nil {
+		p.found = map[Kind]Sandbox{}
+	}
+	p.found[want] = s
+	p.found[s.Kind] = s
+	return s, nil
 }

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 )
 
+var errNeedsLinux = errors.New("it needs Linux")
+
 func executable() (string, error) { return os.Executable() }
 
 // Without /proc, the time limit and the kill of the process group are all there is.
@@ -16,4 +18,14 @@ func adoptOrphans() error { return nil }
 
 func descendants() (pids []int, memory int64) { return nil, 0 }
 
-func startLandlocked(*exec.Cmd, []string, []string) error { return errors.New("it needs Linux") }
+// Only a command with no sandbox runs here, so the rest is never needed.
+
+func leaveKeyring() {}
+
+func kernelABI() int { return 0 }
+
+func shieldFromRoot(string) error { return errNeedsLinux }
+
+func startNamespaces(*exec.Cmd, int, layout) (child, error) { return child{}, errNeedsLinux }
+
+func runInit() (exitCode int) { return cannotRun }

@@ -1,10 +1,15 @@
-// Package sandbox runs a workspace's code where it can harm nothing but its
-// draft. Every command gets a supervisor, a second copy of this program, which
-// enforces the limits and kills whatever is left even if Pawl itself is killed.
+// Package sandbox runs a workspace's code where it can harm nothing but its draft.
+//
+// A sandboxed command has namespaces of its own: it sees only the folders that it was granted
+// (layout.go), only its own processes, and a network with nothing but a loopback. Either
+// bubblewrap makes those (bubblewrap.go), or this program does (namespaces_linux.go). A command
+// that must reach something outside is given a Door.
+//
+// Every command also gets a supervisor, a second copy of this program, which enforces
+// the limits and kills whatever is left even if Pawl itself is killed.
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -20,7 +25,7 @@ import (
 // Kind is a way of confining a command.
 type Kind string
 
-// The kinds. Auto stands for the strongest that works, and never for None.
+// The kinds. Auto stands for the first that works, and never for None.
 const (
 	Auto       Kind = "auto"
 	Bubblewrap Kind = "bubblewrap"
@@ -42,6 +47,8 @@ type Sandbox struct {
 	Kind Kind
 	// Bwrap is the path of the program that was probed.
 	Bwrap string
+	// ABI is the version of Landlock to use. It is at most the kernel's.
+	ABI int
 }
 
 // Command is one command and all that it may touch.
@@ -54,13 +61,14 @@ type Command struct {
 	Home string
 	// Draft is the tree to work in, and Dir the folder within it.
 	Draft, Dir string
-	// MountAt is where the command sees the draft, if the sandbox can choose.
+	// MountAt is where the command sees the draft, unless there is no sandbox.
 	MountAt            string
 	ReadOnly, Writable []string
 	// Lent maps the paths at which a command sees more read-only folders to where they are. See View.
-	Lent    map[string]string
-	Network bool
-	// Unprivileged hides from the command that Pawl runs as root, if the sandbox can. Some servers refuse root.
+	Lent map[string]string
+	// Doors are the command's only ways out to the network. Without a sandbox it needs none, and gets none.
+	Doors []Door
+	// Unprivileged hides from the command that Pawl runs as root, if there is a sandbox. Some servers refuse root.
 	Unprivileged bool
 	Timeout      time.Duration
 	// Memory and Processes default to MaxMemory and MaxProcesses.
@@ -81,57 +89,52 @@ type Exit struct {
 
 // View returns the path at which a command sees a folder that should be at mountAt.
 func (s Sandbox) View(draft, mountAt string) string {
-	if s.Kind == Bubblewrap && mountAt != "" {
-		return mountAt
+	if s.Kind == None || mountAt == "" {
+		return draft
 	}
-	return draft
+	return mountAt
 }
 
 // Run runs a command to its end, and leaves none of its processes alive. An
 // error means that the sandbox failed or that ctx ended, not that the command failed.
 func (s Sandbox) Run(ctx context.Context, c Command) (Exit, error) {
-	c.Memory, c.Processes = cmp.Or(c.Memory, MaxMemory), cmp.Or(c.Processes, MaxProcesses)
-	self, err := executable()
-	if err != nil {
-		return Exit{}, err
+	c.Memory = cmp.Or(c.Memory, MaxMemory)
+	c.Processes = cmp.Or(c.Processes, MaxProcesses)
+	if s.Kind == None {
+		c.Doors = nil
 	}
+
 	reports, reporter, err := os.Pipe()
 	if err != nil {
 		return Exit{}, err
 	}
 	defer reports.Close()
 	defer reporter.Close()
-	input, feeder, err := os.Pipe()
+	input, err := feed(c.Stdin)
 	if err != nil {
 		return Exit{}, err
 	}
 	defer input.Close()
-	go func() {
-		defer feeder.Close()
-		if c.Stdin != nil {
-			_, _ = io.Copy(feeder, c.Stdin) // a command need not read it all
-		}
-	}()
-	supervisor := exec.CommandContext(ctx, self)
-	supervisor.Args, supervisor.Env = []string{supervisorName}, []string{"GORACE=atexit_sleep_ms=0"}
-	supervisor.Stdout, supervisor.Stderr, supervisor.ExtraFiles = c.Stdout, c.Stderr, []*os.File{reporter, input}
-	// A session of its own has no terminal, and does not get the terminal's signals.
-	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := supervisor.StdinPipe()
+	doorway, closeDoors, err := serveDoors(c.Doors)
 	if err != nil {
 		return Exit{}, err
 	}
-	supervisor.Cancel, supervisor.WaitDelay = lifeline.Close, 10*time.Second
-	if err := supervisor.Start(); err != nil {
+	defer closeDoors()
+
+	supervisor, lifeline, err := startSupervisor(ctx, c, reporter, input, doorway)
+	if err != nil {
 		return Exit{}, fmt.Errorf("start the sandbox's supervisor: %w", err)
 	}
-	err = errors.Join(reporter.Close(), json.NewEncoder(lifeline).Encode(order{Sandbox: s, Command: c, HasInput: c.Stdin != nil}), supervisor.Wait())
+	errClose := reporter.Close()
+	errOrder := json.NewEncoder(lifeline).Encode(order{Sandbox: s, Command: c, HasInput: c.Stdin != nil})
+	errWait := supervisor.Wait()
 	if ctx.Err() != nil {
 		return Exit{}, context.Cause(ctx)
 	}
+
 	var r report
-	if json.NewDecoder(reports).Decode(&r) != nil {
-		return Exit{}, fmt.Errorf("the sandbox's supervisor was lost: %w", cmp.Or(err, io.ErrUnexpectedEOF))
+	if err := json.NewDecoder(reports).Decode(&r); err != nil {
+		return Exit{}, fmt.Errorf("the sandbox's supervisor was lost: %w", cmp.Or(errors.Join(errClose, errOrder, errWait), err))
 	}
 	if r.Error != "" {
 		return Exit{}, errors.New(r.Error)
@@ -139,23 +142,42 @@ func (s Sandbox) Run(ctx context.Context, c Command) (Exit, error) {
 	return r.Exit, nil
 }
 
-// try runs a command that must succeed, to learn whether the sandbox works here.
-func (s Sandbox) try(ctx context.Context) error {
-	draft, err := os.MkdirTemp("", "pawl-probe-")
+// feed returns a pipe that yields a command's input, which may be nil.
+func feed(content io.Reader) (*os.File, error) {
+	input, feeder, err := os.Pipe()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer os.RemoveAll(draft)
-	var stdout, stderr bytes.Buffer
-	_, err = s.Run(ctx, Command{
-		Argv: []string{"/bin/sh", "-c", ": > probe && echo works"}, Draft: draft, Timeout: 30 * time.Second,
-		Stdout: &stdout, Stderr: &stderr,
-	})
-	if err == nil && stdout.String() != "works\n" {
-		err = errors.New("a trial command did not run")
+	go func() {
+		defer feeder.Close()
+		if content != nil {
+			// A command need not read it all.
+			_, _ = io.Copy(feeder, content)
+		}
+	}()
+	return input, nil
+}
+
+// startSupervisor gives the supervisor its files in the order of reportFD, inputFD and doorwayFD.
+// It stops the command once the lifeline is closed.
+func startSupervisor(ctx context.Context, c Command, files ...*os.File) (_ *exec.Cmd, lifeline io.Writer, err error) {
+	self, err := executable()
+	if err != nil {
+		return nil, nil, err
 	}
-	if said := bytes.TrimSpace(stderr.Bytes()); err != nil && len(said) > 0 {
-		return fmt.Errorf("%w (%s)", err, said)
+	supervisor := exec.CommandContext(ctx, self, supervisorRole)
+	supervisor.Args[0] = "pawl"
+	supervisor.Env = helperEnv
+	supervisor.Stdout = c.Stdout
+	supervisor.Stderr = c.Stderr
+	supervisor.ExtraFiles = files
+	// A session of its own has no terminal, and does not get the terminal's signals.
+	supervisor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	stdin, err := supervisor.StdinPipe()
+	if err != nil {
+		return nil, nil, err
 	}
-	return err
+	supervisor.Cancel = stdin.Close
+	supervisor.WaitDelay = 10 * time.Second
+	return supervisor, stdin, supervisor.Start()
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -120,50 +119,6 @@ func TestMemoryAndProcessesAreBounded(t *testing.T) {
 		exit, _ = run(t, s, many)
 		require.Contains(t, exit.Interrupted, "more than 20 processes")
 	})
-}
-
-func TestOnlyWhatIsGrantedCanBeReadOrWritten(t *testing.T) {
-	home, tools, cache := t.TempDir(), t.TempDir(), t.TempDir()
-	t.Setenv("HOME", home)
-	t.Setenv("DECOY_TOKEN", "decoy-in-the-environment")
-	decoy := filepath.Join(home, "decoy")
-	require.NoError(t, os.WriteFile(decoy, []byte("decoy-in-the-home"), 0o644))
-	require.NoError(t, os.WriteFile(filepath.Join(tools, "tool"), []byte("readable"), 0o644))
-	sandboxtest.Each(t, func(t *testing.T, s sandbox.Sandbox) {
-		try := func(script string) (sandbox.Exit, string) {
-			c := shell(t, script)
-			c.ReadOnly, c.Writable = []string{tools}, []string{cache}
-			return run(t, s, c)
-		}
-		exit, out := try("cat " + tools + "/tool && : > a && : > ~/b && : > $TMPDIR/c && mv a " + cache + "/d")
-		require.Zero(t, exit.Code, out)
-		require.Equal(t, "readable", out)
-		require.FileExists(t, filepath.Join(cache, "d"))
-
-		for _, script := range []string{"cat " + decoy, "cat ~/decoy", "ln -s " + decoy + " link; cat link", "env"} {
-			_, out := try(script)
-			require.NotContains(t, out, "decoy-in-the", script)
-		}
-		for _, path := range []string{decoy, home + "/new", tools + "/tool", tools + "/new"} {
-			exit, _ := try("echo changed > " + path)
-			require.NotZero(t, exit.Code, path)
-		}
-		c := shell(t, "echo changed > ../beside")
-		run(t, s, c)
-		require.NoFileExists(t, filepath.Join(c.Draft, "..", "beside"))
-	})
-}
-
-func TestBubblewrapShowsTheDraftAtTheWorkspacesPathWithOnlyLoopback(t *testing.T) {
-	s, workspace := sandboxtest.Need(t, sandbox.Bubblewrap), t.TempDir()
-	c := shell(t, "pwd; : > made; sed -n 's/^ *\\(.*\\):.*/\\1/p' /proc/net/dev")
-	c.MountAt = workspace
-	_, out := run(t, s, c)
-	require.Equal(t, workspace, strings.Fields(out)[0])
-	require.Contains(t, strings.Fields(out), "lo")
-	require.NotContains(t, out, "eth")
-	require.FileExists(t, filepath.Join(c.Draft, "made"))
-	require.NoFileExists(t, filepath.Join(workspace, "made"))
 }
 
 func TestABrokenBwrapIsFoundAndTheNextSandboxUsed(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/sandbox"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -58,12 +59,23 @@ func (s *Site) prepareDraft(ctx context.Context) (warning string, err error) {
 	}
 }
 
-func (s *Site) run(ctx context.Context, c domain.Command, adjustments ...func(*sandbox.Command)) (domain.Output, error) {
+// run runs a command in the sandbox. Only one of the fetch phase gets a network.
+func (s *Site) run(ctx context.Context, c domain.Command) (domain.Output, error) {
+	var reach *network
+	if c.Setup {
+		reach = s.fetchNetwork(c.RunsCode)
+	}
+	return s.runOn(ctx, reach, c, func(*sandbox.Command) {})
+}
+
+// runOn runs a command on a network, or on none. Adjust has the last word on all but that.
+func (s *Site) runOn(ctx context.Context, reach *network, c domain.Command, adjust func(*sandbox.Command)) (domain.Output, error) {
 	limit := max(s.left, time.Millisecond)
 	if c.Setup || s.role == settingUp {
 		limit = setupTimeout
 	} else {
-		defer func(started time.Time) { s.left -= time.Since(started) }(time.Now())
+		started := awake.Now()
+		defer func() { s.left -= awake.Since(started) }()
 	}
 	if c.Timeout > 0 {
 		limit = min(c.Timeout, limit)
@@ -83,11 +95,19 @@ func (s *Site) run(ctx context.Context, c domain.Command, adjustments ...func(*s
 		Stderr:       stderr,
 	}
 	s.grant(&command, c)
-	for _, adjust := range adjustments {
-		adjust(&command)
+	adjust(&command)
+	if reach != nil {
+		reach.open(&command, s.Sandbox)
 	}
+
 	exit, err := s.Sandbox.Run(ctx, command)
 	out := domain.Output{ExitCode: exit.Code, Stdout: stdout.String(), Stderr: stderr.String()}
+	if reach != nil {
+		s.refusal = reach.refusal()
+		if s.refusal != "" {
+			out.Stderr += "\n" + s.refusal + "\n"
+		}
+	}
 	if err != nil {
 		return out, contracts.Fail(contracts.ReasonEnvironment, err)
 	}
@@ -113,7 +133,7 @@ func (s *Site) grant(c *sandbox.Command, asked domain.Command) {
 		grantFolders(c, tool.project, asked)
 	}
 	if asked.Setup {
-		s.connect(c, asked.RunsCode)
+		s.grantSetup(c, asked.RunsCode)
 	}
 	hasCredentials := asked.Setup && !asked.RunsCode
 	c.Env = append(c.Env, "PATH="+s.searchPath(hasCredentials))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/pawl-dev/pawl/internal/disk"
@@ -88,10 +89,16 @@ func (s *Site) aside(ctx context.Context, tool installed, checkout snapshot.Tree
 	site.tools = []installed{tool}
 	site.ready = true
 	err = work(site)
-	if errors.As(err, new(domain.Interruption)) {
+	switch {
+	case errors.As(err, new(domain.Interruption)):
 		return fmt.Errorf("setting up %s %s", tool.source.toolchain.ID, err.Error())
+	case err != nil && site.refusal != "":
+		// A package manager takes a refusal for a fault of the network, but it is the tree that names the host.
+		said := strings.TrimSpace(strings.ReplaceAll(err.Error(), site.refusal, ""))
+		return domain.Unresolved(site.refusal + "\n" + said)
+	default:
+		return err
 	}
-	return err
 }
 
 // once runs do unless it has succeeded before, in this process or in another.

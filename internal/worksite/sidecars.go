@@ -37,7 +37,7 @@ exec "$@"`
 )
 
 func (s *Site) runWithSidecars(ctx context.Context, c domain.Command) (domain.Output, error) {
-	if s.Sandbox.Kind != sandbox.Bubblewrap {
+	if s.Sandbox.Kind == sandbox.None {
 		// Without a network of its own, one check would find another's server on the port.
 		release, err := disk.Lock(ctx, filepath.Join(s.worker.Cache, "sidecars.lock"))
 		if err != nil {

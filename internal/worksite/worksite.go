@@ -1,8 +1,8 @@
 // Package worksite puts a tree, a sandbox, toolchains and caches together, for
 // the two services that run a workspace's code.
 //
-// A site is prepared in phases. Fetch (fetch.go) downloads dependencies, and is alone in having the
-// network (network.go). Build (build.go) runs the project's own code on the tree, with no network.
+// A site is prepared in phases. Fetch (fetch.go) downloads dependencies, and is alone in having a
+// network (registries.go, network.go). Build (build.go) runs the project's own code on the tree, with no network.
 // Then checks or a model's commands run, and what the build wrote is put aside for the next time.
 package worksite
 
@@ -71,6 +71,8 @@ type Site struct {
 	kept    outputs.Keeper
 	// left is the time that the check's commands may still take together.
 	left time.Duration
+	// refusal tells of the hosts that the latest command with a network asked for in vain.
+	refusal string
 }
 
 // Open checks out a tree for work with the toolchains of the given checks.

@@ -47,4 +47,7 @@ type Breach struct {
 	Protected bool `json:"protected,omitempty"`
 	// Always vetoes a protected path in a patch that a person brings, too. Otherwise that is only noted.
 	Always bool `json:"always,omitempty"`
+	// Adds, if set, holds the texts that are the objection. There is none if each has only come from
+	// another file of the base. They are not stored, since they may be secrets.
+	Adds []string `json:"-"`
 }

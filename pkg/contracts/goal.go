@@ -92,7 +92,9 @@ type Options struct {
 	Tolerate        []string `json:"tolerate,omitempty"`
 	AllowTestChange []string `json:"allow_test_change,omitempty"`
 	AllowPath       []string `json:"allow_path,omitempty"`
-	Bundle          string   `json:"bundle,omitempty"`
+	// AllowHost lists more hosts that a fetch and an outside agent may call. On a bus, only the operator may add one.
+	AllowHost []string `json:"allow_host,omitempty"`
+	Bundle    string   `json:"bundle,omitempty"`
 	// Config is the path of a pawl.toml that takes the place of the base's. On a bus, only the operator may set it.
 	Config string `json:"config,omitempty"`
 	// Fresh measures a patch anew, even where an earlier one's evidence would serve.

@@ -30,7 +30,7 @@ type Command struct {
 	Dir string
 	// Env is added to that of the toolchains.
 	Env []string
-	// Setup marks a command of the fetch phase. It gets the network and the operator's
+	// Setup marks a command of the fetch phase. It can reach the toolchain's registries, gets the operator's
 	// credentials, and may write to the toolchains' stores. So it must run no program,
 	// interpreter or plug-in that came with a tree or with a package.
 	Setup bool

@@ -12,6 +12,8 @@ type Toolchain struct {
 	// Locate finds the programs for a project, or says how to install them. It runs
 	// outside the sandbox, so it must run nothing that the workspace chose.
 	Locate func(context.Context, Project) (Installation, error)
+	// Registries holds the hosts of the ecosystem's public registries, which its Setup commands may call.
+	Registries []string
 	// Warm fills the cache from an empty tree. It runs once for each version,
 	// and every workspace's cache starts as a copy. Optional.
 	Warm func(context.Context, Site) error
@@ -63,6 +65,11 @@ type Installation struct {
 	Path []string
 	// Grant is given to all commands, and SetupGrant to Setup commands as well.
 	Grant, SetupGrant Grant
+	// Mirrors holds the URLs or hosts that the operator's own settings name, apart from those in SetupGrant's variables.
+	// BaseAddresses returns those that the base's manifests name, and is optional. Setup commands may call both, and the
+	// toolchain's Registries. They can reach nothing else, so a candidate's manifests must have no say in either.
+	Mirrors       []string
+	BaseAddresses func() []string
 	// Needs changes whenever Setup or Install could give another result.
 	// Projects with the same Needs share one Setup, one Install and one Build.
 	Needs string

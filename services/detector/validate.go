@@ -103,6 +103,8 @@ func (s *Service) permit(asked contracts.Options) error {
 		return invalid(errors.New("sandbox: only the operator may set it, where the detector runs"))
 	case (asked.Agent != "" && asked.Agent != operator.Agent) || !among(asked.AgentEnv, operator.AgentEnv) || !among(asked.AgentPath, operator.AgentPath):
 		return invalid(errors.New("agent: only the operator may set it and what it is granted, where the detector runs"))
+	case !among(asked.AllowHost, operator.AllowHost):
+		return invalid(errors.New("allow_host: only the operator may add one, where the detector runs"))
 	case asked.Bundle != "" && asked.Bundle != operator.Bundle:
 		return invalid(errors.New("bundle: only the operator may set it, where the detector runs"))
 	case asked.Config != "" && asked.Config != operator.Config:

@@ -76,7 +76,7 @@ func (a *action) agent(ctx context.Context) (outcome, error) {
 		return outcome{}, err
 	}
 	done, err := a.onDraft(ctx, tool.Entry{Effect: tool.Writes}, nil, func(site *worksite.Site) (tool.Result, error) {
-		out, err := site.RunAgent(ctx, a.ref.Goal, prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told))+"\n")
+		out, err := site.RunAgent(ctx, a.ref.Goal, prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told))+"\n", a.Catalog.Providers)
 		ending := fmt.Sprint("exited with status ", out.ExitCode)
 		if errors.As(err, new(domain.Interruption)) {
 			ending, err = err.Error(), nil
@@ -86,7 +86,7 @@ func (a *action) agent(ctx context.Context) (outcome, error) {
 	if err == nil && done.Failed && done.tree == a.draft.ID {
 		const lastWords = 2000
 		said := strings.ToValidUTF8(done.Text[max(0, len(done.Text)-lastWords):], "")
-		err = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, and may take --agent-timeout. It said:\n%s", done.Summary, said))
+		err = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, reaches only its provider and what --allow-host names, and may take --agent-timeout. It said:\n%s", done.Summary, said))
 	}
 	return done, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -20,7 +19,8 @@ const (
 
 // store returns the digest of what the model is shown.
 func (a *action) store(ctx context.Context, r tool.Result) (contracts.Digest, error) {
-	text, shown := redact.Text(clip.Middle(r.Text, maxOutput)), min(cmp.Or(r.Shown, maxShown), maxShown)
+	text := a.Worker.Masker(ctx, a.draft)(clip.Middle(r.Text, maxOutput))
+	shown := min(cmp.Or(r.Shown, maxShown), maxShown)
 	if len(text) > shown {
 		whole, err := a.Blobs.Put(ctx, []byte(a.owner()+text))
 		if err != nil {

@@ -50,7 +50,7 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 			change.Review = d.Review(path, before, after)
 		}
 		diff.Changes = append(diff.Changes, change)
-		diff.Breaches = append(diff.Breaches, breaches(goal, path, before, after)...)
+		diff.Breaches = append(diff.Breaches, breaches(goal, was, path, before, after)...)
 		// What only calls for approval has had it, or it would not be in a draft.
 		if verdict := policies.FileWrite(path, after); verdict.Level == policy.Deny {
 			diff.Breaches = append(diff.Breaches, contracts.Breach{Path: path, Detail: verdict.Reason})
@@ -63,12 +63,13 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 }
 
 // breaches leaves the files outside a step's scope alone: they passed when their own steps were merged.
-func breaches(goal catalog.Goal, path string, before, after []byte) (found []contracts.Breach) {
+func breaches(goal catalog.Goal, base domain.Files, path string, before, after []byte) (found []contracts.Breach) {
 	if goal.Scope != nil && !plan.Covers(goal.Scope.Writes, path) {
 		return nil
 	}
 	for _, channel := range goal.Domain.Barrier.Channels {
-		if breach := channel(path, before, after); breach != nil {
+		breach := channel(path, before, after)
+		if breach != nil && !onlyMoved(base, breach.Adds) {
 			found = append(found, *breach)
 		}
 	}
@@ -81,6 +82,26 @@ func breaches(goal catalog.Goal, path string, before, after []byte) (found []con
 		}
 	}
 	return found
+}
+
+// onlyMoved reports whether there are some texts, and the base has each of them somewhere, however it is laid out in lines.
+func onlyMoved(base domain.Files, texts []string) bool {
+	for _, text := range texts {
+		words := strings.Fields(text)
+		if len(words) == 0 {
+			continue
+		}
+		longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
+		// If the base cannot be searched, the objection stands.
+		paths, _ := base.Containing(longest)
+		hasText := func(path string) bool {
+			return strings.Contains(strings.Join(strings.Fields(base.Text(path)), ""), strings.Join(words, ""))
+		}
+		if !slices.ContainsFunc(paths, hasText) {
+			return false
+		}
+	}
+	return len(texts) > 0
 }
 
 // maxReview bounds what the adjudicator is shown.

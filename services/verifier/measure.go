@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
@@ -18,6 +19,25 @@ const (
 	repeatTime = time.Minute
 	minRepeats = 2
 )
+
+// mostSleeps is how often a check that ran to its end is run again because this verifier slept meanwhile.
+const mostSleeps = 3
+
+// measureAwake takes a measurement again if this process slept during it and something failed. A sleep
+// runs out the tests' own time limits, and a check whose output nobody reads runs out of Pawl's.
+func (s *Service) measureAwake(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement) (contracts.Evidence, error) {
+	for sleeps := 0; ; sleeps++ {
+		e := contracts.Evidence{Format: contracts.Format}
+		started := awake.Now()
+		err := s.measure(ctx, goal, tree, m, &e)
+		summary := summarise(e)
+		isClean := err == nil && summary.Diagnostics == 0 && summary.Tests.Failed == 0
+		isSettled := sleeps >= mostSleeps && e.Interrupted == ""
+		if isClean || isSettled || !awake.SleptSince(started) || ctx.Err() != nil {
+			return e, err
+		}
+	}
+}
 
 func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement, e *contracts.Evidence) error {
 	check, role, equipped := *m.Check, worksite.Checking, []contracts.Check{*m.Check}

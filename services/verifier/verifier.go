@@ -11,7 +11,6 @@ import (
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
-	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -99,15 +98,12 @@ func (s *Service) examine(ctx context.Context, goal catalog.Goal, tree snapshot.
 	if e.Format = contracts.Format; m.Check == nil {
 		e.Diff, err = s.diff(ctx, goal, tree)
 	} else {
-		stalled := watchForStalls()
-		if err = s.measure(ctx, goal, tree, m, &e); stalled() && e.Interrupted != "" {
-			err = errStalled
-		}
+		e, err = s.measureAwake(ctx, goal, tree, m)
 	}
 	if err = cmp.Or(s.Worker.Fit(), ctx.Err(), err); err == nil {
 		s.seconds.WithLabelValues(kindOf(m.Check)).Observe(time.Since(started).Seconds())
 	}
-	return redacted(e), err
+	return masked(e, s.Worker.Masker(ctx, tree)), err
 }
 
 func summarise(e contracts.Evidence) contracts.Reading {
@@ -129,20 +125,21 @@ func summarise(e contracts.Evidence) contracts.Reading {
 	return reading
 }
 
-func redacted(e contracts.Evidence) contracts.Evidence {
-	e.Unresolved = redact.Text(e.Unresolved)
-	e.Unbuilt = redact.Text(e.Unbuilt)
-	e.Unavailable = redact.Text(e.Unavailable)
+func masked(e contracts.Evidence, mask func(string) string) contracts.Evidence {
+	e.Unresolved = mask(e.Unresolved)
+	e.Unbuilt = mask(e.Unbuilt)
+	e.Unavailable = mask(e.Unavailable)
 	for i := range e.Omitted {
-		e.Omitted[i].Detail = redact.Text(e.Omitted[i].Detail)
+		e.Omitted[i].Detail = mask(e.Omitted[i].Detail)
 	}
 	for i := range e.Diagnostics {
 		d := &e.Diagnostics[i]
-		d.Message, d.Detail = redact.Text(d.Message), redact.Text(d.Detail)
+		d.Message = mask(d.Message)
+		d.Detail = mask(d.Detail)
 	}
 	for i := range e.Tests {
 		if t := &e.Tests[i]; t.Output != "" {
-			t.Output = redact.Text(t.Output)
+			t.Output = mask(t.Output)
 		}
 	}
 	return e

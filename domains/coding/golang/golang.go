@@ -32,7 +32,7 @@ var sensors = map[string]func(*project, context.Context) error{
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "go", Locate: locate, Warm: warm}, Aliases: []string{"golang"},
+		Toolchain: domain.Toolchain{ID: "go", Locate: locate, Registries: registries, Warm: warm}, Aliases: []string{"golang"},
 		Extensions: []string{".go"}, Manifests: manifests,
 		Checks: checks, Configure: configure, Reach: reach,
 		Measure: measure, Repeater: repeater, RanNoTest: ranNoTest,

@@ -42,13 +42,15 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 		"GOPROXY=off", "GONOSUMDB=*",
 	})
 	return domain.Installation{
-		Version:    fmt.Sprintf("%s %s/%s", release, s.values["GOHOSTOS"], s.values["GOHOSTARCH"]),
-		Path:       []string{filepath.Join(s.values["GOROOT"], "bin")},
-		Grant:      grant,
-		SetupGrant: s.downloadGrant(),
-		Needs:      needs(p) + "\n" + chosen,
-		Setup:      func(ctx context.Context, site domain.Site) error { return download(ctx, site, p, s.flags()) },
-		Generated:  workSums(p.Files),
+		Version:       fmt.Sprintf("%s %s/%s", release, s.values["GOHOSTOS"], s.values["GOHOSTARCH"]),
+		Path:          []string{filepath.Join(s.values["GOROOT"], "bin")},
+		Grant:         grant,
+		SetupGrant:    s.downloadGrant(),
+		Mirrors:       s.privateHosts(),
+		BaseAddresses: func() []string { return moduleHosts(p.Base) },
+		Needs:         needs(p) + "\n" + chosen,
+		Setup:         func(ctx context.Context, site domain.Site) error { return download(ctx, site, p, s.flags()) },
+		Generated:     workSums(p.Files),
 	}, nil
 }
 

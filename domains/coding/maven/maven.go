@@ -52,7 +52,7 @@ func isTest(name string) bool {
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain:  domain.Toolchain{ID: toolchainID, Locate: locate},
+		Toolchain:  domain.Toolchain{ID: toolchainID, Locate: locate, Registries: registries},
 		Aliases:    []string{"java"},
 		Extensions: []string{".java"},
 		Manifests:  []string{pomFile},

@@ -18,7 +18,7 @@ func readSettings(name string) *node {
 	return parseXML(string(content)).child("settings")
 }
 
-// userSettings returns where the user's Maven downloads from: its mirrors, proxies and repositories.
+// userSettings returns where the user's Maven downloads from: its mirrors and repositories.
 // The fetch runs other people's code, so all else is left out, and credentials above all.
 func userSettings(found tools) *node {
 	merged := element("settings")
@@ -35,10 +35,6 @@ func sources(settings *node) []*node {
 	for _, mirror := range settings.all("mirrors", "mirror") {
 		mirrors.add(withAddress(mirror, "id", "mirrorOf", "blocked"))
 	}
-	proxies := element("proxies")
-	for _, proxy := range settings.all("proxies", "proxy") {
-		proxies.add(proxy.only("id", "active", "protocol", "host", "port", "nonProxyHosts"))
-	}
 	profiles := element("profiles")
 	active := element("activeProfiles")
 	for _, profile := range settings.all("profiles", "profile") {
@@ -53,7 +49,7 @@ func sources(settings *node) []*node {
 		profiles.add(copied)
 		active.add(leaf("activeProfile", profile.value("id")))
 	}
-	return []*node{mirrors, proxies, profiles, active, servers(settings)}
+	return []*node{mirrors, profiles, active, servers(settings)}
 }
 
 var fromEnvironment = regexp.MustCompile(`^\$\{env\.\w+\}$`)
@@ -129,9 +125,9 @@ func withRepository(settings *node, folder string) *node {
 	return settings
 }
 
-var networkOption = regexp.MustCompile(`^-D(javax\.net\.ssl\.trustStore(Type)?|https?\.(proxyHost|proxyPort|nonProxyHosts))=(.+)`)
+var networkOption = regexp.MustCompile(`^-Djavax\.net\.ssl\.trustStore(?:Type)?=(.+)`)
 
-// networkOptions returns how the user's JVM reaches the network and whom it trusts there, and the files that this names.
+// networkOptions returns whom the user's JVM trusts on the network, and the files that this names.
 func networkOptions() (options, files []string) {
 	for _, word := range strings.Fields(os.Getenv("JAVA_TOOL_OPTIONS") + " " + os.Getenv("MAVEN_OPTS")) {
 		option := networkOption.FindStringSubmatch(word)
@@ -139,8 +135,8 @@ func networkOptions() (options, files []string) {
 			continue
 		}
 		options = append(options, word)
-		if filepath.IsAbs(option[4]) {
-			files = append(files, option[4])
+		if filepath.IsAbs(option[1]) {
+			files = append(files, option[1])
 		}
 	}
 	return options, files

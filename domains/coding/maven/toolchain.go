@@ -127,12 +127,14 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	}
 	f := fetcher{project: p, version: found.version, mirrors: userSettings(found)}
 	return domain.Installation{
-		Version:     found.version,
-		Path:        []string{filepath.Join(found.mavenHome, "bin"), filepath.Join(found.javaHome, "bin")},
-		Grant:       domain.Grant{ReadOnly: found.readable, Env: append(env, options)},
-		Needs:       f.needs(p.Base) + f.needs(p.Files),
-		Setup:       f.fetch,
-		SetupInBase: true,
+		Version:       found.version,
+		Path:          []string{filepath.Join(found.mavenHome, "bin"), filepath.Join(found.javaHome, "bin")},
+		Grant:         domain.Grant{ReadOnly: found.readable, Env: append(env, options)},
+		Needs:         f.needs(p.Base) + f.needs(p.Files),
+		Mirrors:       repositoryAddresses(f.mirrors),
+		BaseAddresses: func() []string { return pomAddresses(p.Base) },
+		Setup:         f.fetch,
+		SetupInBase:   true,
 	}, nil
 }
 

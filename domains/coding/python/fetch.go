@@ -77,15 +77,20 @@ func layerIn(store, name string) layer {
 	return layer{Site: filepath.Join(store, name), Programs: filepath.Join(store, name, "bin")}
 }
 
-// refuseNewAddresses keeps a candidate from sending Pawl to a server of its choosing, or from having its own code built with the network.
-func (f *fetcher) refuseNewAddresses(r request) error {
-	known := slices.Concat(f.base.wants.Lines, f.base.wants.Options, testWants(f.base.manifest, f.base.plan, nil, withExtras).Lines)
-	for _, name := range those(f.base.files.Paths, func(name string) bool {
-		return language.Named(name, keyFiles...) || language.Named(name, "tox.ini", "*.in") || strings.Contains(name, "requirements")
-	}) {
-		known = append(known, f.base.files.Text(name))
+// baseAddresses returns the URLs in the base's manifests.
+func (e *environment) baseAddresses() []string {
+	known := slices.Concat(e.base.wants.Lines, e.base.wants.Options, testWants(e.base.manifest, e.base.plan, nil, withExtras).Lines)
+	for _, name := range e.base.files.Paths {
+		if language.Named(name, keyFiles...) || language.Named(name, "tox.ini", "*.in") || strings.Contains(name, "requirements") {
+			known = append(known, e.base.files.Text(name))
+		}
 	}
-	addresses := address.FindAllString(strings.Join(known, "\n"), -1)
+	return address.FindAllString(strings.Join(known, "\n"), -1)
+}
+
+// refuseNewAddresses keeps a candidate from having code of its own choosing built with the network. An allowed host may have anyone's.
+func (f *fetcher) refuseNewAddresses(r request) error {
+	addresses := f.baseAddresses()
 	for _, wanted := range address.FindAllString(strings.Join(slices.Concat(r.Lines, r.Options), "\n"), -1) {
 		if !slices.Contains(addresses, wanted) {
 			const remedy = "Use a package of the registry, or commit the new address first"

@@ -13,6 +13,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/language"
 )
 
+var registries = []string{"pypi.org", "files.pythonhosted.org", "pypi.python.org"}
+
 // indexes is where the operator's variables say that packages come from. Those of pip and those of uv serve both tools.
 type indexes struct {
 	main         string

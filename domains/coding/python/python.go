@@ -33,7 +33,7 @@ var (
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "python", Locate: locate}, Aliases: []string{"py"},
+		Toolchain: domain.Toolchain{ID: "python", Locate: locate, Registries: registries}, Aliases: []string{"py"},
 		Extensions: []string{".py", ".pyi"},
 		Manifests:  []string{"pyproject.toml", "setup.cfg", "*requirements*.txt", "uv.lock", "poetry.lock"},
 		Litter: []string{

@@ -95,16 +95,17 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	e := newEnvironment(p, python)
 	folder := path.Join(p.Root, e.folder)
 	installation := domain.Installation{
-		Version:     "Python " + python.Version,
-		Path:        []string{folder + "/pawl-tools/bin", folder + "/bin"},
-		Grant:       python.grant(),
-		SetupGrant:  operatorsIndexes().grant(),
-		Needs:       e.key + "-" + strconv.Itoa(e.round),
-		Setup:       e.setUp,
-		SetupInBase: e.setsUpInBase(),
-		Install:     e.install,
-		Build:       e.build,
-		BuiltFrom:   e.builtFrom(),
+		Version:       "Python " + python.Version,
+		Path:          []string{folder + "/pawl-tools/bin", folder + "/bin"},
+		Grant:         python.grant(),
+		SetupGrant:    operatorsIndexes().grant(),
+		BaseAddresses: e.baseAddresses,
+		Needs:         e.key + "-" + strconv.Itoa(e.round),
+		Setup:         e.setUp,
+		SetupInBase:   e.setsUpInBase(),
+		Install:       e.install,
+		Build:         e.build,
+		BuiltFrom:     e.builtFrom(),
 	}
 	// Python trusts a compiled file by its source's size and its time in seconds, and drafts change faster.
 	installation.Grant.Env = []string{"PYTHONDONTWRITEBYTECODE=1"}

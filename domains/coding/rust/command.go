@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,37 +38,10 @@ func (w *workspace) argv(call invocation, more ...string) []string {
 }
 
 func (w *workspace) run(ctx context.Context, argv []string, stdout io.Writer) (domain.Output, error) {
-	command := domain.Command{Argv: w.placed(argv), Dir: w.Check.Dir, Stdout: stdout}
+	command := domain.Command{Argv: argv, Dir: w.Check.Dir, Stdout: stdout}
 	if w.sysroot != "" {
 		command.Argv = slices.Concat([]string{"sh", "-c", `PATH=$1/bin:$PATH; shift; exec "$@"`, "sh", w.sysroot}, command.Argv)
 		command.ReadOnly = []string{w.sysroot}
 	}
 	return w.Site.Run(ctx, command)
-}
-
-// Cargo looks for its configuration in every folder above the one that it runs in, and stops at a file that it may not read.
-// Under Landlock the checkout is in the user's home, whose .cargo/config.toml can hold tokens and so is never granted.
-var unreadableConfig = regexp.MustCompile(`(?s)could not load Cargo configuration.*Permission denied`)
-
-// placed returns a command as it is, unless cargo must run from outside the tree. It is then told the tree's manifest and configuration.
-func (w *workspace) placed(argv []string) []string {
-	if !w.detached || argv[0] != "cargo" {
-		return argv
-	}
-	var flags []string
-	if !slices.Contains(argv, "--manifest-path") {
-		flags = []string{"--manifest-path", path.Join(w.Site.Root, w.Check.Dir, "Cargo.toml")}
-	}
-	for _, dir := range slices.Backward(foldersAbove(w.Check.Dir)) {
-		names := those([]string{path.Join(dir, ".cargo/config"), path.Join(dir, ".cargo/config.toml")}, siteFiles(w.Site).Has)
-		// Nothing is built for cargo fmt, which has no such flag.
-		if len(names) > 0 && argv[1] != "fmt" {
-			flags = append(flags, "--config", path.Join(w.Site.Root, names[0]))
-		}
-	}
-	if argv[1] == "test" {
-		// A file that is named like this outranks the variables which keep cargo's output readable.
-		flags = append(flags, "--config", "term.quiet=false", "--config", "term.verbose=false")
-	}
-	return slices.Concat([]string{"sh", "-c", `cd / && exec "$@"`, "sh"}, argv[:2], flags, argv[2:])
 }

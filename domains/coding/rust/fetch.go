@@ -14,6 +14,28 @@ import (
 	"github.com/pawl-dev/pawl/pkg/language"
 )
 
+var registries = []string{"crates.io", "index.crates.io", "static.crates.io"}
+
+// sourceKey matches the keys by which a manifest, a lock file or a configuration says where crates come from.
+var sourceKey = regexp.MustCompile(`\b(?:git|source|index|registry|registry-index)\s*=\s*["']([^"'\s]+://[^"'\s]+)`)
+
+// sourceAddresses returns the git repositories and the registries that a tree takes crates from.
+func sourceAddresses(files domain.Files) []string {
+	var addresses []string
+	for _, name := range files.Paths {
+		if !language.Named(name, "Cargo.toml", "Cargo.lock") && path.Base(path.Dir(name)) != ".cargo" {
+			continue
+		}
+		for _, match := range sourceKey.FindAllStringSubmatch(files.Text(name), -1) {
+			// A lock file names crates.io by this address, which cargo does not call.
+			if match[1] != "registry+https://github.com/rust-lang/crates.io-index" {
+				addresses = append(addresses, match[1])
+			}
+		}
+	}
+	return addresses
+}
+
 // configFolder returns the folder of the tree whose .cargo holds the configuration nearest to a project, and that file's text.
 func configFolder(files domain.Files, dir string) (folder, text string) {
 	for _, above := range foldersAbove(dir) {

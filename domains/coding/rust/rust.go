@@ -38,7 +38,7 @@ var (
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "rust", Locate: locate}, Extensions: []string{".rs"}, Manifests: []string{"Cargo.toml", "Cargo.lock"},
+		Toolchain: domain.Toolchain{ID: "rust", Locate: locate, Registries: registries}, Extensions: []string{".rs"}, Manifests: []string{"Cargo.toml", "Cargo.lock"},
 		Litter: []string{
 			"**/target/debug/", "**/target/release/", "**/target/doc/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rust*.json",
 		},

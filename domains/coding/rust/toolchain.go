@@ -189,11 +189,12 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 		"CARGO_TARGET_DIR=" + p.Scratch,
 	}
 	return domain.Installation{
-		Version:   found.version,
-		Path:      []string{programs},
-		Grant:     domain.Grant{ReadOnly: []string{found.root}, Env: env},
-		Needs:     language.Key(needs...),
-		Setup:     func(ctx context.Context, site domain.Site) error { return fetch(ctx, site, p) },
-		Generated: []string{path.Join(p.Dir, "Cargo.lock")},
+		Version:       found.version,
+		Path:          []string{programs},
+		Grant:         domain.Grant{ReadOnly: []string{found.root}, Env: env},
+		Needs:         language.Key(needs...),
+		Setup:         func(ctx context.Context, site domain.Site) error { return fetch(ctx, site, p) },
+		BaseAddresses: func() []string { return sourceAddresses(p.Base) },
+		Generated:     []string{path.Join(p.Dir, "Cargo.lock")},
 	}, nil
 }

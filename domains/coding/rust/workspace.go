@@ -26,8 +26,6 @@ type workspace struct {
 	built string
 	// sysroot is set if the check runs with another toolchain than the project's.
 	sysroot string
-	// detached says that cargo runs from outside the tree, as unreadableConfig explains.
-	detached bool
 	// untraced says that the compiler's list of some target's files could not be read.
 	untraced bool
 }
@@ -82,10 +80,6 @@ func (t *target) flag() string {
 func load(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (*workspace, error) {
 	w := &workspace{Reading: &language.Reading{Site: site, Check: check, Scope: scope, Dialect: dialect, Undeclared: undeclared}}
 	data, out, err := w.describe(ctx)
-	if err == nil && unreadableConfig.MatchString(out.Stderr) {
-		w.detached = true
-		data, out, err = w.describe(ctx)
-	}
 	if err != nil {
 		return w, err
 	}

@@ -153,7 +153,7 @@ func (f fetch) install(ctx context.Context, site domain.Site, dir, registry stri
 	return err
 }
 
-// registryVariables name the operator's registry and proxy to a manager that would not find them, unless the project names a registry.
+// registryVariables name the operator's registry to a manager that would not find it, unless the project names a registry.
 func (f fetch) registryVariables(registry string) (env []string) {
 	settings := f.texts[path.Join(f.top, ".npmrc")] + f.texts[path.Join(f.top, ".yarnrc.yml")]
 	ownRegistry := strings.Contains("\n"+settings, "\nregistry") || yamlTable(f.texts[path.Join(f.top, ".yarnrc.yml")])["npmRegistryServer"] != nil
@@ -172,9 +172,6 @@ func (f fetch) registryVariables(registry string) (env []string) {
 	if !f.manager.berry() {
 		return env
 	}
-	if proxy := cmp.Or(os.Getenv("HTTPS_PROXY"), os.Getenv("https_proxy")); proxy != "" {
-		env = append(env, "YARN_HTTPS_PROXY="+proxy)
-	}
 	return append(env, "YARN_ENABLE_IMMUTABLE_INSTALLS=false", "YARN_ENABLE_HARDENED_MODE=0", "YARN_CHECKSUM_BEHAVIOR=update")
 }
 
@@ -187,9 +184,7 @@ func (f fetch) attempts() [][]string {
 	case f.manager.berry():
 		return [][]string{{"install", "--mode=skip-build"}}
 	case f.manager.name == "yarn":
-		args := []string{"install", "--ignore-scripts", "--non-interactive", "--no-progress", "--silent"}
-		// Yarn reads settings from every folder above, and stops at one that the sandbox hides.
-		return [][]string{args, append(slices.Clip(args), "--no-default-rc")}
+		return [][]string{{"install", "--ignore-scripts", "--non-interactive", "--no-progress", "--silent"}}
 	case f.manager.name == "pnpm":
 		// Its usual scripts in .bin would name the folder of this install, and links do not.
 		args := []string{

@@ -36,10 +36,11 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	own := readProject(p.Files, cmp.Or(p.Dir, "."))
 	in := readInputs(p.Files, p.Base, own.top)
 	installation := domain.Installation{
-		Version:    "Node.js " + version,
-		Path:       searchPath(p, own, in.manager, filepath.Dir(node)),
-		Grant:      grant(p, in, filepath.Dir(node)),
-		SetupGrant: domain.Grant{Env: language.Passed("npm_config_registry", "NPM_CONFIG_REGISTRY")},
+		Version:       "Node.js " + version,
+		Path:          searchPath(p, own, in.manager, filepath.Dir(node)),
+		Grant:         grant(p, in, filepath.Dir(node)),
+		SetupGrant:    domain.Grant{Env: language.Passed("npm_config_registry", "NPM_CONFIG_REGISTRY")},
+		BaseAddresses: func() []string { return readInputs(p.Base, p.Base, own.top).addresses() },
 	}
 	top := readProject(p.Files, own.top)
 	top.top = top.dir

@@ -42,7 +42,7 @@ var (
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "typescript", Locate: locate}, Aliases: []string{"javascript", "ts", "js", "node"},
+		Toolchain: domain.Toolchain{ID: "typescript", Locate: locate, Registries: registries}, Aliases: []string{"javascript", "ts", "js", "node"},
 		Extensions: extensions,
 		Manifests:  []string{"package.json", "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "tsconfig*.json"},
 		Litter:     []string{"node_modules", "*.tsbuildinfo", ".eslintcache"},
