@@ -81,9 +81,10 @@ lint: ## Run go vet and golangci-lint
 	go vet ./... && golangci-lint run ./...
 	cd examples/custom-build && go vet . && golangci-lint run .
 
-docs: ## Write the subject table and JSON Schemas again from pkg/contracts, and the prompts' manifest
+docs: ## Write the subject table and JSON Schemas again from pkg/contracts, the prompts' manifest and the workers' seccomp profile
 	go run ./cmd/pawl prompts manifest internal/prompt/stock
 	go test ./pkg/contracts -run TestDocs -update
+	go test ./deploy -run TestTheWorkersProfile -update
 
 dist: ## Make dist/pawl-PLATFORM.tar.gz; PLATFORM=darwin-arm64 cross-builds
 	rm -rf dist/pawl-$(PLATFORM)

@@ -28,6 +28,8 @@ x-worker: &worker
   <<: *service
   image: ${PAWL_WORKER_IMAGE:-pawl-worker}
   pids_limit: 8192
+  # A sandbox makes user namespaces and mounts its own /proc, which Docker's defaults forbid. It needs no capability.
+  security_opt: ["no-new-privileges:true", "seccomp=./seccomp.json", "systempaths=unconfined", "apparmor=unconfined"]
 
 services:
   nats:

@@ -146,6 +146,26 @@ func (s stack) eventually(service, port, path, pattern string, want int) {
 	}, time.Minute, time.Second, address)
 }
 
+// nosyCheck passes if curl runs, and finds no way to the address that the test puts in a file.
+const nosyCheck = `[[check]]
+id = "nosy"
+format = "exit"
+command = 'curl --version && ! curl -sS -m 5 "$(cat address)" && ! curl -sS -m 5 http://prometheus:9090/-/ready'
+`
+
+// showsNoWayToPrometheus has a check call an address that its verifier can reach.
+func (s stack) showsNoWayToPrometheus() {
+	s.Helper()
+	address := "http://" + strings.Fields(s.compose("exec", "verifier", "getent", "hosts", "prometheus"))[0] + ":9090/-/ready"
+	require.Contains(s, s.compose("exec", "verifier", "curl", "-fsS", address), "Ready")
+	repository := filepath.Join(s.dir, "config", "git", "nosy")
+	fixture.Write(s, repository, fixture.Files{"address": address})
+	fixture.Commit(s, repository)
+	s.publish("nosy", "nosy")
+	r := s.result("nosy")
+	require.Equal(s, contracts.Counts{Passed: 1}, r.Tests.Before, r.Detail)
+}
+
 func TestCompose(t *testing.T) {
 	if *compose == "" {
 		t.Skip("make test-compose runs it")
@@ -153,6 +173,7 @@ func TestCompose(t *testing.T) {
 	s := up(t, map[string]fixture.Files{
 		"untidy": fixture.Read(t, "../examples/untidy"),
 		"slow":   {"pawl.toml": "[[check]]\nid = \"slow\"\ncommand = \"sleep 3; go version && cargo clippy --version && npm --version && python3 -m ensurepip --version\"\nformat = \"exit\"\n"},
+		"nosy":   {"pawl.toml": nosyCheck},
 	})
 	s.publish("first", "untidy")
 	first := s.result("first")
@@ -160,6 +181,8 @@ func TestCompose(t *testing.T) {
 	t.Logf("verified in %s, under %s", first.Ended.Sub(first.Started), first.Sandbox)
 	s.eventually("jaeger", "16686", "/api/traces/"+first.Trace, `"serviceName":"pawl-\w+"`, 6)
 	s.eventually("jaeger", "16686", "/api/traces/"+first.Trace, `invalid parent span`, 0)
+
+	s.showsNoWayToPrometheus()
 
 	s.compose("up", "--detach", "--wait", "--scale", "verifier=3")
 	const goals = 12
@@ -172,6 +195,6 @@ func TestCompose(t *testing.T) {
 	}
 	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape(`pawl_check_duration_seconds_count{service="verifier",kind="tests"} > 0`), `"instance":"[^"]+"`, 3)
 	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape("pawl_ready == 1"), `"service":"\w+"`, 6)
-	assert.Contains(t, s.compose("run", "--rm", "provision", "ledger", "verify", "--key", s.compose("exec", "planner", "pawl", "ledger", "key")), "goals: 13")
+	assert.Contains(t, s.compose("run", "--rm", "provision", "ledger", "verify", "--key", s.compose("exec", "planner", "pawl", "ledger", "key")), "goals: 14")
 	assert.Equal(t, "10001", s.compose("exec", "verifier", "id", "-u"))
 }

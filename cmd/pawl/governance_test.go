@@ -119,7 +119,7 @@ exec 3<> /dev/tcp/127.0.0.1/$1; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n 1 <
 		run := func(code int, agent string, flags ...string) contracts.Result {
 			return u.pawl(code, append([]string{"run", "--json", "find the answer", "--sandbox", string(box.Kind), "--agent", agent, "--agent-env=GRANTED"}, flags...)...).result()
 		}
-		r := run(0, "my-agent "+server.URL[len("http://127.0.0.1:"):], "--agent-path", u.home+"/agent")
+		r := run(0, "my-agent "+server.URL[len("http://127.0.0.1:"):], "--agent-path", u.home+"/agent", "--allow-host", server.Listener.Addr().String())
 		assert.Equal(t, []string{"answer.txt"}, r.Files)
 		assert.Equal(t, contracts.Usage{Unknown: true}, r.Usage)
 

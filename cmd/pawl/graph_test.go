@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -76,6 +77,23 @@ func TestStepsThatPassAloneAndFailTogetherAreRepaired(t *testing.T) {
 	u.pawl(0, "ledger", "replay")
 	assert.Equal(t, names.With(fixture.Files{"a.txt": "ann\n", "b.txt": "bob\n", "c.txt": "cleo\n"}), fixture.Read(t, u.dir))
 	u.pawl(0, "ledger", "verify")
+}
+
+func TestAPlanWhoseStepsEachAddAFunctionAndATestEnds(t *testing.T) {
+	u := newUser(t, fixture.Files{"go.mod": "module shop\n\ngo 1.24\n", "shop.go": "package shop\n"})
+	adds := func(name string) []scripted.Turn {
+		test := fmt.Sprintf("package shop\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif %[1]s() != 1 {\n\t\tt.Fail()\n\t}\n}\n", name)
+		return []scripted.Turn{writes(name+".go", "package shop\n\nfunc "+name+"() int { return 1 }\n"), writes(name+"_test.go", test), submit}
+	}
+	model := scripted.Cast(t,
+		proposes("interpret", `{"title": "Add two", "tasks": []}`),
+		proposes("propose_plan", `{"steps": [{"id": "a"}, {"id": "b", "after": ["a"]}]}`),
+		scripted.On("Step a:", adds("Tax")...),
+		scripted.On("Step b:", adds("Toll")...),
+	)
+	r := u.ask(model, "--plan", "graph", "--timeout", "10m").exits(0).result()
+	assert.Equal(t, contracts.Verified, r.Outcome)
+	assert.Equal(t, []string{"shop.TestTax", "shop.TestToll"}, r.Witnesses)
 }
 
 func TestAMergeConflictBecomesACorrection(t *testing.T) {

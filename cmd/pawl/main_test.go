@@ -121,11 +121,16 @@ func (u *user) start(args ...string) *process {
 	return u.startAs("pawl", args...)
 }
 
+// self returns the path of the tests' own binary.
+func self(t *testing.T) string {
+	path, err := os.Executable()
+	require.NoError(t, err)
+	return path
+}
+
 func (u *user) startAs(program string, args ...string) *process {
 	u.t.Helper()
-	self, err := os.Executable()
-	require.NoError(u.t, err)
-	p := &process{Cmd: exec.CommandContext(u.t.Context(), self, args...), t: u.t}
+	p := &process{Cmd: exec.CommandContext(u.t.Context(), self(u.t), args...), t: u.t}
 	p.Args[0], p.Dir, p.Env, p.Stdout, p.Stderr = program, u.dir, u.env, &p.stdout, &p.stderr
 	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(u.t, p.Start())

@@ -128,7 +128,7 @@ func (b *Bundle) Verify(ctx context.Context) contracts.Audit {
 		records, errRead := b.Records(ctx, id)
 		r, errCheck := journal.Check(id, records)
 		a.Goals, a.Records = a.Goals+1, a.Records+len(records)
-		switch err := cmp.Or(errRead, errCheck, b.holds(r, records)); {
+		switch err := cmp.Or(errRead, errCheck, b.holds(ctx, records)); {
 		case err != nil:
 			a.Faults = append(a.Faults, fmt.Sprintf("goal %s: %v", id, err))
 		case r.Ended.IsZero() || r.Head != b.manifest.Goals[id]:
@@ -149,17 +149,9 @@ func (b *Bundle) Verify(ctx context.Context) contracts.Audit {
 }
 
 // holds checks what a result rests on by the signed log's word, since the manifest is not signed.
-func (b *Bundle) holds(r contracts.Result, records []journal.Sealed) error {
-	needed := append([]contracts.Digest{r.Spec}, cmp.Or(r.Delivered, new(contracts.Snapshot)).Packs...)
-	for _, record := range records {
-		for _, e := range record.Events {
-			if e.Measured != nil {
-				needed = append(needed, e.Measured.Evidence)
-			}
-		}
-	}
-	for _, digest := range needed {
-		if _, listed := slices.BinarySearch(b.manifest.Blobs, digest); !listed && digest != "" {
+func (b *Bundle) holds(ctx context.Context, records []journal.Sealed) error {
+	for _, digest := range needed(ctx, b.Blobs, records) {
+		if _, listed := slices.BinarySearch(b.manifest.Blobs, digest); !listed {
 			return fmt.Errorf("the bundle lacks the blob %s", digest)
 		}
 	}

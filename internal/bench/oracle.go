@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/client"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -34,7 +35,7 @@ type setting struct {
 }
 
 func (b Bench) set(ctx context.Context, t Task) (setting, error) {
-	fixture, err := b.client.Snapshots.Capture(ctx, filepath.Join(t.Dir, "fixture"))
+	fixture, err := b.client.Snapshots.Capture(ctx, filepath.Join(t.Dir, "fixture"), snapshot.Selection{})
 	if err != nil {
 		return setting{}, err
 	}

@@ -20,10 +20,13 @@ import (
 // ErrNotFound says that no blob has the digest.
 var ErrNotFound = errors.New("no such blob")
 
+// ErrCorrupt says that what is stored under a digest is not the blob.
+var ErrCorrupt = errors.New("it is corrupt: its content has another digest")
+
 // Backing keeps named bytes. Store does the naming and the checking.
 type Backing interface {
 	Has(ctx context.Context, digest contracts.Digest) (bool, error)
-	// Renew is Has for a blob that is wanted anew, and must not look old to a sweep.
+	// Renew is Has for a blob that is wanted anew, and must not look old to a sweep. A damaged one counts as absent, so that it is written again.
 	Renew(ctx context.Context, digest contracts.Digest) (bool, error)
 	Write(ctx context.Context, digest contracts.Digest, content io.Reader) error
 	Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error)
@@ -75,6 +78,36 @@ func (s Store) Has(ctx context.Context, digest contracts.Digest) (bool, error) {
 	return s.backing.Has(ctx, digest)
 }
 
+// Renew reports whether a blob is stored and whole. If it is, a sweep takes it for one that was just put.
+func (s Store) Renew(ctx context.Context, digest contracts.Digest) (bool, error) {
+	if !digest.Valid() {
+		return false, nil
+	}
+	return s.backing.Renew(ctx, digest)
+}
+
+// StartsWith reports whether a blob starts with some text. It reads no further, and so verifies nothing.
+func (s Store) StartsWith(ctx context.Context, digest contracts.Digest, text string) (bool, error) {
+	content, err := s.open(ctx, digest)
+	if err != nil {
+		return false, err
+	}
+	defer content.Close()
+	start, err := io.ReadAll(io.LimitReader(content, int64(len(text))))
+	return string(start) == text, err
+}
+
+func (s Store) open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error) {
+	if !digest.Valid() {
+		return nil, fmt.Errorf("blob %q: %w", digest, ErrNotFound)
+	}
+	content, err := s.backing.Open(ctx, digest)
+	if err != nil {
+		return nil, fmt.Errorf("blob %s: %w", digest, err)
+	}
+	return content, nil
+}
+
 // PutStream stores content that may be large. It is read twice.
 func (s Store) PutStream(ctx context.Context, content io.ReadSeeker) (contracts.Digest, error) {
 	sum := sha256.New()
@@ -110,22 +143,38 @@ func (s Store) PutJSON(ctx context.Context, document any) (contracts.Digest, err
 
 // Copy writes a blob to w. After an error, what was written is not to be trusted.
 func (s Store) Copy(ctx context.Context, w io.Writer, digest contracts.Digest) error {
-	if !digest.Valid() {
-		return fmt.Errorf("blob %q: %w", digest, ErrNotFound)
-	}
-	content, err := s.backing.Open(ctx, digest)
+	content, err := s.open(ctx, digest)
 	if err != nil {
-		return fmt.Errorf("blob %s: %w", digest, err)
+		return err
 	}
 	defer content.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(w, sum), content); err != nil {
+	if err := copyVerified(w, content, digest); err != nil {
 		return fmt.Errorf("blob %s: %w", digest, err)
 	}
+	return nil
+}
+
+func copyVerified(w io.Writer, content io.Reader, digest contracts.Digest) error {
+	sum := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(w, sum), content); err != nil {
+		return err
+	}
 	if digestOf(sum) != digest {
-		return fmt.Errorf("blob %s is corrupt: its content has another digest", digest)
+		return ErrCorrupt
 	}
 	return nil
+}
+
+// IsDamage reports whether an error says that a blob is missing or corrupt, which no second try will mend.
+func IsDamage(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrCorrupt) }
+
+// isWhole reads a blob through, and reports whether it is there as it was written.
+func isWhole(ctx context.Context, backing Backing, digest contracts.Digest) (bool, error) {
+	err := Store{backing: backing}.Copy(ctx, io.Discard, digest)
+	if IsDamage(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Get returns a blob.

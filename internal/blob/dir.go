@@ -43,12 +43,15 @@ func (d dir) Open(_ context.Context, digest contracts.Digest) (io.ReadCloser, er
 	return file, err
 }
 
-func (d dir) Renew(_ context.Context, digest contracts.Digest) (bool, error) {
+func (d dir) Renew(ctx context.Context, digest contracts.Digest) (bool, error) {
 	err := os.Chtimes(d.path(digest), time.Time{}, time.Now())
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	return isWhole(ctx, d, digest)
 }
 
 func (d dir) Sweep(_ context.Context, keep map[contracts.Digest]bool, before time.Time) (swept Swept, err error) {

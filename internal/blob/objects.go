@@ -65,7 +65,12 @@ func (o objects) Renew(ctx context.Context, digest contracts.Digest) (bool, erro
 		// Those who write there may not read.
 		return false, nil
 	}
-	switch info, err := o.info(ctx, o.meta(digest)); {
+	whole, err := isWhole(ctx, o, digest)
+	if !whole {
+		return false, err
+	}
+	info, err := o.info(ctx, o.meta(digest))
+	switch {
 	case errors.Is(err, ErrNotFound):
 		return false, nil
 	case err != nil || time.Since(info.ModTime) < RenewAfter:
@@ -123,7 +128,7 @@ func (o objects) copy(ctx context.Context, w io.Writer, info jetstream.ObjectInf
 			return err
 		}
 		if m == nil {
-			return fmt.Errorf("it has %d of its %d chunks", n, info.Chunks)
+			return fmt.Errorf("%w, and it has %d of its %d chunks", ErrCorrupt, n, info.Chunks)
 		}
 		if _, err := w.Write(m.Data); err != nil {
 			return err

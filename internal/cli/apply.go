@@ -9,7 +9,6 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/deliver"
-	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -26,11 +25,12 @@ func (a *app) switchCommand(verb, short, done, needless string, backwards bool) 
 	return a.withJSON(&cobra.Command{
 		Use: verb + " ID", Short: short, Args: oneID,
 		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
-			return a.withTrees(ctx, c, r, func(dir string, from, to snapshot.Tree) error {
+			return a.withChange(ctx, c, r, func(change delivered) error {
 				if backwards {
-					from, to = to, from
+					change = delivered{dir: change.dir, start: change.start, from: change.to, to: change.from}
 				}
-				files, err := deliver.Switch(ctx, dir, from, to)
+				dir := change.dir
+				files, err := a.write(ctx, change)
 				switch {
 				case errors.Is(err, deliver.ErrAlreadyThere):
 					return fmt.Errorf("goal %s %s in %s", r.ID, needless, dir)

@@ -50,10 +50,12 @@ type app struct {
 	// workspace is what -C gave, or "".
 	workspace  string
 	domainDirs []string
-	json       bool
-	format     report.Format
-	dirs       config.Dirs
-	servers    mcpclient.Servers
+	// include holds what --include gave.
+	include []string
+	json    bool
+	format  report.Format
+	dirs    config.Dirs
+	servers mcpclient.Servers
 	// asked says that a question has been put at the terminal.
 	asked bool
 	// code is the exit code of a command that returns no error.
@@ -100,13 +102,14 @@ The project's own checks measure each change, and it is kept only if it is bette
 	root.PersistentFlags().StringArrayVar(&a.domainDirs, "domain-dir", nil, "a `folder` that holds a declarative domain, or several")
 	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
 	root.AddCommand(
-		a.runCommand(), a.gateCommand(), a.submitCommand(), a.listCommand(), a.showCommand(), a.watchCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(),
-		a.resumeCommand(), a.cancelCommand(),
+		a.withInclude(a.runCommand()), a.withInclude(a.gateCommand()), a.withInclude(a.submitCommand()),
+		a.listCommand(), a.showCommand(), a.watchCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.cancelCommand(),
 	)
 	root.AddCommand(a.respondCommands()...)
 	root.AddCommand(
-		a.planCommand(), a.stepCommand(), a.eventCommand(),
-		a.detectCommand(), a.domainsCommand(), a.doctorCommand(), a.initCommand(), a.serveCommand(), a.provisionCommand(), a.dashboardCommand(),
+		a.planCommand(), a.withInclude(a.stepCommand()), a.eventCommand(),
+		a.withInclude(a.detectCommand()), a.domainsCommand(), a.withInclude(a.doctorCommand()), a.initCommand(),
+		a.serveCommand(), a.provisionCommand(), a.dashboardCommand(),
 		a.ledgerCommand(), a.promptsCommand(), a.benchCommand(), a.mcpCommand(),
 	)
 	return root

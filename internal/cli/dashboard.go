@@ -51,6 +51,14 @@ func (s steering) Evidence(ctx context.Context, digest contracts.Digest) (contra
 	return blob.GetJSON[contracts.Evidence](ctx, s.Blobs, digest)
 }
 
+func (s steering) Patch(ctx context.Context, r contracts.Result) ([]byte, bool, error) {
+	if !s.Local {
+		// The user's folder is on some other machine.
+		return s.Client.Patch(ctx, r)
+	}
+	return s.app.patchOf(ctx, s.Client, r)
+}
+
 func (s steering) Respond(ctx context.Context, r contracts.Result, response contracts.Response) error {
 	if err := s.app.mayGoOn(ctx, s.Client, r, false); err != nil {
 		return err

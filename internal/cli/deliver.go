@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/deliver"
 	"github.com/pawl-dev/pawl/internal/journal"
-	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -87,20 +87,20 @@ func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result,
 		return true
 	}
 	try(d.out != "", d.out, func() error {
-		patch, _, err := c.Patch(ctx, r)
+		patch, _, err := a.patchOf(ctx, c, r)
 		if err != nil {
 			return err
 		}
 		return os.WriteFile(d.out, patch, 0o644)
 	})
 	try(d.branch != "" && a.code == 0, "the branch "+d.branch, func() error {
-		return a.withTrees(ctx, c, r, func(dir string, base, measured snapshot.Tree) error {
-			return deliver.Branch(ctx, dir, r.Workspace.Prefix, d.branch, journal.CommitMessage(r), base, measured)
+		return a.withChange(ctx, c, r, func(change delivered) error {
+			return a.createBranch(ctx, change, d.branch, journal.CommitMessage(r))
 		})
 	})
 	report.Applied = try(d.apply && a.code == 0, "the workspace", func() error {
-		return a.withTrees(ctx, c, r, func(dir string, base, measured snapshot.Tree) error {
-			if _, err := deliver.Switch(ctx, dir, base, measured); !errors.Is(err, deliver.ErrAlreadyThere) {
+		return a.withChange(ctx, c, r, func(change delivered) error {
+			if _, err := a.write(ctx, change); !errors.Is(err, deliver.ErrAlreadyThere) {
 				return err
 			}
 			return nil
@@ -109,19 +109,24 @@ func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result,
 	return report, errors.Join(faults...)
 }
 
-func noPatch(r contracts.Result) error {
-	return fmt.Errorf("goal %s has no patch: its outcome is %s", r.ID, r.Outcome)
-}
-
-func (a *app) withTrees(ctx context.Context, c *client.Client, r contracts.Result, do func(dir string, base, measured snapshot.Tree) error) error {
-	if r.Delivered == nil {
-		return coded(exitRefused, noPatch(r))
-	}
-	dir, errDir := a.destination(c, r.Workspace)
-	base, errBase := c.Snapshots.Load(ctx, *r.Workspace.Snapshot)
-	measured, errMeasured := c.Snapshots.Load(ctx, *r.Delivered)
-	if err := errors.Join(errDir, errBase, errMeasured); err != nil {
+// createBranch names on standard error all that the branch holds beside the goal's change, whatever the form of the result.
+func (a *app) createBranch(ctx context.Context, change delivered, name, message string) error {
+	branch := deliver.Branch{Dir: change.dir, Name: name, Message: message, Start: change.start, Base: change.from, Measured: change.to}
+	made, err := branch.Create(ctx)
+	if err != nil {
 		return err
 	}
-	return coded(exitRefused, do(dir, base, measured))
+	fmt.Fprintf(a.err, "The branch %s starts at %.12s, as the goal did.\n", view.Inert(name), made.Commit)
+	list := func(heading string, names []string) {
+		if len(names) > 0 {
+			fmt.Fprintf(a.err, "%s:\n  %s\n", heading, view.Inert(strings.Join(names, "\n  ")))
+		}
+	}
+	list("These were uncommitted then, and have a commit of their own before the change", made.Uncommitted)
+	list("These submodules have a branch of the same name, which must be pushed with it", made.Submodules)
+	return nil
+}
+
+func noPatch(r contracts.Result) error {
+	return fmt.Errorf("goal %s has no patch: its outcome is %s", r.ID, r.Outcome)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/client"
+	"github.com/pawl-dev/pawl/internal/patchfile"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -70,6 +71,9 @@ func (a *app) takeCommits(ctx context.Context, c *client.Client, judged change) 
 	if err != nil {
 		return s, nil, err
 	}
+	if len(a.include) > 0 {
+		return s, nil, errors.New("--include goes with --patch: --base and --head judge only what is committed")
+	}
 	base, head := cmp.Or(judged.base, "HEAD"), cmp.Or(judged.head, "HEAD")
 	s.Workspace, patch, err = c.Snapshots.CaptureCommits(ctx, dir, base, head)
 	if err != nil {
@@ -89,7 +93,7 @@ func (a *app) takePatch(ctx context.Context, c *client.Client, judged change) (s
 		return s, nil, err
 	}
 	s.Goal = "judge the patch " + judged.patch
-	_, err = c.Snapshots.Patched(ctx, s.Workspace.Snapshot.Tree, patch, s.Workspace.Prefix)
+	patch, err = patchfile.Read(ctx, c.Snapshots, s.Workspace, patch)
 	return s, patch, err
 }
 

@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/client"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/strict"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/detector"
 )
@@ -25,6 +27,8 @@ type entry struct {
 	Workspace  *place  `json:"workspace"`
 	Workspaces []place `json:"workspaces"`
 	Hidden     string  `json:"hidden"`
+	// Include names the files to let into a folder's snapshot, as --include does.
+	Include []string `json:"include"`
 }
 
 // place is a workspace, which a file may give as a URL or a path alone.
@@ -32,25 +36,34 @@ type place contracts.Workspace
 
 func (p *place) UnmarshalJSON(data []byte) error {
 	var name string
-	if json.Unmarshal(data, &name) != nil {
-		return strictly(data, (*contracts.Workspace)(p))
+	if json.Unmarshal(data, &name) == nil {
+		*p = place{Path: name}
+		if strings.Contains(name, "://") || scpLike.MatchString(name) {
+			*p = place{Git: name}
+		}
+		return nil
 	}
-	if p.Path = name; strings.Contains(name, "://") || scpLike.MatchString(name) {
-		*p = place{Git: name}
+	if !bytes.HasPrefix(data, []byte("{")) {
+		return errors.New("workspace: it must be a path, a URL or an object. Put a name that looks like a number in quotes")
+	}
+	if err := strict.Decode(data, (*contracts.Workspace)(p)); err != nil {
+		return fmt.Errorf("workspace: %w", err)
+	}
+	return nil
+}
+
+// check refuses a workspace that a file gives and that names nothing. Taking the current folder for it could send the wrong files away.
+func (p place) check() error {
+	if p.Git == "" && p.Path == "" && p.Snapshot == nil {
+		return errors.New(`workspace: it names no folder and no git URL. For the folder of this file, write "."`)
+	}
+	if p.Ref != "" && p.Git == "" && p.Snapshot == nil {
+		return errors.New("workspace: ref goes with a git URL. A folder is taken as it stands")
 	}
 	return nil
 }
 
 var scpLike = regexp.MustCompile(`^[^/]+@[^/]+:`)
-
-func strictly(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	}
-	return nil
-}
 
 // readGoals returns a file's goals, one for each workspace. It refuses the whole file for one that is wrong.
 func readGoals(name string) (goals []entry, err error) {
@@ -58,27 +71,23 @@ func readGoals(name string) (goals []entry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var objects []contracts.JSON
-	for _, document := range documents {
-		var list []contracts.JSON
-		if document.Decode(&list) != nil {
-			list = []contracts.JSON{document}
-		}
-		objects = append(objects, list...)
-	}
 	ids := map[string]bool{}
-	for i, object := range objects {
-		fanned, err := fanOut(object)
-		for _, goal := range fanned {
-			if ids[goal.ID] && goal.ID != "" {
-				err = fmt.Errorf("id: two goals have the id %s", goal.ID)
+	number := 0
+	for _, d := range documents {
+		var objects []contracts.JSON
+		where := ""
+		if d.value.Decode(&objects) != nil {
+			objects = []contracts.JSON{d.value}
+			where = fmt.Sprintf("line %d: ", d.line)
+		}
+		for _, object := range objects {
+			number++
+			fanned, err := fanOut(object)
+			if err = cmp.Or(err, claimIDs(ids, fanned)); err != nil {
+				return nil, fmt.Errorf("%s: %sgoal %d: %w", name, where, number, err)
 			}
-			ids[goal.ID] = true
+			goals = append(goals, fanned...)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: goal %d: %w", name, i+1, err)
-		}
-		goals = append(goals, fanned...)
 	}
 	if len(goals) == 0 || len(goals) > maxGoals {
 		return nil, fmt.Errorf("%s holds %d goals, and it must be from 1 to %d", name, len(goals), maxGoals)
@@ -86,19 +95,46 @@ func readGoals(name string) (goals []entry, err error) {
 	return goals, nil
 }
 
+func claimIDs(taken map[string]bool, goals []entry) error {
+	for _, goal := range goals {
+		if taken[goal.ID] && goal.ID != "" {
+			return fmt.Errorf("id: two goals have the id %s", goal.ID)
+		}
+		taken[goal.ID] = true
+	}
+	return nil
+}
+
+// parseEntry refuses a key that says where files are and has no value, as when a template's variable was not set.
+func parseEntry(object contracts.JSON) (e entry, err error) {
+	var keys map[string]json.RawMessage
+	if !strings.HasPrefix(string(object), "{") || object.Decode(&keys) != nil {
+		return e, errors.New(`it must be an object, such as {"goal": "make the tests pass"}`)
+	}
+	for key, value := range keys {
+		namesFiles := slices.Contains([]string{"workspace", "workspaces", "hidden"}, strings.ToLower(key))
+		if namesFiles && (string(value) == "null" || string(value) == `""`) {
+			return e, fmt.Errorf("%s: it is empty. Give it a value, or leave the key out", key)
+		}
+	}
+	if err := strict.Decode([]byte(object), &e); err != nil {
+		return e, err
+	}
+	if err := errors.Join(detector.CheckGoal(e.Goal), config.Validate(e.Options)); err != nil {
+		return e, err
+	}
+	if e.ID != "" && !contracts.ValidID(e.ID) {
+		return e, errors.New("id: it must be 1 to 64 letters, digits, - or _")
+	}
+	return e, nil
+}
+
+// fanOut returns the goals that one entry of a file stands for.
 func fanOut(object contracts.JSON) (goals []entry, err error) {
-	var e entry
-	if !strings.HasPrefix(string(object), "{") {
-		return nil, errors.New(`it must be an object, such as {"goal": "make the tests pass"}`)
-	}
-	if err := strictly([]byte(object), &e); err != nil {
-		return nil, err
-	}
-	switch err := errors.Join(detector.CheckGoal(e.Goal), config.Validate(e.Options)); {
+	e, err := parseEntry(object)
+	switch {
 	case err != nil:
 		return nil, err
-	case e.ID != "" && !contracts.ValidID(e.ID):
-		return nil, errors.New("id: it must be 1 to 64 letters, digits, - or _")
 	case e.Workspaces == nil:
 		return []entry{e}, nil
 	case e.Workspace != nil || len(e.Workspaces) == 0 || len(e.ID) > 55:
@@ -106,8 +142,9 @@ func fanOut(object contracts.JSON) (goals []entry, err error) {
 	}
 	for _, workspace := range e.Workspaces {
 		goal := e
+		goal.Workspace = &workspace
 		// An id follows from its workspace, so the list can grow and be submitted again.
-		if goal.Workspace = &workspace; e.ID != "" {
+		if e.ID != "" {
 			goal.ID += "-" + contracts.DigestOf([]byte(contracts.JSONOf(workspace))).Hex()[:8]
 		}
 		goals = append(goals, goal)
@@ -123,12 +160,23 @@ func (a *app) upload(ctx context.Context, c *client.Client, e entry, dir string)
 		}
 		return filepath.Join(dir, name)
 	}
-	s, m := e.Submission, &measure{accept: e.Accept, hidden: within(e.Hidden)}
-	if s.Workspace = contracts.Workspace(*cmp.Or(e.Workspace, new(place))); s.Workspace.Git == "" && s.Workspace.Snapshot == nil && c.Detector(nil).NeedsWorkspace(s) {
-		folder, err := realFolder(cmp.Or(within(s.Workspace.Path), a.workspace, "."))
-		if err == nil {
-			s.Workspace, err = c.Snapshots.Capture(ctx, folder, m.hiddenDir(), a.dirs.Home, a.dirs.Cache)
+	s := e.Submission
+	m := &measure{accept: e.Accept, hidden: within(e.Hidden)}
+	needsWorkspace := c.Detector(nil).NeedsWorkspace(s)
+	if e.Workspace != nil {
+		s.Workspace = contracts.Workspace(*e.Workspace)
+		if err := e.Workspace.check(); err != nil && needsWorkspace {
+			return s, err
 		}
+	}
+	if s.Workspace.Git == "" && s.Workspace.Snapshot == nil && needsWorkspace {
+		folder, err := realFolder(cmp.Or(within(s.Workspace.Path), a.workspace, "."))
+		if err != nil {
+			return s, err
+		}
+		selection := a.selection(folder, m.hiddenDir())
+		selection.Include = append(selection.Include, e.Include...)
+		s.Workspace, err = c.Snapshots.Capture(ctx, folder, selection)
 		if err != nil {
 			return s, err
 		}

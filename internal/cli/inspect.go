@@ -90,7 +90,7 @@ func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "diff ID", Short: "Print a goal's patch, or the change that it wants approved", Args: oneID,
 		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
-			patch, has, err := c.Patch(ctx, r)
+			patch, has, err := a.patchOf(ctx, c, r)
 			if !has {
 				fmt.Fprintln(a.err, noPatch(r))
 			}

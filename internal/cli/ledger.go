@@ -53,7 +53,7 @@ func (a *app) conclude(document any, faults []string, lines ...string) error {
 }
 
 func (a *app) verifyCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{Use: "verify [BUNDLE]", Short: "Check every goal's hash chain and signature, in the ledger or in a bundle", Args: cobra.MaximumNArgs(1)})
+	cmd := a.withJSON(&cobra.Command{Use: "verify [BUNDLE]", Short: "Check every goal's hash chain, signature and blobs, in the ledger or in a bundle", Args: cobra.MaximumNArgs(1)})
 	trusted := cmd.Flags().StringSlice("key", listIn("PAWL_TRUSTED_KEYS"), "a public `key` that results must be signed with, from pawl ledger key; repeat it for several")
 	unsigned := cmd.Flags().Bool("allow-unsigned", false, "accept results that a Pawl which did not sign has written")
 	report := func(found contracts.Audit, keys []string, unsigned bool) error {

@@ -110,7 +110,7 @@ func (a *app) recapture(ctx context.Context, c *client.Client, w contracts.Works
 	if err != nil {
 		return nil, err
 	}
-	now, err := c.Snapshots.Capture(ctx, dir, a.dirs.Home, a.dirs.Cache)
+	now, err := c.Snapshots.Capture(ctx, dir, a.selection(dir))
 	return now.Snapshot, usage(err)
 }
 

@@ -84,19 +84,6 @@ func (a *app) cancelCommand() *cobra.Command {
 	})
 }
 
-func (a *app) capture(ctx context.Context, c *client.Client, leaveOut ...string) (contracts.Workspace, error) {
-	dir, err := a.folder("")
-	if err != nil {
-		return contracts.Workspace{}, err
-	}
-	workspace, err := c.Snapshots.Capture(ctx, dir, append(leaveOut, a.dirs.Home, a.dirs.Cache)...)
-	if err != nil {
-		return workspace, usage(err)
-	}
-	workspace.IgnoredSettings = ignoresOwnSettings(ctx, c, workspace)
-	return workspace, nil
-}
-
 // start refuses what it can before a goal exists, and then sees the goal through.
 func (a *app) start(ctx context.Context, c *client.Client, submission contracts.Submission, m *measure, d *delivery) error {
 	if err := m.addTo(ctx, c, &submission); err != nil {

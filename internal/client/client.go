@@ -171,14 +171,5 @@ func (c *Client) Find(ctx context.Context, prefix string) (contracts.Result, err
 	}
 }
 
-// Audit has the ledger check its chains.
-func (c *Client) Audit(ctx context.Context) (contracts.Audit, error) {
-	answer, err := c.Query(ctx, contracts.Query{Verify: true})
-	if err != nil {
-		return contracts.Audit{}, err
-	}
-	return *answer.Audit, nil
-}
-
 // Observer is shown each of a goal's records once, in order.
 type Observer func(journal.Sealed)

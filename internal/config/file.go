@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/pawl-dev/pawl/internal/strict"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -84,9 +85,51 @@ func Decode[T any](data []byte) (keys T, err error) {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return keys, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+		return keys, fmt.Errorf("line %d: %s", line, explain(bad, reflect.TypeFor[T]()))
 	}
 	return keys, err
+}
+
+// explain says what a key must hold, where the library would name a Go type.
+func explain(bad *toml.DecodeError, file reflect.Type) string {
+	said := strings.TrimPrefix(bad.Error(), "toml: ")
+	wanted := typeAt(file, bad.Key())
+	isWrongType := strings.HasPrefix(said, "cannot decode TOML") || strings.HasPrefix(said, "cannot store")
+	switch {
+	case !isWrongType:
+		return said
+	case wanted == nil:
+		return "the value is of the wrong kind"
+	case wanted.Kind() == reflect.Slice:
+		return fmt.Sprintf("%s: it must be a list, in which each entry is %s", strings.Join(bad.Key(), "."), strict.Kind(wanted.Elem()))
+	default:
+		return fmt.Sprintf("%s: it must be %s", strings.Join(bad.Key(), "."), strict.Kind(wanted))
+	}
+}
+
+// typeAt returns the type of the value under a dotted key, or nil.
+func typeAt(t reflect.Type, key []string) reflect.Type {
+	if len(key) == 0 {
+		return nil
+	}
+	for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	var inner reflect.Type
+	if t.Kind() == reflect.Map {
+		inner = t.Elem()
+	}
+	if t.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(t) {
+			if strings.EqualFold(field.Tag.Get("toml"), key[0]) {
+				inner = field.Type
+			}
+		}
+	}
+	if inner == nil || len(key) == 1 {
+		return inner
+	}
+	return typeAt(inner, key[1:])
 }
 
 // keyNames returns the keys of the table that holds an unknown one.

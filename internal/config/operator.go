@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/internal/policy"
@@ -27,6 +30,8 @@ type Operator struct {
 	Remotes  Remotes
 	// Retention is how long pawl ledger gc keeps a goal after its end. Zero is unset.
 	Retention contracts.Duration
+	// CacheSize is the number of bytes that the cache is kept within. Zero is unset.
+	CacheSize int64
 	// Policies holds the text of each one, by its file's name.
 	Policies map[string]string
 }
@@ -77,6 +82,7 @@ type operatorKeys struct {
 	shared
 	Remotes
 	Retention       *string              `toml:"retention"`
+	CacheSize       string               `toml:"cache_size"`
 	Model           string               `toml:"model"`
 	BaseURL         string               `toml:"base_url"`
 	Plan            string               `toml:"plan"`
@@ -160,10 +166,27 @@ func ReadOperator(path string) (Operator, error) {
 			invalid = fmt.Errorf("grant: %q is not an absolute path", name)
 		}
 	}
-	var retention contracts.Duration
-	if err = errors.Join(err, invalid, Validate(o), validateServers(keys.MCP), keys.Validate(), duration("retention", keys.Retention, &retention)); err != nil {
+	operator := Operator{Options: o, Prices: prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Remotes: keys.Remotes}
+	errRetention := duration("retention", keys.Retention, &operator.Retention)
+	errSize := cacheSize(keys.CacheSize, &operator.CacheSize)
+	err = errors.Join(err, invalid, Validate(o), validateServers(keys.MCP), keys.Validate(), errRetention, errSize)
+	if err != nil {
 		return Operator{}, fmt.Errorf("%s: %w", path, err)
 	}
-	policies, err := policy.Read(filepath.Join(filepath.Dir(path), "policies"))
-	return Operator{Options: o, Prices: prices, BaseURLs: keys.BaseURLs, Grants: keys.Grants, MCP: keys.MCP, Remotes: keys.Remotes, Retention: retention, Policies: policies}, err
+	operator.Policies, err = policy.Read(filepath.Join(filepath.Dir(path), "policies"))
+	return operator, err
+}
+
+func cacheSize(written string, into *int64) error {
+	if written == "" {
+		return nil
+	}
+	// A size with no unit is in bytes, and so most likely a mistake.
+	const smallest = 1 << 20
+	size, err := humanize.ParseBytes(written)
+	if err != nil || size < smallest || size > math.MaxInt64 {
+		return errors.New(`cache_size: it must be a size of at least 1MiB, such as "20GiB"`)
+	}
+	*into = int64(size)
+	return nil
 }

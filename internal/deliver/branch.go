@@ -1,10 +1,9 @@
 package deliver
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,9 @@ import (
 	"github.com/pawl-dev/pawl/internal/snapshot"
 )
 
-// CheckBranch returns an error unless Branch could create the branch.
+const uncommittedMessage = "Uncommitted work that Pawl started from"
+
+// CheckBranch returns an error unless a branch of the name could be created in a folder's repository.
 func CheckBranch(ctx context.Context, dir, name string) error {
 	user := git.User(dir)
 	if _, err := user.Line(ctx, "rev-parse", "--verify", "HEAD"); err != nil {
@@ -23,97 +24,109 @@ func CheckBranch(ctx context.Context, dir, name string) error {
 		return fmt.Errorf("%q is not a valid branch name", name)
 	}
 	if _, err := user.Line(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+name); err == nil {
-		return fmt.Errorf("the branch %s already exists: choose another name", name)
+		return fmt.Errorf("the branch %s already exists in %s: choose another name", name, dir)
 	}
 	return nil
 }
 
-// Branch creates a branch on HEAD that ends in the measured tree. Uncommitted
-// work that was measured with the change gets a commit of its own before it.
-// The user's index and working tree are not touched.
-func Branch(ctx context.Context, dir, prefix, name, message string, base, measured snapshot.Tree) error {
-	scratch, err := os.MkdirTemp("", "pawl-branch-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	user := git.User(dir).Index(filepath.Join(scratch, "index")).Identified(ctx)
-	tip, err := user.Line(ctx, "rev-parse", "--verify", "HEAD")
-	if err != nil {
-		return err
-	}
-	if _, err := user.Line(ctx, "read-tree", tip); err != nil {
-		return err
-	}
-	for _, step := range []struct {
-		tree    snapshot.Tree
-		message string
-	}{{base, "Uncommitted work that Pawl started from"}, {measured, message}} {
-		if err := stage(ctx, user, prefix, step.tree); err != nil {
-			return err
-		}
-		if tip, err = commit(ctx, user, tip, step.message); err != nil {
-			return err
-		}
-	}
-	_, err = user.Line(ctx, "update-ref", "refs/heads/"+name, tip, "")
-	return err
+// Branch is a goal's change, to be committed to a new branch of the workspace's repository.
+//
+// The branch starts at the commit that the goal started from. What was uncommitted then was measured with the
+// change, so it gets a commit of its own before it. A submodule with changes gets a branch of the same name, to
+// which the outer branch then points. The user's index, work tree and HEAD are not touched.
+type Branch struct {
+	Dir, Name, Message string
+	Start              snapshot.Start
+	Base, Measured     snapshot.Tree
 }
 
-// stage makes the index hold a tree under the prefix. Submodules stay as they are.
-func stage(ctx context.Context, user git.Runner, prefix string, tree snapshot.Tree) error {
-	listed, err := user.Fields(ctx, "ls-files", "-z", "--stage")
+// Branched says what a new branch holds beside the goal's change. Paths start at the workspace.
+type Branched struct {
+	// Commit is the one that the branch starts at.
+	Commit      string
+	Uncommitted []string
+	// Submodules holds the folders of the inner repositories that have such a branch too.
+	Submodules []string
+}
+
+// Create makes the branch.
+func (b Branch) Create(ctx context.Context) (Branched, error) {
+	repositories, err := b.repositories(ctx)
 	if err != nil {
-		return err
+		return Branched{}, err
 	}
-	staged, submodules := map[string]snapshot.Entry{}, []string{}
-	var records []string
-	for _, record := range listed {
-		head, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head)
-		staged[name] = snapshot.Entry{Mode: fields[0], Object: fields[1]}
-		if _, kept := tree.Entries[name]; fields[0] == snapshot.ModeSubmodule {
-			submodules = append(submodules, name+"/")
-		} else if !kept {
-			records = append(records, "0 "+fields[1]+"\t"+prefix+name)
+	outer := repositories[0]
+	// The inner ones come first, since an outer commit names theirs.
+	for _, r := range slices.Backward(repositories) {
+		if err := r.build(ctx, b); err != nil {
+			return Branched{}, err
 		}
 	}
-	for name, entry := range tree.Entries {
-		if staged[name] == entry || slices.ContainsFunc(submodules, func(dir string) bool { return strings.HasPrefix(name, dir) }) {
-			continue
+
+	made := Branched{Commit: outer.Commit}
+	branched := []*repository{outer}
+	for _, r := range repositories {
+		for _, name := range r.uncommitted {
+			made.Uncommitted = append(made.Uncommitted, path.Join(r.Dir, name))
 		}
-		object, err := store(ctx, user, tree, name)
+		if r != outer && r.tip != r.Commit {
+			branched = append(branched, r)
+			made.Submodules = append(made.Submodules, r.Dir)
+		}
+	}
+	for _, r := range branched {
+		if err := CheckBranch(ctx, r.workTree, b.Name); err != nil {
+			return Branched{}, err
+		}
+	}
+	for _, r := range slices.Backward(branched) {
+		if _, err := git.User(r.workTree).Line(ctx, "update-ref", "refs/heads/"+b.Name, r.tip, ""); err != nil {
+			return Branched{}, err
+		}
+	}
+	return made, nil
+}
+
+// repositories returns the workspace's own and then those within it, each with its share of the files.
+func (b Branch) repositories(ctx context.Context) ([]*repository, error) {
+	starts := b.Start.Repositories
+	isRecorded := len(starts) > 0 && starts[0].Dir == "."
+	if !isRecorded {
+		// With no record of the start, only the goal's change can be told from what has been committed since.
+		head, err := git.User(b.Dir).Line(ctx, "rev-parse", "--verify", "HEAD")
 		if err != nil {
-			return err
+			return nil, err
 		}
-		records = append(records, entry.Mode+" "+object+"\t"+prefix+name)
+		starts = []snapshot.StartingCommit{{Dir: ".", Commit: head}}
 	}
-	return user.Stream(ctx, git.Records(records), nil, "update-index", "-z", "--index-info")
+	var all []*repository
+	for _, start := range starts {
+		r := &repository{StartingCommit: start, workTree: filepath.Join(b.Dir, start.Dir)}
+		if len(all) > 0 {
+			outer := owner(all, start.Dir)
+			outer.inner = append(outer.inner, r)
+		}
+		all = append(all, r)
+	}
+	for _, name := range b.Base.Changed(b.Measured) {
+		r := owner(all, name)
+		r.changed = append(r.changed, r.relative(name))
+	}
+	if isRecorded && b.Start.FromWorkTree {
+		for _, name := range b.Base.Paths() {
+			r := owner(all, name)
+			r.held = append(r.held, r.relative(name))
+		}
+	}
+	return all, nil
 }
 
-// store adds a file as git add would, through the user's filters and line-ending rules.
-func store(ctx context.Context, user git.Runner, tree snapshot.Tree, name string) (string, error) {
-	content, err := tree.Read(ctx, name)
-	if err != nil {
-		return "", err
+// owner returns the innermost repository that a path of the workspace lies in.
+func owner(all []*repository, name string) *repository {
+	for _, r := range slices.Backward(all) {
+		if strings.HasPrefix(name, r.Dir+"/") {
+			return r
+		}
 	}
-	conversion := "--path=" + name
-	if tree.Entries[name].Mode == snapshot.ModeLink {
-		conversion = "--no-filters"
-	}
-	object, err := user.Run(ctx, bytes.NewReader(content), "hash-object", "-w", "--stdin", conversion)
-	return strings.TrimSpace(string(object)), err
-}
-
-// commit returns a commit of the index on parent, or parent if nothing differs.
-func commit(ctx context.Context, user git.Runner, parent, message string) (string, error) {
-	tree, err := user.Line(ctx, "write-tree")
-	if err != nil {
-		return "", err
-	}
-	if before, err := user.Line(ctx, "rev-parse", parent+"^{tree}"); err != nil || before == tree {
-		return parent, err
-	}
-	id, err := user.Run(ctx, strings.NewReader(message+"\n"), "commit-tree", tree, "-p", parent)
-	return strings.TrimSpace(string(id)), err
+	return all[0]
 }

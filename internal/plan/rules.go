@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/strict"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -52,10 +52,8 @@ func (r Rules) acts() bool { return len(r.Spec.Models[contracts.Acting]) > 0 }
 
 // Decode reads a document, and refuses a field that it does not have.
 func Decode[T any](what string, j contracts.JSON) (document T, err error) {
-	decoder := json.NewDecoder(strings.NewReader(string(cmp.Or(j, "{}"))))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&document); err != nil {
-		return document, Findings{fmt.Sprintf("the %s cannot be read: %s", what, strings.TrimPrefix(err.Error(), "json: "))}
+	if err := strict.Decode([]byte(cmp.Or(j, "{}")), &document); err != nil {
+		return document, Findings{fmt.Sprintf("the %s cannot be read: %s", what, err)}
 	}
 	return document, nil
 }

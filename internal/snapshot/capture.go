@@ -2,27 +2,32 @@ package snapshot
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
 
 	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Capture takes a snapshot of a folder as it stands: tracked and untracked
-// files, those of nested repositories too, and no ignored ones. It writes
-// nothing there. Folders named in leaveOut, such as Pawl's own, are not taken.
-func (s *Store) Capture(ctx context.Context, dir string, leaveOut ...string) (contracts.Workspace, error) {
+// Selection changes which of a folder's files a snapshot takes.
+type Selection struct {
+	// LeaveOut holds the absolute paths of folders that are not taken, such as Pawl's own.
+	LeaveOut []string
+	// Include names files, by their paths in the workspace, that are taken even if they are ignored or usually hold secrets.
+	Include []string
+}
+
+// Capture takes a snapshot of a folder as it stands: tracked and untracked files, and those of nested repositories too.
+// It leaves out ignored files, and untracked ones that usually hold secrets. It writes nothing there.
+func (s *Store) Capture(ctx context.Context, dir string, selection Selection) (contracts.Workspace, error) {
+	release, err := s.Hold(ctx)
+	if err != nil {
+		return contracts.Workspace{}, err
+	}
+	defer release()
+
 	prefix, tracked := repositoryPrefix(ctx, dir)
-	c := &census{store: s, root: dir, leaveOut: leaveOut, realDirs: map[string]bool{".": true}}
-	if err := c.take(ctx, ".", tracked); err != nil {
+	c := newCensus(s, dir, selection)
+	if err := c.takeAll(ctx, tracked); err != nil {
 		return contracts.Workspace{}, err
 	}
 	tree, err := s.build(ctx, func(index git.Runner) error {
@@ -32,9 +37,21 @@ func (s *Store) Capture(ctx context.Context, dir string, leaveOut ...string) (co
 		return contracts.Workspace{}, fmt.Errorf("cannot read the workspace: %w", err)
 	}
 	base, err := s.sealBase(ctx, tree)
-	workspace := contracts.Workspace{Snapshot: &base, Path: dir, Prefix: prefix, Submodules: missingSubmodules(c.missing)}
+	if err != nil {
+		return contracts.Workspace{}, err
+	}
+	workspace := contracts.Workspace{
+		Snapshot:   &base,
+		Path:       dir,
+		Prefix:     prefix,
+		Submodules: missingSubmodules(c.missing),
+		Withheld:   contracts.WithheldOf(c.withheld),
+	}
 	if tracked {
 		workspace.Tag = git.User(dir).NearestTag(ctx, "HEAD")
+	}
+	if !s.isHeldOut {
+		workspace.Start, err = s.putStart(ctx, Start{Repositories: c.repositories, FromWorkTree: true})
 	}
 	return workspace, err
 }
@@ -50,82 +67,3 @@ func repositoryPrefix(ctx context.Context, dir string) (prefix string, tracked b
 	_, notIgnored := user.Line(ctx, "check-ignore", "--quiet", ".")
 	return prefix, notIgnored != nil
 }
-
-// census finds a workspace's files, and stops at the limits before any is read.
-type census struct {
-	store    *Store
-	root     string
-	leaveOut []string
-	realDirs map[string]bool
-
-	files []string
-	// missing holds the submodules that were never checked out.
-	missing []string
-	tally   tally
-}
-
-func (c *census) take(ctx context.Context, folder string, tracked bool) error {
-	dir := filepath.Join(c.root, folder)
-	lister := git.User(dir)
-	if !tracked {
-		// With an empty repository, git applies the folder's ignore files and the user's.
-		lister = lister.With("GIT_DIR=" + c.store.dir).In(dir)
-	}
-	names, err := lister.Fields(ctx, append(c.store.untracked, "--cached")...)
-	if err != nil {
-		return err
-	}
-	// A path in conflict is listed once for each side.
-	for _, name := range slices.Compact(names) {
-		if err := c.add(ctx, path.Join(folder, name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *census) add(ctx context.Context, name string) error {
-	full := filepath.Join(c.root, name)
-	info, err := os.Lstat(full)
-	switch {
-	case slices.ContainsFunc(c.leaveOut, func(dir string) bool { return dir != "" && within(dir, c.root) && within(full, dir) }):
-		return nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), !c.realDir(path.Dir(name)):
-		return nil // tracked, and since deleted
-	case err != nil:
-		return err
-	case info.IsDir():
-		return c.addFolder(ctx, name)
-	case !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink:
-		return nil
-	}
-	c.files = append(c.files, name)
-	return c.tally.count(name, info.Size())
-}
-
-// addFolder takes a folder that git lists. That is a submodule, or it has taken the place of a file and its own files are listed too.
-func (c *census) addFolder(ctx context.Context, name string) error {
-	full := filepath.Join(c.root, name)
-	if _, err := os.Lstat(filepath.Join(full, ".git")); err == nil {
-		prefix, tracked := repositoryPrefix(ctx, full)
-		return c.take(ctx, name, tracked && prefix == "")
-	}
-	entries, _ := os.ReadDir(full)
-	if len(entries) == 0 {
-		c.missing = append(c.missing, name)
-	}
-	return nil
-}
-
-// realDir reports whether a folder is reached without following a link.
-func (c *census) realDir(folder string) bool {
-	isReal, known := c.realDirs[folder]
-	if !known {
-		info, err := os.Lstat(filepath.Join(c.root, folder))
-		isReal = (err != nil || info.IsDir()) && c.realDir(path.Dir(folder))
-		c.realDirs[folder] = isReal
-	}
-	return isReal
-}
-
-func within(name, dir string) bool { return strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/") }

@@ -26,6 +26,11 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	if err != nil {
 		return contracts.Workspace{}, nil, err
 	}
+	release, err := s.Hold(ctx)
+	if err != nil {
+		return contracts.Workspace{}, nil, err
+	}
+	defer release()
 	from := source{git: user, workTree: filepath.Join(dir, strings.Repeat("../", strings.Count(prefix, "/")))}
 	// A repository need not have a remote.
 	from.url, _ = user.Line(ctx, "config", "--get", "remote.origin.url")
@@ -49,6 +54,10 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	workspace.Path = dir
 	workspace.Prefix = prefix
 	workspace.Tag = user.NearestTag(ctx, baseCommit)
+	workspace.Start, err = s.putStart(ctx, Start{Repositories: []StartingCommit{{Dir: ".", Commit: baseCommit}}, Head: headCommit})
+	if err != nil {
+		return workspace, nil, err
+	}
 	headTree, err := s.write(ctx, after.entries)
 	if err != nil {
 		return workspace, nil, err

@@ -17,6 +17,7 @@ func (s *Store) heldOut(ctx context.Context) (*Store, error) {
 		return nil, err
 	}
 	apart.untracked = s.untracked
+	apart.isHeldOut = true
 	alternates := filepath.Join(apart.dir, "objects", "info", "alternates")
 	if _, err := os.Stat(alternates); err == nil {
 		return apart, nil
@@ -24,13 +25,18 @@ func (s *Store) heldOut(ctx context.Context) (*Store, error) {
 	return apart, disk.WriteBytes(alternates, []byte("../../objects\n"))
 }
 
-// CaptureHeldOut is Capture for held-out tests.
+// CaptureHeldOut is Capture for held-out tests. It takes their keys too, since no model or bundle gets any of them.
 func (s *Store) CaptureHeldOut(ctx context.Context, dir string) (*contracts.Snapshot, error) {
+	release, err := s.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	apart, err := s.heldOut(ctx)
 	if err != nil {
 		return nil, err
 	}
-	held, err := apart.Capture(ctx, dir)
+	held, err := apart.Capture(ctx, dir, Selection{})
 	return held.Snapshot, err
 }
 

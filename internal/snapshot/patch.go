@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,11 @@ func (s *Store) Diff(ctx context.Context, from, to, prefix string) ([]byte, erro
 
 // Between is Diff for two snapshots that may have yet to be fetched.
 func (s *Store) Between(ctx context.Context, from, to contracts.Snapshot, prefix string) ([]byte, error) {
+	release, err := s.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if err := errors.Join(s.Fetch(ctx, from), s.Fetch(ctx, to)); err != nil {
 		return nil, err
 	}
@@ -51,6 +57,15 @@ func (s *Store) Patched(ctx context.Context, tree string, patch []byte, prefix s
 	return s.apply(ctx, tree, patch, prefix)
 }
 
+// PatchPaths returns the paths that a patch names, however an editor has saved it.
+func (s *Store) PatchPaths(ctx context.Context, patch []byte) ([]string, error) {
+	patch = bytes.TrimPrefix(patch, []byte("\ufeff"))
+	if savedWithCRLF.Match(patch) {
+		patch = bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
+	}
+	return s.git.PatchPaths(ctx, append(slices.Clip(patch), '\n'))
+}
+
 func (s *Store) apply(ctx context.Context, tree string, patch []byte, prefix string) (string, error) {
 	if !bytes.HasSuffix(patch, []byte("\n")) {
 		patch = append(patch[:len(patch):len(patch)], '\n')
@@ -74,9 +89,10 @@ func (s *Store) apply(ctx context.Context, tree string, patch []byte, prefix str
 
 // stripCount returns the number of leading folders to take off the patch's paths.
 func stripCount(ctx context.Context, index git.Runner, patch []byte, prefix string) (int, error) {
-	stats, err := index.Run(ctx, bytes.NewReader(patch), "apply", "--numstat", "-z")
-	if files := bytes.Count(stats, []byte{0}); bytes.Count(stats, []byte("\t"+prefix)) >= files {
-		return 1 + strings.Count(prefix, "/"), err
+	paths, err := index.PatchPaths(ctx, patch)
+	isOutside := func(path string) bool { return !strings.HasPrefix(path, prefix) }
+	if slices.ContainsFunc(paths, isOutside) {
+		return 1, err
 	}
-	return 1, err
+	return 1 + strings.Count(prefix, "/"), err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 )
 
 // Listings and packs are made from differences, and must be what a store that knows nothing makes of the whole.
@@ -19,7 +20,7 @@ func TestShortCutsComeToTheSameTree(t *testing.T) {
 	random, ctx, blobs := rand.New(rand.NewPCG(1, 1)), t.Context(), blob.InDir(t.TempDir())
 	names := []string{"a", "a.b", "a/a", "a/b/c", "a-b/c", "b", "b/a/a", "c d/é\n"}
 	store, pool := open(t, blobs), t.TempDir()
-	workspace, err := store.Capture(ctx, fixture.Dir(t, fixture.Files{"a/b/c": "0", "a.b": "1", "b": "2"}))
+	workspace, err := store.Capture(ctx, fixture.Dir(t, fixture.Files{"a/b/c": "0", "a.b": "1", "b": "2"}), snapshot.Selection{})
 	require.NoError(t, err)
 	tree, err := store.Load(ctx, *workspace.Snapshot)
 	require.NoError(t, err)
@@ -52,7 +53,7 @@ func TestShortCutsComeToTheSameTree(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, []any{whole.Entries, whole.Paths()}, []any{tree.Entries, tree.Paths()})
 		require.Equal(t, fixture.Read(t, slot.Dir), fixture.Read(t, checkout(t, other, t.TempDir(), tree.ID).Dir))
-		again, err := other.Capture(ctx, slot.Dir)
+		again, err := other.Capture(ctx, slot.Dir, snapshot.Selection{})
 		require.NoError(t, err)
 		require.Equal(t, again.Snapshot.Tree, tree.ID)
 		slot.Release()

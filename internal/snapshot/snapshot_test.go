@@ -31,7 +31,7 @@ func checkout(t *testing.T, store *snapshot.Store, pool, tree string) *snapshot.
 
 func capture(t *testing.T, dir string) (*snapshot.Store, contracts.Snapshot) {
 	store := open(t, blob.InDir(t.TempDir()))
-	workspace, err := store.Capture(t.Context(), dir, filepath.Join(dir, "state"))
+	workspace, err := store.Capture(t.Context(), dir, snapshot.Selection{LeaveOut: []string{filepath.Join(dir, "state")}})
 	require.NoError(t, err)
 	return store, *workspace.Snapshot
 }
@@ -97,7 +97,7 @@ func TestFiltersAndLineEndingRulesAreOff(t *testing.T) {
 func TestAnOversizeWorkspaceIsRefusedBeforeItIsRead(t *testing.T) {
 	dir := fixture.Dir(t, fixture.Files{"huge.iso": ""})
 	require.NoError(t, os.Truncate(filepath.Join(dir, "huge.iso"), 1<<40))
-	_, err := open(t, blob.InDir(t.TempDir())).Capture(t.Context(), dir)
+	_, err := open(t, blob.InDir(t.TempDir())).Capture(t.Context(), dir, snapshot.Selection{})
 	require.ErrorContains(t, err, "size limit of 512 MiB; huge.iso alone")
 }
 
@@ -108,7 +108,7 @@ func TestAnotherStoreRebuildsADraftFromTheBaseAndASmallDelta(t *testing.T) {
 	}
 	blobs, dir := blob.InDir(t.TempDir()), fixture.Dir(t, fixture.Files{"a": "0", "deep/bulk": bulk.String()})
 	here := open(t, blobs)
-	workspace, err := here.Capture(t.Context(), dir)
+	workspace, err := here.Capture(t.Context(), dir, snapshot.Selection{})
 	require.NoError(t, err)
 	slot := checkout(t, here, t.TempDir(), workspace.Snapshot.Tree)
 	fixture.Write(t, slot.Dir, fixture.Files{"a": "1"})
@@ -183,7 +183,7 @@ func TestMerge(t *testing.T) {
 	})
 	store := open(t, blob.InDir(t.TempDir()))
 	tree := func(files fixture.Files) snapshot.Tree {
-		workspace, err := store.Capture(t.Context(), fixture.Dir(t, files))
+		workspace, err := store.Capture(t.Context(), fixture.Dir(t, files), snapshot.Selection{})
 		require.NoError(t, err)
 		tree, err := store.Load(t.Context(), *workspace.Snapshot)
 		require.NoError(t, err)

@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/cache"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -34,31 +34,64 @@ type Store struct {
 	// untracked makes git ls-files list the files that are neither tracked, ignored nor litter.
 	untracked []string
 	listed    *lru.Cache[string, Tree]
+	// isHeldOut marks the store of the held-out tests.
+	isHeldOut bool
 }
 
 // Open returns the store in dir, and creates it if need be. Files that match a
 // litter pattern are treated as ignored.
 func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (*Store, error) {
-	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs, untracked: []string{"ls-files", "-z", "--others", "--exclude-standard"}}
-	s.untracked = slices.Clip(slices.Concat(s.untracked, excluding(litter)))
-	s.listed, _ = lru.New[string, Tree](recentTrees) // only a size of 0 fails
-	release, err := disk.Lock(ctx, dir+".lock")
+	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs}
+	s.untracked = slices.Clip(slices.Concat([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excluding(litter)))
+	// Only a size of 0 fails.
+	s.listed, _ = lru.New[string, Tree](recentTrees)
+	release, err := s.Hold(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
-	// The attributes are written last, so they mark a store that is whole.
-	marker := filepath.Join(dir, "info", "attributes")
-	if _, err := os.Stat(marker); err == nil {
-		return s, nil
-	}
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+	release()
+	return s, nil
+}
+
+// Hold keeps the store from being trimmed away until it is released, and makes it again if it has been.
+// Whoever reads a Tree that they have loaded holds the store from before they load it.
+func (s *Store) Hold(ctx context.Context) (release func(), err error) {
+	release, err = cache.Hold(s.dir)
+	if err != nil {
 		return nil, err
+	}
+	if err := s.initialise(ctx); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+func (s *Store) initialise(ctx context.Context) error {
+	// The attributes are written last, so they mark a store that is whole.
+	marker := filepath.Join(s.dir, "info", "attributes")
+	if _, err := os.Stat(marker); err == nil {
+		return nil
+	}
+	unlock, err := disk.Lock(ctx, s.dir+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := os.Stat(marker); err == nil {
+		return nil
+	}
+	// An attempt that was cut short can have left locks, at which git would stop.
+	leftovers, _ := os.ReadDir(s.dir)
+	for _, entry := range leftovers {
+		if err := os.RemoveAll(filepath.Join(s.dir, entry.Name())); err != nil {
+			return err
+		}
 	}
 	if _, err := s.git.Run(ctx, nil, "init", "--bare", "--quiet", "--template=", "--object-format=sha1"); err != nil {
-		return nil, err
+		return err
 	}
-	return s, disk.WriteBytes(marker, []byte(attributes))
+	return disk.WriteBytes(marker, []byte(attributes))
 }
 
 // Dir returns the store's folder.
@@ -76,24 +109,19 @@ func (s *Store) Fetch(ctx context.Context, snapshot contracts.Snapshot) error {
 	if !treeID.MatchString(snapshot.Tree) || len(snapshot.Packs) == 0 {
 		return fmt.Errorf("%q with %d packs is not a snapshot", snapshot.Tree, len(snapshot.Packs))
 	}
-	for _, pack := range snapshot.Packs {
-		if !pack.Valid() {
-			return fmt.Errorf("%q is not the digest of a pack", pack)
-		}
-		if _, err := os.Stat(s.marker(pack)); err == nil {
-			continue
-		}
-		if err := s.index(ctx, func(w io.Writer) error { return s.blobs.Copy(ctx, w, pack) }); err != nil {
-			return err
-		}
-		if err := disk.WriteBytes(s.marker(pack), nil); err != nil {
+	release, err := s.Hold(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	for i, pack := range snapshot.Packs {
+		// Only the first, which is the base's, can be a list.
+		if err := s.fetchPack(ctx, pack, i == 0); err != nil {
 			return err
 		}
 	}
 	return nil
 }
-
-func (s *Store) marker(pack contracts.Digest) string { return filepath.Join(s.dir, "have", pack.Hex()) }
 
 // index adds the objects of a pack.
 func (s *Store) index(ctx context.Context, write func(io.Writer) error) error {
@@ -115,33 +143,6 @@ func (s *Store) spool(write func(io.Writer) error, read func(*os.File) error) er
 		return err
 	}
 	return read(file)
-}
-
-// pack stores some objects, and returns their digest and size.
-func (s *Store) pack(ctx context.Context, objects []string, flags ...string) (digest contracts.Digest, size int64, err error) {
-	selection := strings.NewReader(strings.Join(objects, "\n") + "\n")
-	err = s.spool(
-		// One thread makes the same pack from the same tree, so it is stored once.
-		func(w io.Writer) error {
-			return s.git.Stream(ctx, selection, w, append([]string{"pack-objects", "--stdout", "--quiet", "--threads=1", "--window=0"}, flags...)...)
-		},
-		func(pack *os.File) error {
-			if digest, err = s.blobs.PutStream(ctx, pack); err != nil {
-				return err
-			}
-			size, err = pack.Seek(0, io.SeekEnd)
-			return err
-		})
-	if err != nil {
-		return "", 0, err
-	}
-	return digest, size, disk.WriteBytes(s.marker(digest), nil)
-}
-
-// sealBase makes a snapshot that needs no other.
-func (s *Store) sealBase(ctx context.Context, tree string) (contracts.Snapshot, error) {
-	pack, _, err := s.pack(ctx, []string{tree}, "--revs")
-	return contracts.Snapshot{Tree: tree, Packs: []contracts.Digest{pack}}, err
 }
 
 // Seal makes a snapshot of a tree that descends from base, and returns the bytes that it took.

@@ -2,6 +2,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/cache"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/snapshot"
@@ -70,7 +72,7 @@ func (s Stack) Store(ctx context.Context) (*snapshot.Store, error) {
 	for _, d := range s.Catalog.Domains {
 		litter = append(litter, d.Litter...)
 	}
-	return snapshot.Open(ctx, filepath.Join(s.Cache, "objects"), s.Blobs, litter...)
+	return snapshot.Open(ctx, filepath.Join(s.Cache, cache.Objects), s.Blobs, litter...)
 }
 
 // Detector returns the detector, which the command line also asks directly.
@@ -84,16 +86,18 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 	if err != nil {
 		return err
 	}
-	worker := &worksite.Worker{Store: store, Cache: s.Cache, Local: s.Local, Grants: s.Operator.Grants}
-	if err := worker.Prune(); err != nil {
-		b.Log().Warn("cannot prune the cache", "error", err)
-	}
+	// A local run ends by itself, and its goal's time must not go into waiting for a trim.
+	keeper := &cache.Keeper{Root: s.Cache, Limit: cmp.Or(s.Operator.CacheSize, cache.DefaultLimit), MayPause: !s.Local}
+	b.Go(func(ctx context.Context) { keeper.Run(ctx, b.Log()) })
+	worker := &worksite.Worker{Store: store, Cache: s.Cache, Keeper: keeper, Local: s.Local, Grants: s.Operator.Grants}
 	// A compiler uses several cores, so few commands run at once.
 	commands := min(max(runtime.NumCPU()/2, 2), 4)
 	has := func(name string) bool { return slices.Contains(services, name) }
 	works := func(name string) bool { return has(name) && !s.Idle }
 	if has("detector") {
-		s.Detector(store).Serve(b)
+		opener := s.Detector(store)
+		opener.Cache = keeper
+		opener.Serve(b)
 	}
 	if works("toolexec") {
 		(&toolexec.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands, Claim: b.Claim}).Serve(b)

@@ -95,7 +95,7 @@ func (s *Site) step(ctx context.Context, key string, edits outputs.Edits, run fu
 func (s *Site) stepKey(tool installed, more ...string) string {
 	spec := s.goal.Spec
 	surroundings := contracts.JSONOf([]any{spec.Rig.Env, spec.Workspace.Tag, s.worker.Grants, passed(s.worker.Grants.Checks.Env)})
-	return key(append(more, thisBuild(), s.Root, string(surroundings), tool.source.toolchain.ID, tool.Version, tool.Needs)...)
+	return key(append(more, thisBuild(), s.Root, string(surroundings), tool.source.toolchain.ID, tool.generation, tool.Version, tool.Needs)...)
 }
 
 // keeper returns what keeps the outputs of the site's slot, ready for work within ctx.

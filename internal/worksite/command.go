@@ -63,7 +63,7 @@ func (s *Site) prepareDraft(ctx context.Context) (warning string, err error) {
 func (s *Site) run(ctx context.Context, c domain.Command) (domain.Output, error) {
 	var reach *network
 	if c.Setup {
-		reach = s.fetchNetwork(c.RunsCode)
+		reach = s.fetchNetwork(ctx, c.RunsCode)
 	}
 	return s.runOn(ctx, reach, c, func(*sandbox.Command) {})
 }

@@ -26,7 +26,7 @@ func (s *Site) fetch(ctx context.Context, tool installed) error {
 		return nil
 	}
 	toolchain := tool.source.toolchain
-	marker := s.private(toolchain, "ready-"+key(thisBuild(), tool.Version, tool.Needs))
+	marker := s.private(toolchain, "ready-"+key(thisBuild(), tool.generation, tool.Version, tool.Needs))
 	return once(ctx, marker, func() error {
 		// Nobody should wait for a long download only to learn that another tool is missing.
 		if err := s.findEveryToolchain(ctx); err != nil {

@@ -31,6 +31,7 @@ func (s *Site) runOwnSetup(ctx context.Context, tool installed) error {
 		return err
 	}
 	onBase := &Site{Site: s.Site, Slot: s.Slot, Sandbox: s.Sandbox, worker: s.worker, goal: s.goal, role: settingUp, tree: s.base, base: s.base, ready: true}
+	defer onBase.release()
 	onBase.Paths = s.base.Paths()
 	onBase.Project = onBase.located
 	onBase.Run = onBase.prepareAndRun

@@ -1,6 +1,7 @@
 package worksite
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/egress"
 	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/internal/script"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
@@ -17,14 +19,14 @@ const maxSettingsFile = 1 << 20
 
 // fetchNetwork returns what a command of the fetch phase may reach: the public registries of its
 // toolchains, the hosts that the operator's settings name, and those that the base's manifests name.
-func (s *Site) fetchNetwork(runsCode bool) *network {
+func (s *Site) fetchNetwork(ctx context.Context, runsCode bool) *network {
 	hosts := slices.Concat(hostsInGrant(s.worker.Grants.Setup), hostsInGrant(s.worker.Grants.SetupCode))
 	var ofBase []egress.Host
 	for _, tool := range s.tools {
 		hosts = append(hosts, egress.ParseHosts(s.registries(tool))...)
 		hosts = append(hosts, egress.ParseHosts(tool.Mirrors)...)
 		hosts = append(hosts, egress.HostsIn(strings.Join(tool.SetupGrant.Env, "\n"))...)
-		ofBase = append(ofBase, egress.HostsIn(tool.source.recipe.Setup)...)
+		ofBase = append(ofBase, s.hostsOfOwnSetup(ctx, tool.source)...)
 		if tool.BaseAddresses != nil {
 			ofBase = append(ofBase, egress.ParseHosts(tool.BaseAddresses())...)
 		}
@@ -41,6 +43,19 @@ func (s *Site) fetchNetwork(runsCode bool) *network {
 		n.proxy.PublicHosts = ofBase
 	}
 	return n
+}
+
+// hostsOfOwnSetup returns those that a set-up command of pawl.toml names, itself or in the base's scripts that it runs.
+func (s *Site) hostsOfOwnSetup(ctx context.Context, p project) []egress.Host {
+	if p.recipe.Setup == "" {
+		return nil
+	}
+	base := s.base.Files(ctx)
+	texts := []string{p.recipe.Setup}
+	for _, name := range script.Frozen(base, p.dir, p.recipe.Setup) {
+		texts = append(texts, base.Text(name))
+	}
+	return egress.HostsIn(strings.Join(texts, "\n"))
 }
 
 // registries returns a toolchain's own. A set-up command of pawl.toml may use any package manager, so it gets them all.

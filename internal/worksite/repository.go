@@ -2,11 +2,13 @@ package worksite
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/snapshot"
 )
 
@@ -46,4 +48,19 @@ func (s *Site) findHistory(ctx context.Context) error {
 		s.history = history
 	}
 	return err
+}
+
+// removeUnused removes the entries of a folder that have not been touched for some time.
+func removeUnused(dir string, unused time.Duration) error {
+	// Without the folder there is nothing to remove.
+	entries, _ := os.ReadDir(dir)
+	var faults []error
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || time.Since(info.ModTime()) <= unused {
+			continue
+		}
+		faults = append(faults, disk.Remove(filepath.Join(dir, entry.Name())))
+	}
+	return errors.Join(faults...)
 }

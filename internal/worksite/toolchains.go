@@ -2,12 +2,15 @@ package worksite
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/internal/cache"
+	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -25,6 +28,8 @@ type installed struct {
 	domain.Installation
 	source  project
 	project domain.Project
+	// generation changes when the toolchain's downloads have been trimmed from the cache, and all that rests on them is stale.
+	generation string
 	// unresolved says that the project's dependencies could not be fetched, so there is nothing to install.
 	unresolved bool
 }
@@ -103,6 +108,10 @@ func (s *Site) locate(ctx context.Context, p project, cache string) (installed, 
 	}
 	tool := installed{source: p, project: s.describe(ctx, p, cache, scratch)}
 	var err error
+	tool.generation, err = s.holdDownloads(ctx, p.toolchain)
+	if err != nil {
+		return tool, err
+	}
 	tool.Installation, err = p.toolchain.Locate(ctx, tool.project)
 	if err != nil {
 		return tool, err
@@ -113,6 +122,20 @@ func (s *Site) locate(ctx context.Context, p project, cache string) (installed, 
 		}
 	}
 	return tool, nil
+}
+
+// holdDownloads keeps what all workspaces share of a toolchain in the cache, and returns its generation.
+func (s *Site) holdDownloads(ctx context.Context, toolchain domain.Toolchain) (string, error) {
+	if err := s.hold(s.shared(toolchain, "")); err != nil {
+		return "", err
+	}
+	file := s.shared(toolchain, "generation")
+	err := once(ctx, file+".ready", func() error { return disk.WriteBytes(file, []byte(rand.Text())) })
+	if err != nil {
+		return "", err
+	}
+	generation, err := os.ReadFile(file)
+	return string(generation), err
 }
 
 // located implements domain.Site.Project.
@@ -175,7 +198,7 @@ func (s *Site) cache(toolchain domain.Toolchain) string { return filepath.Join(s
 
 // shared names what all workspaces share of a toolchain.
 func (s *Site) shared(toolchain domain.Toolchain, name string) string {
-	return filepath.Join(s.worker.Cache, "toolchains", toolchain.ID, name)
+	return filepath.Join(s.worker.Cache, cache.Toolchains, toolchain.ID, name)
 }
 
 // private names what was fetched for this workspace alone.

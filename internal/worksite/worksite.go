@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/cache"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/disk"
@@ -42,6 +43,8 @@ const (
 type Worker struct {
 	Store *snapshot.Store
 	Cache string
+	// Keeper trims that folder. It may be nil.
+	Keeper *cache.Keeper
 	// Local says that a goal's workspace is on this machine, and is the operator's own.
 	Local  bool
 	Grants config.Grants
@@ -51,6 +54,20 @@ type Worker struct {
 
 // Fit says why no work should be done here for now.
 func (w *Worker) Fit() error { return disk.Room(w.Cache, os.TempDir()) }
+
+// Begin marks the start of the work on one request. The trees that it loads stay in the cache until end is called.
+func (w *Worker) Begin(ctx context.Context) (end func(), err error) {
+	done := w.Keeper.Work()
+	release, err := w.Store.Hold(ctx)
+	if err != nil {
+		done()
+		return nil, err
+	}
+	return func() {
+		release()
+		done()
+	}, nil
+}
 
 // Site is a checked-out tree. It serves one request, and is not for concurrent use.
 type Site struct {
@@ -73,6 +90,8 @@ type Site struct {
 	left time.Duration
 	// refusal tells of the hosts that the latest command with a network asked for in vain.
 	refusal string
+	// held releases the units of the cache that the site uses.
+	held []func()
 }
 
 // Open checks out a tree for work with the toolchains of the given checks.
@@ -82,19 +101,45 @@ func (w *Worker) Open(ctx context.Context, goal catalog.Goal, role Role, tree sn
 		return nil, contracts.Fail(contracts.ReasonEnvironment, err)
 	}
 	s := &Site{Sandbox: box, worker: w, goal: goal, role: role, tree: tree, checks: checks}
-	if s.Slot, err = cmp.Or(tree.Store(), w.Store).Checkout(ctx, filepath.Join(s.home(), "slots"), tree.ID); err != nil {
+	if err := s.checkOut(ctx); err != nil {
+		s.release()
 		return nil, err
 	}
-	s.Root, s.Paths, s.Run = box.View(s.Slot.Dir, goal.Spec.MountAt), tree.Paths(), s.prepareAndRun
+	s.Root = box.View(s.Slot.Dir, goal.Spec.MountAt)
+	s.Paths = tree.Paths()
+	s.Run = s.prepareAndRun
 	s.Project = s.located
 	s.restartClock()
-	if s.Files, err = os.OpenRoot(s.Slot.Dir); err != nil {
-		s.Slot.Release()
-		return nil, err
-	}
-	now := time.Now()
-	_ = os.Chtimes(filepath.Dir(s.home()), now, now) // at worst it is pruned early
 	return s, nil
+}
+
+func (s *Site) checkOut(ctx context.Context) (err error) {
+	if err := s.hold(s.worker.Home(s.goal)); err != nil {
+		return err
+	}
+	s.Slot, err = cmp.Or(s.tree.Store(), s.worker.Store).Checkout(ctx, filepath.Join(s.home(), "slots"), s.tree.ID)
+	if err != nil {
+		return err
+	}
+	s.held = append(s.held, s.Slot.Release)
+	s.Files, err = os.OpenRoot(s.Slot.Dir)
+	return err
+}
+
+// hold keeps a unit of the cache from being removed until the site is closed.
+func (s *Site) hold(dir string) error {
+	release, err := cache.Hold(dir)
+	if err == nil {
+		s.held = append(s.held, release)
+	}
+	return err
+}
+
+func (s *Site) release() {
+	for _, release := range slices.Backward(s.held) {
+		release()
+	}
+	s.held = nil
 }
 
 // Close gives the slot back.
@@ -103,7 +148,7 @@ func (s *Site) Close() {
 	_ = s.keeper(context.Background()).PutAside()
 	// Nothing is buffered.
 	_ = s.Files.Close()
-	s.Slot.Release()
+	s.release()
 }
 
 // Reset undoes what commands did to the tree, and gives the next check its full time.
@@ -133,7 +178,7 @@ func (s *Site) Commit(ctx context.Context, keep ...string) (string, error) {
 
 // Home is the folder for what is kept of a goal's workspace from one goal to the next. No command sees it.
 func (w *Worker) Home(goal catalog.Goal) string {
-	return filepath.Join(w.Cache, workspacesDir, key(goal.Spec.MountAt))
+	return filepath.Join(w.Cache, cache.Workspaces, key(goal.Spec.MountAt))
 }
 
 // home holds the slots and caches of the site's workspace and role.

@@ -54,8 +54,9 @@ func (c *Client) Submit(ctx context.Context, goal contracts.Submission) (string,
 	return goal.ID, c.bus.Submit(ctx, goal)
 }
 
-// Upload stores a folder as it stands, less its ignored files, and returns it as a goal's workspace. It needs git.
-func (c *Client) Upload(ctx context.Context, dir string) (w contracts.Workspace, err error) {
+// Upload stores a folder as it stands, and returns it as a goal's workspace. It leaves out ignored files and
+// untracked ones that usually hold secrets, but for those that include names by their paths in the folder. It needs git.
+func (c *Client) Upload(ctx context.Context, dir string, include ...string) (w contracts.Workspace, err error) {
 	if dir, err = filepath.Abs(dir); err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
@@ -63,7 +64,7 @@ func (c *Client) Upload(ctx context.Context, dir string) (w contracts.Workspace,
 		return w, err
 	}
 	err = c.withStore(ctx, func(store *snapshot.Store) (err error) {
-		w, err = store.Capture(ctx, dir)
+		w, err = store.Capture(ctx, dir, snapshot.Selection{Include: include})
 		return err
 	})
 	return w, err

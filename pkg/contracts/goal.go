@@ -30,9 +30,11 @@ type Submission struct {
 	Options
 }
 
-// Digest is the same for two submissions of one goal, whichever batch they came in.
+// Digest is the same for two submissions of one goal, whichever batch they came in and whatever has been committed between them.
 func (s Submission) Digest() Digest {
 	s.Batch = ""
+	s.Workspace.Start = ""
+	s.Workspace.Withheld = nil
 	data, _ := json.Marshal(s) // one that JSON cannot hold is never sent
 	return DigestOf(data)
 }
@@ -61,6 +63,28 @@ type Workspace struct {
 	IgnoredSettings bool `json:"ignored_settings,omitempty"`
 	// Submodules is set if the snapshot lacks some. The files of the others are part of it.
 	Submodules *Submodules `json:"submodules,omitempty"`
+	// Withheld is set if the snapshot lacks untracked files because they usually hold secrets.
+	Withheld *Withheld `json:"withheld,omitempty"`
+	// Start is a blob that says which commits the client had checked out, so that it can build a branch on them.
+	Start Digest `json:"start,omitempty"`
+}
+
+// Withheld says which files a client has left out for their secrets.
+type Withheld struct {
+	// Files holds the first MaxWithheld of them, and Count is the number of all.
+	Files []string `json:"files"`
+	Count int      `json:"count"`
+}
+
+// MaxWithheld bounds that list, which a result repeats.
+const MaxWithheld = 20
+
+// WithheldOf returns what a workspace says of some files, or nil if there are none.
+func WithheldOf(files []string) *Withheld {
+	if len(files) == 0 {
+		return nil
+	}
+	return &Withheld{Files: files[:min(len(files), MaxWithheld)], Count: len(files)}
 }
 
 // Submodules says which of a workspace's submodules could not be had.

@@ -12,15 +12,16 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/cache"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/snapshot"
+	"github.com/pawl-dev/pawl/internal/strict"
 	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -32,6 +33,7 @@ type Service struct {
 	Catalog  catalog.Catalog
 	Blobs    blob.Store
 	Store    *snapshot.Store
+	Cache    *cache.Keeper
 	Operator config.Operator
 	// Trusting says that only the operator can submit, as in a local run.
 	Trusting bool
@@ -110,7 +112,7 @@ func parse(data []byte) (submission contracts.Submission, err error) {
 		// The refusal should still reach the subject that the client listens on.
 		var named struct{ ID string }
 		_ = json.NewDecoder(bytes.NewReader(data)).Decode(&named)
-		return contracts.Submission{ID: named.ID}, invalid(fmt.Errorf("the submission is not a valid goal: %s", strings.TrimPrefix(err.Error(), "json: ")))
+		return contracts.Submission{ID: named.ID}, invalid(fmt.Errorf("the submission is not a valid goal: %w", strict.Explain(err)))
 	}
 	return submission, nil
 }

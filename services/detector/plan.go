@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/redact"
@@ -22,6 +23,13 @@ type Plan struct {
 
 // Plan returns a *contracts.Failure for a goal that cannot start. It runs no workspace code.
 func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p Plan, err error) {
+	done := s.Cache.Work()
+	defer done()
+	release, err := s.Store.Hold(ctx)
+	if err != nil {
+		return p, err
+	}
+	defer release()
 	if err := s.validate(ctx, submission); err != nil {
 		return p, err
 	}
@@ -79,6 +87,7 @@ func (s *Service) place(ctx context.Context, submission contracts.Submission) (p
 	}
 	p.Spec.Options, p.Spec.Notes = s.settle(submission.Options, own.Options)
 	p.Spec.Notes = append(p.Spec.Notes, settingsNotes(p.Spec.Workspace, chosenFile)...)
+	p.Spec.Notes = append(p.Spec.Notes, withheldNotes(p.Spec.Workspace.Withheld)...)
 	if p.Domain, p.Detection, err = s.choose(p.Spec.Options.Domain, files); err != nil || p.Domain.Measures() {
 		return p, tree, own, invalid(err)
 	}
@@ -98,6 +107,18 @@ func (s *Service) settle(asked, workspace contracts.Options) (contracts.Options,
 		notes[i] = fmt.Sprintf("%s can only tighten limits, so this was not taken: %s.", config.WorkspaceFile, note)
 	}
 	return config.Over(asked, config.Over(workspace, operator)), notes
+}
+
+// withheldNotes tells of the files that the snapshot lacks for their secrets, since a test may fail for want of one.
+func withheldNotes(withheld *contracts.Withheld) []string {
+	if withheld == nil {
+		return nil
+	}
+	names := strings.Join(withheld.Files, ", ")
+	if more := withheld.Count - len(withheld.Files); more > 0 {
+		names += fmt.Sprintf(" and %d more", more)
+	}
+	return []string{"These untracked files usually hold secrets, and were left out: " + names + ". To let one in, name it with --include."}
 }
 
 // mountAt keeps a draft from covering the sandbox's own folders.

@@ -70,6 +70,13 @@ func (s *Service) clone(ctx context.Context, w contracts.Workspace, push string)
 
 // push makes the same commit however often it is tried, and never moves a branch.
 func (s *Service) push(ctx context.Context, request contracts.Request[contracts.Delivery]) (pushed contracts.Pushed, err error) {
+	done := s.Cache.Work()
+	defer done()
+	release, err := s.Store.Hold(ctx)
+	if err != nil {
+		return pushed, err
+	}
+	defer release()
 	spec, err := blob.GetJSON[contracts.Spec](ctx, s.Blobs, request.Spec)
 	if err != nil {
 		return pushed, err

@@ -74,10 +74,12 @@ func (s *Service) checkWorkspace(ctx context.Context, submission contracts.Submi
 		return s.checkRemote(ctx, submission)
 	case w.Snapshot == nil:
 		return errors.New(`workspace: give a git URL, as in {"git": "https://git.example.com/shop.git"}. No service reads a path: to send a folder, use pawl run or pawl submit`)
-	case len(w.Path)+len(w.Prefix)+len(w.Ref)+len(w.Commit)+len(w.Tag)+len(submission.Model) > maxPath || len(w.Snapshot.Packs) != 1:
+	case len(w.Path)+len(w.Prefix)+len(w.Ref)+len(w.Commit)+len(w.Tag)+len(w.Start)+len(submission.Model) > maxPath || len(w.Snapshot.Packs) != 1:
 		return errors.New("workspace: it must have one pack, and names of an ordinary length")
 	case len(w.MissingSubmodules()) > contracts.MaxMissingSubmodules || len(strings.Join(w.MissingSubmodules(), "")) > 2*maxPath:
 		return errors.New("workspace: it lists too many submodules")
+	case w.Withheld != nil && (len(w.Withheld.Files) > contracts.MaxWithheld || len(strings.Join(w.Withheld.Files, "")) > 2*maxPath):
+		return errors.New("workspace: it lists too many files as withheld")
 	default:
 		return nil
 	}

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"strconv"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -51,19 +54,30 @@ func startedKey(r contracts.Result) []byte {
 	return append(binary.BigEndian.AppendUint64(nil, uint64(r.Started.UnixNano())), r.ID...)
 }
 
+// damaged returns the error for a file that cannot be read, with the remedy.
+func damaged(cause any) error {
+	return fmt.Errorf("the file is damaged (%v). Move it away or delete it: it is only a copy of the goals' streams, and Pawl builds it again from them", cause)
+}
+
 func (l Ledger) transact(write bool, do func(*bbolt.Tx) error) (err error) {
+	// bbolt panics on some damaged pages, and reads past the end of a file that is cut short.
+	panickedBefore := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(panickedBefore)
 	defer func() {
-		// bbolt panics on some damaged pages.
 		if damage := recover(); damage != nil {
-			err = fmt.Errorf("the file is damaged: %v", damage)
+			err = damaged(damage)
 		}
 		if err != nil {
 			err = fmt.Errorf("ledger %s: %w", l, err)
 		}
 	}()
 	db, err := bbolt.Open(string(l), 0o600, &bbolt.Options{Timeout: time.Minute, ReadOnly: !write})
-	if err != nil {
+	isSystemsFault := errors.As(err, new(syscall.Errno)) || errors.Is(err, bolterrors.ErrTimeout)
+	switch {
+	case isSystemsFault:
 		return err
+	case err != nil:
+		return damaged(err)
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	if write {
@@ -153,9 +167,11 @@ func add(tx *bbolt.Tx, record journal.Sealed) error {
 
 func summaryOf(tx *bbolt.Tx, goal []byte) (s summary, err error) {
 	if data := tx.Bucket(goalBucket).Get(goal); data != nil {
-		err = json.Unmarshal(data, &s)
+		if err := json.Unmarshal(data, &s); err != nil {
+			return s, damaged(err)
+		}
 	}
-	return s, err
+	return s, nil
 }
 
 // recordsOf returns a goal's records after a sequence number, as far as they can be read, and how many there are.

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/pawl-dev/pawl/internal/awake"
+	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/journal"
@@ -144,13 +145,19 @@ func (d *driver) equip(ctx context.Context, g *goal, in *core.Input) error {
 	}
 	if g.rules == nil {
 		rules, err := d.book.Rules(ctx, spec)
-		if in.Rules = rules; err == nil {
+		in.Rules = rules
+		switch {
+		case err == nil:
 			g.rules = &rules
-		} else if in.Answer != nil || !errors.Is(err, catalog.ErrVersion) {
+		case blob.IsDamage(err):
+			in.Fault = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("the goal's settings cannot be read (%w). Start it again, which stores them anew", err))
+			return nil
+		case in.Answer != nil || !errors.Is(err, catalog.ErrVersion):
 			return err
 		}
 	}
-	if in.Rules = *cmp.Or(g.rules, &in.Rules); in.Response != nil || in.Event != nil {
+	in.Rules = *cmp.Or(g.rules, &in.Rules)
+	if in.Response != nil || in.Event != nil {
 		in.Rules.Installed = d.book.Installed(in.Rules.Spec)
 	}
 	return nil

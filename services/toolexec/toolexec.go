@@ -65,6 +65,11 @@ type outcome struct {
 
 // Act carries out one action.
 func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.Action]) (_ contracts.Effect, err error) {
+	end, err := s.Worker.Begin(ctx)
+	if err != nil {
+		return contracts.Effect{}, err
+	}
+	defer end()
 	a := &action{Service: s, Action: request.Body, ref: request.Ref}
 	if a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope); err != nil {
 		return contracts.Effect{}, err

@@ -49,7 +49,7 @@ func newDraft(t *testing.T, box sandbox.Sandbox, files fixture.Files) *draft {
 	blobs := blob.InDir(filepath.Join(cache, "blobs"))
 	store, err := snapshot.Open(t.Context(), filepath.Join(cache, "objects"), blobs)
 	require.NoError(t, err)
-	workspace, err := store.Capture(t.Context(), fixture.Dir(t, files))
+	workspace, err := store.Capture(t.Context(), fixture.Dir(t, files), snapshot.Selection{})
 	require.NoError(t, err)
 	d := &draft{t: t, service: toolexec.Service{
 		Catalog: catalog.Catalog{Domains: []domain.Domain{{}}, Tools: slices.Concat(filetools.Tools(), work.Tools(), system.Tools(), database.Tools())}, Blobs: blobs, Worker: &worksite.Worker{Store: store, Cache: cache},

@@ -56,6 +56,11 @@ func kindOf(check *contracts.Check) string {
 }
 
 func (s *Service) verify(ctx context.Context, request contracts.Request[contracts.Measurement]) (reading contracts.Reading, _ error) {
+	end, err := s.Worker.Begin(ctx)
+	if err != nil {
+		return reading, err
+	}
+	defer end()
 	m := request.Body
 	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
 	if err != nil {

@@ -180,8 +180,8 @@ func (ps places) touch(dir string) bool {
 type testInvocation struct {
 	tags   []string
 	places places
-	// vet is the value of its -vet flag.
-	vet string
+	// vet and modfile are the values of the flags of those names.
+	vet, modfile string
 	// needsServices says that its job starts services, such as a database.
 	needsServices bool
 }
@@ -198,6 +198,7 @@ func (m module) testRuns() (runs []testInvocation) {
 			continue
 		}
 		run := testInvocation{tags: tagsOfStep(step, a), places: m.packagePlaces(step, a), vet: a.flags["vet"], needsServices: step.HasServices}
+		run.modfile = a.flags["modfile"]
 		if run.places.touch(m.dir) {
 			runs = append(runs, run)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 var bareModule = fixture.Files{"go.mod": "module example.com/m\n\ngo 1.24\n", "m.go": "package m\n"}
@@ -181,5 +182,16 @@ func b() {
 `))
 	for line, want := range map[int]bool{5: true, 8: false, 9: true, 10: false, 11: false} {
 		assert.Equal(t, want, file.excusedFrom("govet", line), "line %d", line)
+	}
+}
+
+func TestASecondManifestIsUsedOnlyIfEveryRunOfTheTestsNamesIt(t *testing.T) {
+	const withSecond = "run: go test -modfile=go_test.mod ./..."
+	for want, files := range map[string]fixture.Files{
+		"go_test.mod": workflow(withSecond, "run: go test -race -modfile go_test.mod ./..."),
+		"":            workflow(withSecond, "run: go test ./..."),
+	} {
+		tree := files.With(fixture.Files{"go_test.mod": bareModule["go.mod"]}).Tree()
+		assert.Equal(t, want, secondManifest(domain.Project{Dir: ".", Root: "/work", Files: tree, Base: tree}))
 	}
 }

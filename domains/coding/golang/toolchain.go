@@ -32,12 +32,17 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	grant := s.cGrant()
 	grant.Env = append(grant.Env, s.buildEnv()...)
 
-	chosen := language.Key(slices.Concat(s.flags(), grant.Env)...)
+	flags := s.flags()
+	second := secondManifest(p)
+	if second != "" {
+		flags = append(slices.Clip(flags), "-modfile="+path.Join(p.Root, second))
+	}
+	chosen := language.Key(slices.Concat(flags, grant.Env, []string{p.Files.Text(second)})...)
 
 	grant.ReadOnly = append(grant.ReadOnly, s.values["GOROOT"])
 	grant.Env = slices.Concat(grant.Env, s.pass("GOTOOLCHAIN"), []string{
 		"GOCACHE=" + p.Cache, "GOMODCACHE=" + p.Store, "PAWL_GO_TESTS=" + p.Scratch,
-		"GOFLAGS=" + strings.Join(slices.Concat(ownFlags, s.flags()), " "),
+		"GOFLAGS=" + strings.Join(slices.Concat(ownFlags, flags), " "),
 		// In a workspace go adds to go.work.sum as it builds, and would ask the checksum database about what is already in the store.
 		"GOPROXY=off", "GONOSUMDB=*",
 	})
@@ -52,6 +57,31 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 		Setup:         func(ctx context.Context, site domain.Site) error { return download(ctx, site, p, s.flags()) },
 		Generated:     workSums(p.Files),
 	}, nil
+}
+
+// secondManifest returns the path of the file that the project always tests with in place of go.mod, or "".
+// A project keeps one so that its users need not download what only its tests require.
+func secondManifest(p domain.Project) string {
+	isSecond := func(name string) bool {
+		return path.Dir(name) == p.Dir && path.Ext(name) == ".mod" && path.Base(name) != "go.mod"
+	}
+	// GOFLAGS cannot hold a path with a space in it.
+	if !slices.ContainsFunc(p.Base.Paths, isSecond) || strings.ContainsAny(p.Root, " \t") {
+		return ""
+	}
+	m := newModule(p.Base, p.Dir, language.Automation(p.Base))
+	runs := m.testRuns()
+	if p.Recipe.Test != "" {
+		runs = m.testRunsOf(p.Recipe.Test)
+	}
+	if len(runs) == 0 || slices.ContainsFunc(runs, func(run testInvocation) bool { return run.modfile != runs[0].modfile }) {
+		return ""
+	}
+	name := path.Join(p.Dir, runs[0].modfile)
+	if !isSecond(name) || !p.Files.Has(name) {
+		return ""
+	}
+	return name
 }
 
 func (s settings) downloadGrant() domain.Grant {

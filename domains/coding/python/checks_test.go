@@ -117,3 +117,11 @@ func TestAStoredLinterThatIsMissingEndsNoGoal(t *testing.T) {
 	require.NoError(t, r.Missing(upgraded(contracts.Check{ID: "mypy", Sensor: "mypy", Required: true}), "absent"))
 	require.Error(t, r.Missing(upgraded(contracts.Check{ID: "pytest", Sensor: "test", Required: true}), "absent"))
 }
+
+func TestTheSamplesThatTestsWorkOnAreNoProjects(t *testing.T) {
+	files := fixture.Files{
+		"pyproject.toml": "", "testing/test_a.py": "", "testing/samples/pytest.ini": "", "testing/samples/test_broken.py": "",
+		"plugins/testing/pyproject.toml": "", "plugins/testing/test_b.py": "",
+	}
+	assert.Equal(t, []string{".", "plugins/testing"}, projects(files.Tree()))
+}

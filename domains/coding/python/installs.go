@@ -96,10 +96,13 @@ func (asked *installs) addArgument(tool, option, value string) {
 
 var (
 	noxSession = regexp.MustCompile(`(?m)^def (?:tests?|unit(?:_?tests?)?|pytest)\(.*\n((?:[ \t)].*\n?|\n)*)`)
+	// This matches the extras at the end of a quoted requirement on the project itself, as in f"{ROOT}[format]" or ".[cli,yaml]".
+	noxExtras  = regexp.MustCompile(`[.}]\[([\w, -]+)\]["']`)
 	noxInstall = regexp.MustCompile(`\.install\(((?:"[^"\n]*"|'[^'\n]*'|[^()"'])*)\)`)
 )
 
-// noxInstalls returns what the session for tests in noxfile.py names outright. What it computes cannot be known.
+// noxInstalls returns what the session for tests in noxfile.py names outright. What it computes cannot be known,
+// but is mostly the project itself with one set of extras after another, so then it gets each that the file names.
 func (m manifest) noxInstalls() (asked installs) {
 	for _, call := range noxInstall.FindAllStringSubmatch(firstGroup(noxSession, m.text("noxfile.py")), -1) {
 		var arguments []string
@@ -112,6 +115,11 @@ func (m manifest) noxInstalls() (asked installs) {
 			}
 		}
 		asked.addArguments("pip", arguments)
+		if slices.Contains(arguments, unknownText) {
+			for _, named := range noxExtras.FindAllStringSubmatch(m.text("noxfile.py"), -1) {
+				asked.extras = append(asked.extras, splitNames(named[1])...)
+			}
+		}
 	}
 	return asked
 }

@@ -56,7 +56,7 @@ func Language() language.Language {
 
 // projects takes the top of the tree for one if there is Python there, or tests that no project has.
 func projects(files domain.Files) []string {
-	dirs := language.Projects(files, keyFiles...)
+	dirs := withoutSamples(language.Projects(files, keyFiles...))
 	loose := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
 		return path.Ext(name) != ".py" || language.Foreign(name) || slices.ContainsFunc(dirs, func(dir string) bool { return language.Within(name, dir) })
 	})
@@ -73,6 +73,16 @@ func projects(files domain.Files) []string {
 	}
 	slices.Sort(dirs)
 	return dirs
+}
+
+// withoutSamples leaves out the projects in another's folder of tests. They are what those tests work on, and may be broken on purpose.
+func withoutSamples(dirs []string) []string {
+	return those(dirs, func(dir string) bool {
+		return !slices.ContainsFunc(dirs, func(outer string) bool {
+			first, _, _ := strings.Cut(language.Relative(dir, outer), "/")
+			return language.Within(dir, outer) && slices.Contains(testNames, first)
+		})
+	})
 }
 
 // sources returns a project's own files, and the projects within it.

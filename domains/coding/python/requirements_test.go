@@ -71,6 +71,13 @@ func TestRequirementsAreGatheredFromEveryKindOfManifest(t *testing.T) {
 				"        \"a\", 'b>1', *MORE\n    )\n"},
 			[]string{"a", "b>1", "pytest"},
 		},
+		"the extras that a session of nox is run with in turn": {
+			fixture.Files{
+				"pyproject.toml": "[project]\nname = \"shop\"\noptional-dependencies = {cli = [\"click\"], gui = [\"qt\"]}\n",
+				"noxfile.py":     "KINDS = [ROOT, f'{ROOT}[cli]']\n\n@nox.parametrize('kind', KINDS)\ndef tests(session, kind):\n    session.install(kind)\n",
+			},
+			[]string{"click", "pytest"},
+		},
 		"another project of the workspace": {
 			fixture.Files{
 				"pyproject.toml":         "[project]\nname = \"shop\"\ndependencies = [\"tax>=1\"]\n",

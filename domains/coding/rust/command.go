@@ -39,6 +39,10 @@ func (w *workspace) argv(call invocation, more ...string) []string {
 
 func (w *workspace) run(ctx context.Context, argv []string, stdout io.Writer) (domain.Output, error) {
 	command := domain.Command{Argv: argv, Dir: w.Check.Dir, Stdout: stdout}
+	// Cargo check leaves a second copy of each library among the dependencies, where a test that calls rustc would find both.
+	if w.built != "" && len(argv) > 1 && (argv[1] == "check" || argv[1] == "clippy") {
+		command.Env = []string{"CARGO_TARGET_DIR=" + path.Join(w.built, "checked")}
+	}
 	if w.sysroot != "" {
 		command.Argv = slices.Concat([]string{"sh", "-c", `PATH=$1/bin:$PATH; shift; exec "$@"`, "sh", w.sysroot}, command.Argv)
 		command.ReadOnly = []string{w.sysroot}

@@ -28,13 +28,26 @@ func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *m
 	if err != nil {
 		return err
 	}
-	deliveries, limit := int(meta.NumDelivered), s.config.MaxDeliveries
+	// A process that was stopped has missed its heartbeats, and gets again what it is still working on.
+	stored := fmt.Sprint(meta.Timestamp.UnixNano(), " ", meta.Sequence.Stream)
+	if _, isInHand := s.inHand.LoadOrStore(stored, true); isInHand {
+		return nil
+	}
+	answer := s.handle(ctx, in, stored, int(meta.NumDelivered), out)
+	// The next delivery may come before the answer has returned.
+	s.inHand.Delete(stored)
+	return answer()
+}
+
+// handle passes a message on, waits for what becomes of it, and returns the answer that the server is to get.
+func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string, deliveries int, out chan<- *message.Message) (answer func() error) {
+	limit := s.config.MaxDeliveries
 	if limit > 0 && deliveries > limit {
-		return s.bury(ctx, in, fmt.Sprintf("%d workers took it and were lost", limit))
+		return func() error { return s.bury(ctx, in, fmt.Sprintf("%d workers took it and were lost", limit)) }
 	}
 	m := received(in)
 	m.SetContext(ctx)
-	m.Metadata.Set(StoredKey, fmt.Sprint(meta.Timestamp.UnixNano(), " ", meta.Sequence.Stream))
+	m.Metadata.Set(StoredKey, stored)
 	heartbeat := time.NewTicker(s.config.AckWait / 3)
 	defer heartbeat.Stop()
 	for {
@@ -44,21 +57,21 @@ func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *m
 		case <-heartbeat.C:
 			_ = in.InProgress() // a missed beat costs a redelivery at worst
 		case <-m.Acked():
-			return in.Ack()
+			return in.Ack
 		case <-m.Nacked():
 			switch {
 			case ctx.Err() != nil:
-				return in.Nak()
+				return in.Nak
 			case deliveries == limit || m.Metadata.Get(PoisonKey) != "":
-				return s.bury(ctx, in, m.Metadata.Get(ErrorKey))
+				return func() error { return s.bury(ctx, in, m.Metadata.Get(ErrorKey)) }
 			}
-			return in.NakWithDelay(s.config.RetryDelay * time.Duration(min(deliveries, 10)))
+			return func() error { return in.NakWithDelay(s.config.RetryDelay * time.Duration(min(deliveries, 10))) }
 		case <-ctx.Done():
 			select {
 			case <-m.Acked():
-				return in.Ack()
+				return in.Ack
 			default:
-				return in.Nak()
+				return in.Nak
 			}
 		}
 	}

@@ -48,6 +48,8 @@ type Subscriber struct {
 	drain, shut   context.CancelFunc
 	mu            sync.Mutex // orders new workers before any wait for them
 	workers       sync.WaitGroup
+	// inHand has a key for each message that is being handled.
+	inHand sync.Map
 }
 
 // NewSubscriber returns a subscriber in the configured group.

@@ -17,6 +17,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/plan"
 	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -128,7 +129,7 @@ func run(t *testing.T, d domain.Domain, files Files, patch string) contracts.Res
 	c, err := client.Local(t.Context(), s, home, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	submission := contracts.Submission{ID: "sample", Goal: "make the checks pass", Options: contracts.Options{Domain: d.ID}}
-	submission.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, files))
+	submission.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, files), snapshot.Selection{})
 	require.NoError(t, err)
 	if patch != "" {
 		submission.Patch, err = c.Blobs.Put(t.Context(), []byte(patch))

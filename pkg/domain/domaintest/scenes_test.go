@@ -16,6 +16,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/fixture"
 	"github.com/pawl-dev/pawl/internal/journal"
 	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/internal/snapshot"
 	"github.com/pawl-dev/pawl/internal/stack"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -146,7 +147,7 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 	require.NoError(t, err)
 	model, goal := scripted.Cast(t, s.parts...), s.goal
 	goal.ID, goal.Goal, goal.Model, goal.BaseURL = "goal", "mend it", "openai-compatible/scripted", model.URL
-	goal.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, s.files))
+	goal.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, s.files), snapshot.Selection{})
 	require.NoError(t, errors.Join(err, c.Submit(t.Context(), goal)))
 
 	var trace strings.Builder

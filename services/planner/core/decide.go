@@ -22,6 +22,8 @@ type Input struct {
 	Resume bool
 	// Slept is the time for which the planner has not run since it last decided on the goal, as when a laptop sleeps.
 	Slept time.Duration
+	// Fault says that what is stored of the goal cannot be read, so that it can only end.
+	Fault *contracts.Failure
 	// Hold keeps a goal that has yet to start waiting for its turn, with its clock not running.
 	Hold bool
 	// Rules holds the domain's pure hooks. Their answers go into events, so Apply needs none.
@@ -56,6 +58,10 @@ func Decide(s State, in Input) []contracts.Event {
 		return nil
 	}
 	d := &decider{State: s, now: in.Now, hooks: in.Rules}
+	if in.Fault != nil {
+		d.fail(*in.Fault)
+		return d.events
+	}
 	if !s.Opened() || s.Queued() {
 		d.open(in)
 		return d.events
