@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 func goalsIn(t *testing.T, name, content string) ([]entry, error) {
@@ -20,7 +19,7 @@ func TestADateInAGoalFileStaysAsItWasWritten(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "2026-12-31", goals[0].Goal)
 	assert.Equal(t, "2026-12-31", goals[0].Workspace.Ref)
-	assert.Equal(t, contracts.JSON(`{"due":"2027-01-02"}`), goals[0].Input)
+	assert.JSONEq(t, `{"due":"2027-01-02"}`, string(goals[0].Input))
 }
 
 func TestAFaultInAGoalFileIsNamedInTheFilesOwnWords(t *testing.T) {

@@ -230,10 +230,10 @@ func (r *repository) commit(ctx context.Context, wanted map[string]snapshot.Entr
 	var removals, writes []string
 	for name, entry := range wanted {
 		staged := r.staged[name]
-		switch {
-		case entry == staged:
+		switch entry {
+		case staged:
 			continue
-		case entry == snapshot.Entry{}:
+		case snapshot.Entry{}:
 			removals = append(removals, "0 "+staged.Object+"\t"+r.prefix+name)
 		default:
 			writes = append(writes, entry.Mode+" "+entry.Object+"\t"+r.prefix+name)

@@ -81,13 +81,18 @@ func (w *writer) remove(name string) error {
 	if err := w.root.Remove(name); err != nil {
 		return err
 	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if w.root.Remove(dir) != nil {
-			// It still holds something.
-			break
+	w.removeIfEmpty(path.Dir(name))
+	return nil
+}
+
+// removeIfEmpty removes a folder and those above it, up to the first that still holds something.
+func (w *writer) removeIfEmpty(dir string) {
+	for ; dir != "."; dir = path.Dir(dir) {
+		err := w.root.Remove(dir)
+		if err != nil {
+			return
 		}
 	}
-	return nil
 }
 
 // makeFolder makes a folder and those above it. Root gives each to the owner of the one that holds it.
