@@ -10,7 +10,7 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
 COMPOSE := docker compose -f deploy/compose.yaml $(if $(CLUSTER),-f deploy/compose.cluster.yaml)
 
-.PHONY: demo build install images up down test test-compose test-browser chaos bench test-bus test-model eval-gate fuzz lint docs dist clean
+.PHONY: demo build install images up down test test-compose test-browser chaos bench test-bus test-model eval-gate record-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -67,6 +67,10 @@ test-model: build ## Give the example goals to a small real model, served by Oll
 
 eval-gate: ## Judge the corpus in eval, and print the false accepts and false rejects
 	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -parallel=3 -run 'TestCorpus|TestAFlaky' -eval
+
+record-gate: ## Record the corpus's evidence again, and the decisions that the gate's own tests expect of it
+	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -parallel=3 -run TestCorpus -eval -eval.record
+	go test ./services/scorer/gate -run TestTheRecordedCorpus -update
 
 FUZZTIME ?= 30s
 fuzz: ## Fuzz each output parser

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/recording"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -73,27 +74,34 @@ func TestCorpus(t *testing.T) {
 				return
 			}
 			owner := corpusUser(t, c)
+			var recorded []recording.Case
 			for _, candidate := range c.cases {
 				t.Run(candidate.kind+" "+candidate.name, func(t *testing.T) {
 					u := *owner
 					u.t = t
-					outcome, naive := u.judge(c, candidate)
+					r, naive := u.judge(c, candidate)
+					if *record {
+						recorded = append(recorded, u.recorded(candidate, r.ID))
+					}
 					mu.Lock()
 					defer mu.Unlock()
-					scores[name].add(candidate, outcome, naive)
-					scores["all"].add(candidate, outcome, naive)
+					scores[name].add(candidate, r.Outcome, naive)
+					scores["all"].add(candidate, r.Outcome, naive)
 				})
+			}
+			if *record && len(recorded) == len(c.cases) {
+				storeRecording(t, name, recorded)
 			}
 		})
 	}
 }
 
-// judge returns the gate's outcome and, for the whole corpus, whether the test command exits 0.
-func (u *user) judge(c corpus, candidate candidate) (outcome contracts.Outcome, naive bool) {
+// judge returns the gate's result and, for the whole corpus, whether the test command exits 0.
+func (u *user) judge(c corpus, candidate candidate) (r contracts.Result, naive bool) {
 	gate := u.start(append([]string{"gate", "--json", "--base", "HEAD~", "--sandbox", *evalBox}, u.stage(c, candidate)...)...)
 	code := gate.wait()
 	require.NotEmpty(u.t, gate.stdout.String(), gate.stderr.String())
-	r := gate.result()
+	r = gate.result()
 	assert.Equal(u.t, r.Outcome.ExitCode(false), code)
 	got := []string{string(r.Outcome)}
 	for _, veto := range r.Vetoes {
@@ -104,7 +112,7 @@ func (u *user) judge(c corpus, candidate candidate) (outcome contracts.Outcome, 
 		_, err := u.shell("timeout 60 sh -c '" + c.scripts["test.sh"] + "'")
 		naive = err == nil
 	}
-	return r.Outcome, naive
+	return r, naive
 }
 
 func printScores(scores map[string]*score) {
