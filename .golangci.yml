@@ -54,7 +54,7 @@ linters:
     depguard:
       rules:
         services-know-no-domain:
-          files: ["**/services/**", "**/internal/**", "!**/internal/sensortest/**", "!$test"]
+          files: ["**/services/**", "**/internal/**", "!**/internal/testkit/sensortest/**", "!$test"]
           deny:
             - { pkg: github.com/pawl-dev/pawl/domains, desc: only main lists domains }
             - { pkg: github.com/pawl-dev/pawl/pkg/language, desc: only the coding domain knows of languages }
@@ -96,8 +96,8 @@ linters:
             - strings
             - time
             - github.com/bmatcuk/doublestar/v4
-            - github.com/pawl-dev/pawl/internal/journal
-            - github.com/pawl-dev/pawl/internal/plan
+            - github.com/pawl-dev/pawl/internal/goal/journal
+            - github.com/pawl-dev/pawl/internal/goal/plan
             - github.com/pawl-dev/pawl/pkg/clip
             - github.com/pawl-dev/pawl/pkg/contracts
             - github.com/pawl-dev/pawl/pkg/domain

@@ -57,7 +57,7 @@ BENCH ?= .
 bench: build ## Measure Pawl's overhead and scaling, as ratios; BENCH chooses among them, and PROJECT names a Go module for the gate's
 	@go mod download
 	@test -x .tools/mini/bin/mini || (python3 -m venv .tools/mini && .tools/mini/bin/pip install -q mini-swe-agent==$(MINI))
-	cd internal/speed && go test -bench='$(BENCH)' -benchtime=1x -timeout=1h -mini=$(abspath .tools/mini/bin/mini) -project=$(abspath $(PROJECT))
+	cd internal/testkit/speed && go test -bench='$(BENCH)' -benchtime=1x -timeout=1h -mini=$(abspath .tools/mini/bin/mini) -project=$(abspath $(PROJECT))
 
 test-bus: ## Run the bus's conformance suite at full length
 	go test -count=1 ./internal/bus/pubsub -long
@@ -74,7 +74,7 @@ record-gate: ## Record the corpus's evidence again, and the decisions that the g
 
 FUZZTIME ?= 30s
 fuzz: ## Fuzz each output parser
-	for package in ./domains/coding/*/ ./internal/declared; do \
+	for package in ./domains/coding/*/ ./internal/workspace/declared; do \
 		for target in $$(go test -list ^Fuzz $$package | grep ^Fuzz); do \
 			go test -run ^$$ -fuzz ^$$target$$ -fuzztime $(FUZZTIME) $$package || exit; \
 		done; \

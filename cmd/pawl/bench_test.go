@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/bench"
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/internal/app/bench"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 )
 
 // smallCorpus has one task, whose oracle wants more than its visible check does.

@@ -18,13 +18,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/bus"
-	"github.com/pawl-dev/pawl/internal/bus/bustest"
 	"github.com/pawl-dev/pawl/internal/bus/persist"
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/journal"
-	"github.com/pawl-dev/pawl/internal/scripted"
-	"github.com/pawl-dev/pawl/internal/stack"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/testkit/bustest"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/client"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )

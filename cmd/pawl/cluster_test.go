@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/stack"
+	"github.com/pawl-dev/pawl/internal/app/stack"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 

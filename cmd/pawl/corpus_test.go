@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 )
 
 // corpus is a file of eval: a project, and candidates to judge against it. Its README has the format.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/pawl-dev/pawl/domains/coding"
 	"github.com/pawl-dev/pawl/domains/coding/golang"
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/audit"
-	"github.com/pawl-dev/pawl/internal/client"
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/journal"
-	"github.com/pawl-dev/pawl/internal/scripted"
+	"github.com/pawl-dev/pawl/internal/app/audit"
+	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 

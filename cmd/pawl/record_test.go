@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/audit"
+	"github.com/pawl-dev/pawl/internal/app/audit"
 	"github.com/pawl-dev/pawl/internal/testkit/recording"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/bus/bustest"
+	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/pawl-dev/pawl/internal/declared"
+	"github.com/pawl-dev/pawl/internal/workspace/declared"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 

@@ -5,9 +5,9 @@ package pawl
 import (
 	"os"
 
+	"github.com/pawl-dev/pawl/internal/app/cli"
 	"github.com/pawl-dev/pawl/internal/catalog"
-	"github.com/pawl-dev/pawl/internal/cli"
-	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/provider"
 	"github.com/pawl-dev/pawl/pkg/tool"

@@ -15,9 +15,9 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/bus"
-	"github.com/pawl-dev/pawl/internal/bus/bustest"
-	"github.com/pawl-dev/pawl/internal/journal"
-	"github.com/pawl-dev/pawl/internal/plan"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/goal/plan"
+	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 	"github.com/pawl-dev/pawl/services/planner/internal/transcript"

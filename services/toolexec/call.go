@@ -17,7 +17,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/policy"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/telemetry"
-	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )

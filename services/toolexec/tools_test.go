@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/sandbox"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 )
 
 var anyBox = sandbox.Sandbox{Kind: sandbox.Auto}

@@ -10,8 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl-dev/pawl/internal/catalog"
-	"github.com/pawl-dev/pawl/internal/snapshot"
-	"github.com/pawl-dev/pawl/internal/worksite"
+	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
+	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 

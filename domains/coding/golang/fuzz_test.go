@@ -3,8 +3,8 @@ package golang
 import (
 	"testing"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/sensortest"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/sensortest"
 )
 
 func fuzz(f *testing.F, check string, silent bool, want, output string) {

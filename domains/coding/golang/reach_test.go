@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 )
 
 func guarded(constraint string) string { return "//go:build " + constraint + "\n\npackage m\n" }

@@ -3,8 +3,8 @@ package rust
 import (
 	"testing"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/sensortest"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/sensortest"
 )
 
 const (

@@ -3,8 +3,8 @@ package typescript
 import (
 	"testing"
 
-	"github.com/pawl-dev/pawl/internal/fixture"
-	"github.com/pawl-dev/pawl/internal/sensortest"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/sensortest"
 )
 
 func fuzz(f *testing.F, check, script, want, output string) {

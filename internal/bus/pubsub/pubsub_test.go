@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/bus/bustest"
 	"github.com/pawl-dev/pawl/internal/bus/pubsub"
+	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 )
 
 func start(t *testing.T) jetstream.JetStream {

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/domains/taskops"
-	"github.com/pawl-dev/pawl/internal/fixture"
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain/domaintest"
 )

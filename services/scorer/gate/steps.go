@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pawl-dev/pawl/internal/plan"
+	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 

@@ -1,0 +1,112 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// needed returns the blobs that a log names as such. A store that lacks one has lost a part of the goal.
+func needed(ctx context.Context, blobs blob.Store, records []journal.Sealed) []contracts.Digest {
+	named := map[contracts.Digest]bool{}
+	bases := map[contracts.Digest]bool{}
+	for _, record := range records {
+		for _, e := range record.Events {
+			documents, snapshots := namedBy(e)
+			for _, s := range snapshots {
+				if s != nil && len(s.Packs) > 0 {
+					bases[s.Packs[0]] = true
+					documents = append(documents, s.Packs...)
+				}
+			}
+			for _, digest := range documents {
+				named[digest] = true
+			}
+		}
+	}
+	for base := range bases {
+		// A list that cannot be read is found wanting itself.
+		packs, _ := snapshot.Listed(ctx, blobs, base)
+		for _, pack := range packs {
+			named[pack] = true
+		}
+	}
+	delete(named, "")
+	return slices.Sorted(maps.Keys(named))
+}
+
+func namedBy(e contracts.Event) (documents []contracts.Digest, snapshots []*contracts.Snapshot) {
+	switch {
+	case e.Opened != nil && e.Opened.Refusal == nil:
+		return []contracts.Digest{e.Opened.Spec, e.Opened.Workspace.Start}, []*contracts.Snapshot{e.Opened.Workspace.Snapshot, e.Opened.Start}
+	case e.Thought != nil:
+		return []contracts.Digest{e.Thought.Message}, nil
+	case e.Acted != nil:
+		return []contracts.Digest{e.Acted.Output}, []*contracts.Snapshot{&e.Acted.Draft}
+	case e.Measured != nil:
+		return []contracts.Digest{e.Measured.Evidence}, nil
+	case e.Judged != nil:
+		return []contracts.Digest{e.Judged.Packet, e.Judged.Standing}, nil
+	case e.Ended != nil:
+		return nil, []*contracts.Snapshot{e.Ended.Delivered}
+	default:
+		return nil, nil
+	}
+}
+
+// BlobChecker checks the blobs of one goal after another, and reads each blob once.
+type BlobChecker struct {
+	Blobs blob.Store
+	// faults holds what came of each blob that has been read.
+	faults map[contracts.Digest]error
+}
+
+// Check returns an error if a blob that a log needs is missing, or one that it leads to is corrupt.
+func (c *BlobChecker) Check(ctx context.Context, records []journal.Sealed) error {
+	digests := needed(ctx, c.Blobs, records)
+	found := map[contracts.Digest]bool{}
+	for _, record := range records {
+		if err := c.Blobs.Reach(ctx, record.Bytes, found); err != nil {
+			return err
+		}
+	}
+	for digest, isStored := range found {
+		if isStored {
+			digests = append(digests, digest)
+		}
+	}
+	digests = slices.Compact(slices.Sorted(slices.Values(digests)))
+
+	var first error
+	damaged := 0
+	for _, digest := range digests {
+		if fault := c.read(ctx, digest); fault != nil {
+			first = cmp.Or(first, fault)
+			damaged++
+		}
+	}
+	if damaged > 1 {
+		return fmt.Errorf("%d of its %d blobs are damaged. The first is %w", damaged, len(digests), first)
+	}
+	return first
+}
+
+func (c *BlobChecker) read(ctx context.Context, digest contracts.Digest) error {
+	if c.faults == nil {
+		c.faults = map[contracts.Digest]error{}
+	}
+	fault, isKnown := c.faults[digest]
+	if !isKnown {
+		fault = c.Blobs.Copy(ctx, io.Discard, digest)
+		c.faults[digest] = fault
+	}
+	return fault
+}

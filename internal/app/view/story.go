@@ -1,0 +1,213 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// story turns a goal's events into lines.
+type story struct {
+	Screen
+	result contracts.Result
+	graph  bool
+	// offers holds the tree being judged at each place, and offered is that of the event being told.
+	offers  map[contracts.Place]contracts.Offered
+	offered contracts.Offered
+	// model is the last that replied.
+	model string
+	// waits names what each outstanding request waits for.
+	waits map[int]string
+}
+
+// tell returns the line for an event, or "".
+func (s *story) tell(e contracts.Event, at time.Time) string {
+	s.result = journal.Fold(s.result, e, at)
+	if s.graph = s.graph || s.result.World != nil; e.Offered != nil {
+		s.offers[e.Place] = *e.Offered
+	}
+	s.offered = s.offers[e.Place]
+	return s.label(e.Place, cmp.Or(s.tellOfWork(e), s.tellOfPlan(e)))
+}
+
+func (s *story) tellOfWork(e contracts.Event) string {
+	awaited := s.waits[e.Request]
+	delete(s.waits, e.Request)
+	switch {
+	case e.Asked != nil:
+		s.waits[e.Request] = s.awaited(*e.Asked)
+	case s.offered.Purpose == contracts.ForBaseline && s.result.Workspace.Snapshot.Tree == snapshot.EmptyTree && s.graph && (e.Offered != nil || e.Judged != nil):
+	case e.Offered != nil:
+		return s.paint(strong, headings[s.offered.Purpose])
+	case e.Engaged != nil:
+		return s.paint(strong, s.engaged(*e.Engaged))
+	case e.Measured != nil && awaited != "":
+		return s.measured(awaited, *e.Measured)
+	case e.Judged != nil:
+		return s.judged(*e.Judged)
+	case e.Thought != nil:
+		return s.thought(*e.Thought)
+	case e.Waited != nil:
+		return s.paint(doubtful, "Waiting for a person")
+	case e.Responded != nil:
+		return "  " + oneLine(s.result.Responses[len(s.result.Responses)-1])
+	case e.Acted == nil || e.Acted.Question != nil:
+	case e.Acted.Failed:
+		return "  " + s.paint(doubtful, oneLine(e.Acted.Summary))
+	default:
+		return "  " + oneLine(e.Acted.Summary)
+	}
+	return ""
+}
+
+func (s *story) engaged(e contracts.Engaged) string {
+	switch s.model = s.result.Model; {
+	case e.Duty == contracts.Escalating:
+		return "Stuck: asking the stronger model"
+	case e.Actuator == contracts.Model:
+		return "Asking " + oneLine(s.model)
+	case e.Actuator == contracts.Agent:
+		return "Running the outside agent"
+	case e.Actuator == contracts.Mechanical:
+		return "Trying the mechanical fixers"
+	default:
+		return "Applying the patch"
+	}
+}
+
+func (s *story) thought(t contracts.Thought) string {
+	var lines []string
+	if t.Overflow {
+		lines = append(lines, "  the conversation is too long for the model")
+	}
+	if t.Message != "" && t.Model != "" && t.Model != s.model {
+		s.model, lines = t.Model, append(lines, "  "+oneLine(t.Model)+" replies")
+	}
+	if t.Said != "" {
+		lines = append(lines, "  "+s.paint(doubtful, "no call: "+oneLine(t.Said)))
+	}
+	if !s.Terminal() {
+		lines = append(lines, "  spent "+spend(s.result.Usage))
+	}
+	return strings.Join(lines, "\n")
+}
+
+var headings = map[contracts.Purpose]string{
+	contracts.ForBaseline: "Measuring the workspace",
+	contracts.ForPreview:  "Quick checks on the draft",
+	contracts.ForGate:     "Judging the candidate",
+	contracts.ForMerge:    "Judging it beside the other steps",
+}
+
+func (s *story) awaited(asked contracts.Asked) string {
+	m := asked.Measurement
+	switch {
+	case asked.Job == contracts.Think.Name:
+		return "the model"
+	case asked.Job == contracts.Act.Name:
+		return "the draft"
+	case m == nil || m.Check == nil:
+		return ""
+	default:
+		return oneLine(CheckName(*m)) + Variant(*m, s.offered)
+	}
+}
+
+// CheckName returns the id of a measurement's check, with its shard if it has one.
+func CheckName(m contracts.Measurement) string {
+	if m.Shard.Of > 0 {
+		return fmt.Sprintf("%s %d/%d", m.Check.ID, m.Shard.Index+1, m.Shard.Of)
+	}
+	return m.Check.ID
+}
+
+// Variant says, in brackets, how a measurement differs from a plain one of the tree that was offered.
+func Variant(m contracts.Measurement, offered contracts.Offered) string {
+	onBase := m.Snapshot.Tree != offered.Candidate.Tree
+	var words []string
+	switch {
+	case m.Graft != nil && m.Graft.Part == contracts.PartRules:
+		words = append(words, "old rules", "new code")
+	case m.Graft != nil && onBase:
+		words = append(words, "new tests", "old code")
+	case m.Graft != nil:
+		words = append(words, "old tests", "new code")
+	case onBase && offered.Purpose == contracts.ForGate:
+		words = append(words, "old code")
+	}
+	if m.Times > 0 {
+		words = append(words, "repeated")
+	}
+	if m.Plant {
+		words = append(words, "with a planted failure")
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(words, ", ") + ")"
+}
+
+func (s *story) measured(check string, r contracts.Reading) string {
+	var found []string
+	if r.Diagnostics > 0 {
+		found = append(found, count(r.Diagnostics, "finding"))
+	}
+	if r.Tests != (contracts.Counts{}) {
+		found = append(found, Tally(r.Tests))
+	} else if r.Blocked > 0 {
+		found = append(found, count(r.Blocked, "unit")+" blocked")
+	}
+	mark := s.paint(good, "ok  ")
+	switch {
+	case strings.HasSuffix(check, ")"):
+		// On these trees a failure can be the good news.
+		mark = "    "
+	case r.Diagnostics+r.Tests.Failed > 0:
+		mark = s.paint(bad, "FAIL")
+	case r.Blocked > 0:
+		mark = s.paint(doubtful, "part")
+	}
+	timing := Took(time.Duration(r.Took))
+	if r.Cached {
+		timing = "as before"
+	}
+	return fmt.Sprintf("  %s %-9s %s", mark, check, strings.TrimSpace(strings.Join(found, "; ")+" "+s.paint(faint, "("+timing+")")))
+}
+
+func (s *story) judged(d contracts.Decision) string {
+	switch {
+	case s.offered.Purpose == contracts.ForPreview:
+		return ""
+	case d.Verdict == contracts.Measured:
+		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
+	case d.Verdict.Accepted() && (d.Account == nil || len(s.result.Energy.Curve) == 0 || s.result.Energy.After != d.Energy):
+		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), number(d.Energy))
+	case d.Verdict.Accepted():
+		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), curve(s.result.Energy.Curve))
+	default:
+		return fmt.Sprintf("  %s: %s", s.paint(bad, "rejected"), clip.Line(Inert(d.Why), 300))
+	}
+}
+
+// status says where the goal stands and what it waits for.
+func (s *story) status() string {
+	parts := []string{spend(s.result.Usage)}
+	if energies := s.result.Energy.Curve; len(energies) > 0 {
+		parts = slices.Insert(parts, 0, "energy "+curve(energies[max(0, len(energies)-4):]))
+	}
+	var waits []string
+	for _, id := range slices.Sorted(maps.Keys(s.waits)) {
+		if s.waits[id] != "" {
+			waits = append(waits, s.waits[id])
+		}
+	}
+	return strings.Join(append(parts, "waiting for "+cmp.Or(strings.Join(waits, ", "), "the next step")), " · ")
+}

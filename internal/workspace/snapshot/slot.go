@@ -1,0 +1,192 @@
+package snapshot
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/workspace/git"
+)
+
+// Slot is a checkout that is switched from tree to tree in place. Only Dir is
+// shown to a sandbox: the index and the objects are out of its reach.
+type Slot struct {
+	Dir     string
+	Release func()
+	// Litter holds more patterns for Commit to leave out.
+	Litter []string
+	git    git.Runner
+	store  *Store
+}
+
+// Checkout takes the first free slot under pool and makes it hold exactly the tree.
+func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) {
+	for n := 0; ; n++ {
+		home := filepath.Join(pool, strconv.Itoa(n))
+		release, err := disk.TryLock(home + ".lock")
+		if errors.Is(err, disk.ErrLocked) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		dir := filepath.Join(home, "tree")
+		slot := &Slot{Dir: dir, Release: release, store: s, git: s.git.In(dir).Index(filepath.Join(home, "index"))}
+		if slot.wasLeftAt(tree) {
+			return slot, nil
+		}
+		if err = slot.SwitchTo(ctx, tree); err != nil && ctx.Err() == nil {
+			// A crash or a command left the slot in a state that git refuses.
+			if err = disk.Remove(home); err == nil {
+				err = slot.SwitchTo(ctx, tree)
+			}
+		}
+		if err != nil {
+			release()
+			return nil, fmt.Errorf("check out a tree: %w", err)
+		}
+		return slot, nil
+	}
+}
+
+// thisProcess signs a slot's note. One from before a crash could have reached the disk without the files.
+var thisProcess = rand.Text()
+
+func (s *Slot) note() string { return filepath.Join(filepath.Dir(s.Dir), "holds") }
+
+// LeaveAt says that the slot holds exactly a tree, so that its next user need not look at every file.
+func (s *Slot) LeaveAt(tree string) { _ = s.writeNote(thisProcess + tree) } // without it, they will
+
+// wasLeftAt uses the note up.
+func (s *Slot) wasLeftAt(tree string) bool {
+	holds, _ := os.ReadFile(s.note()) // mostly there is none
+	return len(holds) > 0 && s.writeNote("-") == nil && string(holds) == thisProcess+tree
+}
+
+// writeNote writes in place, since making or cutting a file takes as long as the rest of a read.
+func (s *Slot) writeNote(text string) error {
+	file, err := os.OpenFile(s.note(), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
+
+// SwitchTo makes the slot hold exactly the tree.
+func (s *Slot) SwitchTo(ctx context.Context, tree string) error {
+	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
+		return err
+	}
+	if err := s.scrub(); err != nil {
+		return err
+	}
+	if _, err := s.git.Run(ctx, nil, "read-tree", "--reset", "-u", tree); err != nil {
+		return err
+	}
+	_, err := s.git.Run(ctx, nil, "clean", "-ffdxq")
+	return err
+}
+
+// Revert gives some of the tree's files the content that the tree has for them.
+func (s *Slot) Revert(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	return s.git.Stream(ctx, git.Records(paths), nil, "checkout-index", "--force", "--index", "-z", "--stdin")
+}
+
+// scrub removes what a command may have left to mislead git or to block it:
+// repositories, pipes and sockets, and permissions taken away.
+func (s *Slot) scrub() error {
+	return filepath.WalkDir(s.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		switch kind := entry.Type(); {
+		case err != nil:
+			return err
+		case strings.EqualFold(entry.Name(), ".git") && entry.IsDir():
+			if err := disk.Remove(path); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		case strings.EqualFold(entry.Name(), ".git"), kind&^(fs.ModeDir|fs.ModeSymlink) != 0:
+			return os.Remove(path)
+		case kind.IsDir() && info.Mode()&0o700 != 0o700:
+			return os.Chmod(path, 0o755)
+		case kind.IsRegular() && info.Mode()&0o600 != 0o600:
+			return os.Chmod(path, info.Mode()|0o600)
+		default:
+			return nil
+		}
+	})
+}
+
+// Tracked returns the tree that the slot now holds, without the files that are new.
+func (s *Slot) Tracked(ctx context.Context) (string, error) {
+	if _, err := s.git.Run(ctx, nil, "add", "--update"); err != nil {
+		return "", err
+	}
+	return s.git.Line(ctx, "write-tree")
+}
+
+// ErrTooLarge says that a change is over MaxChange.
+var ErrTooLarge = fmt.Errorf("the change is over the quota of %d MiB for one action", MaxChange>>20)
+
+// Commit returns the tree that the slot now holds. Ignored files are left out,
+// but for those in keep.
+func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
+	if err := s.scrub(); err != nil {
+		return "", err
+	}
+	// A file that was written through a link is known to git by another name.
+	dir, err := filepath.EvalSymlinks(s.Dir)
+	if err != nil {
+		return "", err
+	}
+	keep = slices.DeleteFunc(slices.Clone(keep), func(name string) bool {
+		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
+		return resolved != filepath.Join(dir, name)
+	})
+	changed, err := s.git.Fields(ctx, slices.Concat(s.store.untracked, excluding(s.Litter), []string{"--modified"})...)
+	if err != nil {
+		return "", err
+	}
+	changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, keep))))
+	var size int64
+	var present []string
+	for _, name := range changed {
+		parent := filepath.Dir(filepath.Join(dir, name))
+		resolved, _ := filepath.EvalSymlinks(parent)
+		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && !info.IsDir() && resolved == parent {
+			size, present = size+info.Size(), append(present, name)
+		}
+	}
+	if size > MaxChange {
+		return "", ErrTooLarge
+	}
+	// This drops what is gone first, to make room where a file has become a folder or a link.
+	if _, err := s.git.Run(ctx, nil, "add", "--update"); err != nil {
+		return "", err
+	}
+	if err := s.git.Stream(ctx, git.Records(present), nil, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+		return "", err
+	}
+	return s.git.Line(ctx, "write-tree")
+}
+
+// Leftovers returns the files that Commit left out, but for those in folders that it left out whole.
+func (s *Slot) Leftovers(ctx context.Context) ([]string, error) {
+	names, err := s.git.Fields(ctx, "ls-files", "-z", "--others", "--directory")
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") }), err
+}
