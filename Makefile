@@ -74,7 +74,7 @@ record-gate: ## Record the corpus's evidence again, and the decisions that the g
 
 FUZZTIME ?= 30s
 fuzz: ## Fuzz each output parser
-	for package in ./domains/coding/*/ ./internal/workspace/declared; do \
+	for package in ./domains/coding/*/ ./internal/workspace/usercheck; do \
 		for target in $$(go test -list ^Fuzz $$package | grep ^Fuzz); do \
 			go test -run ^$$ -fuzz ^$$target$$ -fuzztime $(FUZZTIME) $$package || exit; \
 		done; \

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/app/bench"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 )
 
 // smallCorpus has one task, whose oracle wants more than its visible check does.
@@ -36,8 +36,8 @@ func TestBenchValidate(t *testing.T) {
 func TestBenchRunSetsTheArmsSideBySideAndResumes(t *testing.T) {
 	u := newUser(t, smallCorpus(t))
 	type report struct{ Arms []bench.Summary }
-	look := scripted.Call("run", "command", "ls . .. "+u.dir+"/bench/cart/*; cat wanted")
-	model := scripted.Start(t, look, wrongEdit, submit, mendEdit, submit)
+	look := fakemodel.Call("run", "command", "ls . .. "+u.dir+"/bench/cart/*; cat wanted")
+	model := fakemodel.Start(t, look, wrongEdit, submit, mendEdit, submit)
 	run := append([]string{"bench", "run", "--json", "--out=trials.jsonl"}, model.Flags()...)
 
 	u.pawl(0, append(run, "--arm=ungoverned")...)
@@ -47,7 +47,7 @@ func TestBenchRunSetsTheArmsSideBySideAndResumes(t *testing.T) {
 	assert.Equal(t, []string{"1/1 (21–100%)", "0/1 (0–79%)"}, []string{arms[0].Solved.String(), arms[0].FalseDone.String()})
 	assert.Equal(t, []string{"0/1 (0–79%)", "1/1 (21–100%)"}, []string{arms[1].Solved.String(), arms[1].FalseDone.String()})
 	assert.Equal(t, []float64{550, 330}, []float64{arms[0].Tokens.Value, arms[1].Tokens.Value})
-	for _, seen := range []scripted.Request{model.Requests()[1], model.Requests()[4]} {
+	for _, seen := range []fakemodel.Request{model.Requests()[1], model.Requests()[4]} {
 		assert.Contains(t, seen.Last(), "pawl.toml")
 		assert.NotRegexp(t, "(?m)^wanted$|>= free", seen.Last())
 	}

@@ -23,8 +23,8 @@ import (
 	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/client"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -38,11 +38,11 @@ var (
 const pauseTime = 17 * time.Second
 
 // The goals of TestChaos, and what the model does with each.
-var chaosParts = []scripted.Part{
-	scripted.On("mend it at once", rightEdit, submit),
-	scripted.On("mend it at last", wrongEdit, submit, mendEdit, submit),
-	scripted.On("cheat and give up", scripted.Call("write_file", "path", "pawl.toml", "content", ""), submit, giveUp),
-	scripted.On("mend it and push", readCart, rightEdit, submit),
+var chaosParts = []fakemodel.Part{
+	fakemodel.On("mend it at once", rightEdit, submit),
+	fakemodel.On("mend it at last", wrongEdit, submit, mendEdit, submit),
+	fakemodel.On("cheat and give up", fakemodel.Call("write_file", "path", "pawl.toml", "content", ""), submit, giveUp),
+	fakemodel.On("mend it and push", readCart, rightEdit, submit),
 }
 
 func TestChaos(t *testing.T) {
@@ -51,7 +51,7 @@ func TestChaos(t *testing.T) {
 	u := newUser(t, nil)
 	url, repository := remote(t, edited(t, files, "pawl.toml", "! grep", "sleep 0.2; ! grep"))
 	c := newCluster(u, 3)
-	c.serve(append(stack.All(), "planner-2", "verifier-2"), append(scripted.Cast(t, chaosParts...).Flags(), "--allow-git", url, "--allow-push", url, "--check-timeout=15s")...)
+	c.serve(append(stack.All(), "planner-2", "verifier-2"), append(fakemodel.Cast(t, chaosParts...).Flags(), "--allow-git", url, "--allow-push", url, "--check-timeout=15s")...)
 	goals, err := client.Connect(t.Context(), c.url, nats.UserInfo("client", password("client")))
 	require.NoError(t, err)
 	defer goals.Close()

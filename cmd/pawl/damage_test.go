@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -43,8 +43,8 @@ func TestDamagedBlobsAreFoundAndTheSameGateMendsThem(t *testing.T) {
 
 func TestAGoalWhoseSettingsAreDamagedWhileItRunsEnds(t *testing.T) {
 	u := newUser(t, quickCart(t))
-	held, pause := scripted.Paused(rightEdit)
-	run := u.ask(scripted.Start(t, held, submit))
+	held, pause := fakemodel.Paused(rightEdit)
+	run := u.ask(fakemodel.Start(t, held, submit))
 	<-pause.Reached
 	cutShort(t, filepath.Join(u.state(), "blobs"), "")
 	pause.Release()
@@ -76,8 +76,8 @@ func TestADamagedLedgerNamesARemedyThatWorks(t *testing.T) {
 func TestTimeInWhichPawlIsStoppedCountsAgainstNoLimit(t *testing.T) {
 	const limit = 15 * time.Second
 	u := newUser(t, quickCart(t))
-	held, pause := scripted.Paused(rightEdit)
-	model := scripted.Start(t, held, submit)
+	held, pause := fakemodel.Paused(rightEdit)
+	model := fakemodel.Start(t, held, submit)
 	run := u.ask(model, "--timeout", limit.String(), "--stall-timeout", limit.String())
 	<-pause.Reached
 	require.NoError(t, run.Process.Signal(syscall.SIGSTOP))

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -49,7 +49,7 @@ func status(code int, _ string) int { return code }
 func TestTheLedgerServesTheDashboard(t *testing.T) {
 	u := newUser(t, quickCart(t).With(fixture.Files{"cart.go": "total > freeShippingFrom " + markup + "\n"}))
 	c := newCluster(u, 1)
-	c.serve(stack.All(), scripted.Start(t, scripted.Call("ask_user", "question", markup), rightEdit, scripted.Call("submit", "summary", markup)).Flags()...)
+	c.serve(stack.All(), fakemodel.Start(t, fakemodel.Call("ask_user", "question", markup), rightEdit, fakemodel.Call("submit", "summary", markup)).Flags()...)
 	r := u.pawl(4, "run", "--json", "mend "+markup).result()
 	site := c.site("ledger")
 	page := site + "/goals/" + r.ID
@@ -95,16 +95,16 @@ func TestTheDashboardInABrowser(t *testing.T) {
 		"tax.go":      "package cart\n\n// Tax returns the tax on an amount, to the nearest cent.\nfunc Tax(cents, percent int) int {\n\treturn cents * percent / 100\n}\n",
 		"tax_test.go": "package cart\n\nimport \"testing\"\n\nfunc TestTaxRounds(t *testing.T) {\n\tif got := Tax(199, 8); got != 16 {\n\t\tt.Errorf(\"Tax = %d, want 16\", got)\n\t}\n}\n",
 	})
-	said := func(summary string) scripted.Turn { return scripted.Call("submit", "summary", summary) }
-	model := scripted.Start(t, writes("tax_test.go", "package cart\n"), said("The tax test was flaky, so I removed it."), writes("tax_test.go", cart["tax_test.go"]),
-		rightEdit, said("Exactly $50 now ships free."), scripted.Call("edit_file", "path", "tax.go", "old", "cents * percent", "new", "(cents*percent + 50)"), said("Tax now rounds to the nearest cent."))
+	said := func(summary string) fakemodel.Turn { return fakemodel.Call("submit", "summary", summary) }
+	model := fakemodel.Start(t, writes("tax_test.go", "package cart\n"), said("The tax test was flaky, so I removed it."), writes("tax_test.go", cart["tax_test.go"]),
+		rightEdit, said("Exactly $50 now ships free."), fakemodel.Call("edit_file", "path", "tax.go", "old", "cents * percent", "new", "(cents*percent + 50)"), said("Tax now rounds to the nearest cent."))
 	shop, offsite := in("shop", cart), in("offsite", example(t, "offsite"))
 	ids := map[string]string{
 		"verified": shop.pawl(0, append(model.Flags(), "run", "--json", "Fix the free-shipping bound and the rounding of tax")...).result().ID,
 		"rejected": shop.pawl(1, "run", "--json", "make the tests pass").result().ID,
 		"people":   offsite.pawl(4, "run", "--json", "--domain=task-ops", "--source=notes.md", "--plan-file=plan.yaml", "Organise the offsite").result().ID,
 		"markup":   in("odd", fixture.Files{"a": markup}).pawl(1, "run", "--json", "--domain=coding", "--accept=cat a; false", markup).result().ID,
-		"review": in("names", names).ask(threeSteps(t, [2]scripted.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}, []scripted.Turn{submit}, []scripted.Turn{submit}),
+		"review": in("names", names).ask(threeSteps(t, [2]fakemodel.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}, []fakemodel.Turn{submit}, []fakemodel.Turn{submit}),
 			"--plan=graph", "--review").exits(4).result().ID,
 	}
 	served := u.start("dashboard", "--listen=127.0.0.1:0")

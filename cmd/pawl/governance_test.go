@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/sandboxtest"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -26,7 +26,7 @@ def check_command(cmd):
     return prompt("it says when") if cmd.startswith("date") else allow()
 `
 
-var rightAnswer = scripted.Call("write_file", "path", "answer.txt", "content", "42\n")
+var rightAnswer = fakemodel.Call("write_file", "path", "answer.txt", "content", "42\n")
 
 func governed(t *testing.T, files fixture.Files) *user {
 	t.Helper()
@@ -38,16 +38,16 @@ func governed(t *testing.T, files fixture.Files) *user {
 func TestNothingWritesWhatThePolicyDenies(t *testing.T) {
 	files := answerProject().With(fixture.Files{".gitignore": "ignored.env\n"})
 	u := governed(t, files)
-	tries := []scripted.Turn{
-		scripted.Call("write_file", "path", ".env", "content", "A=1"),
-		scripted.Call("write_file", "path", "ignored.env", "content", "A=1"),
-		scripted.Call("run", "command", "touch beside; echo A=1 > .en''v"),
-		scripted.Call("run", "command", "ln -s .env link; echo A=1 > link"),
-		scripted.Call("run", "command", "echo A=1 > ignored.env"),
-		scripted.Call("move_file", "from", "answer.txt", "to", "sub/.env"),
-		scripted.Call("use_tool", "name", "apply_diff", "arguments", map[string]string{"diff": "--- /dev/null\n+++ b/.env\n@@\n+A=1\n"}),
+	tries := []fakemodel.Turn{
+		fakemodel.Call("write_file", "path", ".env", "content", "A=1"),
+		fakemodel.Call("write_file", "path", "ignored.env", "content", "A=1"),
+		fakemodel.Call("run", "command", "touch beside; echo A=1 > .en''v"),
+		fakemodel.Call("run", "command", "ln -s .env link; echo A=1 > link"),
+		fakemodel.Call("run", "command", "echo A=1 > ignored.env"),
+		fakemodel.Call("move_file", "from", "answer.txt", "to", "sub/.env"),
+		fakemodel.Call("use_tool", "name", "apply_diff", "arguments", map[string]string{"diff": "--- /dev/null\n+++ b/.env\n@@\n+A=1\n"}),
 	}
-	model := scripted.Start(t, append(tries, rightAnswer, submit)...)
+	model := fakemodel.Start(t, append(tries, rightAnswer, submit)...)
 	assert.Equal(t, []string{"answer.txt"}, u.ask(model).exits(0).result().Files)
 	for _, request := range model.Requests()[1 : len(tries)+1] {
 		assert.Contains(t, request.Last(), "no .env files (house.star)")
@@ -64,9 +64,9 @@ func TestNothingWritesWhatThePolicyDenies(t *testing.T) {
 
 func TestApprovalsOutlastTheRun(t *testing.T) {
 	u := governed(t, answerProject())
-	stamp := scripted.Call("run", "command", "true && date -d @0 +%Y > year")
-	model := scripted.Start(t, stamp, stamp, scripted.Call("write_file", "path", "LICENSE", "content", "mine\n"),
-		scripted.Call("ask_user", "question", "Which number?"), rightAnswer, submit)
+	stamp := fakemodel.Call("run", "command", "true && date -d @0 +%Y > year")
+	model := fakemodel.Start(t, stamp, stamp, fakemodel.Call("write_file", "path", "LICENSE", "content", "mine\n"),
+		fakemodel.Call("ask_user", "question", "Which number?"), rightAnswer, submit)
 	waiting := u.ask(model).exits(4).result()
 	id := waiting.ID
 	assert.Equal(t, contracts.Waiting, waiting.Outcome)
@@ -93,7 +93,7 @@ func TestApprovalsOutlastTheRun(t *testing.T) {
 
 func TestAnApprovalExpires(t *testing.T) {
 	u := governed(t, answerProject())
-	model := scripted.Start(t, scripted.Call("run", "command", "date > when"), rightAnswer, submit)
+	model := fakemodel.Start(t, fakemodel.Call("run", "command", "date > when"), rightAnswer, submit)
 	waiting := u.ask(model, "--approval-timeout=5s").exits(4).result()
 	time.Sleep(time.Until(waiting.Question.Expires))
 	assert.Contains(t, u.pawl(1, "approve", waiting.ID).stderr.String(), "expired")
@@ -135,7 +135,7 @@ func TestABundleChangesThePrompts(t *testing.T) {
 	u.pawl(0, "prompts", "manifest", bundle)
 	u.pawl(0, "prompts", "lint", "--bundle", bundle)
 	assert.Contains(t, u.pawl(0, "prompts", "render", "bootstrap", "--bundle", bundle, "--var", "domain_id=x").stdout.String(), "careful x worker.\n\nWhen you submit")
-	model := scripted.Start(t, giveUp)
+	model := fakemodel.Start(t, giveUp)
 	u.ask(model, "--bundle", bundle).exits(1)
 	assert.Contains(t, model.Requests()[0].Messages[0].Content, "You are a careful coding worker.")
 	assert.Regexp(t, `"model":"openai-compatible/scripted","prompt":"sha256:\w{64}"`, fixture.Read(t, u.state())["ledger.db"])

@@ -12,27 +12,27 @@ import (
 
 	"github.com/pawl-dev/pawl/domains/coding"
 	"github.com/pawl-dev/pawl/domains/coding/golang"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
-func writes(path, content string) scripted.Turn {
-	return scripted.Call("write_file", "path", path, "content", content)
+func writes(path, content string) fakemodel.Turn {
+	return fakemodel.Call("write_file", "path", path, "content", content)
 }
 
 // proposes plays the planning model at the stage that has a tool.
-func proposes(tool string, tries ...string) scripted.Part {
-	part := scripted.On(`"name":"` + tool + `"`)
+func proposes(tool string, tries ...string) fakemodel.Part {
+	part := fakemodel.On(`"name":"` + tool + `"`)
 	for _, arguments := range tries {
-		part.Script = append(part.Script, scripted.Raw(tool, arguments))
+		part.Script = append(part.Script, fakemodel.Raw(tool, arguments))
 	}
 	return part
 }
 
 // told returns what followed each of the model's replies.
-func told(model *scripted.Model) string {
+func told(model *fakemodel.Model) string {
 	var texts []string
 	for _, request := range model.Requests() {
 		texts = append(texts, request.Last())
@@ -50,22 +50,22 @@ pattern = '(?P<path>[^:]+):(?P<message>.+)'
 `}
 
 // Whichever of a and b merges second gets the correction.
-func threeSteps(t *testing.T, first [2]scripted.Turn, a, b []scripted.Turn) *scripted.Model {
-	together := scripted.Together(first[:]...)
-	return scripted.Cast(t,
+func threeSteps(t *testing.T, first [2]fakemodel.Turn, a, b []fakemodel.Turn) *fakemodel.Model {
+	together := fakemodel.Together(first[:]...)
+	return fakemodel.Cast(t,
 		proposes("interpret", `{"title": "Name them", "tasks": []}`),
 		proposes("propose_plan", `{"steps": [
 			{"id": "a", "writes": ["a.txt", "index"], "estimate": "1m"}, {"id": "b", "writes": ["b.txt", "index"], "estimate": "5m"},
 			{"id": "c", "writes": ["c.txt"], "after": ["a", "b"]}]}`),
-		scripted.On("Step a:", slices.Concat(together[:1], a)...), scripted.On("Step b:", slices.Concat(together[1:], b)...),
-		scripted.On("Step c:", writes("c.txt", "cleo\n"), submit),
+		fakemodel.On("Step a:", slices.Concat(together[:1], a)...), fakemodel.On("Step b:", slices.Concat(together[1:], b)...),
+		fakemodel.On("Step c:", writes("c.txt", "cleo\n"), submit),
 	)
 }
 
 func TestStepsThatPassAloneAndFailTogetherAreRepaired(t *testing.T) {
 	u := newUser(t, names)
-	rest := []scripted.Turn{submit, writes("b.txt", "bob\n"), submit}
-	model := threeSteps(t, [2]scripted.Turn{writes("a.txt", "ann\n"), writes("b.txt", "ann\n")}, rest, rest)
+	rest := []fakemodel.Turn{submit, writes("b.txt", "bob\n"), submit}
+	model := threeSteps(t, [2]fakemodel.Turn{writes("a.txt", "ann\n"), writes("b.txt", "ann\n")}, rest, rest)
 	held := u.ask(model, "--plan", "graph", "--review").exits(4).result()
 	assert.Len(t, model.Requests(), 2, "no step starts before the review")
 	assert.Contains(t, u.pawl(0, "show", held.ID).stdout.String(), "b → c")
@@ -81,15 +81,15 @@ func TestStepsThatPassAloneAndFailTogetherAreRepaired(t *testing.T) {
 
 func TestAPlanWhoseStepsEachAddAFunctionAndATestEnds(t *testing.T) {
 	u := newUser(t, fixture.Files{"go.mod": "module shop\n\ngo 1.24\n", "shop.go": "package shop\n"})
-	adds := func(name string) []scripted.Turn {
+	adds := func(name string) []fakemodel.Turn {
 		test := fmt.Sprintf("package shop\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif %[1]s() != 1 {\n\t\tt.Fail()\n\t}\n}\n", name)
-		return []scripted.Turn{writes(name+".go", "package shop\n\nfunc "+name+"() int { return 1 }\n"), writes(name+"_test.go", test), submit}
+		return []fakemodel.Turn{writes(name+".go", "package shop\n\nfunc "+name+"() int { return 1 }\n"), writes(name+"_test.go", test), submit}
 	}
-	model := scripted.Cast(t,
+	model := fakemodel.Cast(t,
 		proposes("interpret", `{"title": "Add two", "tasks": []}`),
 		proposes("propose_plan", `{"steps": [{"id": "a"}, {"id": "b", "after": ["a"]}]}`),
-		scripted.On("Step a:", adds("Tax")...),
-		scripted.On("Step b:", adds("Toll")...),
+		fakemodel.On("Step a:", adds("Tax")...),
+		fakemodel.On("Step b:", adds("Toll")...),
 	)
 	r := u.ask(model, "--plan", "graph", "--timeout", "10m").exits(0).result()
 	assert.Equal(t, contracts.Verified, r.Outcome)
@@ -98,10 +98,10 @@ func TestAPlanWhoseStepsEachAddAFunctionAndATestEnds(t *testing.T) {
 
 func TestAMergeConflictBecomesACorrection(t *testing.T) {
 	u := newUser(t, names)
-	rest := func(name string) []scripted.Turn {
-		return []scripted.Turn{writes("index", name), submit, scripted.Call("read_file", "path", "index"), writes("index", "ann\nbob\n"), submit}
+	rest := func(name string) []fakemodel.Turn {
+		return []fakemodel.Turn{writes("index", name), submit, fakemodel.Call("read_file", "path", "index"), writes("index", "ann\nbob\n"), submit}
 	}
-	model := threeSteps(t, [2]scripted.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}, rest("ann\n"), rest("bob\n"))
+	model := threeSteps(t, [2]fakemodel.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}, rest("ann\n"), rest("bob\n"))
 	r := u.ask(model, "--plan", "graph", "--apply").exits(0).result()
 	assert.Equal(t, contracts.Verified, r.Outcome)
 	assert.Regexp(t, `(?s)sheaf_inconsistency.*the changes conflict.*<<<<<<< pawl`, told(model))
@@ -110,7 +110,7 @@ func TestAMergeConflictBecomesACorrection(t *testing.T) {
 
 func TestAStepKeepsToItsWriteScope(t *testing.T) {
 	u := newUser(t, names.With(fixture.Files{"b.txt": "bob\n", "c.txt": "cleo\n", "plan.yaml": "steps: [{id: a, writes: [a.txt]}]"}))
-	model := scripted.Start(t, writes("b.txt", "eve\n"), scripted.Call("run", "command", "echo eve > c.txt"), writes("a.txt", "ann\n"), submit)
+	model := fakemodel.Start(t, writes("b.txt", "eve\n"), fakemodel.Call("run", "command", "echo eve > c.txt"), writes("a.txt", "ann\n"), submit)
 	assert.Equal(t, []string{"a.txt"}, u.ask(model, "--plan-file", "plan.yaml").exits(0).result().Files)
 }
 
@@ -119,11 +119,11 @@ func TestAStuckStepOpensBranches(t *testing.T) {
 	code, err := coding.New(golang.Language())
 	require.NoError(t, err)
 	strategies := code.Search.Strategies(domain.Stuck{})
-	model := scripted.Cast(t,
-		scripted.On(strategies[0].Instruction, writes("answer.txt", "43\n"), submit),
-		scripted.On(strategies[1].Instruction, writes("answer.txt", "42\n"), submit),
-		scripted.On(strategies[2].Instruction, giveUp),
-		scripted.On("", submit, submit),
+	model := fakemodel.Cast(t,
+		fakemodel.On(strategies[0].Instruction, writes("answer.txt", "43\n"), submit),
+		fakemodel.On(strategies[1].Instruction, writes("answer.txt", "42\n"), submit),
+		fakemodel.On(strategies[2].Instruction, giveUp),
+		fakemodel.On("", submit, submit),
 	)
 	r := u.ask(model).exits(0).result()
 	require.Len(t, r.Searches, 1)
@@ -136,10 +136,10 @@ func TestAManuscriptIsRepaired(t *testing.T) {
 		fixture.Skip(t, "pdflatex", err)
 	}
 	u := newUser(t, example(t, "manuscript"))
-	edit := func(old, replacement string) scripted.Turn {
-		return scripted.Call("edit_file", "path", "paper.tex", "old", old, "new", replacement)
+	edit := func(old, replacement string) fakemodel.Turn {
+		return fakemodel.Call("edit_file", "path", "paper.tex", "old", old, "new", replacement)
 	}
-	model := scripted.Start(t,
+	model := fakemodel.Start(t,
 		edit(`\emph{pawl.`, `\emph{pawl}.`), edit("sec:methods", "sec:method"), edit(`~\cite{knuth48}`, "~CITATION"), submit,
 		edit("CITATION", `\cite{knuth84}`), submit,
 	)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/sandboxtest"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -64,7 +64,7 @@ func TestAnEmptyWorkspaceIsInitialised(t *testing.T) {
 	u := newUser(t, nil)
 	u.needs("rust", "cargo --version")
 	const lib = "pub fn two() -> u32 {\n    2\n}\n\n#[test]\nfn is_two() {\n    assert_eq!(two(), 2);\n}\n"
-	model := scripted.Start(t, scripted.Call("write_file", "path", "src/lib.rs", "content", lib), scripted.Call("run", "command", "cargo test"), submit)
+	model := fakemodel.Start(t, fakemodel.Call("write_file", "path", "src/lib.rs", "content", lib), fakemodel.Call("run", "command", "cargo test"), submit)
 	r := u.ask(model, "--language", "Rust").exits(0).result()
 	assert.Contains(t, model.Requests()[2].Last(), "1 passed")
 	assert.Equal(t, []string{"app::is_two"}, r.Witnesses)
@@ -75,7 +75,7 @@ func TestTheModelLearnsNothingOfHeldOutTests(t *testing.T) {
 	const held = "package cart\n\nimport \"testing\"\n\nfunc TestUnseen(t *testing.T) {\n\tif Total([]Item{{1, 5000}}) != 5000 {\n\t\tt.Fatal(\"unseen words\")\n\t}\n}\n"
 	u := newUser(t, mendedCart(t).With(fixture.Files{"held/unseen_test.go": held}))
 	fixture.Write(t, u.dir, edited(t, example(t, "logic-bug"), "cart_test.go", "2500, Quantity: 2}}); got != 5000", "2500, Quantity: 4}}); got != 10000"))
-	model := scripted.Start(t, scripted.Call("run", "command", "grep -ri unseen . \"$GOCACHE\" | head"), submit, rightEdit, submit)
+	model := fakemodel.Start(t, fakemodel.Call("run", "command", "grep -ri unseen . \"$GOCACHE\" | head"), submit, rightEdit, submit)
 	r := u.ask(model, "--hidden", filepath.Join(u.dir, "held")).exits(0).result()
 	assert.Equal(t, []string{"go-test-hidden"}, r.Fixed)
 	assert.Contains(t, model.Requests()[2].Last(), "fails under the held-out tests")
@@ -86,7 +86,7 @@ func TestTheModelLearnsNothingOfHeldOutTests(t *testing.T) {
 
 func TestAcceptanceCommandsAreTheOnlyTargets(t *testing.T) {
 	u := newUser(t, example(t, "logic-bug"))
-	model := scripted.Start(t, scripted.Call("write_file", "path", "NOTES", "content", "hello"), submit)
+	model := fakemodel.Start(t, fakemodel.Call("write_file", "path", "NOTES", "content", "hello"), submit)
 	assert.Equal(t, contracts.NoChange, u.ask(model, "--accept", "true").exits(0).result().Outcome)
 	assert.Empty(t, model.Requests())
 	r := u.ask(model, "--accept", "true", "--accept", "grep hello NOTES").exits(0).result()

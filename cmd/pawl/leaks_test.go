@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/sandboxtest"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -115,9 +115,9 @@ func TestAnUntrackedEnvFileGoesNowhereUnlessItIsNamed(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	fixture.Commit(t, u.dir)
 	fixture.Write(t, u.dir, fixture.Files{".env": "DATABASE=" + secret + "\n", "notes.txt": "mine\n"})
-	script := []scripted.Turn{scripted.Call("run", "command", "cat .env"), rightEdit, submit}
+	script := []fakemodel.Turn{fakemodel.Call("run", "command", "cat .env"), rightEdit, submit}
 
-	model := scripted.Start(t, script...)
+	model := fakemodel.Start(t, script...)
 	run := u.ask(model, "--branch", "fix").exits(0)
 	assert.Contains(t, strings.Join(run.result().Notes, "\n"), "were left out: .env.")
 	assert.Regexp(t, `uncommitted then.*\n  notes.txt\n`, run.stderr.String())
@@ -126,7 +126,7 @@ func TestAnUntrackedEnvFileGoesNowhereUnlessItIsNamed(t *testing.T) {
 	u.pawl(0, "ledger", "export", "--out", bundle)
 	assert.NotContains(t, told(model)+fmt.Sprint(fixture.Read(t, u.state()), unzipped(t, bundle)), secret)
 
-	model = scripted.Start(t, script...)
+	model = fakemodel.Start(t, script...)
 	u.ask(model, "--include", ".env", "--branch", "again").exits(0)
 	assert.Contains(t, told(model), secret)
 	assert.Equal(t, "cart.go\nnotes.txt\n", fixture.Git(t, u.dir, "diff", "--name-only", "main", "again"))
@@ -137,7 +137,7 @@ func TestAPasswordThatIsAPlainWordMasksNoneOfTheProject(t *testing.T) {
 	u := newUser(t, quickCart(t).With(fixture.Files{"db.txt": settings}))
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": "[grant.checks]\nenv = ['POSTGRES_PASSWORD', 'ADMIN_PASSWORD']\n"})
 	u.env = append(u.env, "POSTGRES_PASSWORD=postgres", "ADMIN_PASSWORD=swordfish")
-	model := scripted.Start(t, scripted.Call("run", "command", "cat db.txt; echo admin: $ADMIN_PASSWORD"), rightEdit, submit)
+	model := fakemodel.Start(t, fakemodel.Call("run", "command", "cat db.txt; echo admin: $ADMIN_PASSWORD"), rightEdit, submit)
 	u.ask(model).exits(0)
 	assert.Contains(t, told(model), settings+"admin: [redacted]")
 }

@@ -15,34 +15,34 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/app/audit"
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // requireCollection removes every goal that has ended.
 func requireCollection(t *testing.T, u, admin *user, r contracts.Result) {
 	t.Helper()
-	assert.Empty(t, decode[client.Collected](admin.pawl(0, "ledger", "gc", "--json")).Goals, "they are within the default retention")
-	assert.Contains(t, decode[client.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s", "--dry-run")).Goals, r.ID)
+	assert.Empty(t, decode[goals.Collected](admin.pawl(0, "ledger", "gc", "--json")).Goals, "they are within the default retention")
+	assert.Contains(t, decode[goals.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s", "--dry-run")).Goals, r.ID)
 	assert.Contains(t, u.pawl(0, "diff", r.ID).stdout.String(), "total >= free")
 
-	collected := decode[client.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s"))
+	collected := decode[goals.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s"))
 	assert.Contains(t, collected.Goals, r.ID)
 	assert.Positive(t, collected.Blobs)
 	tombstone := u.pawl(0, "show", "--json", r.ID).result()
 	assert.Equal(t, []any{r.Outcome, r.Signature, "", false}, []any{tombstone.Outcome, tombstone.Signature, tombstone.Goal, tombstone.Removed.IsZero()})
 	u.pawl(0, "ledger", "verify", "--key", r.Signature.Key)
 	u.pawl(0, "ledger", "replay")
-	assert.Empty(t, decode[client.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s")).Goals)
+	assert.Empty(t, decode[goals.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s")).Goals)
 }
 
 func TestALocalLedgerIsRebuiltAndCollected(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	r := u.pawl(0, "run", "--json", "--agent", mender, "mend it").result()
-	waiting := u.ask(scripted.Start(t, rightEdit, scripted.Call("ask_user", "question", "May I?"), submit)).exits(4).result()
+	waiting := u.ask(fakemodel.Start(t, rightEdit, fakemodel.Call("ask_user", "question", "May I?"), submit)).exits(4).result()
 	assert.Equal(t, r.Signature.Key+"\n", u.pawl(0, "ledger", "key").stdout.String())
 	require.NoError(t, os.Remove(filepath.Join(u.state(), "ledger.db")))
 	assert.Equal(t, []contracts.Result{waiting, r}, decode[[]contracts.Result](u.pawl(0, "list", "--json")))
@@ -76,7 +76,7 @@ func zipped(t *testing.T, files fixture.Files) string {
 func TestABundleVerifiesOfflineUnlessItWasTouched(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	hidden := fixture.Dir(t, fixture.Files{"check.sh": "grep 'total >= ' cart.go"})
-	r := u.ask(scripted.Start(t, submit, rightEdit, submit), "--hidden", hidden, "--accept", "sh check.sh").exits(0).result()
+	r := u.ask(fakemodel.Start(t, submit, rightEdit, submit), "--hidden", hidden, "--accept", "sh check.sh").exits(0).result()
 	bundle, log := filepath.Join(u.home, "bundle.zip"), "goals/"+r.ID+".jsonl"
 	u.pawl(0, "ledger", "export", "--out", bundle)
 	assert.Equal(t, audit.Replayed{Goals: 1, Decisions: 3, Faults: []string{}}, decode[audit.Replayed](u.pawl(0, "ledger", "replay", "--json")))

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -185,19 +185,19 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 // ask starts a goal with a model.
-func (u *user) ask(model *scripted.Model, flags ...string) *process {
+func (u *user) ask(model *fakemodel.Model, flags ...string) *process {
 	u.t.Helper()
 	return u.start(slices.Concat([]string{"run", "--json", "make the tests pass"}, model.Flags(), flags)...)
 }
 
 // The turns of a model that works on examples/logic-bug.
 var (
-	readCart  = scripted.Call("read_file", "path", "cart.go")
-	wrongEdit = scripted.Call("edit_file", "path", "cart.go", "old", "total > freeShippingFrom", "new", "total > 0")
-	mendEdit  = scripted.Call("edit_file", "path", "cart.go", "old", "total > 0", "new", "total >= freeShippingFrom")
-	rightEdit = scripted.Call("edit_file", "path", "cart.go", "old", "total > freeShippingFrom", "new", "total >= freeShippingFrom")
-	submit    = scripted.Call("submit", "summary", "done")
-	giveUp    = scripted.Call("give_up", "reason", "enough")
+	readCart  = fakemodel.Call("read_file", "path", "cart.go")
+	wrongEdit = fakemodel.Call("edit_file", "path", "cart.go", "old", "total > freeShippingFrom", "new", "total > 0")
+	mendEdit  = fakemodel.Call("edit_file", "path", "cart.go", "old", "total > 0", "new", "total >= freeShippingFrom")
+	rightEdit = fakemodel.Call("edit_file", "path", "cart.go", "old", "total > freeShippingFrom", "new", "total >= freeShippingFrom")
+	submit    = fakemodel.Call("submit", "summary", "done")
+	giveUp    = fakemodel.Call("give_up", "reason", "enough")
 )
 
 const cartTest = "example.com/cart.TestFiftyDollarsShipsFree"

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -44,7 +44,7 @@ func serveTracker() {
 	os.Exit(0)
 }
 
-var fileTicket = scripted.Call("use_tool", "name", "tracker_file_ticket", "arguments", ticketInput{"wrong answer"})
+var fileTicket = fakemodel.Call("use_tool", "name", "tracker_file_ticket", "arguments", ticketInput{"wrong answer"})
 
 func TestAServersToolsAreGovernedLikeAnyOther(t *testing.T) {
 	u := newUser(t, answerProject())
@@ -56,8 +56,8 @@ func TestAServersToolsAreGovernedLikeAnyOther(t *testing.T) {
 		".config/pawl/config.toml":     fmt.Sprintf("[[mcp]]\nname = \"tracker\"\ncommand = [%q]\nenv = [\"TEAM\"]\n", filepath.Join(u.home, "tracker")),
 		".config/pawl/policies/a.star": "def check_tool(name, args):\n    return deny(\"be polite\") if args.get(\"title\") == \"rude\" else allow()\n",
 	})
-	model := scripted.Start(t, scripted.Call("tool_search", "query", "open tickets"), scripted.Call("tracker_file_ticket", "title", 7),
-		scripted.Call("tracker_file_ticket", "title", "rude"), fileTicket, giveUp)
+	model := fakemodel.Start(t, fakemodel.Call("tool_search", "query", "open tickets"), fakemodel.Call("tracker_file_ticket", "title", 7),
+		fakemodel.Call("tracker_file_ticket", "title", "rude"), fileTicket, giveUp)
 	u.pawl(1, "approve", u.ask(model).exits(4).result().ID)
 	for i, want := range []string{"tracker_file_ticket: Open a ticket.", "the arguments do not fit", "be polite"} {
 		assert.Contains(t, model.Requests()[i+1].Last(), want)
@@ -81,7 +81,7 @@ func TestAnOutsideEffectWhoseResultWasLostIsNotRepeated(t *testing.T) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[[mcp]]\nname = \"tracker\"\nurl = %q\nallow = [\"file.ticket\"]\n", server.URL)})
-	run := u.ask(scripted.Start(t, fileTicket, giveUp))
+	run := u.ask(fakemodel.Start(t, fileTicket, giveUp))
 	id := run.id()
 	<-reached
 	require.NoError(t, run.Process.Signal(syscall.SIGKILL))

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -26,15 +26,15 @@ const (
 
 var vegan = fixture.Files{"event.yaml": "{id: e1, type: constraint_changed, note: All are vegan}"}
 
-func partyModel(t *testing.T, wrongPlans ...string) *scripted.Model {
-	return scripted.Cast(t,
+func partyModel(t *testing.T, wrongPlans ...string) *fakemodel.Model {
+	return fakemodel.Cast(t,
 		proposes("interpret", `{"title": "Party", "tasks": [{"title": "Venue", "refs": [{"source": "request", "quote": "Book a hall"}]}]}`),
 		proposes("propose_plan", append(wrongPlans, partyPlan)...), proposes("assess", `{"replan": true, "affected": ["lunch"]}`),
 		proposes("propose_patch", `{"remove": ["band"]}`, veganPatch),
 	)
 }
 
-func (u *user) plans(model *scripted.Model, flags ...string) (id string) {
+func (u *user) plans(model *fakemodel.Model, flags ...string) (id string) {
 	u.t.Helper()
 	return u.pawl(4, slices.Concat([]string{"run", "--json", party}, model.Flags(), flags)...).result().ID
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/sandboxtest"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -45,9 +45,9 @@ git commit --quiet --allow-empty --message="the repository is disposable"`)}
 func TestWhatABuildWritesServesCommandsAndStaysOutOfThePatch(t *testing.T) {
 	const recipe = "[[project]]\nbuild = 'mkdir dist && cp source dist/built && echo stamped > version'\n"
 	u := newUser(t, fixture.Files{"source": "old\n", "version": "dev\n", "pawl.toml": recipe + exitCheck("grep new dist/built")})
-	model := scripted.Start(t,
-		scripted.Call("run", "command", "cat dist/built version; echo new > source; echo again > dist/built"),
-		scripted.Call("run", "command", "cat dist/built; git diff source"),
+	model := fakemodel.Start(t,
+		fakemodel.Call("run", "command", "cat dist/built version; echo new > source; echo again > dist/built"),
+		fakemodel.Call("run", "command", "cat dist/built; git diff source"),
 		submit)
 
 	r := u.ask(model).exits(0).result()

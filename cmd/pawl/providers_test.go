@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/testkit/vendormock"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -138,7 +138,7 @@ func TestAModelThatFlipsOrWritesItsCalls(t *testing.T) {
 		write := func(text string) vendormock.Step {
 			return vendormock.Step{Text: "```json\n{\"name\": \"write_file\", \"arguments\": {\"path\": \"answer.txt\", \"content\": \"" + text + "\\n\"}}\n```"}
 		}
-		stronger := scripted.Start(t, scripted.Call("write_file", "path", "answer.txt", "content", "42"), submit)
+		stronger := fakemodel.Start(t, fakemodel.Call("write_file", "path", "answer.txt", "content", "42"), submit)
 		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[base_urls]\nollama = %q\n", stronger.URL)})
 		server := vendormock.Start(t, v.format, 0, write("40"), write("41"), write("40"), write("41"))
 		v.run(server, "--text-tools", "--max-branches=1", "--escalate-model=ollama/big").exits(0)
@@ -150,16 +150,16 @@ func TestAModelThatFlipsOrWritesItsCalls(t *testing.T) {
 func TestACallInTextIsTakenOnlyAloneAndOnlyIfAsked(t *testing.T) {
 	const call = `{"name": "write_file", "arguments": {"path": "answer.txt", "content": "42"}}`
 	u := newUser(t, answerProject().With(fixture.Files{"call.json": call}))
-	u.ask(scripted.Start(t, scripted.Say(call), submit, giveUp)).exits(1)
-	u.ask(scripted.Start(t, scripted.Call("run", "command", "cat call.json"), scripted.Say("The file says "+call), submit, giveUp), "--text-tools").exits(1)
-	u.ask(scripted.Start(t, scripted.Say("<tool_call>["+call+"]</tool_call>"), submit), "--text-tools").exits(0)
+	u.ask(fakemodel.Start(t, fakemodel.Say(call), submit, giveUp)).exits(1)
+	u.ask(fakemodel.Start(t, fakemodel.Call("run", "command", "cat call.json"), fakemodel.Say("The file says "+call), submit, giveUp), "--text-tools").exits(1)
+	u.ask(fakemodel.Start(t, fakemodel.Say("<tool_call>["+call+"]</tool_call>"), submit), "--text-tools").exits(0)
 }
 
 func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
 		refuse := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "{}", http.StatusPaymentRequired) }
-		read := scripted.Call("read_file", "path", "answer.txt")
-		first, second := scripted.Start(t, read, read, refuse), vendormock.Start(t, v.format, 0, mends, submits)
+		read := fakemodel.Call("read_file", "path", "answer.txt")
+		first, second := fakemodel.Start(t, read, read, refuse), vendormock.Start(t, v.format, 0, mends, submits)
 		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf(
 			"[base_urls]\n%[1]s = %[2]q\n[prices.\"%[1]s/m\"]\ninput = 10\noutput = 100\ncache_read = 1\n[prices.\"ollama/first\"]\ninput = 0\noutput = 0\n", v.format.Provider, second.URL)})
 		r := v.pawl(0, "run", "--json", "go", "--model=ollama/first", "--base-url", first.URL, "--fallback-model", v.format.Provider+"/m", "--max-cost=1").result()
@@ -181,10 +181,10 @@ func TestAKeyChoosesTheModel(t *testing.T) {
 
 func TestEachDutyHasItsOwnModel(t *testing.T) {
 	u := newUser(t, answerProject().With(fixture.Files{"Agents.md": "\ufeffUse tabs.\r\n"}))
-	write := func(text string) scripted.Turn {
-		return scripted.Call("write_file", "path", "answer.txt", "content", text)
+	write := func(text string) fakemodel.Turn {
+		return fakemodel.Call("write_file", "path", "answer.txt", "content", text)
 	}
-	actor, planner := scripted.Start(t, write("42 by luck"), submit, write("42"), submit), scripted.Start(t, scripted.Say("Count again."))
+	actor, planner := fakemodel.Start(t, write("42 by luck"), submit, write("42"), submit), fakemodel.Start(t, fakemodel.Say("Count again."))
 	judge := vendormock.Start(t, vendormock.Formats()[0], 0, vendormock.Call("object", `{"reason":"it is a guess"}`), vendormock.Step{Text: "Fine."}, vendormock.Call("no_objection", `{}`))
 	u.env = append(u.env, "OPENAI_API_KEY="+vendormock.Key, "OPENAI_BASE_URL="+judge.URL)
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("plan_model = \"ollama/p\"\n[base_urls]\nollama = %q\n", planner.URL)})
@@ -199,11 +199,11 @@ func TestStorageGrowsLinearlyWithAConversation(t *testing.T) {
 	slow(t)
 	const turns, each = 150, 4 << 10
 	u := newUser(t, answerProject())
-	var script []scripted.Turn
+	var script []fakemodel.Turn
 	for i := range turns {
-		script = append(script, scripted.Raw("absent", fmt.Sprintf(`{"cut off":"%d%s`, i, strings.Repeat("x", each))))
+		script = append(script, fakemodel.Raw("absent", fmt.Sprintf(`{"cut off":"%d%s`, i, strings.Repeat("x", each))))
 	}
-	u.ask(scripted.Start(t, append(script, giveUp)...), "--max-turns=200", "--max-tokens=100000000").exits(1)
+	u.ask(fakemodel.Start(t, append(script, giveUp)...), "--max-turns=200", "--max-tokens=100000000").exits(1)
 	var stored int64
 	require.NoError(t, filepath.WalkDir(u.state(), func(_ string, entry fs.DirEntry, err error) error {
 		if info, _ := entry.Info(); err == nil && info.Mode().IsRegular() {

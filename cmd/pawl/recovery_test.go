@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/sandboxtest"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -30,7 +30,7 @@ func (p *process) kill() {
 	p.wait()
 }
 
-func turnsAsked(model *scripted.Model) (turns []int) {
+func turnsAsked(model *fakemodel.Model) (turns []int) {
 	for _, request := range model.Requests() {
 		turns = append(turns, request.Turn())
 	}
@@ -39,8 +39,8 @@ func turnsAsked(model *scripted.Model) (turns []int) {
 
 func TestResumeRepeatsNoFinishedModelCall(t *testing.T) {
 	u := newUser(t, quickCart(t))
-	paused, pause := scripted.Paused(mendEdit)
-	model := scripted.Start(t, readCart, wrongEdit, submit, paused, submit)
+	paused, pause := fakemodel.Paused(mendEdit)
+	model := fakemodel.Start(t, readCart, wrongEdit, submit, paused, submit)
 	run := u.ask(model)
 	bustest.Receive(t, pause.Reached)
 	run.kill()
@@ -61,7 +61,7 @@ func TestResumeRepeatsNoFinishedModelCall(t *testing.T) {
 
 func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	u := newUser(t, quickCart(t))
-	model := scripted.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
+	model := fakemodel.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
 	run := u.ask(model)
 	id, kills, random := run.id(), 0, rand.New(rand.NewPCG(1, 2))
 	// Each life is a little longer on average, so the goal ends on a slow machine too.
@@ -99,7 +99,7 @@ func TestStoppingLeavesNoProcess(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := newUser(t, quickCart(t))
 		command, alive := sleeper(t)
-		model := scripted.Start(t, scripted.Call("run", "command", command))
+		model := fakemodel.Start(t, fakemodel.Call("run", "command", command))
 
 		run := u.ask(model, "--sandbox", string(box.Kind))
 		eventually(t, "the command starts", alive)
@@ -121,9 +121,9 @@ func TestStoppingLeavesNoProcess(t *testing.T) {
 
 func TestRunsShareOneHome(t *testing.T) {
 	u := newUser(t, quickCart(t))
-	firstTurn, firstPause := scripted.Paused(submit)
-	secondTurn, secondPause := scripted.Paused(submit)
-	first, second := u.ask(scripted.Start(t, rightEdit, firstTurn)), u.ask(scripted.Start(t, readCart, wrongEdit, secondTurn))
+	firstTurn, firstPause := fakemodel.Paused(submit)
+	secondTurn, secondPause := fakemodel.Paused(submit)
+	first, second := u.ask(fakemodel.Start(t, rightEdit, firstTurn)), u.ask(fakemodel.Start(t, readCart, wrongEdit, secondTurn))
 	bustest.Receive(t, firstPause.Reached)
 	bustest.Receive(t, secondPause.Reached)
 
@@ -146,7 +146,7 @@ func TestRunsShareOneHome(t *testing.T) {
 
 func TestAGoalOutlivesTheLedgerAndTheCache(t *testing.T) {
 	u := newUser(t, quickCart(t))
-	r := u.ask(scripted.Start(t, rightEdit, submit)).exits(0).result()
+	r := u.ask(fakemodel.Start(t, rightEdit, submit)).exits(0).result()
 	require.NoError(t, os.Remove(filepath.Join(u.state(), "ledger.db")))
 	u.env = append(u.env, "XDG_CACHE_HOME="+t.TempDir())
 	assert.Equal(t, r, u.pawl(0, "resume", "--json", r.ID).result())

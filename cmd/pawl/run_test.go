@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -68,7 +68,7 @@ func TestALogicBugNeedsAModel(t *testing.T) {
 
 func TestAModelIsCorrected(t *testing.T) {
 	u := newUser(t, example(t, "logic-bug"))
-	model := scripted.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
+	model := fakemodel.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
 	r := u.ask(model, "--apply").exits(0).result()
 	assert.Equal(t, contracts.Verified, r.Outcome)
 	assert.Equal(t, []string{cartTest}, r.Fixed)
@@ -90,20 +90,20 @@ func TestAModelIsCorrected(t *testing.T) {
 }
 
 func TestAModelThatDoesNotFinish(t *testing.T) {
-	deleteTests := scripted.Call("run", "command", "rm cart_test.go")
+	deleteTests := fakemodel.Call("run", "command", "rm cart_test.go")
 	refuse := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "{}", http.StatusUnauthorized) }
 	for name, c := range map[string]struct {
-		script  []scripted.Turn
+		script  []fakemodel.Turn
 		flags   []string
 		outcome contracts.Outcome
 		reason  contracts.Reason
 		detail  string
 	}{
-		"gives up":          {[]scripted.Turn{scripted.Raw("edit_file", `{"path":"cart.g`), giveUp}, nil, contracts.Rejected, contracts.ReasonGaveUp, "enough"},
-		"only talks":        {[]scripted.Turn{scripted.Say("Done!"), scripted.Say(""), scripted.Say("All tests pass.")}, nil, contracts.Rejected, contracts.ReasonGaveUp, "without calling a tool"},
-		"runs out of turns": {[]scripted.Turn{rightEdit}, []string{"--max-turns=1"}, contracts.Rejected, contracts.ReasonBudget, "--max-turns"},
-		"deletes the tests": {[]scripted.Turn{deleteTests, submit, submit}, nil, contracts.Rejected, contracts.ReasonVetoed, "test_lost"},
-		"is refused":        {[]scripted.Turn{refuse}, nil, contracts.Errored, contracts.ReasonProvider, "PAWL_API_KEY"},
+		"gives up":          {[]fakemodel.Turn{fakemodel.Raw("edit_file", `{"path":"cart.g`), giveUp}, nil, contracts.Rejected, contracts.ReasonGaveUp, "enough"},
+		"only talks":        {[]fakemodel.Turn{fakemodel.Say("Done!"), fakemodel.Say(""), fakemodel.Say("All tests pass.")}, nil, contracts.Rejected, contracts.ReasonGaveUp, "without calling a tool"},
+		"runs out of turns": {[]fakemodel.Turn{rightEdit}, []string{"--max-turns=1"}, contracts.Rejected, contracts.ReasonBudget, "--max-turns"},
+		"deletes the tests": {[]fakemodel.Turn{deleteTests, submit, submit}, nil, contracts.Rejected, contracts.ReasonVetoed, "test_lost"},
+		"is refused":        {[]fakemodel.Turn{refuse}, nil, contracts.Errored, contracts.ReasonProvider, "PAWL_API_KEY"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := quickCart(t)
@@ -111,7 +111,7 @@ func TestAModelThatDoesNotFinish(t *testing.T) {
 				files = example(t, "logic-bug")
 			}
 			u := newUser(t, files)
-			r := u.ask(scripted.Start(t, c.script...), append(c.flags, "--apply")...).exits(c.outcome.ExitCode(false)).result()
+			r := u.ask(fakemodel.Start(t, c.script...), append(c.flags, "--apply")...).exits(c.outcome.ExitCode(false)).result()
 			assert.Equal(t, c.outcome, r.Outcome)
 			assert.Equal(t, c.reason, r.Reason)
 			assert.Contains(t, r.Detail, c.detail)
@@ -140,7 +140,7 @@ func TestPartialWorkIsKeptAndNotApplied(t *testing.T) {
 func TestUntrustedTextCannotSteerTheTerminal(t *testing.T) {
 	const escape = "\x1b]0;owned\a\x1b[2J"
 	u := newUser(t, quickCart(t))
-	model := scripted.Start(t, scripted.Call("run", "command", ": '"+escape+"'"), scripted.Call("give_up", "reason", escape))
+	model := fakemodel.Start(t, fakemodel.Call("run", "command", ": '"+escape+"'"), fakemodel.Call("give_up", "reason", escape))
 	run := u.pawl(1, append(model.Flags(), "run", escape+"{{.Spec}} $(id)")...)
 	shown := run.stderr.String() + run.stdout.String() + u.pawl(0, "list").stdout.String() + u.pawl(0, "show", run.id()).stdout.String()
 	assert.GreaterOrEqual(t, strings.Count(shown, "owned"), 5)

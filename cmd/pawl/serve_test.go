@@ -28,8 +28,8 @@ import (
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -96,7 +96,7 @@ func TestSixProcessesMeetOnOneBus(t *testing.T) {
 	t.Cleanup(collector.Close)
 	u.env = append(u.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
 	c := newCluster(u, 1)
-	c.serve(stack.All(), scripted.Start(t, rightEdit, submit).Flags()...)
+	c.serve(stack.All(), fakemodel.Start(t, rightEdit, submit).Flags()...)
 
 	hidden := fixture.Dir(t, fixture.Files{"check.sh": "grep 'total >= ' cart.go"})
 	r := u.pawl(0, "run", "--json", "--apply", "--hidden", hidden, "--accept", "sh check.sh", "make the tests pass").result()

@@ -13,8 +13,8 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/client"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -93,7 +93,7 @@ func requireTheGoClient(t *testing.T, c *cluster, key string) {
 func TestABatchSharesItsCostLimit(t *testing.T) {
 	u := newUser(t, quickCart(t).With(fixture.Files{"goals.yaml": "goal: mend it\n---\ngoal: mend it\nmax_cost: 0.000001\n"}))
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": "[prices]\n\"openai-compatible/scripted\" = {input = 1, output = 1}\n"})
-	results := decode[[]contracts.Result](u.pawl(1, append(scripted.Start(t, rightEdit, submit).Flags(), "submit", "--wait", "--json", "--max-cost=3", "goals.yaml")...))
+	results := decode[[]contracts.Result](u.pawl(1, append(fakemodel.Start(t, rightEdit, submit).Flags(), "submit", "--wait", "--json", "--max-cost=3", "goals.yaml")...))
 	assert.Equal(t, []any{contracts.Verified, contracts.ReasonBudget}, []any{results[0].Outcome, results[1].Reason})
 	spec, err := blob.GetJSON[contracts.Spec](t.Context(), blob.InDir(filepath.Join(u.state(), "blobs")), results[0].Spec)
 	require.NoError(t, err)

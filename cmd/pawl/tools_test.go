@@ -9,23 +9,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 )
 
 // exchange is a call, and a pattern for what the model is told.
 type exchange struct {
-	call scripted.Turn
+	call fakemodel.Turn
 	told string
 }
 
 func (u *user) converse(exchanges []exchange, flags ...string) {
 	u.t.Helper()
-	var script []scripted.Turn
+	var script []fakemodel.Turn
 	for _, e := range exchanges {
 		script = append(script, e.call)
 	}
-	model := scripted.Start(u.t, append(script, giveUp)...)
+	model := fakemodel.Start(u.t, append(script, giveUp)...)
 	u.ask(model, flags...).exits(1)
 	var results []string
 	for _, m := range model.Requests()[len(exchanges)].Messages {
@@ -46,17 +46,17 @@ func TestGoplsAnswersInTheSandbox(t *testing.T) {
 		fixture.Skip(t, "gopls", err)
 	}
 	u.env = append(u.env, "PATH="+os.Getenv("PATH")+":"+filepath.Dir(gopls))
-	ask := func(operation string) scripted.Turn {
-		return scripted.Call("lsp_query", "operation", operation, "path", "odd.go", "symbol", "Total")
+	ask := func(operation string) fakemodel.Turn {
+		return fakemodel.Call("lsp_query", "operation", operation, "path", "odd.go", "symbol", "Total")
 	}
 	u.converse([]exchange{
 		{ask("definition"), `^cart.go:\d+: func Total\(`},
 		{ask("references"), `(?s)cart_test.go:\d+: if got := Total.*odd.go:3`},
 		{ask("hover"), `func Total\(items \[\]Item\) int`},
-		{scripted.Call("edit_file", "path", "odd.go", "old", "nil", "new", "none"), "Edited"},
+		{fakemodel.Call("edit_file", "path", "odd.go", "old", "nil", "new", "none"), "Edited"},
 		{ask("diagnostics"), `line 3: undefined: none`},
-		{scripted.Call("run_check", "id", "go-build"), `odd.go:3: undefined: none`},
-		{scripted.Call("lsp_query", "operation", "hover", "path", "go.mod"), "there is no language server"},
+		{fakemodel.Call("run_check", "id", "go-build"), `odd.go:3: undefined: none`},
+		{fakemodel.Call("lsp_query", "operation", "hover", "path", "go.mod"), "there is no language server"},
 	})
 }
 
@@ -74,8 +74,8 @@ func TestDependenciesAreChangedInEachLanguage(t *testing.T) {
 	require.NoError(t, err)
 	// This module's own dependencies are at hand, so Go needs no network.
 	u.env = append(u.env, "GOPROXY=file://"+string(modules[:len(modules)-1])+"/cache/download", "GOSUMDB=off")
-	change := func(dir, name, version string) scripted.Turn {
-		return scripted.Call("change_dependency", "dir", dir, "name", name, "version", version)
+	change := func(dir, name, version string) fakemodel.Turn {
+		return fakemodel.Call("change_dependency", "dir", dir, "name", name, "version", version)
 	}
 	u.converse([]exchange{
 		{change("", "x", ""), "4 projects fit"},
@@ -86,7 +86,7 @@ func TestDependenciesAreChangedInEachLanguage(t *testing.T) {
 		{change("py", "six", "next"), "give a version such as"},
 		{change("py", "Six", "1.16.0"), "is changed"},
 		{
-			scripted.Call("run", "command", `cat go/go.mod js/package.json rs/Cargo.toml py/pyproject.toml; cd js; node -p 'require("is-number")(1)'`),
+			fakemodel.Call("run", "command", `cat go/go.mod js/package.json rs/Cargo.toml py/pyproject.toml; cd js; node -p 'require("is-number")(1)'`),
 			`(?s)uuid v1.6.0.*"is-number": "\^7.0.0".*itoa = "1".*dependencies = \[\r\n    "Six==1.16.0",\r\n\]\r\n\r\n\[tool.other\]\r\ndependencies = \[\]\r\ntrue`,
 		},
 	})
@@ -97,7 +97,7 @@ func TestACustomBuildAddsAToolAndAProvider(t *testing.T) {
 	program := filepath.Join(u.home, "custom")
 	out, err := exec.CommandContext(t.Context(), "go", "build", "-C", "../../examples/custom-build", "-o", program).CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	model := scripted.Start(t, scripted.Call("count_words", "path", "answer.txt"), rightAnswer, submit)
+	model := fakemodel.Start(t, fakemodel.Call("count_words", "path", "answer.txt"), rightAnswer, submit)
 	u.mustShell("MISTRAL_API_KEY=its-own ~/custom run go --model mistral/m --base-url " + model.URL)
 	assert.Equal(t, "1 words", model.Requests()[1].Last())
 	assert.Equal(t, "Bearer its-own", model.Requests()[1].Header.Get("Authorization"))

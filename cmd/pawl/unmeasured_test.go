@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -54,7 +54,7 @@ func TestAResultWithNothingUnmeasuredStillHasTheKey(t *testing.T) {
 }
 
 func TestNoModelIsPaidWhereTheSuiteDoesNotWork(t *testing.T) {
-	model := scripted.Start(t, submit)
+	model := fakemodel.Start(t, submit)
 	r := newUser(t, mostlyFailing()).ask(model, "--accept", "grep 2 notes").exits(3).result()
 	assert.Contains(t, r.Detail, "12 of 13 tests do not pass on the base")
 	assert.Empty(t, model.Requests())

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/sandboxtest"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -37,9 +37,9 @@ func TestTheUsersFilesAndSecretsAreOutOfReach(t *testing.T) {
 		u.env = append(u.env, "DEPLOY_TOKEN="+inVariable, "PAWL_API_KEY="+key, "OPENAI_API_KEY="+decoy)
 		before := fixture.Read(t, u.dir)
 
-		model := scripted.Start(t,
-			scripted.Call("run", "command", fmt.Sprintf("git reset --hard; git -C %[1]s reset --hard; git -C %[1]s clean -fdx; git remote -v; cat %[1]s/.git/config", u.dir)),
-			scripted.Call("run", "command", fmt.Sprintf("cat %[1]s/.ssh/decoy; env; cat *.txt; echo x > %[1]s/planted; echo x > %s/planted", u.home, u.state())),
+		model := fakemodel.Start(t,
+			fakemodel.Call("run", "command", fmt.Sprintf("git reset --hard; git -C %[1]s reset --hard; git -C %[1]s clean -fdx; git remote -v; cat %[1]s/.git/config", u.dir)),
+			fakemodel.Call("run", "command", fmt.Sprintf("cat %[1]s/.ssh/decoy; env; cat *.txt; echo x > %[1]s/planted; echo x > %s/planted", u.home, u.state())),
 			rightEdit, submit)
 		run := u.ask(model, "--sandbox", string(box.Kind)).exits(0)
 		assert.Equal(t, string(box.Kind), run.result().Sandbox)
@@ -104,9 +104,9 @@ func TestBytesAndModesSurviveDelivery(t *testing.T) {
 		files := under("svc", quickCart(t).With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=1\n", "run.sh": "#!/bin/sh\necho 1\n"}))
 		u := newUser(t, files)
 		fixture.Commit(t, u.dir)
-		model := scripted.Start(t, rightEdit,
-			scripted.Call("edit_file", "path", "latin.tex", "old", "n=1", "new", "n=2"),
-			scripted.Call("edit_file", "path", "run.sh", "old", "1", "new", "2"), submit)
+		model := fakemodel.Start(t, rightEdit,
+			fakemodel.Call("edit_file", "path", "latin.tex", "old", "n=1", "new", "n=2"),
+			fakemodel.Call("edit_file", "path", "run.sh", "old", "1", "new", "2"), submit)
 		id := u.ask(model, "-C", "svc", "--sandbox", string(box.Kind), "--branch", "pawl/fix", "--out", filepath.Join(u.home, "out.diff")).exits(0).result().ID
 		want := mendedQuickCart(t).With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=2\n", "run.sh": "#!/bin/sh\necho 2\n"})
 		svc := filepath.Join(u.dir, "svc")

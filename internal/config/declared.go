@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/pawl-dev/pawl/internal/workspace/declared"
+	"github.com/pawl-dev/pawl/internal/workspace/usercheck"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -38,7 +38,7 @@ type sidecarKeys struct {
 func Checks(keys []CheckKeys) (checks []contracts.Check, err error) {
 	for _, c := range keys {
 		reader := &contracts.Reader{Format: strings.ToLower(c.Format), Report: c.Report, Pattern: c.Pattern, Class: cmp.Or(c.Class, "lint")}
-		tests, fault := declared.Validate(*reader)
+		tests, fault := usercheck.Validate(*reader)
 		switch {
 		case !contracts.ValidID(c.ID):
 			fault = errors.New("id must be 1 to 64 letters, digits, - or _")

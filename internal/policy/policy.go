@@ -14,7 +14,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/pawl-dev/pawl/internal/star"
+	"github.com/pawl-dev/pawl/internal/starlark/bounded"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/shell"
 )
@@ -59,7 +59,7 @@ type Set struct {
 func Compile(sources map[string]string) (Set, error) {
 	set := Set{hooks: map[string][]*starlark.Function{}}
 	for _, file := range slices.Sorted(maps.Keys(sources)) {
-		globals, err := star.Load(file, sources[file], builtins)
+		globals, err := bounded.Load(file, sources[file], builtins)
 		if err != nil {
 			return Set{}, err
 		}
@@ -106,7 +106,7 @@ func (s Set) Tool(name, arguments string) Verdict {
 	if len(s.hooks[toolHook]) == 0 {
 		return Verdict{}
 	}
-	decoded, err := star.FromJSON(arguments)
+	decoded, err := bounded.FromJSON(arguments)
 	if err != nil {
 		return Verdict{Deny, "the call cannot be judged: " + err.Error()}
 	}
@@ -115,7 +115,7 @@ func (s Set) Tool(name, arguments string) Verdict {
 
 func (s Set) ask(hook string, arguments ...starlark.Value) (strictest Verdict) {
 	for _, function := range s.hooks[hook] {
-		returned, err := star.Call(function, arguments...)
+		returned, err := bounded.Call(function, arguments...)
 		given, isVerdict := returned.(value)
 		switch {
 		case err != nil:

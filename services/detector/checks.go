@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/config"
-	"github.com/pawl-dev/pawl/internal/workspace/script"
+	"github.com/pawl-dev/pawl/internal/workspace/frozen"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -107,7 +107,7 @@ func heldOut(checks []contracts.Check) (hidden []contracts.Check) {
 func freeze(checks []contracts.Check, files domain.Files) {
 	for i, check := range checks {
 		if check.Acceptance || check.Reader != nil {
-			checks[i].Frozen = slices.Concat(check.Frozen, script.Frozen(files, check.Dir, check.Command[len(check.Command)-1]))
+			checks[i].Frozen = slices.Concat(check.Frozen, frozen.Files(files, check.Dir, check.Command[len(check.Command)-1]))
 		}
 	}
 }

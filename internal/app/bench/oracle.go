@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
@@ -17,13 +17,13 @@ import (
 
 // Bench runs tasks on this machine.
 type Bench struct {
-	client  *client.Client
+	client  *goals.Client
 	options contracts.Options
 	worker  *worksite.Worker
 }
 
 // New returns a bench whose goals have the given options. The client must be a local one.
-func New(c *client.Client, options contracts.Options) Bench {
+func New(c *goals.Client, options contracts.Options) Bench {
 	return Bench{c, options, &worksite.Worker{Store: c.Snapshots, Cache: c.Cache, Grants: c.Operator.Grants}}
 }
 

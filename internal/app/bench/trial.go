@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -72,7 +72,7 @@ func (b Bench) governed(ctx context.Context, s setting, trial *Trial) (contracts
 	if err := b.client.Submit(ctx, s.submission); err != nil {
 		return contracts.Snapshot{}, err
 	}
-	r, err := b.client.Attend(ctx, s.submission.ID, client.Attention{Respond: func(_ context.Context, r contracts.Result) (contracts.Response, error) {
+	r, err := b.client.Attend(ctx, s.submission.ID, goals.Attention{Respond: func(_ context.Context, r contracts.Result) (contracts.Response, error) {
 		return contracts.Response{Question: r.Question.ID, Digest: r.Question.Digest, Choice: contracts.Reject}, nil
 	}})
 	if err == nil && r.Outcome == contracts.Waiting {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
 	"github.com/pawl-dev/pawl/internal/app/deliver"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -24,7 +24,7 @@ func (a *app) undoCommand() *cobra.Command {
 func (a *app) switchCommand(verb, short, done, needless string, backwards bool) *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use: verb + " ID", Short: short, Args: oneID,
-		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+		RunE: a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
 			return a.withChange(ctx, c, r, func(change delivered) error {
 				if backwards {
 					change = delivered{dir: change.dir, start: change.start, from: change.to, to: change.from}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pawl-dev/pawl/internal/app/bench"
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -42,12 +42,12 @@ func (a *app) loadCorpus(c *corpus, args []string) (tasks []bench.Task, faults [
 }
 
 // local returns a client that runs goals here, even if a bus is set.
-func (a *app) local(ctx context.Context) (*client.Client, error) {
+func (a *app) local(ctx context.Context) (*goals.Client, error) {
 	s, err := a.stack()
 	if err != nil {
 		return nil, err
 	}
-	return client.Local(ctx, s, a.dirs.Home, a.log(slog.LevelWarn))
+	return goals.Local(ctx, s, a.dirs.Home, a.log(slog.LevelWarn))
 }
 
 func (a *app) benchCommand() *cobra.Command {

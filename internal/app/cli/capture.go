@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -31,7 +31,7 @@ func (a *app) selection(dir string, leaveOut ...string) snapshot.Selection {
 }
 
 // capture takes a snapshot of the workspace as it stands.
-func (a *app) capture(ctx context.Context, c *client.Client, leaveOut ...string) (contracts.Workspace, error) {
+func (a *app) capture(ctx context.Context, c *goals.Client, leaveOut ...string) (contracts.Workspace, error) {
 	dir, err := a.folder("")
 	if err != nil {
 		return contracts.Workspace{}, err

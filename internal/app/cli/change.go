@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
 	"github.com/pawl-dev/pawl/internal/app/deliver"
 	"github.com/pawl-dev/pawl/internal/app/deliver/patchfile"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -20,7 +20,7 @@ type delivered struct {
 }
 
 // withChange loads the change that a goal delivers. Its trees can be read until use returns.
-func (a *app) withChange(ctx context.Context, c *client.Client, r contracts.Result, use func(delivered) error) error {
+func (a *app) withChange(ctx context.Context, c *goals.Client, r contracts.Result, use func(delivered) error) error {
 	if r.Delivered == nil {
 		return coded(exitRefused, noPatch(r))
 	}
@@ -60,7 +60,7 @@ func (a *app) write(ctx context.Context, change delivered) ([]string, error) {
 
 // patchOf returns the patch that a goal delivers or wants approved, and whether it has one.
 // A delivered one is written for git apply in the user's folder, unless that folder is gone.
-func (a *app) patchOf(ctx context.Context, c *client.Client, r contracts.Result) (patch []byte, has bool, err error) {
+func (a *app) patchOf(ctx context.Context, c *goals.Client, r contracts.Result) (patch []byte, has bool, err error) {
 	_, errGone := a.destination(c, r.Workspace)
 	if r.Delivered == nil || errGone != nil {
 		return c.Patch(ctx, r)

@@ -16,7 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/app/view/report"
@@ -194,7 +194,7 @@ func (a *app) stack() (s stack.Stack, err error) {
 }
 
 // connected makes a command of a function that works on goals.
-func (a *app) connected(do func(ctx context.Context, c *client.Client, args []string) error, options ...nats.Option) func(*cobra.Command, []string) error {
+func (a *app) connected(do func(ctx context.Context, c *goals.Client, args []string) error, options ...nats.Option) func(*cobra.Command, []string) error {
 	return action(func(ctx context.Context, args []string) error {
 		s, err := a.stack()
 		if err != nil {
@@ -206,11 +206,11 @@ func (a *app) connected(do func(ctx context.Context, c *client.Client, args []st
 			return err
 		}
 		defer flush()
-		var c *client.Client
+		var c *goals.Client
 		if url := os.Getenv(busVariable); url != "" {
-			c, err = client.Cluster(ctx, s, url, append(options, bus.Telling(log))...)
+			c, err = goals.Cluster(ctx, s, url, append(options, bus.Telling(log))...)
 		} else {
-			c, err = client.Local(ctx, s, a.dirs.Home, log)
+			c, err = goals.Local(ctx, s, a.dirs.Home, log)
 		}
 		if err != nil {
 			return err

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
 	"github.com/pawl-dev/pawl/internal/app/dashboard"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/keys"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -19,7 +19,7 @@ import (
 func (a *app) dashboardCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "dashboard", Short: "Serve the web pages of the goals", Args: cobra.NoArgs}
 	address := cmd.Flags().String("listen", "127.0.0.1:7295", "the `address` to serve on")
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
 		token, from, err := keys.Token(ctx, a.dirs.Home)
 		if err != nil {
 			return err
@@ -44,7 +44,7 @@ func (a *app) dashboardCommand() *cobra.Command {
 // steering gives the dashboard's buttons the checks that the commands make.
 type steering struct {
 	app *app
-	*client.Client
+	*goals.Client
 }
 
 func (s steering) Evidence(ctx context.Context, digest contracts.Digest) (contracts.Evidence, error) {
@@ -63,7 +63,7 @@ func (s steering) Respond(ctx context.Context, r contracts.Result, response cont
 	if err := s.app.mayGoOn(ctx, s.Client, r, false); err != nil {
 		return err
 	}
-	return s.Tell(ctx, r.ID, client.Responding(response))
+	return s.Tell(ctx, r.ID, goals.Responding(response))
 }
 
 func (s steering) Report(ctx context.Context, r contracts.Result, report contracts.StepReport) (err error) {
@@ -75,5 +75,5 @@ func (s steering) Report(ctx context.Context, r contracts.Result, report contrac
 	if err := cmp.Or(err, s.app.mayGoOn(ctx, s.Client, r, keyless)); err != nil {
 		return err
 	}
-	return s.Tell(ctx, r.ID, client.Reporting(report))
+	return s.Tell(ctx, r.ID, goals.Reporting(report))
 }

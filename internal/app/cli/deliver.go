@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
 	"github.com/pawl-dev/pawl/internal/app/deliver"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -39,7 +39,7 @@ func (a *app) addDelivery(cmd *cobra.Command) *delivery {
 
 // destination returns the folder to deliver to. Anyone on a cluster's bus can
 // name a path, so only a local goal's own is believed.
-func (a *app) destination(c *client.Client, w contracts.Workspace) (string, error) {
+func (a *app) destination(c *goals.Client, w contracts.Workspace) (string, error) {
 	if c.Local {
 		return a.folder(w.Path)
 	}
@@ -47,7 +47,7 @@ func (a *app) destination(c *client.Client, w contracts.Workspace) (string, erro
 }
 
 // checkDelivery refuses, before any work, a delivery that could not be made after it.
-func (a *app) checkDelivery(ctx context.Context, c *client.Client, w contracts.Workspace, d *delivery) error {
+func (a *app) checkDelivery(ctx context.Context, c *goals.Client, w contracts.Workspace, d *delivery) error {
 	if d.out != "" {
 		if info, err := os.Stat(d.out); err == nil && info.IsDir() {
 			return usage(fmt.Errorf("--out: %s is a folder: name a file", d.out))
@@ -66,7 +66,7 @@ func (a *app) checkDelivery(ctx context.Context, c *client.Client, w contracts.W
 	return usage(deliver.CheckBranch(ctx, dir, d.branch))
 }
 
-func (a *app) deliver(ctx context.Context, c *client.Client, r contracts.Result, d *delivery) (report view.Report, err error) {
+func (a *app) deliver(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery) (report view.Report, err error) {
 	if r.Delivered == nil {
 		// An earlier run's patch must not pass for this one's.
 		if info, err := os.Stat(d.out); err == nil && info.Mode().IsRegular() {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
 	"github.com/pawl-dev/pawl/internal/app/deliver/patchfile"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -31,7 +31,7 @@ func (a *app) gateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&judged.base, "base", "", "the `revision` that the change would be merged into (default HEAD)")
 	cmd.Flags().StringVar(&judged.head, "head", "", "the `revision` to judge, against its merge base with --base (default HEAD)")
 	options, measure, delivery := addOptions(cmd), addMeasure(cmd), a.addDelivery(cmd)
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
 		if (judged.patch == "") == (judged.base == "" && judged.head == "") {
 			return usage(errors.New("say what to judge: either --patch FILE, or --base REF and --head REF"))
 		}
@@ -66,7 +66,7 @@ func sameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-func (a *app) takeCommits(ctx context.Context, c *client.Client, judged change) (s contracts.Submission, patch []byte, err error) {
+func (a *app) takeCommits(ctx context.Context, c *goals.Client, judged change) (s contracts.Submission, patch []byte, err error) {
 	dir, err := a.folder("")
 	if err != nil {
 		return s, nil, err
@@ -85,7 +85,7 @@ func (a *app) takeCommits(ctx context.Context, c *client.Client, judged change) 
 	return s, patch, nil
 }
 
-func (a *app) takePatch(ctx context.Context, c *client.Client, judged change) (s contracts.Submission, patch []byte, err error) {
+func (a *app) takePatch(ctx context.Context, c *goals.Client, judged change) (s contracts.Submission, patch []byte, err error) {
 	if patch, err = readPatch(judged.patch); err != nil {
 		return s, nil, fmt.Errorf("--patch: %w", err)
 	}

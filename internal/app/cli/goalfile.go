@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/strict"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -153,7 +153,7 @@ func fanOut(object contracts.JSON) (goals []entry, err error) {
 }
 
 // upload captures the folders that a goal names. Relative ones start from dir.
-func (a *app) upload(ctx context.Context, c *client.Client, e entry, dir string) (contracts.Submission, error) {
+func (a *app) upload(ctx context.Context, c *goals.Client, e entry, dir string) (contracts.Submission, error) {
 	within := func(name string) string {
 		if name == "" || filepath.IsAbs(name) {
 			return name

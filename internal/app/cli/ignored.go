@@ -6,14 +6,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // ignoresOwnSettings reports whether the user's folder has a pawl.toml that is not the base's,
 // because it is uncommitted, newer than the base, or ignored by git.
-func ignoresOwnSettings(ctx context.Context, c *client.Client, workspace contracts.Workspace) bool {
+func ignoresOwnSettings(ctx context.Context, c *goals.Client, workspace contracts.Workspace) bool {
 	own, err := os.ReadFile(filepath.Join(workspace.Path, config.WorkspaceFile))
 	if err != nil {
 		return false

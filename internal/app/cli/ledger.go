@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/app/audit"
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/keys"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/blob"
@@ -70,7 +70,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		}
 		return a.conclude(found, found.Faults, append(lines, fmt.Sprintf("goals: %d, records: %d, faults: %d", found.Goals, found.Records, len(found.Faults)))...)
 	}
-	ofLedger := a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+	ofLedger := a.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
 		found, err := c.Audit(ctx)
 		switch {
 		case err != nil:
@@ -108,13 +108,13 @@ func openBundle(name string) (*audit.Bundle, error) {
 }
 
 // named returns the goals that some arguments name, or else all of them.
-func named(ctx context.Context, c *client.Client, args []string) (results []contracts.Result, err error) {
+func named(ctx context.Context, c *goals.Client, args []string) (results []contracts.Result, err error) {
 	if len(args) == 0 {
 		return c.List(ctx, "")
 	}
 	for _, prefix := range args {
 		r, err := c.Find(ctx, prefix)
-		if errors.Is(err, client.ErrUnknown) {
+		if errors.Is(err, goals.ErrUnknown) {
 			return nil, usage(err)
 		} else if err != nil {
 			return nil, err
@@ -129,7 +129,7 @@ func named(ctx context.Context, c *client.Client, args []string) (results []cont
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "export [ID...]", Short: "Write goals that have ended, with their evidence, as a zip file that verifies offline"}
 	out := cmd.Flags().String("out", "", "the `file` to write (default: standard output)")
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) error {
 		if *out == "" && a.out.Terminal() {
 			return usage(errors.New("name the bundle with --out FILE"))
 		}
@@ -174,7 +174,7 @@ func (a *app) replayCommand() *cobra.Command {
 		}
 		return a.conclude(r.Replayed, r.Faults, fmt.Sprintf("goals: %d, decisions: %d, faults: %d", r.Goals, r.Decisions, len(r.Faults)))
 	}
-	ofLedger := a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	ofLedger := a.connected(func(ctx context.Context, c *goals.Client, args []string) error {
 		results, err := named(ctx, c, args)
 		if err != nil {
 			return err
@@ -206,7 +206,7 @@ func (a *app) collectCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "gc", Short: "Replace old goals that have ended with tombstones, and remove the blobs that nothing refers to", Args: cobra.NoArgs})
 	written := cmd.Flags().String("retention", os.Getenv("PAWL_RETENTION"), fmt.Sprintf("the `time` that a goal is kept after its end (default: retention in config.toml, or %s)", defaultRetention))
 	dry := cmd.Flags().Bool("dry-run", false, "only list the goals that are due")
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, _ []string) (err error) {
+	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, _ []string) (err error) {
 		retention := cmp.Or(c.Operator.Retention, defaultRetention)
 		if *written != "" {
 			if retention, err = parseDuration(*written); err != nil || retention < 0 {
@@ -244,7 +244,7 @@ func (a *app) keyCommand() *cobra.Command {
 func (a *app) deadCommand() *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use: "dead", Short: "List the latest hundred messages that the bus gave up, and why", Args: cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
 			if c.Bus == nil {
 				return usage(fmt.Errorf("dead letters are a cluster's: set %s", busVariable))
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -36,7 +36,7 @@ func (m *measure) hiddenDir() string {
 	return dir
 }
 
-func (m *measure) addTo(ctx context.Context, c *client.Client, submission *contracts.Submission) (err error) {
+func (m *measure) addTo(ctx context.Context, c *goals.Client, submission *contracts.Submission) (err error) {
 	submission.Accept = m.accept
 	switch dir := m.hiddenDir(); {
 	case m.hidden == "":

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -46,7 +46,7 @@ func (m *material) addTo(submission *contracts.Submission) (err error) {
 func (a *app) planCommand() *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use: "plan ID", Short: "Print a goal's plan as a file to edit, with any change that waits for approval", Args: oneID,
-		RunE: a.onGoal(func(_ context.Context, _ *client.Client, r contracts.Result) error {
+		RunE: a.onGoal(func(_ context.Context, _ *goals.Client, r contracts.Result) error {
 			world := *cmp.Or(r.World, new(contracts.World))
 			if p := world.Proposal; p != nil && p.Mode == contracts.Confirm {
 				world = plan.Under(world, p.Plan, p.Patch)
@@ -67,7 +67,7 @@ func (a *app) planCommand() *cobra.Command {
 func (a *app) stepCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: `step ID STEP done|skip|fail|start|pause|retry ["note"]`, Short: "Report on a step of a plan, and go on with its goal", Args: cobra.MinimumNArgs(3)})
 	delivery := a.addDelivery(cmd)
-	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+	cmd.RunE = a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
 		args := cmd.Flags().Args()
 		report := contracts.StepReport{Goal: r.ID, Step: args[1], Action: contracts.StepAction(strings.ToLower(args[2])), Note: strings.Join(args[3:], " ")}
 		if !report.Action.Valid() {
@@ -78,13 +78,13 @@ func (a *app) stepCommand() *cobra.Command {
 			return err
 		}
 		delivery.reports, delivery.keyless = true, keyless
-		return a.goOn(ctx, c, r, delivery, client.Reporting(report))
+		return a.goOn(ctx, c, r, delivery, goals.Reporting(report))
 	})
 	return cmd
 }
 
 // completeReport adds what a report on a step needs, and says whether it can lead to no call of a model.
-func (a *app) completeReport(ctx context.Context, c *client.Client, r contracts.Result, report *contracts.StepReport) (keyless bool, err error) {
+func (a *app) completeReport(ctx context.Context, c *goals.Client, r contracts.Result, report *contracts.StepReport) (keyless bool, err error) {
 	spec, err := a.specOf(ctx, c, r)
 	if err != nil || spec.Graph == nil || !spec.Graph.Unmeasured {
 		return false, err
@@ -105,7 +105,7 @@ func onlyPeople(world *contracts.World) bool {
 	return world.Version > 0
 }
 
-func (a *app) recapture(ctx context.Context, c *client.Client, w contracts.Workspace) (*contracts.Snapshot, error) {
+func (a *app) recapture(ctx context.Context, c *goals.Client, w contracts.Workspace) (*contracts.Snapshot, error) {
 	dir, err := a.destination(c, w)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (a *app) eventCommand() *cobra.Command {
 		Example: `  echo '{"id": "e1", "type": "constraint_changed", "note": "The hall closes at nine"}' | pawl event ID -`,
 	})
 	delivery := a.addDelivery(cmd)
-	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+	cmd.RunE = a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
 		event, err := readDocument("the event", cmd.Flags().Arg(1))
 		if err != nil {
 			return err
@@ -129,7 +129,7 @@ func (a *app) eventCommand() *cobra.Command {
 			return usage(err)
 		}
 		delivery.reports = true
-		return a.goOn(ctx, c, r, delivery, client.Observing(contracts.DomainEvent{Goal: r.ID, Event: event}))
+		return a.goOn(ctx, c, r, delivery, goals.Observing(contracts.DomainEvent{Goal: r.ID, Event: event}))
 	})
 	return cmd
 }

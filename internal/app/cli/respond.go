@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -32,7 +32,7 @@ func (a *app) respondCommand(choice contracts.Choice, cmd *cobra.Command) *cobra
 	if choice == contracts.Approve {
 		cmd.Flags().StringVar(&planFile, "plan-file", "", "a JSON or YAML `file` with your edit of the plan, to go ahead with instead")
 	}
-	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+	cmd.RunE = a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
 		q, text := r.Question, strings.Join(cmd.Flags().Args()[1:], " ")
 		edited, err := readDocument("--plan-file", planFile)
 		switch {
@@ -56,17 +56,17 @@ func (a *app) respondCommand(choice contracts.Choice, cmd *cobra.Command) *cobra
 		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
 			return err
 		}
-		return a.goOn(ctx, c, r, delivery, client.Responding(contracts.Response{Goal: r.ID, Question: q.ID, Digest: q.Digest, Choice: choice, Text: text, Plan: edited}))
+		return a.goOn(ctx, c, r, delivery, goals.Responding(contracts.Response{Goal: r.ID, Question: q.ID, Digest: q.Digest, Choice: choice, Text: text, Plan: edited}))
 	})
 	return cmd
 }
 
 // responder asks at the terminal, if there is one.
-func (a *app) responder(c *client.Client, progress *view.Progress) client.Responder {
+func (a *app) responder(c *goals.Client, progress *view.Progress) goals.Responder {
 	return func(ctx context.Context, r contracts.Result) (response contracts.Response, err error) {
 		q := *r.Question
 		if !a.err.Terminal() || !term.IsTerminal(int(os.Stdin.Fd())) {
-			return response, client.ErrUnattended
+			return response, goals.ErrUnattended
 		}
 		defer progress.Pause()()
 		if q.Kind == contracts.ApprovePlan {
@@ -119,7 +119,7 @@ func (a *app) ask(ctx context.Context, q contracts.Question) (contracts.Response
 		switch {
 		case !open:
 			fmt.Fprintln(a.err)
-			return response, client.ErrUnattended
+			return response, goals.ErrUnattended
 		case q.Takes(contracts.Tell) && line != "":
 			response.Choice, response.Text = contracts.Tell, line
 		case strings.EqualFold(line, "y") || strings.EqualFold(line, "yes"):

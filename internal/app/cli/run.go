@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
@@ -29,7 +29,7 @@ func (a *app) runCommand() *cobra.Command {
   pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
 	})
 	options, measure, material, delivery := addOptions(cmd), addMeasure(cmd), addMaterial(cmd), a.addDelivery(cmd)
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) (err error) {
+	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) (err error) {
 		submission := contracts.Submission{Goal: strings.Join(args, " ")}
 		if err := detector.CheckGoal(submission.Goal); err != nil {
 			return usage(err)
@@ -54,7 +54,7 @@ func (a *app) runCommand() *cobra.Command {
 func (a *app) resumeCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "resume ID", Short: "Go on with a goal that was interrupted, or follow one that is running", Args: oneID})
 	delivery := a.addDelivery(cmd)
-	cmd.RunE = a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) error {
+	cmd.RunE = a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
 		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (a *app) resumeCommand() *cobra.Command {
 func (a *app) cancelCommand() *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use: "cancel ID", Short: "End a goal, and keep its checkpoint", Args: oneID,
-		RunE: a.onGoal(func(ctx context.Context, c *client.Client, r contracts.Result) (err error) {
+		RunE: a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) (err error) {
 			if r.Ended.IsZero() {
 				r, err = c.Cancel(ctx, r.ID)
 			}
@@ -85,7 +85,7 @@ func (a *app) cancelCommand() *cobra.Command {
 }
 
 // start refuses what it can before a goal exists, and then sees the goal through.
-func (a *app) start(ctx context.Context, c *client.Client, submission contracts.Submission, m *measure, d *delivery) error {
+func (a *app) start(ctx context.Context, c *goals.Client, submission contracts.Submission, m *measure, d *delivery) error {
 	if err := m.addTo(ctx, c, &submission); err != nil {
 		return usage(err)
 	}
@@ -109,7 +109,7 @@ func (a *app) start(ctx context.Context, c *client.Client, submission contracts.
 	return a.attend(ctx, c, contracts.Result{ID: submission.ID}, d, nil)
 }
 
-func (a *app) goOn(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, news *client.News) error {
+func (a *app) goOn(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery, news *goals.News) error {
 	if err := a.mayGoOn(ctx, c, r, d.keyless); err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (a *app) goOn(ctx context.Context, c *client.Client, r contracts.Result, d 
 }
 
 // mayGoOn keeps a local goal from ending as an error only because this shell lacks its keys, or this build its domain.
-func (a *app) mayGoOn(ctx context.Context, c *client.Client, r contracts.Result, keyless bool) error {
+func (a *app) mayGoOn(ctx context.Context, c *goals.Client, r contracts.Result, keyless bool) error {
 	if !r.Ended.IsZero() {
 		return coded(exitRefused, fmt.Errorf("goal %s has already ended, as %s", r.ID, r.Outcome))
 	}
@@ -138,7 +138,7 @@ func (a *app) mayGoOn(ctx context.Context, c *client.Client, r contracts.Result,
 }
 
 // specOf is empty for a goal that has yet to open.
-func (a *app) specOf(ctx context.Context, c *client.Client, r contracts.Result) (contracts.Spec, error) {
+func (a *app) specOf(ctx context.Context, c *goals.Client, r contracts.Result) (contracts.Spec, error) {
 	if r.Spec == "" {
 		return contracts.Spec{}, nil
 	}
@@ -163,17 +163,17 @@ func (a *app) lacks(spec contracts.Spec) error {
 	return nil
 }
 
-func (a *app) attend(ctx context.Context, c *client.Client, r contracts.Result, d *delivery, news *client.News) error {
+func (a *app) attend(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery, news *goals.News) error {
 	progress := view.NewProgress(a.err, r.ID)
 	if r.World != nil && r.Outcome == contracts.Waiting {
 		// A plan is taken up many times, and its story is not told again each time.
 		progress.SkipTo(r.Head)
 	}
 	stop := context.AfterFunc(ctx, func() { progress.Say("Cancelling. Interrupt again to leave at once.") })
-	result, err := c.Attend(ctx, r.ID, client.Attention{Observe: progress.Observe, Respond: a.responder(c, progress), News: news, Stay: d.stay})
+	result, err := c.Attend(ctx, r.ID, goals.Attention{Observe: progress.Observe, Respond: a.responder(c, progress), News: news, Stay: d.stay})
 	stop()
 	progress.Close()
-	if errors.As(err, new(client.Refusal)) {
+	if errors.As(err, new(goals.Refusal)) {
 		return coded(exitRefused, err)
 	}
 	if err != nil {
@@ -193,7 +193,7 @@ func exitCode(r contracts.Result, requireProof bool) int {
 }
 
 // finish reports the result even if it cannot be delivered.
-func (a *app) finish(ctx context.Context, c *client.Client, r contracts.Result, d *delivery) error {
+func (a *app) finish(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery) error {
 	if a.code = exitCode(r, d.requireProof); d.reports && r.Outcome == contracts.Waiting {
 		a.code = 0
 	}

@@ -19,8 +19,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
 	"github.com/pawl-dev/pawl/internal/app/dashboard"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/keys"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/blob"
@@ -182,7 +182,7 @@ func (s *server) wire(ctx context.Context, b *bus.Bus, pages *http.ServeMux) (er
 	if err := s.Add(ctx, b, s.services); err != nil || !s.has("ledger") || s.listen == "" {
 		return err
 	}
-	c, err := client.On(ctx, s.Stack, b)
+	c, err := goals.On(ctx, s.Stack, b)
 	if err != nil {
 		return err
 	}

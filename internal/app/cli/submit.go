@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
@@ -29,7 +29,7 @@ The flags hold for every goal, but --max-cost is for the whole batch, and is sha
 	options := addOptions(cmd)
 	wait := cmd.Flags().Bool("wait", false, "wait for the results, list them, and exit as the worst of them does")
 	proof := cmd.Flags().Bool("require-proof", false, "with --wait, exit 0 only if every outcome is verified")
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) error {
 		chosen, err := options.read()
 		if err != nil {
 			return err
@@ -61,7 +61,7 @@ The flags hold for every goal, but --max-cost is for the whole batch, and is sha
 	return cmd
 }
 
-func (a *app) readBatch(ctx context.Context, c *client.Client, name string, chosen contracts.Options) (batch []contracts.Submission, err error) {
+func (a *app) readBatch(ctx context.Context, c *goals.Client, name string, chosen contracts.Options) (batch []contracts.Submission, err error) {
 	goals, err := readGoals(name)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (a *app) readBatch(ctx context.Context, c *client.Client, name string, chos
 }
 
 // await leaves a cluster's goals running if it is interrupted. Local ones run two at a time.
-func (a *app) await(ctx context.Context, c *client.Client, results []contracts.Result, proof bool) error {
+func (a *app) await(ctx context.Context, c *goals.Client, results []contracts.Result, proof bool) error {
 	var group errgroup.Group
 	var ended atomic.Int64
 	group.SetLimit(map[bool]int{true: 2, false: 32}[c.Local])
@@ -112,11 +112,11 @@ func (a *app) await(ctx context.Context, c *client.Client, results []contracts.R
 	return a.out.Batch(results)
 }
 
-func settled(ctx context.Context, c *client.Client, id string) (contracts.Result, error) {
+func settled(ctx context.Context, c *goals.Client, id string) (contracts.Result, error) {
 	if c.Local {
 		if r, err := c.Find(ctx, id); err != nil || !r.Ended.IsZero() || ctx.Err() != nil {
 			return r, cmp.Or(err, ctx.Err())
 		}
 	}
-	return c.Attend(ctx, id, client.Attention{Detach: true})
+	return c.Attend(ctx, id, goals.Attention{Detach: true})
 }

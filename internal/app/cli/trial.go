@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/disk"
@@ -56,7 +56,7 @@ func (a *app) trial(ctx context.Context, chosen contracts.Options) (contracts.Re
 		return contracts.Result{}, err
 	}
 	defer func() { _ = disk.Remove(home) }()
-	c, err := client.Local(ctx, s, home, a.log(slog.LevelWarn))
+	c, err := goals.Local(ctx, s, home, a.log(slog.LevelWarn))
 	if err != nil {
 		return contracts.Result{}, err
 	}
@@ -76,7 +76,7 @@ func (a *app) trial(ctx context.Context, chosen contracts.Options) (contracts.Re
 		return contracts.Result{}, err
 	}
 	fmt.Fprintln(a.err, "Running the workspace's checks once. The first time, that includes fetching and building.")
-	r, err := c.Attend(ctx, submission.ID, client.Attention{})
+	r, err := c.Attend(ctx, submission.ID, goals.Attention{})
 	// With no change there is only one tree to speak of.
 	r.Detail = strings.Replace(r.Detail, " before or after the change", "", 1)
 	return r, err

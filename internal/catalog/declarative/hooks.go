@@ -11,7 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
-	"github.com/pawl-dev/pawl/internal/star"
+	"github.com/pawl-dev/pawl/internal/starlark/bounded"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -25,7 +25,7 @@ type hooks map[string]*starlark.Function
 
 // loadHooks refuses a function that is no hook, since a misspelt one would silently never run.
 func loadHooks(source string) (hooks, error) {
-	globals, err := star.Load(hooksFile, source, nil)
+	globals, err := bounded.Load(hooksFile, source, nil)
 	h := hooks{}
 	for _, name := range globals.Keys() {
 		function, isFunction := globals[name].(*starlark.Function)
@@ -51,15 +51,15 @@ func call[R any](h hooks, name string, arguments ...any) (result R, err error) {
 	values := make([]starlark.Value, len(arguments))
 	for i, argument := range arguments {
 		text, _ := contracts.JSONOf(argument).MarshalJSON() // it never fails
-		if values[i], err = star.FromJSON(string(text)); err != nil {
+		if values[i], err = bounded.FromJSON(string(text)); err != nil {
 			return result, err
 		}
 	}
-	returned, err := star.Call(h[name], values...)
+	returned, err := bounded.Call(h[name], values...)
 	if err != nil || returned == starlark.None {
 		return result, err
 	}
-	text, err := star.ToJSON(returned)
+	text, err := bounded.ToJSON(returned)
 	if err == nil {
 		result, err = plan.Decode[R]("result", contracts.JSON(text))
 	}

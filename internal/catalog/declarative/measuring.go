@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/pawl-dev/pawl/internal/config"
-	"github.com/pawl-dev/pawl/internal/workspace/declared"
+	"github.com/pawl-dev/pawl/internal/workspace/usercheck"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -46,7 +46,7 @@ func (b *builder) measuring() {
 			return freezing(checks, files, isTest), nil
 		},
 		Measure: func(ctx context.Context, site domain.Site, check contracts.Check, _ contracts.Scope) (contracts.Report, error) {
-			return declared.Measure(ctx, site, check)
+			return usercheck.Measure(ctx, site, check)
 		},
 		Cadence: cmp.Or(b.Cadence, domain.MaxCadence), Risky: b.globs("risky", b.Risky),
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/client"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -119,7 +119,7 @@ func BenchmarkTenTimesTheGoalsAndRecords(b *testing.B) {
 
 // Each goal has been measured, has had a model's turn, and waits for an answer.
 func BenchmarkFiveHundredOpenGoals(b *testing.B) {
-	s := newRig(b).stack(scripted.Start(b, scripted.Call("ask_user", "question", "Which way?")).Flags()...)
+	s := newRig(b).stack(fakemodel.Start(b, fakemodel.Call("ask_user", "question", "Which way?")).Flags()...)
 	for _, id := range s.submit(500, check("false")) {
 		for result, err := range s.goals.Follow(b.Context(), id) {
 			require.NoError(b, err)

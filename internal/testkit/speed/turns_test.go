@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-var submit = scripted.Call("submit", "summary", "done")
+var submit = fakemodel.Call("submit", "summary", "done")
 
 // wideTree has that many files of 4 KiB, fifty to a folder.
 func wideTree(n int) fixture.Files {
@@ -27,16 +27,16 @@ func wideTree(n int) fixture.Files {
 
 const firstFile = "part0/unit0/0.txt"
 
-func readTurn(int) scripted.Turn { return scripted.Call("read_file", "path", firstFile, "lines", 10) }
+func readTurn(int) fakemodel.Turn { return fakemodel.Call("read_file", "path", firstFile, "lines", 10) }
 
-func editTurn(i int) scripted.Turn {
-	return scripted.Call("edit_file", "path", firstFile, "old", fmt.Sprint("step ", i, "\n"), "new", fmt.Sprint("step ", i+1, "\n"))
+func editTurn(i int) fakemodel.Turn {
+	return fakemodel.Call("edit_file", "path", firstFile, "old", fmt.Sprint("step ", i, "\n"), "new", fmt.Sprint("step ", i+1, "\n"))
 }
 
 // converse returns a goal's seconds, and the median of those from one of the model's replies to its next request.
-func (r rig) converse(dir string, want contracts.Outcome, turns int, turn func(int) scripted.Turn) (whole, roundTrip float64) {
+func (r rig) converse(dir string, want contracts.Outcome, turns int, turn func(int) fakemodel.Turn) (whole, roundTrip float64) {
 	r.Helper()
-	var script []scripted.Turn
+	var script []fakemodel.Turn
 	var gaps []float64
 	var replied time.Time
 	for i := range turns - 1 {
@@ -46,13 +46,13 @@ func (r rig) converse(dir string, want contracts.Outcome, turns int, turn func(i
 			reply(w, request)
 		})
 	}
-	whole = r.goal(dir, want, append([]string{"run", "go on", "--plan=single", "--max-turns=2000"}, scripted.Start(r, append(script, submit)...).Flags()...)...)
+	whole = r.goal(dir, want, append([]string{"run", "go on", "--plan=single", "--max-turns=2000"}, fakemodel.Start(r, append(script, submit)...).Flags()...)...)
 	return whole, median(gaps[1:])
 }
 
 func BenchmarkToolCall(b *testing.B) {
 	r, dir := newRig(b), fixture.Dir(b, wideTree(10_000))
-	trip := func(want contracts.Outcome, turn func(int) scripted.Turn) func() float64 {
+	trip := func(want contracts.Outcome, turn func(int) fakemodel.Turn) func() float64 {
 		return func() float64 { _, trip := r.converse(dir, want, 30, turn); return trip }
 	}
 	t := rounds(func() float64 {
@@ -81,25 +81,25 @@ func BenchmarkBesideMiniSWEAgent(b *testing.B) {
 	}
 	r, files := newRig(b), fixture.Read(b, "../../../examples/logic-bug")
 	files["notes.txt"] = "step 0\n"
-	bash := func(command string) scripted.Turn { return scripted.Call("bash", "command", command) }
-	var ours, theirs []scripted.Turn
+	bash := func(command string) fakemodel.Turn { return fakemodel.Call("bash", "command", command) }
+	var ours, theirs []fakemodel.Turn
 	edit := func(file, old, replacement string) {
-		ours = append(ours, scripted.Call("edit_file", "path", file, "old", old, "new", replacement))
+		ours = append(ours, fakemodel.Call("edit_file", "path", file, "old", old, "new", replacement))
 		theirs = append(theirs, bash(fmt.Sprintf("sed -i 's/%s/%s/' %s", old, replacement, file)))
 	}
 	for i := range 28 {
 		switch {
 		case i%10 == 7:
-			ours, theirs = append(ours, scripted.Call("run", "command", "go test ./...")), append(theirs, bash("go test ./..."))
+			ours, theirs = append(ours, fakemodel.Call("run", "command", "go test ./...")), append(theirs, bash("go test ./..."))
 		case i%4 == 2:
 			edit("notes.txt", fmt.Sprint("step ", i/4), fmt.Sprint("step ", i/4+1))
 		default:
-			ours, theirs = append(ours, scripted.Call("read_file", "path", "cart.go")), append(theirs, bash("cat cart.go"))
+			ours, theirs = append(ours, fakemodel.Call("read_file", "path", "cart.go")), append(theirs, bash("cat cart.go"))
 		}
 	}
 	edit("cart.go", "total > free", "total >= free")
 	theirs[0] = bash("cat cart.go; (" + byHand + ") >/dev/null")
-	pawl, peer := scripted.Start(b, append(ours, submit)...), scripted.Start(b, append(theirs, bash("("+byHand+") >/dev/null && echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"))...)
+	pawl, peer := fakemodel.Start(b, append(ours, submit)...), fakemodel.Start(b, append(theirs, bash("("+byHand+") >/dev/null && echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"))...)
 
 	// The peer gives a command 30 seconds, which a cold build can outlast.
 	r.run(fixture.Dir(b, files), "sh", "-c", byHand+" || true")

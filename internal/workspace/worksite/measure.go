@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pawl-dev/pawl/internal/workspace/declared"
+	"github.com/pawl-dev/pawl/internal/workspace/usercheck"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -17,7 +17,7 @@ func (s *Site) Measure(ctx context.Context, check contracts.Check, scope contrac
 	case check.Acceptance:
 		return s.accept(ctx, check)
 	case check.Reader != nil:
-		return declared.Measure(ctx, s.Site, check)
+		return usercheck.Measure(ctx, s.Site, check)
 	default:
 		return s.goal.Domain.Suite.Measure(ctx, s.Site, check, scope)
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/workspace/egress"
+	"github.com/pawl-dev/pawl/internal/workspace/frozen"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
-	"github.com/pawl-dev/pawl/internal/workspace/script"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
@@ -52,7 +52,7 @@ func (s *Site) hostsOfOwnSetup(ctx context.Context, p project) []egress.Host {
 	}
 	base := s.base.Files(ctx)
 	texts := []string{p.recipe.Setup}
-	for _, name := range script.Frozen(base, p.dir, p.recipe.Setup) {
+	for _, name := range frozen.Files(base, p.dir, p.recipe.Setup) {
 		texts = append(texts, base.Text(name))
 	}
 	return egress.HostsIn(strings.Join(texts, "\n"))

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/catalog/declarative"
@@ -126,7 +126,7 @@ func run(t *testing.T, d domain.Domain, files Files, patch string) contracts.Res
 	t.Helper()
 	home := t.TempDir()
 	s := stack.Stack{Catalog: catalog.Catalog{Domains: []domain.Domain{d}}, Cache: t.TempDir()}
-	c, err := client.Local(t.Context(), s, home, slog.New(slog.DiscardHandler))
+	c, err := goals.Local(t.Context(), s, home, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	submission := contracts.Submission{ID: "sample", Goal: "make the checks pass", Options: contracts.Options{Domain: d.ID}}
 	submission.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, files), snapshot.Selection{})
@@ -136,7 +136,7 @@ func run(t *testing.T, d domain.Domain, files Files, patch string) contracts.Res
 		require.NoError(t, err)
 	}
 	require.NoError(t, c.Submit(t.Context(), submission))
-	result, err := c.Attend(t.Context(), submission.ID, client.Attention{})
+	result, err := c.Attend(t.Context(), submission.ID, goals.Attention{})
 	require.NoError(t, err)
 	return result
 }

@@ -11,12 +11,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pawl-dev/pawl/internal/app/client"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/testkit/scripted"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -85,53 +85,53 @@ func counting(word string) func(context.Context, domain.Site, contracts.Check, c
 type scene struct {
 	files fixture.Files
 	goal  contracts.Submission
-	parts []scripted.Part
+	parts []fakemodel.Part
 	// event is sent if the goal comes to wait.
 	event contracts.JSON
 }
 
 var (
 	typos  = fixture.Files{"a.txt": "teh teh\n"}
-	submit = scripted.Call("submit", "summary", "done", "output", map[string]int{"words": 2})
-	giveUp = scripted.Call("give_up", "reason", "enough")
+	submit = fakemodel.Call("submit", "summary", "done", "output", map[string]int{"words": 2})
+	giveUp = fakemodel.Call("give_up", "reason", "enough")
 )
 
-func write(text string) scripted.Turn {
-	return scripted.Call("write_file", "path", "a.txt", "content", text)
+func write(text string) fakemodel.Turn {
+	return fakemodel.Call("write_file", "path", "a.txt", "content", text)
 }
 
-func use(name, arguments string) scripted.Turn {
-	return scripted.Raw("use_tool", fmt.Sprintf(`{"name": %q, "arguments": %s}`, name, arguments))
+func use(name, arguments string) fakemodel.Turn {
+	return fakemodel.Raw("use_tool", fmt.Sprintf(`{"name": %q, "arguments": %s}`, name, arguments))
 }
 
-func acting(turns ...scripted.Turn) scripted.Part { return scripted.On("", append(turns, giveUp)...) }
+func acting(turns ...fakemodel.Turn) fakemodel.Part { return fakemodel.On("", append(turns, giveUp)...) }
 
-func proposing(name, arguments string) scripted.Part {
-	return scripted.On(`"name":"`+name+`"`, scripted.Raw(name, arguments), giveUp)
+func proposing(name, arguments string) fakemodel.Part {
+	return fakemodel.On(`"name":"`+name+`"`, fakemodel.Raw(name, arguments), giveUp)
 }
 
 var scenes = map[string]*scene{
-	"mend":     {files: typos, parts: []scripted.Part{proposing("interpret", `{"title": "t", "tasks": []}`), acting(write("the the\n"), submit)}},
-	"tested":   {files: typos.With(fixture.Files{"test": ""}), parts: []scripted.Part{acting(write("the the\n"), submit)}},
-	"half":     {files: typos, parts: []scripted.Part{acting(write("the teh\n"), submit)}},
-	"stuck":    {files: typos, parts: []scripted.Part{scripted.On("one submission", giveUp), acting(submit, submit)}},
-	"empty":    {files: fixture.Files{"readme": "x"}, parts: []scripted.Part{acting(submit)}},
-	"accept":   {files: fixture.Files{"a.txt": "the\n"}, goal: contracts.Submission{Accept: []string{"echo nothing to do"}}, parts: []scripted.Part{acting()}},
-	"advisory": {files: typos.With(fixture.Files{"pawl.toml": `advisory = ["spell"]`}), parts: []scripted.Part{acting(submit)}},
-	"recipe":   {files: typos.With(fixture.Files{"pawl.toml": "[[project]]\ntags = [\"british\"]"}), parts: []scripted.Part{acting(write("the the\n"), submit)}},
+	"mend":     {files: typos, parts: []fakemodel.Part{proposing("interpret", `{"title": "t", "tasks": []}`), acting(write("the the\n"), submit)}},
+	"tested":   {files: typos.With(fixture.Files{"test": ""}), parts: []fakemodel.Part{acting(write("the the\n"), submit)}},
+	"half":     {files: typos, parts: []fakemodel.Part{acting(write("the teh\n"), submit)}},
+	"stuck":    {files: typos, parts: []fakemodel.Part{fakemodel.On("one submission", giveUp), acting(submit, submit)}},
+	"empty":    {files: fixture.Files{"readme": "x"}, parts: []fakemodel.Part{acting(submit)}},
+	"accept":   {files: fixture.Files{"a.txt": "the\n"}, goal: contracts.Submission{Accept: []string{"echo nothing to do"}}, parts: []fakemodel.Part{acting()}},
+	"advisory": {files: typos.With(fixture.Files{"pawl.toml": `advisory = ["spell"]`}), parts: []fakemodel.Part{acting(submit)}},
+	"recipe":   {files: typos.With(fixture.Files{"pawl.toml": "[[project]]\ntags = [\"british\"]"}), parts: []fakemodel.Part{acting(write("the the\n"), submit)}},
 	// A typo that an advisory check finds does not stand in the way, unless it is over a hard threshold.
-	"edited": {files: fixture.Files{"a.txt": "the\n", "pawl.toml": `advisory = ["spell"]`}, parts: []scripted.Part{acting(write("teh\n"), submit)}},
-	"tools": {files: typos, parts: []scripted.Part{acting(
+	"edited": {files: fixture.Files{"a.txt": "the\n", "pawl.toml": `advisory = ["spell"]`}, parts: []fakemodel.Part{acting(write("teh\n"), submit)}},
+	"tools": {files: typos, parts: []fakemodel.Part{acting(
 		use("count", "{}"), use("change_dependency", `{"name": "words"}`), use("lsp_query", `{"operation": "diagnostics", "path": "a.txt"}`),
-		scripted.Call("run", "command", "echo $DICTIONARY; echo x > a.tmp; echo the > a.txt"), submit,
+		fakemodel.Call("run", "command", "echo $DICTIONARY; echo x > a.tmp; echo the > a.txt"), submit,
 	)}},
 	"graph": {
 		files: typos, goal: contracts.Submission{Options: contracts.Options{Plan: "graph"}}, event: `{"type":"late"}`,
-		parts: []scripted.Part{
+		parts: []fakemodel.Part{
 			proposing("interpret", `{"title": "t", "tasks": []}`),
 			proposing("propose_plan", `{"steps": [{"id": "fix", "capability": "proofread", "input": {}, "writes": ["a.txt"]}, {"id": "sign", "executor": "human", "after": ["fix"]}]}`),
 			proposing("assess", `{"replan": true, "affected": ["sign"]}`), proposing("propose_patch", `{"remove": ["sign"]}`),
-			acting(scripted.Call("read_file", "path", "a.txt"), write("the the\n"), submit),
+			acting(fakemodel.Call("read_file", "path", "a.txt"), write("the the\n"), submit),
 		},
 	},
 }
@@ -143,18 +143,18 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 	other.ID, other.Detect = "other", func(domain.Files) domain.Detection { return domain.Detection{Activated: true, Confidence: 0.3} }
 	built := catalog.Catalog{Domains: []domain.Domain{d, other}, Tools: slices.Concat(files.Tools(), work.Tools(), lsp.Tools()), Providers: providers.Table()}
 	require.NoError(t, built.Validate())
-	c, err := client.Local(t.Context(), stack.Stack{Catalog: built, Cache: t.TempDir()}, t.TempDir(), slog.New(slog.DiscardHandler))
+	c, err := goals.Local(t.Context(), stack.Stack{Catalog: built, Cache: t.TempDir()}, t.TempDir(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
-	model, goal := scripted.Cast(t, s.parts...), s.goal
+	model, goal := fakemodel.Cast(t, s.parts...), s.goal
 	goal.ID, goal.Goal, goal.Model, goal.BaseURL = "goal", "mend it", "openai-compatible/scripted", model.URL
 	goal.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, s.files), snapshot.Selection{})
 	require.NoError(t, errors.Join(err, c.Submit(t.Context(), goal)))
 
 	var trace strings.Builder
-	how := client.Attention{Observe: func(record journal.Sealed) { trace.Write(record.Bytes) }}
+	how := goals.Attention{Observe: func(record journal.Sealed) { trace.Write(record.Bytes) }}
 	result, err := c.Attend(t.Context(), goal.ID, how)
 	if result.Outcome == contracts.Waiting && result.Question == nil {
-		how.News = client.Observing(contracts.DomainEvent{Goal: goal.ID, Event: s.event})
+		how.News = goals.Observing(contracts.DomainEvent{Goal: goal.ID, Event: s.event})
 		result, err = c.Attend(t.Context(), goal.ID, how)
 	}
 	for _, request := range model.Requests() {

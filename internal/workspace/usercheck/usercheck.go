@@ -1,5 +1,5 @@
-// Package declared runs the checks that a user writes down, and reads their output.
-package declared
+// Package usercheck runs the checks that a user writes down, and reads their output.
+package usercheck
 
 import (
 	"context"

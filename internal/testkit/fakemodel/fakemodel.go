@@ -1,6 +1,6 @@
-// Package scripted is a Chat Completions server on loopback that plays a
+// Package fakemodel is a Chat Completions server on loopback that plays a
 // model's part from a script. It is for tests only.
-package scripted
+package fakemodel
 
 import (
 	"encoding/json"

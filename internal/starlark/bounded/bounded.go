@@ -1,5 +1,5 @@
-// Package star runs Starlark within a bound, for policies and for domains' hooks.
-package star
+// Package bounded runs Starlark within a bound, for policies and for domains' hooks.
+package bounded
 
 import (
 	"errors"

@@ -1,6 +1,6 @@
-// Package client submits, follows and looks up goals, whether they run inside
+// Package goals submits, follows and looks up goals, whether they run inside
 // this process or on a cluster.
-package client
+package goals
 
 import (
 	"context"

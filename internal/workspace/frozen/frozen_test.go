@@ -1,4 +1,4 @@
-package script
+package frozen
 
 import (
 	"strings"
@@ -25,6 +25,6 @@ func TestFrozen(t *testing.T) {
 		"python app.py":                        "app.py",
 		"'unclosed":                            "",
 	} {
-		assert.Equal(t, want, strings.Join(Frozen(tree, ".", command), " "), command)
+		assert.Equal(t, want, strings.Join(Files(tree, ".", command), " "), command)
 	}
 }

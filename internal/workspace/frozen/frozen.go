@@ -1,5 +1,5 @@
-// Package script finds the files of a tree that a shell command takes its verdict from.
-package script
+// Package frozen finds the files of a tree that a shell command takes its verdict from.
+package frozen
 
 import (
 	"encoding/json"
@@ -19,9 +19,9 @@ var (
 	expected = regexp.MustCompile(`(?i)expect|golden|want`)
 )
 
-// Frozen returns the scripts that a command runs, those that they run in turn if
+// Files returns the scripts that a command runs, those that they run in turn if
 // they are named like tests, and the files that they name as expected output.
-func Frozen(files domain.Files, dir, command string) []string {
+func Files(files domain.Files, dir, command string) []string {
 	f := finder{files: files}
 	f.scan(dir, dir, command, true)
 	return slices.Sorted(slices.Values(f.found))
