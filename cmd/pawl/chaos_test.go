@@ -20,6 +20,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
@@ -82,7 +83,7 @@ func TestChaos(t *testing.T) {
 	for i, r := range results {
 		want := calm[i%len(calm)]
 		assert.Equal(t, []any{want.Outcome, want.Reason, want.Findings, want.Usage, want.Delivered}, []any{r.Outcome, r.Reason, r.Findings, r.Usage, r.Delivered}, "%s: %s", r.ID, r.Detail)
-		records, _, err := b.ReadLog(t.Context(), r.ID, 0)
+		records, _, err := eventlog.On(b).Read(t.Context(), r.ID, 0)
 		require.NoError(t, err)
 		assert.Len(t, slices.DeleteFunc(records, func(s journal.Sealed) bool { return s.Ending() == nil }), 1, "%s ends once", r.ID)
 		if want.Pushed != nil {

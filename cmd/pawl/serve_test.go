@@ -26,6 +26,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
@@ -164,7 +165,7 @@ func requireConfinement(t *testing.T, c *cluster, r contracts.Result) {
 		}
 	}
 	// Nor can a client have the services fetch the held-out tests for it, as a workspace.
-	blobs, err := blob.InJetStream(t.Context(), c.connect("client"))
+	blobs, err := objectstore.Open(t.Context(), c.connect("client"))
 	require.NoError(t, err)
 	spec, err := blob.GetJSON[contracts.Spec](t.Context(), blobs, r.Spec)
 	require.NoError(t, err)

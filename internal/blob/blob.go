@@ -1,5 +1,5 @@
 // Package blob stores content by its digest: in a directory for local runs, and
-// in the JetStream object store on a cluster.
+// through package objectstore on a cluster.
 package blob
 
 import (
@@ -46,6 +46,9 @@ type Store struct {
 	// apart, if set, holds the held-out tests, where fewer may read them.
 	apart Backing
 }
+
+// New returns a store that keeps the held-out tests in a backing of their own.
+func New(backing, heldOut Backing) Store { return Store{backing: backing, apart: heldOut} }
 
 // HeldOut returns the store for held-out tests.
 func (s Store) HeldOut() Store {
@@ -168,8 +171,8 @@ func copyVerified(w io.Writer, content io.Reader, digest contracts.Digest) error
 // IsDamage reports whether an error says that a blob is missing or corrupt, which no second try will mend.
 func IsDamage(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrCorrupt) }
 
-// isWhole reads a blob through, and reports whether it is there as it was written.
-func isWhole(ctx context.Context, backing Backing, digest contracts.Digest) (bool, error) {
+// IsWhole reads a blob through, and reports whether it is there as it was written.
+func IsWhole(ctx context.Context, backing Backing, digest contracts.Digest) (bool, error) {
 	err := Store{backing: backing}.Copy(ctx, io.Discard, digest)
 	if IsDamage(err) {
 		return false, nil

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 func TestBothBackings(t *testing.T) {
-	objects, err := blob.InJetStream(t.Context(), bustest.New(t, bustest.Server(t)).JetStream())
+	objects, err := objectstore.Open(t.Context(), bustest.New(t, bustest.Server(t)).JetStream())
 	require.NoError(t, err)
 	for name, store := range map[string]blob.Store{"directory": blob.InDir(t.TempDir()), "object store": objects} {
 		t.Run(name, func(t *testing.T) {

@@ -51,7 +51,7 @@ func (d dir) Renew(ctx context.Context, digest contracts.Digest) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return isWhole(ctx, d, digest)
+	return IsWhole(ctx, d, digest)
 }
 
 func (d dir) Sweep(_ context.Context, keep map[contracts.Digest]bool, before time.Time) (swept Swept, err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -99,7 +100,7 @@ func TestUnreadableMessagesBecomeDeadLettersAndBlockNothing(t *testing.T) {
 	server := bustest.Server(t)
 	b, client := bustest.New(t, server), bustest.Connect(t, server)
 	handled := make(chan string, 3)
-	bus.Handle(b, bus.Group{Name: "test", Ordered: true}, contracts.Cancel, func(_ context.Context, c contracts.Cancellation) error {
+	bus.Handle(b, bus.Group{Name: "test"}, contracts.Cancel, func(_ context.Context, c contracts.Cancellation) error {
 		handled <- c.Goal
 		return nil
 	})
@@ -123,11 +124,11 @@ func TestAppendNeedsTheLogsTrueEnd(t *testing.T) {
 	for _, goal := range []string{"one", "two"} {
 		record, err := journal.Head{}.Seal(goal, time.Now(), nil)
 		require.NoError(t, err)
-		require.NoError(t, b.Append(t.Context(), record, 0))
-		require.ErrorIs(t, b.Append(t.Context(), record, 0), bus.ErrConflict)
+		require.NoError(t, eventlog.On(b).Append(t.Context(), record, 0))
+		require.ErrorIs(t, eventlog.On(b).Append(t.Context(), record, 0), eventlog.ErrConflict)
 	}
 	require.NoError(t, bus.Publish(t.Context(), b, contracts.Results, contracts.Result{ID: "one"}))
-	open, err := b.OpenGoals(t.Context())
+	open, err := eventlog.On(b).OpenGoals(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, []string{"two"}, open)
 }

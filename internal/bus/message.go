@@ -14,6 +14,7 @@ import (
 	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
+	"github.com/nats-io/nats.go/jetstream"
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/pawl-dev/pawl/internal/bus/pubsub"
@@ -31,8 +32,6 @@ type Group struct {
 	Name string
 	// Concurrency bounds the messages that this replica handles at once.
 	Concurrency int
-	// Ordered hands the group one message at a time, in the stream's order.
-	Ordered bool
 	// MaxDeliveries is how often a message is tried. Zero means without limit.
 	MaxDeliveries int
 	// Fit, if set, says why this replica should leave messages to the others for now.
@@ -67,6 +66,22 @@ func (b *Bus) publish(ctx context.Context, subject string, data []byte, headers 
 	return pubsub.Publisher{JetStream: b.js}.Publish(subject, m)
 }
 
+// PublishAfter stores data on a subject only if the subject's last message has the given sequence number,
+// which is zero for none. It reports whether the data was stored.
+func (b *Bus) PublishAfter(ctx context.Context, subject string, data []byte, last uint64) (bool, error) {
+	err := b.publish(ctx, subject, data, map[string]string{jetstream.ExpectedLastSubjSeqHeader: strconv.FormatUint(last, 10)})
+	refusal, isRefused := errors.AsType[*jetstream.APIError](err)
+	if !isRefused {
+		return err == nil, err
+	}
+	switch refusal.ErrorCode {
+	case jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant:
+		return false, nil
+	default:
+		return false, err
+	}
+}
+
 // Handle adds a handler for a topic. An error has the message tried again.
 func Handle[M any](b *Bus, group Group, topic contracts.Topic[M], handle func(context.Context, M) error) {
 	HandleBytes(b, group, topic, func(ctx context.Context, data []byte, _ string) error {
@@ -99,7 +114,7 @@ func HandleBytes[M any](b *Bus, group Group, topic contracts.Topic[M], handle fu
 
 func (b *Bus) subscriber(group Group) *pubsub.Subscriber {
 	return pubsub.NewSubscriber(b.js, pubsub.Config{
-		Group: group.Name, Concurrency: max(group.Concurrency, 1), Ordered: group.Ordered, Fit: group.Fit,
+		Group: group.Name, Concurrency: max(group.Concurrency, 1), Fit: group.Fit,
 		AckWait: ackWait, RetryDelay: b.config.RetryDelay, Volatile: b.config.Exclusive,
 		MaxDeliveries: group.MaxDeliveries, DeadLetters: contracts.DeadLetters, Log: b.config.Log,
 	})

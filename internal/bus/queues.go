@@ -90,7 +90,7 @@ func (b *Bus) Queues(ctx context.Context) (all []Queue, err error) {
 		}
 		state := Queue{Service: q.service, Subject: q.filter, Waiting: int(info.NumPending), Taken: info.NumAckPending}
 		if state.Waiting > 0 {
-			for oldest, err := range b.messages(ctx, q.stream, q.filter, info.Delivered.Stream) {
+			for oldest, err := range b.Messages(ctx, q.stream, q.filter, info.Delivered.Stream) {
 				if err != nil {
 					return nil, err
 				}
@@ -118,7 +118,7 @@ func (b *Bus) DeadLetters(ctx context.Context, latest uint64) (letters []DeadLet
 		return nil, 0, err
 	}
 	total = stream.CachedInfo().State.LastSeq
-	for m, err := range b.messages(ctx, deadStream, contracts.DeadLetters+">", total-min(total, latest)) {
+	for m, err := range b.Messages(ctx, deadStream, contracts.DeadLetters+">", total-min(total, latest)) {
 		if err != nil {
 			return nil, 0, err
 		}
@@ -129,5 +129,5 @@ func (b *Bus) DeadLetters(ctx context.Context, latest uint64) (letters []DeadLet
 
 // Inbox yields the messages that wait for the detector or the planner.
 func (b *Bus) Inbox(ctx context.Context) iter.Seq2[*jetstream.RawStreamMsg, error] {
-	return b.messages(ctx, inboxStream, "pawl.>", 0)
+	return b.Messages(ctx, inboxStream, "pawl.>", 0)
 }

@@ -16,11 +16,15 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
+// The streams that hold the goals' logs and their results.
+const (
+	EventStream  = "PAWL_EVENTS"
+	ResultStream = "PAWL_RESULTS"
+)
+
 const (
 	requestStream = "PAWL_REQUESTS"
 	inboxStream   = "PAWL_INBOX"
-	eventStream   = "PAWL_EVENTS"
-	resultStream  = "PAWL_RESULTS"
 	thoughtStream = "PAWL_THOUGHTS"
 	deadStream    = "PAWL_DEAD"
 
@@ -37,8 +41,8 @@ func streams() []jetstream.StreamConfig {
 			MaxMsgsPerSubject: 1, DiscardNewPerSubject: true, Discard: jetstream.DiscardNew,
 		},
 		{Name: inboxStream, Subjects: []string{"pawl.goals.*", "pawl.replies.>"}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew},
-		{Name: eventStream, Subjects: []string{contracts.Events.Filter()}, Discard: jetstream.DiscardNew, DenyPurge: true},
-		{Name: resultStream, Subjects: []string{contracts.Results.Filter()}, MaxMsgsPerSubject: 1},
+		{Name: EventStream, Subjects: []string{contracts.Events.Filter()}, Discard: jetstream.DiscardNew, DenyPurge: true},
+		{Name: ResultStream, Subjects: []string{contracts.Results.Filter()}, MaxMsgsPerSubject: 1},
 		{Name: thoughtStream, Subjects: []string{thoughtSubjects + ">", claimSubjects + ">"}, MaxMsgsPerSubject: 1},
 		{Name: deadStream, Subjects: []string{contracts.DeadLetters + ">"}, MaxBytes: 64 << 20},
 	}
@@ -99,8 +103,8 @@ func EnsureStream(ctx context.Context, js jetstream.JetStream, config jetstream.
 	return stream, nil
 }
 
-// stream returns a handle on a stream, and asks the server only the first time.
-func (b *Bus) stream(ctx context.Context, name string) (jetstream.Stream, error) {
+// Stream returns a handle on a stream, and asks the server only the first time.
+func (b *Bus) Stream(ctx context.Context, name string) (jetstream.Stream, error) {
 	if known, ok := b.streams.Load(name); ok {
 		return known.(jetstream.Stream), nil
 	}
@@ -115,9 +119,9 @@ func (b *Bus) stream(ctx context.Context, name string) (jetstream.Stream, error)
 	return stream, nil
 }
 
-// last returns the latest message on a subject, or nil if there is none.
-func (b *Bus) last(ctx context.Context, name, subject string) (*jetstream.RawStreamMsg, error) {
-	stream, err := b.stream(ctx, name)
+// Last returns the latest message on a subject, or nil if there is none.
+func (b *Bus) Last(ctx context.Context, name, subject string) (*jetstream.RawStreamMsg, error) {
+	stream, err := b.Stream(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -128,10 +132,10 @@ func (b *Bus) last(ctx context.Context, name, subject string) (*jetstream.RawStr
 	return m, nil
 }
 
-// messages yields what a stream holds after a sequence number, on the subjects that match a filter.
-func (b *Bus) messages(ctx context.Context, name, filter string, after uint64) iter.Seq2[*jetstream.RawStreamMsg, error] {
+// Messages yields what a stream holds after a sequence number, on the subjects that match a filter.
+func (b *Bus) Messages(ctx context.Context, name, filter string, after uint64) iter.Seq2[*jetstream.RawStreamMsg, error] {
 	return func(yield func(*jetstream.RawStreamMsg, error) bool) {
-		stream, err := b.stream(ctx, name)
+		stream, err := b.Stream(ctx, name)
 		for err == nil {
 			var m *jetstream.RawStreamMsg
 			if m, err = persist.Next(ctx, b.js.Conn(), stream, filter, after); err == nil {
@@ -145,8 +149,8 @@ func (b *Bus) messages(ctx context.Context, name, filter string, after uint64) i
 	}
 }
 
-// isOurs tells the planner's records and results from a reply of the server's.
+// IsOurs tells the planner's records and results from a reply of the server's.
 // Any user can have one of those sent to a subject that it may not publish on.
-func isOurs(header nats.Header, data []byte) bool {
+func IsOurs(header nats.Header, data []byte) bool {
 	return header.Get(formatHeader) != "" && header.Get(jetstream.StreamHeader) == "" && bytes.HasPrefix(data, []byte(`{"format":`))
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/pawl-dev/pawl/internal/telemetry"
 )
 
-const traceparent = "traceparent"
+// TraceHeader holds a message's place in its trace.
+const TraceHeader = "traceparent"
 
 var (
 	propagator = propagation.TraceContext{}
@@ -49,12 +50,12 @@ func (b *Bus) observe(tracer trace.Tracer, name string) message.HandlerMiddlewar
 func TraceOf(ctx context.Context) string {
 	carrier := propagation.MapCarrier{}
 	propagator.Inject(ctx, carrier)
-	return carrier[traceparent]
+	return carrier[TraceHeader]
 }
 
 // Under returns ctx at a stored place in a trace.
 func Under(ctx context.Context, stored string) context.Context {
-	return propagator.Extract(ctx, propagation.MapCarrier{traceparent: stored})
+	return propagator.Extract(ctx, propagation.MapCarrier{TraceHeader: stored})
 }
 
 // InTrace returns ctx if it belongs to the stored trace, and otherwise moves it there.

@@ -79,7 +79,7 @@ func (b *Bus) whileOpen(ctx context.Context, goal string, do func(context.Contex
 	defer cancel(nil)
 	subject := contracts.Results.Subject(contracts.Result{ID: goal})
 	watch, err := b.js.Conn().Subscribe(subject, func(m *nats.Msg) {
-		if isOurs(m.Header, m.Data) {
+		if IsOurs(m.Header, m.Data) {
 			cancel(errGoalEnded)
 		}
 	})
@@ -87,8 +87,8 @@ func (b *Bus) whileOpen(ctx context.Context, goal string, do func(context.Contex
 		return fmt.Errorf("watch %s: %w", subject, err)
 	}
 	defer func() { _ = watch.Unsubscribe() }() // fails only on a closed connection
-	result, err := b.last(ctx, resultStream, subject)
-	if result != nil && isOurs(result.Header, result.Data) {
+	result, err := b.Last(ctx, ResultStream, subject)
+	if result != nil && IsOurs(result.Header, result.Data) {
 		return errGoalEnded
 	}
 	if err == nil {
@@ -110,28 +110,4 @@ func (b *Bus) HandleDeadWork(group Group, handle func(ctx context.Context, ref c
 		}
 		return nil // no goal waits for it, and it stays in the stream to be seen
 	})
-}
-
-// StoreThought keeps a model's reply under its request, so that it is paid for once.
-func (b *Bus) StoreThought(ctx context.Context, ref contracts.Ref, thought contracts.Thought) error {
-	return b.publishJSON(ctx, thoughtSubjects+ref.String(), thought, nil)
-}
-
-// StoredThought returns the reply kept for a request, or nil.
-func (b *Bus) StoredThought(ctx context.Context, ref contracts.Ref) (*contracts.Thought, error) {
-	m, err := b.last(ctx, thoughtStream, thoughtSubjects+ref.String())
-	if m == nil || m.Header.Get(formatHeader) == "" {
-		return nil, err
-	}
-	thought := new(contracts.Thought)
-	return thought, json.Unmarshal(m.Data, thought)
-}
-
-// Claim records that work on a request has begun, and reports whether that is for the first time.
-func (b *Bus) Claim(ctx context.Context, ref contracts.Ref) (bool, error) {
-	err := b.publishJSON(ctx, claimSubjects+ref.String(), ref, map[string]string{jetstream.ExpectedLastSubjSeqHeader: "0"})
-	if conflicts(err) {
-		return false, nil
-	}
-	return err == nil, err
 }

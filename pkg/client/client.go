@@ -13,7 +13,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -26,7 +28,7 @@ type Client struct {
 }
 
 // ErrTaken says that an id belongs to a goal with other content.
-var ErrTaken = bus.ErrTaken
+var ErrTaken = eventlog.ErrTaken
 
 // Connect connects to the bus at a URL. The options go over the credentials in the PAWL_NATS_* variables.
 func Connect(ctx context.Context, url string, options ...nats.Option) (*Client, error) {
@@ -36,7 +38,7 @@ func Connect(ctx context.Context, url string, options ...nats.Option) (*Client, 
 	}
 	c := new(Client)
 	if c.bus, err = bus.New(conn, bus.Config{}); err == nil {
-		c.blobs, err = blob.InJetStream(ctx, c.bus.JetStream())
+		c.blobs, err = objectstore.Open(ctx, c.bus.JetStream())
 	}
 	if err != nil {
 		conn.Close()
@@ -50,8 +52,8 @@ func (c *Client) Close() { c.bus.JetStream().Conn().Close() }
 
 // Submit stores a goal on the bus and returns its id. The same goal under the same id starts nothing.
 func (c *Client) Submit(ctx context.Context, goal contracts.Submission) (string, error) {
-	goal.ID = cmp.Or(goal.ID, bus.NewID())
-	return goal.ID, c.bus.Submit(ctx, goal)
+	goal.ID = cmp.Or(goal.ID, journal.NewID())
+	return goal.ID, eventlog.On(c.bus).Submit(ctx, goal)
 }
 
 // Upload stores a folder as it stands, and returns it as a goal's workspace. It leaves out ignored files and
@@ -79,7 +81,7 @@ func (c *Client) Follow(ctx context.Context, id string) iter.Seq2[contracts.Resu
 			yield(r, fmt.Errorf("%q is not a goal's id", id))
 			return
 		}
-		for record, err := range c.bus.Follow(ctx, id) {
+		for record, err := range eventlog.On(c.bus).Follow(ctx, id) {
 			if err == nil {
 				r = journal.FoldRecord(r, record)
 			}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/disk"
@@ -69,12 +70,12 @@ func (s *Service) open(ctx context.Context, b *bus.Bus, data []byte, stamp strin
 	if telemetry.About(ctx, o.ID); contracts.ValidID(submission.Batch) {
 		o.Batch = submission.Batch
 	}
-	switch owner, unknown := b.Owner(ctx, o.ID); {
+	switch owner, unknown := eventlog.On(b).Owner(ctx, o.ID); {
 	case unknown != nil:
 		return o, unknown
 	case owner != "":
 		// The planner tells a repeat from a clash, and needs no more than the digest for that.
-		err = invalid(bus.ErrTaken)
+		err = invalid(eventlog.ErrTaken)
 	}
 	var plan Plan
 	if err == nil {

@@ -11,7 +11,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -50,8 +50,6 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.
 		folded.Head = records[len(records)-1].Head()
 	}
 	errRead := json.Unmarshal(stored, &listed)
-	// An earlier build's summary has no trace.
-	listed.Result.Trace = cmp.Or(listed.Result.Trace, folded.Result.Trace)
 	switch {
 	case errRead != nil:
 		return errRead
@@ -70,14 +68,14 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.
 func (f *feed) compare(ctx context.Context, a *contracts.Audit) error {
 	f.mu.Lock()
 	heads, errHeads := f.ledger.heads()
-	read := bus.Position(f.read.Load())
+	read := eventlog.Position(f.read.Load())
 	f.mu.Unlock()
-	goals, err := f.bus.Goals(ctx)
+	goals, err := eventlog.On(f.bus).Goals(ctx)
 	if err := cmp.Or(errHeads, err); err != nil || f.bus.Exclusive() {
 		return err
 	}
 	for _, goal := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(goals, maps.Keys(heads))))) {
-		switch latest, err := f.bus.Latest(ctx, goal); {
+		switch latest, err := eventlog.On(f.bus).Latest(ctx, goal); {
 		case err != nil && latest.Position == 0:
 			return err
 		case err != nil:

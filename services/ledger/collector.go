@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 )
 
 var (
@@ -37,7 +39,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 	queues, errQueues := c.bus.Queues(ctx)
 	_, dead, errDead := c.bus.DeadLetters(ctx, 0)
-	_, end, errEnd := c.bus.Extent(ctx)
+	_, end, errEnd := eventlog.On(c.bus).Extent(ctx)
 	if errors.Join(errQueues, errDead, errEnd) != nil {
 		gauge(busDesc, 0)
 		return

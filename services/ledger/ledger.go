@@ -15,6 +15,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -35,8 +36,8 @@ type feed struct {
 
 // place is how far a stream has been read.
 type place struct {
-	Stream   string       `json:"stream"`
-	Position bus.Position `json:"position"`
+	Stream   string            `json:"stream"`
+	Position eventlog.Position `json:"position"`
 }
 
 // Serve adds the ledger to a bus.
@@ -45,7 +46,7 @@ func (l Ledger) Serve(ctx context.Context, b *bus.Bus) error {
 		return err
 	}
 	f := &feed{ledger: l, bus: b}
-	bell, err := b.Bell(bus.AnyGoal)
+	bell, err := eventlog.On(b).Bell(eventlog.AnyGoal)
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func (l Ledger) Serve(ctx context.Context, b *bus.Bus) error {
 	return b.AnswerQueries(func(query contracts.Query) (contracts.Answer, error) { return f.answer(ctx, query) })
 }
 
-func (f *feed) follow(ctx context.Context, bell *bus.Bell) {
+func (f *feed) follow(ctx context.Context, bell *eventlog.Bell) {
 	defer bell.Close()
 	for told := ""; bell.Wait(ctx) == nil; {
 		// One cause is told once, however long it lasts.
@@ -93,14 +94,14 @@ func (f *feed) catchUp(ctx context.Context) error {
 	if f.read.Store(uint64(at.Position)); at.Position == end {
 		return nil
 	}
-	var batch []bus.Entry
-	for e, err := range f.bus.Entries(ctx, bus.AnyGoal, at.Position) {
+	var batch []eventlog.Entry
+	for e, err := range eventlog.On(f.bus).Entries(ctx, eventlog.AnyGoal, at.Position) {
 		switch {
 		case err != nil && e.Position == 0:
 			return err
 		case err != nil:
 			f.bus.Log().Error("a record cannot be read, and is left out", "position", e.Position, "error", err)
-		case e.Bytes != nil:
+		case e.IsRecord():
 			batch = append(batch, e)
 		}
 		if at.Position = e.Position; at.Position >= end {
@@ -118,8 +119,8 @@ func (f *feed) catchUp(ctx context.Context) error {
 }
 
 // place starts from the first record if the file is new, or the stream is not the one that it was fed from.
-func (f *feed) place(ctx context.Context) (at place, end bus.Position, err error) {
-	stream, end, err := f.bus.Extent(ctx)
+func (f *feed) place(ctx context.Context) (at place, end eventlog.Position, err error) {
+	stream, end, err := eventlog.On(f.bus).Extent(ctx)
 	if at = f.own; err == nil && !f.bus.Exclusive() {
 		err = f.ledger.view(func(tx *bbolt.Tx) error {
 			_ = json.Unmarshal(tx.Bucket(metaBucket).Get(placeKey), &at) // without one it starts over
@@ -132,7 +133,7 @@ func (f *feed) place(ctx context.Context) (at place, end bus.Position, err error
 	return at, end, err
 }
 
-func (f *feed) store(ctx context.Context, batch []bus.Entry, at place) error {
+func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at place) error {
 	started, faults := time.Now(), make([]error, len(batch))
 	err := f.ledger.transact(true, func(tx *bbolt.Tx) error {
 		for i, e := range batch {

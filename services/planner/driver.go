@@ -15,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/goal/plan"
@@ -25,8 +26,8 @@ import (
 
 // port is all the I/O that the driver does. It may crash before or after any of it.
 type port interface {
-	ReadLog(ctx context.Context, goal string, after bus.Position) ([]journal.Sealed, bus.Position, error)
-	Append(ctx context.Context, record journal.Sealed, after bus.Position) error
+	Read(ctx context.Context, goal string, after eventlog.Position) ([]journal.Sealed, eventlog.Position, error)
+	Append(ctx context.Context, record journal.Sealed, after eventlog.Position) error
 	Ask(ctx context.Context, request core.Request) error
 	Announce(ctx context.Context, result contracts.Result) error
 }
@@ -55,7 +56,7 @@ type goal struct {
 	sync.Mutex
 	state     core.State
 	head      journal.Head
-	position  bus.Position
+	position  eventlog.Position
 	rules     *plan.Rules
 	signature *contracts.Signature
 	// asleep is how long this process had slept when it last decided on the goal.
@@ -130,7 +131,7 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 			g.asleep = now.Asleep
 			d.wrote(bus.InTrace(ctx, g.state.Terms.Trace), record)
 			return d.catchUp(ctx, id, g)
-		case !errors.Is(err, bus.ErrConflict):
+		case !errors.Is(err, eventlog.ErrConflict):
 			return err
 		}
 	}
@@ -164,7 +165,7 @@ func (d *driver) equip(ctx context.Context, g *goal, in *core.Input) error {
 }
 
 func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
-	records, position, err := d.port.ReadLog(ctx, id, g.position)
+	records, position, err := d.port.Read(ctx, id, g.position)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
@@ -44,15 +45,15 @@ func (c *crashing) around(call func() error) error {
 	return err
 }
 
-func (c *crashing) ReadLog(ctx context.Context, goal string, after bus.Position) (records []journal.Sealed, at bus.Position, err error) {
+func (c *crashing) Read(ctx context.Context, goal string, after eventlog.Position) (records []journal.Sealed, at eventlog.Position, err error) {
 	err = c.around(func() (err error) {
-		records, at, err = c.busPort.ReadLog(ctx, goal, after)
+		records, at, err = c.busPort.Read(ctx, goal, after)
 		return err
 	})
 	return records, at, err
 }
 
-func (c *crashing) Append(ctx context.Context, record journal.Sealed, after bus.Position) error {
+func (c *crashing) Append(ctx context.Context, record journal.Sealed, after eventlog.Position) error {
 	return c.around(func() error { return c.busPort.Append(ctx, record, after) })
 }
 
@@ -104,7 +105,7 @@ func TestTranscriptsHoldWithACrashAtEveryBoundary(t *testing.T) {
 }
 
 func playWithCrashes(t *testing.T, b *bus.Bus, id string, played transcript.Played, boundary int) (crashes int) {
-	p := &crashing{busPort: busPort{b}, asked: map[int]bool{}}
+	p := &crashing{busPort: portOn(b), asked: map[int]bool{}}
 	var now awake.Reading
 	clock := func() awake.Reading { return now }
 	d := newDriver(p, book{played.Rules}, clock)
@@ -125,7 +126,7 @@ func playWithCrashes(t *testing.T, b *bus.Bus, id string, played transcript.Play
 		require.NoError(t, err)
 	}
 	var replayed goal
-	require.NoError(t, newDriver(busPort{b}, book{played.Rules}, clock).catchUp(t.Context(), id, &replayed))
+	require.NoError(t, newDriver(portOn(b), book{played.Rules}, clock).catchUp(t.Context(), id, &replayed))
 	requireSameJSON(t, played.Final, replayed.state)
 	requireSameJSON(t, journal.Stamp(played.Final.Result, replayed.head.Digest), p.announced)
 	return crashes
@@ -146,7 +147,7 @@ func TestTwoPlannersThatRaceWriteOneLog(t *testing.T) {
 	require.NoError(t, err)
 	b := bustest.New(t, bustest.Server(t))
 	clock := func() awake.Reading { return awake.Reading{Time: played.Inputs[0].Now} }
-	drivers := []*driver{newDriver(busPort{b}, book{played.Rules}, clock), newDriver(busPort{b}, book{played.Rules}, clock)}
+	drivers := []*driver{newDriver(portOn(b), book{played.Rules}, clock), newDriver(portOn(b), book{played.Rules}, clock)}
 	for _, in := range played.Inputs {
 		var race errgroup.Group
 		for _, d := range drivers {

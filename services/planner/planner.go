@@ -13,6 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/awake"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
@@ -28,14 +29,14 @@ type Service struct {
 	// Alone says that goals stand still while this planner is down, as they do
 	// in a local run. That time is then not counted against them.
 	Alone    bool
-	Rulebook *Rulebook
+	Rulebook Rulebook
 	// Key signs the results.
 	Key ed25519.PrivateKey
 }
 
 // Serve adds the planner to a bus, and takes up the goals that are open.
 func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
-	d := newDriver(busPort{b}, s.Rulebook, awake.Now)
+	d := newDriver(portOn(b), s.Rulebook, awake.Now)
 	turns := &admission{driver: d, backlog: b.Backlog, arrived: make(chan struct{}, 1)}
 	d.key, d.wrote = s.Key, newMeters(b, d).wrote
 	// The planner is what ends a goal, so it never gives a message up.
@@ -97,7 +98,7 @@ func handleReplies[Q, R any](b *bus.Bus, group bus.Group, d *driver, job contrac
 // sweep drives every open goal, which publishes again whatever it waits for, and those in memory,
 // which another planner may have finished. One that cannot be read does not hold up the others.
 func sweep(ctx context.Context, b *bus.Bus, d *driver, in core.Input) error {
-	goals, err := b.OpenGoals(ctx)
+	goals, err := eventlog.On(b).OpenGoals(ctx)
 	for id := range d.states {
 		goals = append(goals, id)
 	}

@@ -7,25 +7,31 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
 
 // busPort is the driver's port on a real bus.
-type busPort struct{ *bus.Bus }
+type busPort struct {
+	eventlog.Log
+	bus *bus.Bus
+}
+
+func portOn(b *bus.Bus) busPort { return busPort{Log: eventlog.On(b), bus: b} }
 
 func (p busPort) Ask(ctx context.Context, r core.Request) error {
 	switch {
 	case r.Prompt != nil:
-		return ask(ctx, p.Bus, contracts.Think, r, r.Prompt)
+		return ask(ctx, p.bus, contracts.Think, r, r.Prompt)
 	case r.Action != nil:
-		return ask(ctx, p.Bus, contracts.Act, r, r.Action)
+		return ask(ctx, p.bus, contracts.Act, r, r.Action)
 	case r.Measurement != nil:
-		return ask(ctx, p.Bus, contracts.Verify, r, r.Measurement)
+		return ask(ctx, p.bus, contracts.Verify, r, r.Measurement)
 	case r.Delivery != nil:
-		return ask(ctx, p.Bus, contracts.Push, r, r.Delivery)
+		return ask(ctx, p.bus, contracts.Push, r, r.Delivery)
 	default:
-		return ask(ctx, p.Bus, contracts.Score, r, r.Case)
+		return ask(ctx, p.bus, contracts.Score, r, r.Case)
 	}
 }
 
@@ -34,7 +40,7 @@ func ask[Q, R any](ctx context.Context, b *bus.Bus, job contracts.Job[Q, R], r c
 }
 
 func (p busPort) Announce(ctx context.Context, result contracts.Result) error {
-	err := bus.Publish(ctx, p.Bus, contracts.Results, result)
+	err := bus.Publish(ctx, p.bus, contracts.Results, result)
 	if errors.Is(err, nats.ErrMaxPayload) && result.World != nil {
 		// The goal's log has it.
 		result.World = nil

@@ -9,17 +9,14 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Rulebook finds the hooks of a goal's domain. A planner without one runs only goals of one step, and opens no branches.
+// Rulebook finds the hooks of a goal's domain.
 type Rulebook struct {
 	Catalog catalog.Catalog
 	Blobs   blob.Store
 }
 
 // Rules loads those of a spec.
-func (r *Rulebook) Rules(ctx context.Context, spec contracts.Digest) (plan.Rules, error) {
-	if r == nil {
-		return plan.Rules{}, nil
-	}
+func (r Rulebook) Rules(ctx context.Context, spec contracts.Digest) (plan.Rules, error) {
 	goal, err := r.Catalog.Goal(ctx, r.Blobs, spec, nil)
 	// What only a model is shown need not stay in memory.
 	goal.Spec.Prompts, goal.Spec.Tools, goal.Spec.Guidance, goal.Spec.Layout = nil, nil, "", ""
@@ -27,9 +24,6 @@ func (r *Rulebook) Rules(ctx context.Context, spec contracts.Digest) (plan.Rules
 }
 
 // Installed returns the version of a spec's domain that a new goal would get.
-func (r *Rulebook) Installed(spec contracts.Spec) contracts.DomainRef {
-	if r == nil {
-		return spec.Domain
-	}
+func (r Rulebook) Installed(spec contracts.Spec) contracts.DomainRef {
 	return r.Catalog.Installed(spec)
 }

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
-	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -68,7 +68,7 @@ func (b Bench) Run(ctx context.Context, t Task, trial Trial) (Trial, error) {
 
 // governed is an ordinary goal, whose questions nobody answers.
 func (b Bench) governed(ctx context.Context, s setting, trial *Trial) (contracts.Snapshot, error) {
-	s.submission.ID = bus.NewID()
+	s.submission.ID = journal.NewID()
 	if err := b.client.Submit(ctx, s.submission); err != nil {
 		return contracts.Snapshot{}, err
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/planner/model"
@@ -44,7 +44,7 @@ type loop struct {
 func (b Bench) ungoverned(ctx context.Context, s setting, trial *Trial) (contracts.Snapshot, error) {
 	c, spec := b.client, unchecked(s.goal.Spec)
 	l := &loop{
-		Trial: trial, limits: spec.Options.Limits, draft: s.goal.Base(), ref: contracts.Ref{Goal: bus.NewID()}, pool: model.Pool{Catalog: c.Catalog, Blobs: c.Blobs},
+		Trial: trial, limits: spec.Options.Limits, draft: s.goal.Base(), ref: contracts.Ref{Goal: journal.NewID()}, pool: model.Pool{Catalog: c.Catalog, Blobs: c.Blobs},
 		tools: toolexec.Service{Catalog: c.Catalog, Blobs: c.Blobs, Worker: b.worker, Claim: func(context.Context, contracts.Ref) (bool, error) { return true, nil }},
 	}
 	brief, errBrief := c.Blobs.PutJSON(ctx, contracts.Packet{Format: contracts.Format})

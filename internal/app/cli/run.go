@@ -15,8 +15,8 @@ import (
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/detector"
 )
@@ -102,7 +102,7 @@ func (a *app) start(ctx context.Context, c *goals.Client, submission contracts.S
 			return usage(err)
 		}
 	}
-	submission.ID = bus.NewID()
+	submission.ID = journal.NewID()
 	if err := c.Submit(ctx, submission); err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/keys"
 	"github.com/pawl-dev/pawl/internal/app/stack"
-	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/embedded"
 	"github.com/pawl-dev/pawl/internal/config"
@@ -176,7 +176,7 @@ func (s *server) wire(ctx context.Context, b *bus.Bus, pages *http.ServeMux) (er
 	if err := b.Provision(ctx); err != nil {
 		return err
 	}
-	if s.Blobs, err = blob.InJetStream(ctx, b.JetStream()); err != nil {
+	if s.Blobs, err = objectstore.Open(ctx, b.JetStream()); err != nil {
 		return err
 	}
 	if err := s.Add(ctx, b, s.services); err != nil || !s.has("ledger") || s.listen == "" {
@@ -223,7 +223,7 @@ func (a *app) provisionCommand() *cobra.Command {
 			err = b.ProvisionAll(ctx, *replicas)
 		}
 		if err == nil {
-			err = blob.Provision(ctx, b.JetStream(), *replicas)
+			err = objectstore.Provision(ctx, b.JetStream(), *replicas)
 		}
 		if err == nil {
 			fmt.Fprintln(a.out, "The bus is provisioned.")

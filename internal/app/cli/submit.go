@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
-	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -41,7 +41,7 @@ The flags hold for every goal, but --max-cost is for the whole batch, and is sha
 		results := make([]contracts.Result, len(batch))
 		for i, s := range batch {
 			if err := c.Submit(ctx, s); err != nil {
-				return coded(map[bool]int{true: exitUsage, false: exitEnvironment}[errors.Is(err, bus.ErrTaken)], fmt.Errorf("%w\nSubmitted before it: %d of %d", err, i, len(batch)))
+				return coded(map[bool]int{true: exitUsage, false: exitEnvironment}[errors.Is(err, eventlog.ErrTaken)], fmt.Errorf("%w\nSubmitted before it: %d of %d", err, i, len(batch)))
 			}
 			if results[i] = journal.Begin(contracts.Opened{ID: s.ID, Goal: s.Goal, Workspace: s.Workspace, Batch: s.Batch}, time.Now().UTC()); !a.json {
 				fmt.Fprintln(a.out, s.ID)
@@ -66,7 +66,7 @@ func (a *app) readBatch(ctx context.Context, c *goals.Client, name string, chose
 	if err != nil {
 		return nil, err
 	}
-	id, share := bus.NewID(), chosen.MaxCost/float64(len(goals))
+	id, share := journal.NewID(), chosen.MaxCost/float64(len(goals))
 	if chosen.MaxCost = 0; c.Local && !slices.ContainsFunc(goals, func(e entry) bool { return e.Model+e.Agent+e.BaseURL != "" }) {
 		a.byKey(&chosen, c.Operator.Options)
 	}
@@ -74,7 +74,7 @@ func (a *app) readBatch(ctx context.Context, c *goals.Client, name string, chose
 		if goal.Options = config.Over(chosen, goal.Options); share > 0 {
 			goal.MaxCost = min(cmp.Or(goal.MaxCost, share), share)
 		}
-		if goal.ID = cmp.Or(goal.ID, bus.NewID()); len(goals) > 1 {
+		if goal.ID = cmp.Or(goal.ID, journal.NewID()); len(goals) > 1 {
 			goal.Batch = cmp.Or(goal.Batch, id)
 		}
 		s, err := a.upload(ctx, c, goal, filepath.Dir(name))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
-	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/disk"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -62,7 +62,7 @@ func (a *app) trial(ctx context.Context, chosen contracts.Options) (contracts.Re
 	}
 	defer c.Close()
 
-	submission := contracts.Submission{ID: bus.NewID(), Goal: "measure the workspace", Options: chosen}
+	submission := contracts.Submission{ID: journal.NewID(), Goal: "measure the workspace", Options: chosen}
 	submission.Fresh = true
 	submission.Workspace, err = a.capture(ctx, c)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -109,7 +110,7 @@ func (a *attendance) follow(ctx context.Context, s *session) error {
 	})
 	var err error
 	a.sent = false
-	for record, broken := range s.bus.Follow(alive, a.id) {
+	for record, broken := range eventlog.On(s.bus).Follow(alive, a.id) {
 		if err = broken; err != nil {
 			break
 		}
@@ -165,7 +166,7 @@ func (a *attendance) react(ctx, alive context.Context, s *session, record journa
 	case (pending && a.sent) || (!pending && !a.glance && q == nil && a.result.Outcome != contracts.Waiting):
 		return false, nil
 	}
-	switch latest, err := s.bus.IsLatest(alive, record); {
+	switch latest, err := eventlog.On(s.bus).IsLatest(alive, record); {
 	case err != nil || !latest:
 		return false, err
 	case a.glance:
@@ -195,7 +196,7 @@ func (a *attendance) consult(ctx, alive context.Context, s *session) error {
 	defer settle()
 	go func(asked int) {
 		defer settle()
-		for record := range s.bus.Follow(open, a.id) {
+		for record := range eventlog.On(s.bus).Follow(open, a.id) {
 			if slices.ContainsFunc(record.Events, func(e contracts.Event) bool {
 				return e.Ended != nil || (e.Responded != nil && e.Responded.Question == asked)
 			}) {

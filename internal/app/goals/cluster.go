@@ -10,8 +10,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
-	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -24,7 +25,7 @@ func Cluster(ctx context.Context, s stack.Stack, url string, options ...nats.Opt
 	}
 	b, err := bus.New(conn, bus.Config{})
 	if err == nil {
-		s.Blobs, err = blob.InJetStream(ctx, b.JetStream())
+		s.Blobs, err = objectstore.Open(ctx, b.JetStream())
 	}
 	if err != nil {
 		conn.Close()
@@ -45,7 +46,7 @@ func On(ctx context.Context, s stack.Stack, b *bus.Bus) (*Client, error) {
 type cluster struct{ bus *bus.Bus }
 
 func (c cluster) submit(ctx context.Context, submission contracts.Submission) error {
-	return c.bus.Submit(ctx, submission)
+	return eventlog.On(c.bus).Submit(ctx, submission)
 }
 
 func (c cluster) join(ctx context.Context, _ string, _ bool) (*session, error) {
@@ -59,12 +60,12 @@ func (c cluster) query(ctx context.Context, query contracts.Query) (contracts.An
 func (cluster) unrecorded(context.Context, string) ([]contracts.Result, error) { return nil, nil }
 
 func (c cluster) records(ctx context.Context, id string) ([]journal.Sealed, error) {
-	records, _, err := c.bus.ReadLog(ctx, id, 0)
+	records, _, err := eventlog.On(c.bus).Read(ctx, id, 0)
 	return records, err
 }
 
 func (c cluster) remove(ctx context.Context, id string, now time.Time) error {
-	return c.bus.Remove(ctx, id, now)
+	return eventlog.On(c.bus).Remove(ctx, id, now)
 }
 
 // roots reads the inbox first, because what leaves it meanwhile goes into a log.
@@ -75,7 +76,7 @@ func (c cluster) roots(ctx context.Context) iter.Seq2[[]byte, error] {
 				return
 			}
 		}
-		for e, err := range c.bus.Entries(ctx, bus.AnyGoal, 0) {
+		for e, err := range eventlog.On(c.bus).Entries(ctx, eventlog.AnyGoal, 0) {
 			if !yield(e.Bytes, err) {
 				return
 			}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -31,8 +32,8 @@ func (c *Client) Collect(ctx context.Context, before time.Time, dry bool) (Colle
 	}
 	settled, busy := now.Add(-uploadTime), now
 	for _, r := range results {
-		if r.Outcome == contracts.Running && !c.Stalled(r) && r.Started.Add(-blob.RenewAfter).Before(busy) {
-			busy = r.Started.Add(-blob.RenewAfter)
+		if r.Outcome == contracts.Running && !c.Stalled(r) && r.Started.Add(-objectstore.RenewAfter).Before(busy) {
+			busy = r.Started.Add(-objectstore.RenewAfter)
 		}
 		switch due := !r.Ended.IsZero() && r.Ended.Before(before); {
 		case !due || (!r.Removed.IsZero() && (dry || c.Local)):

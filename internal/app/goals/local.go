@@ -16,8 +16,8 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/embedded"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/redact"
@@ -58,7 +58,7 @@ func (l local) submit(ctx context.Context, submission contracts.Submission) erro
 	case err != nil || owner == submission.Digest():
 		return err
 	case owner != "":
-		return fmt.Errorf("the id %s %w", submission.ID, bus.ErrTaken)
+		return fmt.Errorf("the id %s %w", submission.ID, eventlog.ErrTaken)
 	}
 	data, err := json.Marshal(ticket{Format: contracts.Format, Submitted: time.Now().UTC(), Submission: submission})
 	if err != nil {

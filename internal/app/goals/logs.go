@@ -11,6 +11,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/embedded"
+	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -47,7 +48,7 @@ func (l local) records(ctx context.Context, id string) ([]journal.Sealed, error)
 	if err != nil {
 		return nil, err
 	}
-	records, _, err := b.ReadLog(ctx, id, 0)
+	records, _, err := eventlog.On(b).Read(ctx, id, 0)
 	return records, err
 }
 
@@ -95,7 +96,7 @@ func (l local) remove(ctx context.Context, id string, now time.Time) error {
 			return err
 		}
 	}
-	tombstone, err := journal.Bury(records, now)
+	tombstone, err := journal.TombstoneFor(records, now)
 	if err != nil {
 		return err
 	}

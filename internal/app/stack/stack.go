@@ -112,7 +112,7 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 		model.Pool{Catalog: s.Catalog, Blobs: s.Blobs}.Serve(b)
 	}
 	if has("planner") {
-		err = planner.Service{Alone: s.Local, Key: s.Key, Rulebook: &planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}.Serve(ctx, b)
+		err = planner.Service{Alone: s.Local, Key: s.Key, Rulebook: planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}.Serve(ctx, b)
 	}
 	if has("ledger") && err == nil {
 		err = s.Ledger.Serve(ctx, b)

@@ -37,13 +37,11 @@ var long = flag.Bool("long", false, "run the conformance suite with its full num
 func TestWatermillConformance(t *testing.T) {
 	js := start(t)
 	inGroup := func(_ *testing.T, group string) (message.Publisher, message.Subscriber) {
-		c := config(group)
-		c.Ordered = true
-		return pubsub.Publisher{JetStream: js}, pubsub.NewSubscriber(js, c)
+		return pubsub.Publisher{JetStream: js}, pubsub.NewSubscriber(js, config(group))
 	}
 	tests.TestPubSub(t,
 		tests.Features{
-			ConsumerGroups: true, Persistent: true, GuaranteedOrder: true, ForceShort: !*long,
+			ConsumerGroups: true, Persistent: true, ForceShort: !*long,
 			GenerateTopicFunc: func(c tests.TestContext) string { return "test." + c.TestID.String() },
 		},
 		func(t *testing.T) (message.Publisher, message.Subscriber) { return inGroup(t, "suite") },

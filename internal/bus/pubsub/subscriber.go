@@ -21,8 +21,6 @@ type Config struct {
 	Group string
 	// Concurrency bounds the unsettled messages of each subscription.
 	Concurrency int
-	// Ordered allows the whole group one unsettled message at a time.
-	Ordered bool
 	// AckWait is how long after its last heartbeat a message is delivered again.
 	AckWait time.Duration
 	// RetryDelay is the wait after a first nack. It grows with each delivery, to tenfold.
@@ -74,9 +72,6 @@ func Durable(group, topic string) string {
 // consumer creates one only if it is missing, which this NATS user may have no right to do.
 func (s *Subscriber) consumer(ctx context.Context, topic string) (jetstream.Consumer, error) {
 	config := jetstream.ConsumerConfig{Durable: Durable(s.config.Group, topic), FilterSubject: topic, AckWait: s.config.AckWait, MemoryStorage: s.config.Volatile}
-	if s.config.Ordered {
-		config.MaxAckPending = 1
-	}
 	consumer, err := persist.Do(ctx, s.js.Conn(), func(ctx context.Context) (jetstream.Consumer, error) {
 		stream, err := s.js.StreamNameBySubject(ctx, topic)
 		if err != nil {

@@ -3,6 +3,8 @@
 package journal
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -105,4 +107,12 @@ func Check(goal string, records []Sealed) (r contracts.Result, err error) {
 		err = Verify(r)
 	}
 	return r, err
+}
+
+// NewID returns an id for a goal or a batch.
+func NewID() string {
+	id := make([]byte, 5)
+	// It never fails.
+	_, _ = rand.Read(id)
+	return hex.EncodeToString(id)
 }

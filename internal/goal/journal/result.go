@@ -104,7 +104,7 @@ func Undecided(r contracts.Result, found contracts.Findings) contracts.Result {
 // head, which no record can hold of itself.
 func FoldRecord(r contracts.Result, record Sealed) contracts.Result {
 	if record.Tombstone() != nil {
-		return epitaph(record)
+		return resultOfRemoved(record)
 	}
 	for _, e := range record.Events {
 		r = Fold(r, e, record.Time)

@@ -15,8 +15,8 @@ func (s Sealed) Tombstone() *contracts.Tombstone {
 	return s.Events[0].Removed
 }
 
-// Bury returns the tombstone of a goal that has ended.
-func Bury(records []Sealed, now time.Time) (Sealed, error) {
+// TombstoneFor returns the tombstone of a goal that has ended.
+func TombstoneFor(records []Sealed, now time.Time) (Sealed, error) {
 	if len(records) == 0 {
 		return Sealed{}, errors.New("it has no records")
 	}
@@ -38,7 +38,7 @@ func Bury(records []Sealed, now time.Time) (Sealed, error) {
 	}}})
 }
 
-func epitaph(record Sealed) contracts.Result {
+func resultOfRemoved(record Sealed) contracts.Result {
 	t := record.Tombstone()
 	r := Begin(contracts.Opened{ID: record.Goal, Domain: t.Domain}, t.Started)
 	r.Outcome, r.Reason, r.Ended, r.Signature, r.Removed, r.Head = t.Outcome, t.Reason, t.Ended, t.Signature, record.Time, record.Digest

@@ -1,4 +1,4 @@
-package blob
+package objectstore
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -46,7 +47,7 @@ func (o objects) info(ctx context.Context, subject string) (info jetstream.Objec
 		return info, err
 	}
 	if m == nil || json.Unmarshal(m.Data, &info) != nil || info.Deleted || info.NUID == "" {
-		return info, ErrNotFound
+		return info, blob.ErrNotFound
 	}
 	info.ModTime = m.Time
 	return info, nil
@@ -54,7 +55,7 @@ func (o objects) info(ctx context.Context, subject string) (info jetstream.Objec
 
 func (o objects) Has(ctx context.Context, digest contracts.Digest) (bool, error) {
 	_, err := o.info(ctx, o.meta(digest))
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, blob.ErrNotFound) {
 		return false, nil
 	}
 	return err == nil, err
@@ -65,13 +66,13 @@ func (o objects) Renew(ctx context.Context, digest contracts.Digest) (bool, erro
 		// Those who write there may not read.
 		return false, nil
 	}
-	whole, err := isWhole(ctx, o, digest)
+	whole, err := blob.IsWhole(ctx, o, digest)
 	if !whole {
 		return false, err
 	}
 	info, err := o.info(ctx, o.meta(digest))
 	switch {
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, blob.ErrNotFound):
 		return false, nil
 	case err != nil || time.Since(info.ModTime) < RenewAfter:
 		return err == nil, err
@@ -128,7 +129,7 @@ func (o objects) copy(ctx context.Context, w io.Writer, info jetstream.ObjectInf
 			return err
 		}
 		if m == nil {
-			return fmt.Errorf("%w, and it has %d of its %d chunks", ErrCorrupt, n, info.Chunks)
+			return fmt.Errorf("%w, and it has %d of its %d chunks", blob.ErrCorrupt, n, info.Chunks)
 		}
 		if _, err := w.Write(m.Data); err != nil {
 			return err
@@ -138,7 +139,7 @@ func (o objects) copy(ctx context.Context, w io.Writer, info jetstream.ObjectInf
 	return nil
 }
 
-func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, before time.Time) (swept Swept, err error) {
+func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, before time.Time) (swept blob.Swept, err error) {
 	metas, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.metas()+">")
 	if err != nil {
 		return swept, err
@@ -146,12 +147,12 @@ func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, befo
 	live := map[string]bool{}
 	for subject, copies := range metas {
 		info, err := o.info(ctx, subject)
-		if errors.Is(err, ErrNotFound) {
+		if errors.Is(err, blob.ErrNotFound) {
 			continue
 		}
 		_, kept := keep[contracts.Digest(info.Name)]
 		if kept = kept || info.ModTime.After(before); !kept {
-			swept = Swept{swept.Blobs + 1, swept.Bytes + int64(info.Size)}
+			swept = blob.Swept{Blobs: swept.Blobs + 1, Bytes: swept.Bytes + int64(info.Size)}
 		}
 		switch live[o.chunks(info.NUID)] = kept; {
 		case err != nil:

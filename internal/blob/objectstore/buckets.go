@@ -1,10 +1,12 @@
-package blob
+// Package objectstore keeps a cluster's blobs in JetStream.
+package objectstore
 
 import (
 	"context"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 )
 
@@ -20,14 +22,14 @@ func bucketConfig(bucket string) jetstream.StreamConfig {
 	}
 }
 
-// InJetStream returns the cluster's store, and creates its buckets if they are missing.
-func InJetStream(ctx context.Context, js jetstream.JetStream) (Store, error) {
+// Open returns the cluster's store, and creates its buckets if they are missing.
+func Open(ctx context.Context, js jetstream.JetStream) (blob.Store, error) {
 	main, err := bus.EnsureStream(ctx, js, bucketConfig(mainBucket), nil)
 	if err != nil {
-		return Store{}, err
+		return blob.Store{}, err
 	}
 	heldOut, err := bus.EnsureStream(ctx, js, bucketConfig(heldOutBucket), nil)
-	return Store{backing: objects{js, main, mainBucket}, apart: objects{js, heldOut, heldOutBucket}}, err
+	return blob.New(objects{js, main, mainBucket}, objects{js, heldOut, heldOutBucket}), err
 }
 
 // Provision creates the buckets for users who do not trust one another. With a

@@ -1,4 +1,4 @@
-package bus
+package eventlog
 
 import (
 	"context"
@@ -16,8 +16,7 @@ const (
 	longestWait  = 2 * time.Second
 )
 
-// Bell tells a reader when a log is worth reading again. Readers have no
-// consumer, so they need no right to make one and lose nothing with a server.
+// Bell tells a reader when a log is worth reading again.
 type Bell struct {
 	rung         chan struct{}
 	wait         time.Duration
@@ -25,9 +24,9 @@ type Bell struct {
 }
 
 // Bell returns a bell that rings when a record of the goal is sent.
-func (b *Bus) Bell(goal string) (_ *Bell, err error) {
+func (l Log) Bell(goal string) (_ *Bell, err error) {
 	bell := &Bell{rung: make(chan struct{}, 1), wait: shortestWait}
-	bell.subscription, err = b.js.Conn().Subscribe(eventSubject(goal), func(*nats.Msg) {
+	bell.subscription, err = l.bus.JetStream().Conn().Subscribe(subjectOf(goal), func(*nats.Msg) {
 		select {
 		case bell.rung <- struct{}{}:
 		default:
@@ -53,24 +52,36 @@ func (b *Bell) Wait(ctx context.Context) error {
 func (b *Bell) Close() { _ = b.subscription.Unsubscribe() } // it fails only on a closed connection
 
 // Follow yields a goal's records from the first, and waits for more until ctx ends.
-func (b *Bus) Follow(ctx context.Context, goal string) iter.Seq2[journal.Sealed, error] {
+func (l Log) Follow(ctx context.Context, goal string) iter.Seq2[journal.Sealed, error] {
 	return func(yield func(journal.Sealed, error) bool) {
-		bell, err := b.Bell(goal)
-		if err == nil {
-			defer bell.Close()
+		err := l.follow(ctx, goal, func(record journal.Sealed) bool { return yield(record, nil) })
+		if err != nil {
+			yield(journal.Sealed{}, fmt.Errorf("follow %s: %w", goal, err))
 		}
-		for at := Position(0); err == nil; {
-			var records []journal.Sealed
-			records, at, err = b.ReadLog(ctx, goal, at)
-			for _, record := range records {
-				if !yield(record, nil) {
-					return
-				}
-			}
-			if err == nil {
-				err = bell.Wait(ctx)
+	}
+}
+
+// follow returns nil only when take wants no more.
+func (l Log) follow(ctx context.Context, goal string, take func(journal.Sealed) bool) error {
+	bell, err := l.Bell(goal)
+	if err != nil {
+		return err
+	}
+	defer bell.Close()
+	var end Position
+	for {
+		var records []journal.Sealed
+		records, end, err = l.Read(ctx, goal, end)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			if !take(record) {
+				return nil
 			}
 		}
-		yield(journal.Sealed{}, fmt.Errorf("follow %s: %w", goal, err))
+		if err := bell.Wait(ctx); err != nil {
+			return err
+		}
 	}
 }
