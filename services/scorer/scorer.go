@@ -10,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/scorer/gate"
+	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
 
 // Service is one scorer.
@@ -23,44 +24,65 @@ func (s *Service) Serve(b *bus.Bus) { bus.Work(b, contracts.Score, runtime.NumCP
 
 // Score answers one request.
 func (s *Service) Score(ctx context.Context, request contracts.Request[contracts.Case]) (contracts.Ruling, error) {
-	put, err := s.load(ctx, request)
+	c, err := s.load(ctx, request)
 	if err != nil {
 		return contracts.Ruling{}, err
 	}
-	judged, err := gate.Judge(put)
-	if err != nil || len(judged.Needs) > 0 || judged.Review != "" {
-		return contracts.Ruling{Needs: judged.Needs, Review: judged.Review}, err
+	ruling, err := gate.Judge(c)
+	if err != nil {
+		return contracts.Ruling{}, err
 	}
-	decision := &judged.Decision
-	decision.Packet, err = s.Blobs.PutJSON(ctx, judged.Packet)
-	if err == nil && judged.Standing != nil {
-		decision.Standing, err = s.Blobs.PutJSON(ctx, judged.Standing)
-	}
-	return contracts.Ruling{Decision: decision}, err
+	return s.store(ctx, ruling)
 }
 
+// load reads the blobs that a request names.
 func (s *Service) load(ctx context.Context, request contracts.Request[contracts.Case]) (gate.Case, error) {
 	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
 	if err != nil {
 		return gate.Case{}, err
 	}
 	body := request.Body
-	put := gate.Case{
-		Spec: goal.Spec, Direct: goal.Domain.Direct, Predicates: goal.Domain.HardGate.Predicates,
-		Purpose: body.Purpose, Candidate: body.Candidate, Tried: body.Tried, Evidence: map[string]contracts.Evidence{},
-		Adjudicate: body.Adjudicate, Opinion: body.Opinion, Summary: body.Summary, Scope: request.Scope, Conflicts: body.Conflicts,
-		Correct: goal.Domain.Packet, Audit: goal.Domain.Audit, Geometry: goal.Domain.Geometry,
+	c := gate.Case{
+		Goal:       gate.Goal{Spec: goal.Spec, Domain: goal.Domain, Scope: request.Scope},
+		Purpose:    body.Purpose,
+		Candidate:  body.Candidate,
+		Evidence:   map[string]contracts.Evidence{},
+		Tried:      body.Tried,
+		Adjudicate: body.Adjudicate,
+		Opinion:    body.Opinion,
+		Summary:    body.Summary,
+		Conflicts:  body.Conflicts,
 	}
 	for key, digest := range body.Evidence {
-		if put.Evidence[key], err = blob.GetJSON[contracts.Evidence](ctx, s.Blobs, digest); err != nil {
-			return put, err
+		c.Evidence[key], err = blob.GetJSON[contracts.Evidence](ctx, s.Blobs, digest)
+		if err != nil {
+			return c, err
 		}
 	}
 	if body.Purpose != contracts.ForBaseline {
-		put.Standing, err = blob.GetJSON[gate.Standing](ctx, s.Blobs, body.Standing)
+		c.Standing, err = blob.GetJSON[survey.Standing](ctx, s.Blobs, body.Standing)
+		if err != nil {
+			return c, err
+		}
 	}
-	if body.Alone != "" && err == nil {
-		put.Alone, err = blob.GetJSON[gate.Standing](ctx, s.Blobs, body.Alone)
+	if body.Alone != "" {
+		c.Alone, err = blob.GetJSON[survey.Standing](ctx, s.Blobs, body.Alone)
 	}
-	return put, err
+	return c, err
+}
+
+// store puts a ruling's packet and standing into blobs, since they may not fit in a message.
+func (s *Service) store(ctx context.Context, ruling gate.Ruling) (reply contracts.Ruling, err error) {
+	if len(ruling.Needs) > 0 || ruling.Review != "" {
+		return contracts.Ruling{Needs: ruling.Needs, Review: ruling.Review}, nil
+	}
+	decision := ruling.Decision
+	decision.Packet, err = s.Blobs.PutJSON(ctx, ruling.Packet)
+	if err != nil {
+		return reply, err
+	}
+	if ruling.Standing != nil {
+		decision.Standing, err = s.Blobs.PutJSON(ctx, ruling.Standing)
+	}
+	return contracts.Ruling{Decision: &decision}, err
 }

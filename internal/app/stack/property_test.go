@@ -14,8 +14,10 @@ import (
 
 	"github.com/pawl-dev/pawl/domains/coding"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/services/planner/core"
 	"github.com/pawl-dev/pawl/services/scorer/gate"
+	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
 
 // A toy project is a string with four letters for each of its three units. The
@@ -126,8 +128,9 @@ func (r *toyRun) edit(draft contracts.Snapshot) contracts.Snapshot {
 
 func (r *toyRun) score(put contracts.Case) (*contracts.Ruling, *contracts.Failure) {
 	c := gate.Case{
-		Spec: r.spec, Direct: func(contracts.Residual) string { return "mend it" }, Purpose: put.Purpose, Candidate: put.Candidate,
-		Standing: load[gate.Standing](r, put.Standing), Evidence: map[string]contracts.Evidence{},
+		Goal:    gate.Goal{Spec: r.spec, Domain: domain.Domain{Direct: func(contracts.Residual) string { return "mend it" }}},
+		Purpose: put.Purpose, Candidate: put.Candidate,
+		Standing: load[survey.Standing](r, put.Standing), Evidence: map[string]contracts.Evidence{},
 	}
 	for key, digest := range put.Evidence {
 		c.Evidence[key] = load[contracts.Evidence](r, digest)

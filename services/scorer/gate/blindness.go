@@ -1,12 +1,20 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
+	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
+
+// What was not measured never counts as "nothing broke". Where the checks saw too little
+// for a pass to mean anything, the goal ends as an error that names the cause and the remedy.
 
 // A suite is taken not to work here once more than this many of its tests, and more than this share of them, fail on both trees.
 const (
@@ -14,79 +22,62 @@ const (
 	shareFailingOneIn = 10
 )
 
-// remedy says what most often makes a suite that works by hand fail here.
-func (j *judge) remedy() string {
-	if missing := j.Spec.Workspace.MissingSubmodules(); len(missing) > 0 {
-		return "The submodule " + missing[0] + " is not checked out. Run git submodule update --init --recursive"
-	}
-	return "If that works by hand, the checks lack something, since they have no network and none of your variables. " +
-		"Give it to them in pawl.toml, and try it with pawl doctor --run"
-}
-
-// requireSight returns an error in place of a pass that would rest on too little. It does the same for a
+// checkSight returns an error in place of a pass that would rest on too little. It does the same for a
 // patch whose only fault is that its new tests fail, in a suite that fails here whatever it is given.
-func (j *judge) requireSight(passes bool) error {
-	const places = "before or after the change"
-	if j.partial() {
+func checkSight(d decision, wouldPass bool) error {
+	nonePasses := d.Candidate.Counts().Passed == 0
+	onlyTestsBlock := len(d.blockers) > 0 && lists.All(d.blockers, func(r survey.Residual) bool { return r.Test })
+	suiteIsToBlame := d.isPatch() && onlyTestsBlock && nonePasses
+	if d.isPartial || (!wouldPass && !suiteIsToBlame) {
 		return nil
 	}
-	if !passes {
-		blockers := j.blockers()
-		onlyTests := len(blockers) > 0 && !slices.ContainsFunc(blockers, func(f Finding) bool { return !f.Test })
-		if j.Spec.Patch == "" || !onlyTests || j.candidate.counts().Passed > 0 {
-			return nil
-		}
-		return j.refuseIfBlind(j.gaps(), places)
+	message := blindness(d.assessment, gapsOf(d.assessment), "before or after the change")
+	if message == "" && wouldPass && nonePasses && d.Candidate.HasTests() {
+		message = "the workspace has tests and none of them passed, so they show nothing" +
+			firstTestFault(d.Candidate) + "\n" + remedyFor(d.Spec.Workspace) + "."
 	}
-	if err := j.refuseIfBlind(j.gaps(), places); err != nil {
-		return err
-	}
-	if j.candidate.hasTests() && j.candidate.counts().Passed == 0 {
-		return j.blind("the workspace has tests and none of them passed, so they show nothing" + j.candidate.firstFault() + "\n" + j.remedy() + ".")
-	}
-	return nil
+	return blindError(d, message)
 }
 
-// refuseIfBlind returns an error if the checks saw too little for a pass to mean anything.
-// Places says where they saw so little: "on the base", or "before or after the change".
-func (j *judge) refuseIfBlind(gaps []gap, places string) error {
-	gaps = slices.DeleteFunc(slices.Clone(gaps), func(g gap) bool { return g.excused })
-	for _, reason := range []func([]gap, string) string{j.checkStopped, j.testsUnloaded, j.testsFailing} {
-		if message := reason(gaps, places); message != "" {
-			return j.blind(message)
-		}
+// checkSightOnBase makes the same test on the base, so that no model is paid for work that could never be accepted.
+func checkSightOnBase(d decision) error {
+	if d.isPatch() || d.onlyFixersAct() {
+		return nil
 	}
-	return nil
+	gaps := lists.Without(gapsOf(d.assessment), func(g gap) bool { return concernsAcceptance(d.Candidate, g) })
+	return blindError(d, blindness(d.assessment, gaps, "on the base"))
 }
 
-// blind returns the error that ends a goal whose candidate cannot be judged. It carries what is known.
-func (j *judge) blind(message string) error {
-	findings := j.account(j.Standing.Curve, nil).Findings
-	return &contracts.Failure{Reason: contracts.ReasonEnvironment, Message: message, Findings: &findings}
+// blindError returns the error that ends a goal whose tree cannot be judged, with all that is known. It is nil if there is no message.
+func blindError(d decision, message string) error {
+	if message == "" {
+		return nil
+	}
+	known := accountOf(d, d.Curve, nil).Findings
+	return &contracts.Failure{Reason: contracts.ReasonEnvironment, Message: message, Findings: &known}
 }
 
-func (j *judge) checkStopped(gaps []gap, places string) string {
-	for _, g := range gaps {
-		if !g.whole || !enforced(g.run.Check) {
-			continue
-		}
-		finding, _ := j.candidate.faultOf(g.run.Check.ID, "")
-		remedy := j.remedy()
-		if g.run.Interrupted {
-			remedy = "If it only needs more time, raise --check-timeout"
-		}
-		return fmt.Sprintf("%s does not run to its end %s, so it shows nothing: %s\n%s.", g.Subject, places, excerpt(finding), remedy)
-	}
-	return ""
+// blindness says why the checks saw too little, or returns "". Where says on which trees they did.
+func blindness(a assessment, gaps []gap, where string) string {
+	gaps = lists.Without(gaps, func(g gap) bool { return g.isExcused })
+	return cmp.Or(stoppedCheck(a, gaps, where), unloadedTests(a, gaps, where), failingSuite(a, gaps, where))
 }
 
-func (j *judge) testsUnloaded(gaps []gap, places string) string {
-	var unloaded []gap
-	for _, g := range gaps {
-		if g.Kind == contracts.NotLoaded && j.dependsOnChange(g.unit) {
-			unloaded = append(unloaded, g)
-		}
+func stoppedCheck(a assessment, gaps []gap, where string) string {
+	g, found := lists.Find(gaps, func(g gap) bool { return g.isWholeCheck && survey.Enforced(g.run.Check) })
+	if !found {
+		return ""
 	}
+	fault, _ := a.Candidate.FaultOf(g.run.Check.ID, "")
+	remedy := remedyFor(a.Spec.Workspace)
+	if g.run.Interrupted {
+		remedy = "If it only needs more time, raise --check-timeout"
+	}
+	return fmt.Sprintf("%s does not run to its end %s, so it shows nothing: %s\n%s.", g.Subject, where, fault.Excerpt(), remedy)
+}
+
+func unloadedTests(a assessment, gaps []gap, where string) string {
+	unloaded := lists.Only(gaps, func(g gap) bool { return g.Kind == contracts.NotLoaded && mayDependOnChange(a, g.unit) })
 	if len(unloaded) == 0 {
 		return ""
 	}
@@ -96,57 +87,78 @@ func (j *judge) testsUnloaded(gaps []gap, places string) string {
 		subject = fmt.Sprintf("%s and %d more do", first.Subject, len(unloaded)-1)
 	}
 	return fmt.Sprintf("%s not load %s, so those tests show nothing: %s\n%s. To judge without them, add --tolerate %s.",
-		subject, places, first.Detail, j.remedy(), quoted(first.Subject))
+		subject, where, first.Detail, remedyFor(a.Spec.Workspace), shellQuoted(first.Subject))
 }
 
-func (j *judge) testsFailing(gaps []gap, places string) string {
+func failingSuite(a assessment, gaps []gap, where string) string {
 	failing := 0
-	var first gap
 	for _, g := range gaps {
 		failing += g.hides
-		if g.hides > 0 && first.hides == 0 {
-			first = g
-		}
 	}
-	all := j.candidate.counts()
+	all := a.Candidate.Counts()
 	total := all.Passed + all.Failed + all.Skipped + all.Blocked
 	if failing <= mostFailingOnBoth || failing*shareFailingOneIn <= total {
 		return ""
 	}
+	first, _ := lists.Find(gaps, func(g gap) bool { return g.hides > 0 })
 	return fmt.Sprintf("%d of %d tests do not pass %s, so the suite would hide a new fault. The first is %s: %s\n%s. "+
-		"If these failures are known, name them with --tolerate PATTERN.", failing, total, places, first.Subject, first.Detail, j.remedy())
+		"If these failures are known, name them with --tolerate PATTERN.",
+		failing, total, where, first.Subject, first.Detail, remedyFor(a.Spec.Workspace))
 }
 
-// refuseBlindBase makes the same test on the base, so that no model is paid for work that could never be accepted.
-func (j *judge) refuseBlindBase() error {
-	if j.Spec.Patch != "" || j.onlyFixersAct() {
-		return nil
+// mayDependOnChange is false only where the toolchain has shown all that a unit depends on, and none of that has changed.
+func mayDependOnChange(a assessment, unit contracts.Unit) bool {
+	// An empty patch asks whether the suite works at all.
+	isEmptyPatch := a.isPatch() && len(a.Diff.Changes) == 0
+	if len(unit.Inputs) == 0 || isEmptyPatch {
+		return true
 	}
-	gaps := slices.DeleteFunc(j.gaps(), j.concernsAcceptance)
-	return j.refuseIfBlind(gaps, "on the base")
+	return slices.ContainsFunc(a.Diff.Changes, func(change contracts.Change) bool {
+		return slices.ContainsFunc(unit.Inputs, func(input string) bool { return inputHolds(input, change.Path) })
+	})
+}
+
+// inputHolds reports whether a file is, or lies in, one of a unit's Inputs.
+func inputHolds(input, file string) bool {
+	if folder, isWholeTree := strings.CutSuffix(input, "/"); isWholeTree {
+		return isWithin(file, cmp.Or(folder, "."))
+	}
+	return input == file || input == path.Dir(file)
 }
 
 // concernsAcceptance guesses that a failure is what the goal is about, because an acceptance command or its
 // output names it. That only puts the test off until there is a candidate.
-func (j *judge) concernsAcceptance(g gap) bool {
-	names := []string{g.Subject}
-	if test, isTest := j.candidate.Tests[g.Subject]; isTest {
-		names = append(names, test.Unit)
-	}
-	for _, f := range j.candidate.Residuals {
-		mentioned := func(name string) bool { return name != "" && strings.Contains(f.Message, name) }
-		if f.Class == contracts.AcceptanceClass && slices.ContainsFunc(names, mentioned) {
+func concernsAcceptance(base survey.Survey, g gap) bool {
+	names := []string{g.Subject, base.Tests[g.Subject].Unit}
+	for _, r := range base.Residuals {
+		isMentioned := func(name string) bool { return name != "" && strings.Contains(r.Message, name) }
+		if r.Class == contracts.AcceptanceClass && slices.ContainsFunc(names, isMentioned) {
 			return true
 		}
 	}
 	return false
 }
 
-// onlyFixersAct reports whether nothing reads the goal, so that the checks' findings are all that it is about.
-func (j *judge) onlyFixersAct() bool {
-	options := j.Spec.Options
-	return j.Spec.Patch == "" && options.Model == "" && options.Agent == ""
+// firstTestFault shows why no test passes, to follow a sentence. It is "" if nothing does.
+func firstTestFault(s survey.Survey) string {
+	const room = 1000
+	for _, r := range s.Residuals {
+		lastCheck := r.Checks[len(r.Checks)-1]
+		if s.Run(lastCheck).Check.Tests {
+			return fmt.Sprintf(". The first failure is %s: %s", r.Subject, clip.Middle(r.Message, room))
+		}
+	}
+	return ""
 }
 
-// quoted returns text as one word of a shell command.
-func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// remedyFor says what most often makes a suite that works by hand fail here.
+func remedyFor(workspace contracts.Workspace) string {
+	if missing := workspace.MissingSubmodules(); len(missing) > 0 {
+		return "The submodule " + missing[0] + " is not checked out. Run git submodule update --init --recursive"
+	}
+	return "If that works by hand, the checks lack something, since they have no network and none of your variables. " +
+		"Give it to them in pawl.toml, and try it with pawl doctor --run"
+}
+
+// shellQuoted returns text as one word of a shell command.
+func shellQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

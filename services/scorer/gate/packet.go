@@ -5,66 +5,122 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
+	"github.com/pawl-dev/pawl/services/scorer/gate/rules"
+	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
 
 const (
+	// maxCluster is the most targets, and the most vetoes, that get a direction.
 	maxCluster = 10
 	maxVetoes  = 50
-	maxSubject = 500
+
+	mergeDirection = "Your work and that of the other steps disagree here. " +
+		"Read both, and make them agree without undoing either. Leave no conflict marks."
 )
 
-var vetoDirections = map[contracts.VetoKind]string{
-	contracts.Regression:  "This worked before your change. Make it work again without giving up the rest.",
-	contracts.TestLost:    "Put the test back as it was, so that it runs, and make it pass by changing the code under test.",
-	contracts.TestChanged: "Put the test and its data back as they were, and change the code under test. If the test itself is wrong, give up and say why.",
-	contracts.Tampering:   "Take out the suppression, hook or setting, and remove the cause of the failure.",
-	contracts.Barrier:     "Undo this part of the change. It will not be accepted.",
-	contracts.Objection:   "Meet the objection by solving the problem in general, and not only for the inputs that the tests use.",
+// packetOf returns what an actuator is told about a tree: the vetoes, where to start, and what to do there.
+func packetOf(d decision) contracts.Packet {
+	packet := contracts.Packet{
+		Format:  contracts.Format,
+		Verdict: d.verdict,
+		Why:     d.why,
+		Energy:  d.scale().Energy(d.Candidate.Residuals...),
+	}
+	var directions []contracts.Direction
+	for i, veto := range lists.First(d.rules.Vetoes, maxVetoes) {
+		veto.Subject = clip.Middle(veto.Subject, survey.MaxSubject)
+		packet.Vetoes = append(packet.Vetoes, veto)
+		if i < maxCluster {
+			directions = append(directions, contracts.Direction{Subject: veto.Subject, Instruction: rules.AdviceFor(veto.Kind).ToActuator})
+		}
+	}
+
+	c := correctionOf(d.assessment)
+	packet.Cluster = d.tolerance.shown(c.cluster)
+	packet.Others = d.tolerance.shown(c.others)
+	directions = append(directions, c.directions...)
+
+	hasOtherObstacle := len(d.targets) == 0 && (d.verdict == contracts.Descent || d.verdict == contracts.NoDescent)
+	if hasOtherObstacle {
+		instruction := "Remove this obstacle: " + obstacleOf(d.assessment) + "."
+		directions = append(directions, contracts.Direction{Subject: "the gate", Instruction: instruction})
+	}
+	packet.Directions = tidied(directions)
+	return packet
 }
 
-func (j *judge) packet(verdict contracts.Verdict, why string) contracts.Packet {
-	p := contracts.Packet{Format: contracts.Format, Verdict: verdict, Why: why, Energy: j.energy(j.candidate.Residuals), Tried: j.Tried}
-	direct := func(subject, instruction string) {
-		d := contracts.Direction{Subject: clip.Line(subject, maxSubject), Instruction: clip.Middle(instruction, maxMessage)}
-		if instruction != "" && !slices.Contains(p.Directions, d) {
-			p.Directions = append(p.Directions, d)
-		}
-	}
-	for i, veto := range j.vetoes[:min(len(j.vetoes), maxVetoes)] {
-		veto.Subject = clip.Middle(veto.Subject, maxSubject)
-		if p.Vetoes = append(p.Vetoes, veto); i < maxCluster {
-			direct(veto.Subject, vetoDirections[veto.Kind])
-		}
-	}
-	targets := j.targets()
-	cluster, others, directions := j.correction(targets)
-	p.Cluster, p.Others = j.shown(cluster), j.shown(others)
+// tidied clips some directions, and drops those that are empty or repeated.
+func tidied(directions []contracts.Direction) (kept []contracts.Direction) {
 	for _, d := range directions {
-		direct(d.Subject, d.Instruction)
+		d.Subject = clip.Line(d.Subject, survey.MaxSubject)
+		d.Instruction = clip.Middle(d.Instruction, survey.MaxMessage)
+		if d.Instruction != "" && !slices.Contains(kept, d) {
+			kept = append(kept, d)
+		}
 	}
-	if len(targets) == 0 && (verdict == contracts.Descent || verdict == contracts.NoDescent) {
-		direct("the gate", "Remove this obstacle: "+j.obstacle()+".")
-	}
-	return p
+	return kept
 }
 
-// dominant splits off the targets of one unit and class that together weigh most.
-func (j *judge) dominant(targets []Finding) (cluster, others []Finding) {
+// correction says which targets to start with, and what to do about them.
+type correction struct {
+	cluster, others []survey.Residual
+	directions      []contracts.Direction
+}
+
+// correctionOf takes the domain's own correction if it makes one, and else a direction for each target of the heaviest cluster.
+func correctionOf(a assessment) correction {
+	c := heaviestCluster(a.targets, a.scale())
+	hooks := a.Domain
+	if hooks.Packet != nil && len(a.targets) > 0 {
+		if own := hooks.Packet(a.tolerance.shown(a.targets)); own != nil {
+			c = c.overruled(*own, a.targets)
+		}
+	}
+	for _, r := range a.tolerance.shown(c.cluster) {
+		switch {
+		case r.Class == contracts.InconsistencyClass:
+			c.directions = lists.Plus(c.directions, contracts.Direction{Subject: r.Subject, Instruction: mergeDirection})
+		case hooks.Packet == nil && hooks.Direct != nil:
+			c.directions = lists.Plus(c.directions, contracts.Direction{Subject: r.Subject, Instruction: hooks.Direct(r)})
+		}
+	}
+	return c
+}
+
+// overruled returns the correction with the domain's directions, and with its choice of where to start if it names any target.
+func (c correction) overruled(own domain.Correction, targets []survey.Residual) correction {
+	c.directions = lists.First(own.Directions, maxCluster)
+	start := lists.First(own.Start, maxCluster)
+	isChosen := func(r survey.Residual) bool { return slices.Contains(start, r.ID) }
+	if !slices.ContainsFunc(targets, isChosen) {
+		return c
+	}
+	c.cluster = lists.Only(targets, isChosen)
+	c.others = lists.Without(targets, isChosen)
+	slices.SortStableFunc(c.cluster, func(a, b survey.Residual) int { return slices.Index(start, a.ID) - slices.Index(start, b.ID) })
+	return c
+}
+
+// heaviestCluster splits off the targets of one unit and class that together weigh most.
+func heaviestCluster(targets []survey.Residual, scale survey.Scale) (c correction) {
 	type group struct{ unit, class string }
 	weights := map[group]float64{}
 	var heaviest group
-	for i, f := range targets {
-		g := group{f.Unit, f.Class}
-		if weights[g] += j.energy(targets[i : i+1]); weights[g] > weights[heaviest] {
+	for _, r := range targets {
+		g := group{r.Unit, r.Class}
+		weights[g] += scale.Energy(r)
+		if weights[g] > weights[heaviest] {
 			heaviest = g
 		}
 	}
-	for _, f := range targets {
-		if (group{f.Unit, f.Class}) == heaviest && len(cluster) < maxCluster {
-			cluster = append(cluster, f)
+	for _, r := range targets {
+		if (group{r.Unit, r.Class}) == heaviest && len(c.cluster) < maxCluster {
+			c.cluster = append(c.cluster, r)
 		} else {
-			others = append(others, f)
+			c.others = append(c.others, r)
 		}
 	}
-	return cluster, others
+	return c
 }

@@ -68,21 +68,21 @@ func (s scene) evidence(m contracts.Measurement) contracts.Evidence {
 }
 
 // settle gives the gate what it asks for until it decides.
-func (s scene) settle(c gate.Case) (gate.Judgement, error) {
+func (s scene) settle(c gate.Case) (gate.Ruling, error) {
 	c.Spec = s.spec()
 	c.Evidence = map[string]contracts.Evidence{}
 	for {
-		judgement, err := gate.Judge(c)
-		if len(judgement.Needs) == 0 {
-			return judgement, err
+		ruling, err := gate.Judge(c)
+		if len(ruling.Needs) == 0 {
+			return ruling, err
 		}
-		for _, m := range judgement.Needs {
+		for _, m := range ruling.Needs {
 			c.Evidence[m.Key()] = s.evidence(m)
 		}
 	}
 }
 
-func (s scene) baseline() (gate.Judgement, error) {
+func (s scene) baseline() (gate.Ruling, error) {
 	return s.settle(gate.Case{Purpose: contracts.ForBaseline, Candidate: baseTree})
 }
 
@@ -93,8 +93,8 @@ func (s scene) judge(t *testing.T) (contracts.Decision, error) {
 	if s.diff.Changes == nil {
 		s.diff.Changes = []contracts.Change{{Path: "notes.txt"}}
 	}
-	judgement, err := s.settle(gate.Case{Purpose: contracts.ForGate, Candidate: candidateTree, Standing: *first.Standing})
-	return judgement.Decision, err
+	ruling, err := s.settle(gate.Case{Purpose: contracts.ForGate, Candidate: candidateTree, Standing: *first.Standing})
+	return ruling.Decision, err
 }
 
 func (s scene) decide(t *testing.T) contracts.Decision {

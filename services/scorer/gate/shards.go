@@ -2,36 +2,49 @@ package gate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// inShards returns the evidence of a whole check once that of every shard is in.
-func (j *judge) inShards(m contracts.Measurement, shards int) (whole contracts.Evidence, complete bool) {
-	complete = true
+// joinShards returns the evidence of a whole check from that of its shards.
+func joinShards(parts []contracts.Evidence) (whole contracts.Evidence) {
 	var toolchains []string
-	// Each shard reports the errors in what it builds on. They count as often as in one shard.
+	whole.Traced = true
+	for _, part := range parts {
+		toolchains = append(toolchains, part.Toolchain)
+		whole.Units = append(whole.Units, part.Units...)
+		whole.Tests = append(whole.Tests, part.Tests...)
+		whole.Marks = append(whole.Marks, part.Marks...)
+		whole.Reached = append(whole.Reached, part.Reached...)
+		whole.Omitted = append(whole.Omitted, part.Omitted...)
+		whole.Rewritten = append(whole.Rewritten, part.Rewritten...)
+		whole.Traced = whole.Traced && part.Traced
+		whole.Dark = whole.Dark || part.Dark
+		whole.Sandbox = part.Sandbox
+		whole.Unbuilt = cmp.Or(whole.Unbuilt, part.Unbuilt)
+		whole.Interrupted = cmp.Or(whole.Interrupted, part.Interrupted)
+		whole.Unresolved = cmp.Or(whole.Unresolved, part.Unresolved)
+		whole.Unavailable = cmp.Or(whole.Unavailable, part.Unavailable)
+	}
+	whole.Diagnostics = joinDiagnostics(parts)
+	whole.Toolchain = strings.Join(lists.SortedSet(toolchains), " and ")
+	return whole
+}
+
+// joinDiagnostics counts a diagnostic as often as any one shard has it, since each shard reports the errors in what it builds on.
+func joinDiagnostics(parts []contracts.Evidence) (joined []contracts.Diagnostic) {
 	most := map[contracts.Diagnostic]int{}
-	for i := range shards {
-		m.Shard = contracts.Shard{Index: i, Of: shards}
-		e, found := j.evidence(m)
-		complete, toolchains = complete && found, append(toolchains, e.Toolchain)
+	for _, part := range parts {
 		times := map[contracts.Diagnostic]int{}
-		for _, d := range e.Diagnostics {
-			if times[d]++; times[d] > most[d] {
-				most[d], whole.Diagnostics = times[d], append(whole.Diagnostics, d)
+		for _, d := range part.Diagnostics {
+			times[d]++
+			if times[d] > most[d] {
+				most[d] = times[d]
+				joined = append(joined, d)
 			}
 		}
-		whole.Units, whole.Tests, whole.Marks = append(whole.Units, e.Units...), append(whole.Tests, e.Tests...), append(whole.Marks, e.Marks...)
-		whole.Reached = append(whole.Reached, e.Reached...)
-		whole.Omitted = append(whole.Omitted, e.Omitted...)
-		whole.Traced = e.Traced && (whole.Traced || i == 0)
-		whole.Unbuilt = cmp.Or(whole.Unbuilt, e.Unbuilt)
-		whole.Rewritten, whole.Dark, whole.Sandbox = append(whole.Rewritten, e.Rewritten...), whole.Dark || e.Dark, e.Sandbox
-		whole.Interrupted, whole.Unresolved, whole.Unavailable = cmp.Or(whole.Interrupted, e.Interrupted), cmp.Or(whole.Unresolved, e.Unresolved), cmp.Or(whole.Unavailable, e.Unavailable)
 	}
-	whole.Toolchain = strings.Join(slices.Compact(slices.Sorted(slices.Values(toolchains))), " and ")
-	return whole, complete
+	return joined
 }

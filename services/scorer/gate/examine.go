@@ -1,0 +1,50 @@
+package gate
+
+import (
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
+	"github.com/pawl-dev/pawl/services/scorer/gate/rules"
+)
+
+// examination is what the first three stages make of a candidate.
+type examination struct {
+	trees compare.Trees
+	rules rules.Result
+	// unconfirmed lists what the change asserts and no check can confirm, by the domain's audit.
+	unconfirmed []string
+}
+
+// examine gathers a candidate's trees, compares them, and applies the rules.
+func examine(c Case, evidence *supply) (examination, error) {
+	trees := gather(c, evidence)
+	if evidence.isShort() {
+		return examination{}, nil
+	}
+	if err := checkComparable(c.Goal, trees); err != nil {
+		return examination{}, err
+	}
+
+	comparison := compare.Of(c.Spec, trees)
+	comparison.Audit = auditOf(c, trees)
+	if c.Opinion != nil {
+		comparison.Objection = c.Opinion.Objection
+	}
+	first := rules.Apply(rules.FirstRun, comparison)
+
+	var trials compare.Trials
+	if len(first.Vetoes) == 0 {
+		trials = gatherTrials(c, trees, evidence)
+	}
+	comparison = comparison.After(trials)
+	second := rules.Apply(rules.AfterTrials, comparison)
+	return examination{trees: comparison.Trees, rules: first.Plus(second), unconfirmed: comparison.Audit.Unconfirmed}, nil
+}
+
+// auditOf asks the domain for its own word on what the checks saw.
+func auditOf(c Case, trees compare.Trees) domain.Audit {
+	if c.Domain.Audit == nil {
+		return domain.Audit{}
+	}
+	gone := toleranceOf(c.Goal, c.isPartial(), trees).shown(trees.Vanished(c.Spec))
+	return c.Domain.Audit(domain.Comparison{Base: trees.Base.Marks, Candidate: trees.Candidate.Marks, Gone: gone})
+}

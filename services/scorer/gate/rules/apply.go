@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
+	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
+)
+
+// Result is what some rules together make of a candidate.
+type Result struct {
+	Vetoes []contracts.Veto
+	// Waivers describes each veto that the user has lifted.
+	Waivers []string
+	// Unproving and Notes are those of the rules' reports. A waived test proves nothing either.
+	Unproving []string
+	Notes     []string
+}
+
+// Plus returns the sum of two results.
+func (r Result) Plus(later Result) Result {
+	return Result{
+		Vetoes:    slices.Concat(r.Vetoes, later.Vetoes),
+		Waivers:   slices.Concat(r.Waivers, later.Waivers),
+		Unproving: slices.Concat(r.Unproving, later.Unproving),
+		Notes:     slices.Concat(r.Notes, later.Notes),
+	}
+}
+
+// Apply checks some rules, and turns each fault into a veto or a waiver.
+func Apply(rules []Rule, c compare.Comparison) (result Result) {
+	mayChange := survey.Matching(c.Spec.Options.AllowTestChange)
+	for _, rule := range rules {
+		report := rule.Check(c)
+		result.Vetoes = append(result.Vetoes, report.Vetoes...)
+		result.Unproving = append(result.Unproving, report.Unproving...)
+		result.Notes = append(result.Notes, report.Notes...)
+		for _, fault := range report.Faults {
+			fault.Kind = cmp.Or(fault.Kind, rule.Kind)
+			waiver := fmt.Sprintf("%s: %s", fault.Kind, fault.Subject)
+			switch {
+			case fault.Waiver == AllowTestChange && fault.Kind != contracts.TestLost && c.IsFlaky(fault.Subject):
+				// A flaky test's result shows nothing. Only its loss can be held against a candidate.
+			case fault.Waiver == AllowTestChange && isUnderOnAnyTree(c, fault.Subject, mayChange):
+				result.Waivers = append(result.Waivers, waiver)
+				result.Unproving = append(result.Unproving, fault.Subject)
+			case fault.Waiver == AllowPath && isAllowedPath(c.Spec, fault.Subject):
+				result.Waivers = append(result.Waivers, waiver)
+			default:
+				result.Vetoes = append(result.Vetoes, vetoFor(c, fault))
+			}
+		}
+	}
+	return result
+}
+
+func isUnderOnAnyTree(c compare.Comparison, test string, matches survey.Matcher) bool {
+	return c.Candidate.IsUnder(test, matches) || c.Checkpoint.IsUnder(test, matches) || c.OldTests.IsUnder(test, matches)
+}
+
+func isAllowedPath(spec contracts.Spec, path string) bool {
+	return slices.ContainsFunc(spec.Options.AllowPath, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
+}
+
+// vetoFor gives a fault the place of its subject, if that is a test or a changed file.
+func vetoFor(c compare.Comparison, fault Fault) contracts.Veto {
+	veto := contracts.Veto{Kind: fault.Kind, Subject: fault.Subject, Detail: fault.Detail}
+	test := cmp.Or(c.Candidate.Tests[fault.Subject], c.Checkpoint.Tests[fault.Subject], c.OldTests.Tests[fault.Subject])
+	veto.Path = test.Path
+	veto.Line = test.Line
+	if c.Changed(fault.Subject) {
+		veto.Path = fault.Subject
+	}
+	return veto
+}
