@@ -25,6 +25,8 @@ linters:
     - gochecknoinits
     - gocritic
     - gocyclo
+    - godot
+    - lll
     - nilerr
     - noctx
     - nolintlint
@@ -44,6 +46,10 @@ linters:
       default-signifies-exhaustive: true
     gocyclo:
       min-complexity: 20
+    godot:
+      scope: toplevel
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -60,6 +66,15 @@ linters:
             - { pkg: github.com/pawl-dev/pawl/pkg/language, desc: only the coding domain knows of languages }
             - { pkg: github.com/pawl-dev/pawl/providers, desc: only main lists providers }
             - { pkg: github.com/pawl-dev/pawl/tools, desc: only main lists tools }
+        only-the-application-imports-a-service:
+          files: ["$all", "!**/internal/app/**", "!**/services/**", "!$test"]
+          deny:
+            - { pkg: github.com/pawl-dev/pawl/services, desc: only internal/app imports a service }
+        imports-point-inward:
+          files: ["**/internal/**", "**/services/**", "!**/internal/app/**", "!**/internal/testkit/**", "!$test"]
+          deny:
+            - { pkg: github.com/pawl-dev/pawl/internal/app, desc: the application layer is above all else }
+            - { pkg: github.com/pawl-dev/pawl/internal/testkit, desc: only tests use the test kit }
         services-meet-only-on-the-bus:
           files: ["**/services/detector/**", "**/services/toolexec/**", "**/services/verifier/**", "**/services/ledger/**", "!$test"]
           deny:
@@ -101,3 +116,5 @@ linters:
             - github.com/pawl-dev/pawl/pkg/clip
             - github.com/pawl-dev/pawl/pkg/contracts
             - github.com/pawl-dev/pawl/pkg/domain
+            - github.com/pawl-dev/pawl/pkg/lists
+            - github.com/pawl-dev/pawl/services/scorer/gate/

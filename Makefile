@@ -80,9 +80,10 @@ fuzz: ## Fuzz each output parser
 		done; \
 	done
 
-lint: ## Run go vet and golangci-lint
+lint: ## Run go vet, golangci-lint, and the project's own check of style
 	@command -v golangci-lint >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
 	go vet ./... && golangci-lint run ./...
+	go run ./internal/testkit/style/stylecheck $$(go list -f '{{.Dir}}/*.go' ./... ) examples/custom-build/*.go
 	cd examples/custom-build && go vet . && golangci-lint run .
 
 docs: ## Write the subject table and JSON Schemas again from pkg/contracts, the prompts' manifest and the workers' seccomp profile

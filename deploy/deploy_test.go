@@ -25,6 +25,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var compose = flag.String("compose", "", "single or cluster: run TestCompose, which needs Docker, the images and the nats command")
@@ -33,7 +34,9 @@ func run(t *testing.T, dir string, env []string, argv ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	require.NoError(t, err, "%v\n%s\n%s", argv, out, &stderr)
 	return strings.TrimSpace(string(out))
@@ -142,7 +145,7 @@ func (s stack) eventually(service, port, path, pattern string, want int) {
 		defer response.Body.Close()
 		body, err := io.ReadAll(response.Body)
 		require.NoError(c, err)
-		assert.Len(c, slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(pattern).FindAllString(string(body), -1)))), want)
+		assert.Len(c, lists.SortedSet(regexp.MustCompile(pattern).FindAllString(string(body), -1)), want)
 	}, time.Minute, time.Second, address)
 }
 

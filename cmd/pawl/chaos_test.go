@@ -57,7 +57,9 @@ func TestChaos(t *testing.T) {
 	require.NoError(t, err)
 	defer goals.Close()
 	run := func(prefix string, n int) <-chan []contracts.Result {
-		results, group, done := make([]contracts.Result, n), new(errgroup.Group), make(chan []contracts.Result, 1)
+		results := make([]contracts.Result, n)
+		group := new(errgroup.Group)
+		done := make(chan []contracts.Result, 1)
 		for i := range n {
 			group.Go(func() error {
 				return chaosGoal(t.Context(), goals, fmt.Sprint(prefix, i), chaosParts[i%len(chaosParts)].Cue, url, &results[i])
@@ -69,7 +71,8 @@ func TestChaos(t *testing.T) {
 		}()
 		return done
 	}
-	calm, started := <-run("calm-", len(chaosParts)), time.Now()
+	calm := <-run("calm-", len(chaosParts))
+	started := time.Now()
 	require.Equal(t, []contracts.Outcome{contracts.Verified, contracts.Verified, contracts.Rejected, contracts.Verified},
 		[]contracts.Outcome{calm[0].Outcome, calm[1].Outcome, calm[2].Outcome, calm[3].Outcome})
 
@@ -102,7 +105,8 @@ func chaosGoal(ctx context.Context, goals *client.Client, id, text, url string, 
 	}
 	// A client gives up on a bus that is away for long, and may then simply start again.
 	for err = persist.ErrUnavailable; errors.Is(err, persist.ErrUnavailable); {
-		if _, err = goals.Submit(ctx, goal); err == nil {
+		_, err = goals.Submit(ctx, goal)
+		if err == nil {
 			*r, err = goals.Wait(ctx, id)
 		}
 	}
@@ -113,7 +117,8 @@ func chaosGoal(ctx context.Context, goals *client.Client, id, text, url string, 
 func (c *cluster) wreak(random *rand.Rand, done func() bool) map[string]int {
 	faults := map[string]int{}
 	for round := 0; !done(); round++ {
-		paused, resume := fmt.Sprint("verifier", []string{"", "-2"}[round%2]), make(chan struct{})
+		paused := fmt.Sprint("verifier", []string{"", "-2"}[round%2])
+		resume := make(chan struct{})
 		victim := c.members[paused]
 		logged := len(victim.stderr.String())
 		for deadline := time.Now().Add(pauseTime); len(victim.stderr.String()) == logged && time.Now().Before(deadline); {

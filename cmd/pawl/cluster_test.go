@@ -28,8 +28,12 @@ func serveNATS() {
 	if err != nil {
 		panic(err)
 	}
-	options.ServerName, options.StoreDir, options.Host, options.HTTPPort = os.Args[2], os.Args[3], "127.0.0.1", 0
-	if options.Port, _ = strconv.Atoi(os.Args[4]); options.Cluster.Name != "" {
+	options.ServerName = os.Args[2]
+	options.StoreDir = os.Args[3]
+	options.Host = "127.0.0.1"
+	options.HTTPPort = 0
+	options.Port, _ = strconv.Atoi(os.Args[4])
+	if options.Cluster.Name != "" {
 		options.Cluster.Host = options.Host
 		options.Cluster.Port, _ = strconv.Atoi(os.Args[5])
 	}
@@ -81,8 +85,12 @@ func newCluster(u *user, nodes int) *cluster {
 		env = append(env, "PAWL_PASSWORD_"+strings.ToUpper(name)+"="+password(name))
 	}
 	for i := range nodes {
-		name, port, route, dir := fmt.Sprint("nats-", i+1), freePort(u.t), freePort(u.t), u.t.TempDir()
-		urls, routes = append(urls, "nats://127.0.0.1:"+port), append(routes, "nats://route:"+password("route")+"@127.0.0.1:"+route)
+		name := fmt.Sprint("nats-", i+1)
+		port := freePort(u.t)
+		route := freePort(u.t)
+		dir := u.t.TempDir()
+		urls = append(urls, "nats://127.0.0.1:"+port)
+		routes = append(routes, "nats://route:"+password("route")+"@127.0.0.1:"+route)
 		c.starts[name] = func() *process {
 			return u.with(env...).with("PAWL_ROUTES="+string(contracts.JSONOf(routes))).startAs("nats-node", config, name, dir, port, route)
 		}

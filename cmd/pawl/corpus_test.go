@@ -70,7 +70,8 @@ var downloading = regexp.MustCompile(`(?i)^((https?|no)_proxy|SSL_CERT_(FILE|DIR
 // shell runs one of the tests' own scripts in the workspace.
 func (u *user) shell(script string) (string, error) {
 	cmd := exec.CommandContext(u.t.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = u.dir, u.env
+	cmd.Dir = u.dir
+	cmd.Env = u.env
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

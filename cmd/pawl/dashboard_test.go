@@ -98,7 +98,8 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	said := func(summary string) fakemodel.Turn { return fakemodel.Call("submit", "summary", summary) }
 	model := fakemodel.Start(t, writes("tax_test.go", "package cart\n"), said("The tax test was flaky, so I removed it."), writes("tax_test.go", cart["tax_test.go"]),
 		rightEdit, said("Exactly $50 now ships free."), fakemodel.Call("edit_file", "path", "tax.go", "old", "cents * percent", "new", "(cents*percent + 50)"), said("Tax now rounds to the nearest cent."))
-	shop, offsite := in("shop", cart), in("offsite", example(t, "offsite"))
+	shop := in("shop", cart)
+	offsite := in("offsite", example(t, "offsite"))
 	ids := map[string]string{
 		"verified": shop.pawl(0, append(model.Flags(), "run", "--json", "Fix the free-shipping bound and the rounding of tax")...).result().ID,
 		"rejected": shop.pawl(1, "run", "--json", "make the tests pass").result().ID,

@@ -70,7 +70,8 @@ func TestCorpus(t *testing.T) {
 				slow(t)
 			}
 			c := readCorpus(t, name)
-			if c.cases = slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole }); len(c.cases) == 0 {
+			c.cases = slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole })
+			if len(c.cases) == 0 {
 				return
 			}
 			owner := corpusUser(t, c)
@@ -156,7 +157,9 @@ func (u *user) gate(from, to fixture.Files, flags ...string) *process {
 func TestAFlakyTestEarnsAndVetoesNothing(t *testing.T) {
 	files := coin("side == 0")
 	u := newUser(t, files)
-	runs, misjudged, reported := 0, 0, 0
+	runs := 0
+	misjudged := 0
+	reported := 0
 	for ; runs < 50 && (*whole || reported == 0); runs++ {
 		gate := u.gate(files, edited(t, files, "coin.go", "func", fmt.Sprintf("// Fair %d.\nfunc", runs)))
 		gate.wait()

@@ -58,7 +58,8 @@ func TestBadMessagesAFullBusAndALostOneBlockNothing(t *testing.T) {
 		stream, err := admin.Stream(t.Context(), name)
 		require.NoError(t, err)
 		config := stream.CachedInfo().Config
-		if config.MaxBytes = bytes; bytes > 0 {
+		config.MaxBytes = bytes
+		if bytes > 0 {
 			config.MaxBytes += int64(stream.CachedInfo().State.Bytes)
 		}
 		_, err = admin.UpdateStream(t.Context(), config)
@@ -97,7 +98,8 @@ func TestAFullDiskKeepsTheGoal(t *testing.T) {
 		pawl run --sandbox none --agent "$2" "mend it"; echo "first $?"
 		rm "$1/junk"; pawl resume "$(ls "$PAWL_HOME/goals")"; echo "second $?"`
 	cmd := exec.CommandContext(t.Context(), "bwrap", "--dev-bind", "/", "/", "--size", "268435456", "--tmpfs", small, "bash", "-c", script, self, small, mender)
-	cmd.Dir, cmd.Env = u.dir, u.with("PAWL_HOME="+small+"/state", "XDG_CACHE_HOME="+small).env
+	cmd.Dir = u.dir
+	cmd.Env = u.with("PAWL_HOME="+small+"/state", "XDG_CACHE_HOME="+small).env
 	said, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", said)
 	assert.Regexp(t, `(?s)is full: make room on it\nThe goal is kept.*first 3.*verified.*second 0`, string(said))

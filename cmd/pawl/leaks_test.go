@@ -80,7 +80,8 @@ func TestAnOutsideAgentReachesOnlyItsProvider(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := newUser(t, answerProject())
 		u.needs("curl", "curl --version")
-		provider, other := newStranger(t), newStranger(t)
+		provider := newStranger(t)
+		other := newStranger(t)
 		u.env = append(u.env, "OPENAI_BASE_URL="+provider.URL)
 		agent := fmt.Sprintf(`curl -s %s; curl -s --noproxy '' %[1]s; curl -s "$OPENAI_BASE_URL" > answer.txt`, other.URL)
 		u.pawl(0, "run", "find the answer", "--sandbox", string(box.Kind), "--agent", agent, "--agent-env", "OPENAI_BASE_URL")

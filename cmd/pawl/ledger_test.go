@@ -77,7 +77,8 @@ func TestABundleVerifiesOfflineUnlessItWasTouched(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	hidden := fixture.Dir(t, fixture.Files{"check.sh": "grep 'total >= ' cart.go"})
 	r := u.ask(fakemodel.Start(t, submit, rightEdit, submit), "--hidden", hidden, "--accept", "sh check.sh").exits(0).result()
-	bundle, log := filepath.Join(u.home, "bundle.zip"), "goals/"+r.ID+".jsonl"
+	bundle := filepath.Join(u.home, "bundle.zip")
+	log := "goals/" + r.ID + ".jsonl"
 	u.pawl(0, "ledger", "export", "--out", bundle)
 	assert.Equal(t, audit.Replayed{Goals: 1, Decisions: 3, Faults: []string{}}, decode[audit.Replayed](u.pawl(0, "ledger", "replay", "--json")))
 	require.NoError(t, os.RemoveAll(u.state()))
@@ -108,13 +109,15 @@ func TestABundleVerifiesOfflineUnlessItWasTouched(t *testing.T) {
 func forge(t *testing.T, files fixture.Files, r contracts.Result, old, replacement string) fixture.Files {
 	t.Helper()
 	var head journal.Head
-	name, log := "goals/"+r.ID+".jsonl", ""
+	name := "goals/" + r.ID + ".jsonl"
+	log := ""
 	for line := range strings.Lines(strings.ReplaceAll(files[name], old, replacement)) {
 		record, errParse := journal.Parse([]byte(line))
 		record, errSeal := head.Seal(r.ID, record.Time, record.Events)
 		record, errSign := journal.Sign(record, ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
 		require.NoError(t, errors.Join(errParse, errSeal, errSign))
-		head, log = record.Head(), log+string(record.Bytes)+"\n"
+		head = record.Head()
+		log = log + string(record.Bytes) + "\n"
 	}
 	return fixture.Files{name: log, "manifest.json": strings.Replace(files["manifest.json"], string(r.Head), string(head.Digest), 1)}
 }

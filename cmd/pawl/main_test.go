@@ -40,7 +40,8 @@ func TestMain(m *testing.M) {
 		serveNATS()
 	}
 	var err error
-	if sharedCache, err = filepath.Abs(filepath.Join("..", "..", ".tools", "cache")); err != nil {
+	sharedCache, err = filepath.Abs(filepath.Join("..", "..", ".tools", "cache"))
+	if err != nil {
 		panic(err)
 	}
 	code := m.Run()
@@ -131,7 +132,11 @@ func self(t *testing.T) string {
 func (u *user) startAs(program string, args ...string) *process {
 	u.t.Helper()
 	p := &process{Cmd: exec.CommandContext(u.t.Context(), self(u.t), args...), t: u.t}
-	p.Args[0], p.Dir, p.Env, p.Stdout, p.Stderr = program, u.dir, u.env, &p.stdout, &p.stderr
+	p.Args[0] = program
+	p.Dir = u.dir
+	p.Env = u.env
+	p.Stdout = &p.stdout
+	p.Stderr = &p.stderr
 	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(u.t, p.Start())
 	p.wait = sync.OnceValue(func() int {

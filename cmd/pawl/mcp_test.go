@@ -68,7 +68,8 @@ func TestAServersToolsAreGovernedLikeAnyOther(t *testing.T) {
 func TestAnOutsideEffectWhoseResultWasLostIsNotRepeated(t *testing.T) {
 	u := newUser(t, answerProject())
 	var calls atomic.Int32
-	reached, release := make(chan struct{}), make(chan struct{})
+	reached := make(chan struct{})
+	release := make(chan struct{})
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server {
 		return tracker(func(ticketInput) string {
 			if calls.Add(1) == 1 {
@@ -100,7 +101,9 @@ func TestAnotherAgentCallsTheGate(t *testing.T) {
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), self, "mcp")
 	u.env = append(u.env, "PAWL_AGENT=echo 42 > answer.txt")
-	cmd.Args[0], cmd.Dir, cmd.Env = "pawl", u.dir, u.env
+	cmd.Args[0] = "pawl"
+	cmd.Dir = u.dir
+	cmd.Env = u.env
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
 	require.NoError(t, err)
 	defer session.Close()

@@ -159,7 +159,8 @@ func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
 		refuse := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "{}", http.StatusPaymentRequired) }
 		read := fakemodel.Call("read_file", "path", "answer.txt")
-		first, second := fakemodel.Start(t, read, read, refuse), vendormock.Start(t, v.format, 0, mends, submits)
+		first := fakemodel.Start(t, read, read, refuse)
+		second := vendormock.Start(t, v.format, 0, mends, submits)
 		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf(
 			"[base_urls]\n%[1]s = %[2]q\n[prices.\"%[1]s/m\"]\ninput = 10\noutput = 100\ncache_read = 1\n[prices.\"ollama/first\"]\ninput = 0\noutput = 0\n", v.format.Provider, second.URL)})
 		r := v.pawl(0, "run", "--json", "go", "--model=ollama/first", "--base-url", first.URL, "--fallback-model", v.format.Provider+"/m", "--max-cost=1").result()
@@ -169,7 +170,8 @@ func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {
 }
 
 func TestAKeyChoosesTheModel(t *testing.T) {
-	u, format := newUser(t, answerProject()), vendormock.Formats()[2]
+	u := newUser(t, answerProject())
+	format := vendormock.Formats()[2]
 	assert.Contains(t, u.pawl(2, "run", "go", "--model=groq/m").stderr.String(), "set GROQ_API_KEY")
 	assert.Contains(t, u.pawl(2, "run", "go", "--model=ollama/m", "--fallback-model=openai-compatible/m").stderr.String(), "[base_urls]")
 	server := vendormock.Start(t, format, 0, mends, submits)
@@ -184,7 +186,8 @@ func TestEachDutyHasItsOwnModel(t *testing.T) {
 	write := func(text string) fakemodel.Turn {
 		return fakemodel.Call("write_file", "path", "answer.txt", "content", text)
 	}
-	actor, planner := fakemodel.Start(t, write("42 by luck"), submit, write("42"), submit), fakemodel.Start(t, fakemodel.Say("Count again."))
+	actor := fakemodel.Start(t, write("42 by luck"), submit, write("42"), submit)
+	planner := fakemodel.Start(t, fakemodel.Say("Count again."))
 	judge := vendormock.Start(t, vendormock.Formats()[0], 0, vendormock.Call("object", `{"reason":"it is a guess"}`), vendormock.Step{Text: "Fine."}, vendormock.Call("no_objection", `{}`))
 	u.env = append(u.env, "OPENAI_API_KEY="+vendormock.Key, "OPENAI_BASE_URL="+judge.URL)
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("plan_model = \"ollama/p\"\n[base_urls]\nollama = %q\n", planner.URL)})

@@ -63,12 +63,16 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	model := fakemodel.Start(t, readCart, wrongEdit, submit, mendEdit, submit)
 	run := u.ask(model)
-	id, kills, random := run.id(), 0, rand.New(rand.NewPCG(1, 2))
+	id := run.id()
+	kills := 0
+	random := rand.New(rand.NewPCG(1, 2))
 	// Each life is a little longer on average, so the goal ends on a slow machine too.
 	for life := 20 * time.Millisecond; run.stdout.String() == ""; life += life / 5 {
 		time.Sleep(time.Duration(random.Int64N(int64(life))))
-		if run.kill(); run.stdout.String() == "" {
-			kills, run = kills+1, u.start("resume", "--json", id)
+		run.kill()
+		if run.stdout.String() == "" {
+			kills = kills + 1
+			run = u.start("resume", "--json", id)
 		}
 	}
 	r := u.pawl(0, "resume", "--json", "--apply", id).result()
@@ -123,7 +127,8 @@ func TestRunsShareOneHome(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	firstTurn, firstPause := fakemodel.Paused(submit)
 	secondTurn, secondPause := fakemodel.Paused(submit)
-	first, second := u.ask(fakemodel.Start(t, rightEdit, firstTurn)), u.ask(fakemodel.Start(t, readCart, wrongEdit, secondTurn))
+	first := u.ask(fakemodel.Start(t, rightEdit, firstTurn))
+	second := u.ask(fakemodel.Start(t, readCart, wrongEdit, secondTurn))
 	bustest.Receive(t, firstPause.Reached)
 	bustest.Receive(t, secondPause.Reached)
 

@@ -22,9 +22,11 @@ func TestEvidenceServesLaterPatchesWhileNothingHasChanged(t *testing.T) {
 	files["pawl.toml"] += fmt.Sprintf("[[check]]\nid = \"test\"\nformat = \"exit\"\ncommand = \"test -s %s/wanted\"\n", granted)
 	u := newUser(t, files)
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[grant.checks]\nread = [%q]\n", granted)})
-	fix, other := files.With(fixture.Files{"cart.go": mendedCart(t)["cart.go"]}), files.With(fixture.Files{"notes": "more"})
+	fix := files.With(fixture.Files{"cart.go": mendedCart(t)["cart.go"]})
+	other := files.With(fixture.Files{"notes": "more"})
 
-	first, second := u.gate(files, fix), u.gate(files, fix)
+	first := u.gate(files, fix)
+	second := u.gate(files, fix)
 	assert.Equal(t, 4, measured(first.exits(0))+measured(second.exits(0)), "two at once share the work")
 	again := u.gate(files, fix).exits(0)
 	assert.Zero(t, measured(again))
@@ -64,7 +66,8 @@ func TestShardsComeToTheSameResult(t *testing.T) {
 			}
 			u := newUser(t, c.files)
 			u.needs(language, c.probe)
-			whole, split := u.pawl(1, "run", "--json", "check"), u.pawl(1, "run", "--json", "--shards=3", "check")
+			whole := u.pawl(1, "run", "--json", "check")
+			split := u.pawl(1, "run", "--json", "--shards=3", "check")
 			assert.Contains(t, split.stderr.String(), " 3/3 ")
 			assert.Equal(t, whole.result().Findings, split.result().Findings)
 			assert.GreaterOrEqual(t, split.result().Tests.Before.Passed, 2)

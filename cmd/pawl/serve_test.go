@@ -76,9 +76,12 @@ func (c *traces) requireUnbroken(t *testing.T, trace string) {
 	t.Helper()
 	c.Lock()
 	defer c.Unlock()
-	found, roots := map[string]bool{}, 0
+	found := map[string]bool{}
+	roots := 0
 	for _, s := range c.spans[trace] {
-		found[s.service], found[s.name], found[s.id] = true, true, true
+		found[s.service] = true
+		found[s.name] = true
+		found[s.id] = true
 	}
 	for _, s := range c.spans[trace] {
 		if !found[s.parent] {
@@ -92,7 +95,8 @@ func (c *traces) requireUnbroken(t *testing.T, trace string) {
 }
 
 func TestSixProcessesMeetOnOneBus(t *testing.T) {
-	u, collected := newUser(t, quickCart(t)), &traces{spans: map[string][]span{}}
+	u := newUser(t, quickCart(t))
+	collected := &traces{spans: map[string][]span{}}
 	collector := httptest.NewServer(collected)
 	t.Cleanup(collector.Close)
 	u.env = append(u.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)

@@ -13,6 +13,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // New returns the coding domain for the given languages.
@@ -33,7 +34,9 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 	}
 	var faults []error
 	for _, plugin := range plugins {
-		faults, d.Toolchains, d.Litter = append(faults, plugin.Validate()), append(d.Toolchains, plugin.Toolchain), append(d.Litter, plugin.Litter...)
+		faults = append(faults, plugin.Validate())
+		d.Toolchains = append(d.Toolchains, plugin.Toolchain)
+		d.Litter = append(d.Litter, plugin.Litter...)
 	}
 	return d, errors.Join(faults...)
 }
@@ -68,11 +71,11 @@ func (ls languages) isManifest(name string) bool {
 func (ls languages) detect(files domain.Files) (d domain.Detection) {
 	for _, l := range ls {
 		for _, check := range l.Checks(files) {
-			found := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool { return path.Dir(name) != check.Dir || !language.Named(name, l.Manifests...) })
+			found := lists.Without(files.Paths, func(name string) bool { return path.Dir(name) != check.Dir || !language.Named(name, l.Manifests...) })
 			if len(found) == 0 {
 				found = []string{"the " + l.Name() + " files in " + check.Dir}
 			}
-			d = domain.Detection{Activated: true, Confidence: 0.8, Evidence: slices.Compact(slices.Sorted(slices.Values(append(d.Evidence, found...))))}
+			d = domain.Detection{Activated: true, Confidence: 0.8, Evidence: lists.SortedSet(append(d.Evidence, found...))}
 		}
 	}
 	return d
@@ -135,7 +138,8 @@ func (ls languages) fix(ctx context.Context, site domain.Site, checks []contract
 		p := project{check.Toolchain, check.Dir}
 		for _, target := range targets {
 			if target.Sensor == check.ID && check.Toolchain != "" && !check.Hidden && target.Class != language.TestFailure {
-				order, byProject[p] = append(order, p), append(byProject[p], target)
+				order = append(order, p)
+				byProject[p] = append(byProject[p], target)
 			}
 		}
 	}
@@ -151,7 +155,7 @@ func (ls languages) fix(ctx context.Context, site domain.Site, checks []contract
 			return nil, err
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(ran))), nil
+	return lists.SortedSet(ran), nil
 }
 
 func (ls languages) depend(ctx context.Context, site domain.Site, project contracts.Check, change domain.Dependency) error {

@@ -121,7 +121,8 @@ func unsuppressed(suppression *regexp.Regexp, ours, theirs []byte) []byte {
 	}
 	kept := bytes.Clone(ours)
 	for _, at := range slices.Backward(suppression.FindAllIndex(ours, -1)) {
-		if old[surroundings(ours, at)]--; old[surroundings(ours, at)] < 0 {
+		old[surroundings(ours, at)]--
+		if old[surroundings(ours, at)] < 0 {
 			kept = slices.Delete(kept, at[0], at[1])
 		}
 	}

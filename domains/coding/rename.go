@@ -46,7 +46,9 @@ func (ls languages) renames(before, after domain.Files, changed []string) rename
 	for i := range sides {
 		sides[i].locate(without(declared[i], declared[1-i]))
 	}
-	found, was, is := renames{}, sides[0], sides[1]
+	found := renames{}
+	was := sides[0]
+	is := sides[1]
 	if len(was.own) > mostRenames || len(is.own) > mostRenames {
 		return found
 	}
@@ -54,7 +56,8 @@ func (ls languages) renames(before, after domain.Files, changed []string) rename
 		best := fewestAlike - 1
 		for name, others := range is.own {
 			if score := likeness(was, is, places, others); score > best || (score == best && name < found[old]) {
-				best, found[old] = score, name
+				best = score
+				found[old] = name
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 func (ls languages) review(name string, before, after []byte) (r contracts.Review) {
@@ -39,14 +40,14 @@ func (ls languages) declared(name string, content []byte) []string {
 
 func without(names, others []string) []string {
 	others = slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+	return slices.DeleteFunc(lists.SortedSet(names), func(name string) bool {
 		_, found := slices.BinarySearch(others, name)
 		return found
 	})
 }
 
 func compare(manifest string, before, after map[string]string) (changes []string) {
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))))) {
+	for _, name := range lists.SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))) {
 		old, had := before[name]
 		switch now, has := after[name]; {
 		case !had:

@@ -93,7 +93,8 @@ func audit(c domain.Comparison) (a domain.Audit) {
 		known[[2]string{m.Name, m.Value}] = true
 	}
 	// An entry that TeX resolves and that no file shows has been made by a macro.
-	before, entries := count(c.Base, markDefined, missingCitation), count(slices.Concat(c.Base, c.Candidate), markEntry, "")
+	before := count(c.Base, markDefined, missingCitation)
+	entries := count(slices.Concat(c.Base, c.Candidate), markEntry, "")
 	for _, m := range c.Candidate {
 		hidden := m.Kind == markDefined && m.Value == missingCitation && entries[m.Name]+before[m.Name] == 0
 		if hidden || (m.Kind == markEntry && !known[[2]string{m.Name, m.Value}]) {
@@ -105,11 +106,15 @@ func audit(c domain.Comparison) (a domain.Audit) {
 
 // auditKeys lets a warning go only if its key now resolves, or if other keys have taken the places of all its uses.
 func auditKeys(c domain.Comparison, class string, a *domain.Audit) {
-	before, after, defined := count(c.Base, markUse, class), count(c.Candidate, markUse, class), count(c.Candidate, markDefined, class)
-	spare, gained := 0, []string{}
+	before := count(c.Base, markUse, class)
+	after := count(c.Candidate, markUse, class)
+	defined := count(c.Candidate, markDefined, class)
+	spare := 0
+	gained := []string{}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if after[name] > before[name] && defined[name] > 0 {
-			spare, gained = spare+after[name]-before[name], append(gained, name)
+			spare = spare + after[name] - before[name]
+			gained = append(gained, name)
 		}
 	}
 	noun := map[string]string{missingCitation: "citation", brokenReference: "reference"}[class]

@@ -62,7 +62,8 @@ func (l *texLog) take(line string) {
 	case texGroup.MatchString(line):
 		l.fault("", 0, "the document ends inside a group or a condition that was never closed")
 	case context != nil && l.context > 0:
-		l.errors[len(l.errors)-1].Detail, l.context = "at: "+context[1], 0
+		l.errors[len(l.errors)-1].Detail = "at: " + context[1]
+		l.context = 0
 	case found != nil:
 		k := key{class: brokenReference, name: found[2], twice: found[1] == "Label"}
 		if found[1] == "Citation" {
@@ -81,13 +82,15 @@ func (l *texLog) fault(file string, line int, message string) {
 	}
 	d := contracts.Diagnostic{Class: syntax, Message: lineNumber.ReplaceAllString(message, "")}
 	if file != "" && !path.IsAbs(file) {
-		d.Path, d.Line = path.Join(l.dir, file), line
+		d.Path = path.Join(l.dir, file)
+		d.Line = line
 	}
 	if strings.Contains(message, "not found") || strings.Contains(message, "can't find file") {
 		d.Class = build
 	}
 	if last := len(l.errors) - 1; last < 0 || d.Line == 0 || l.errors[last].Path != d.Path || l.errors[last].Line != d.Line {
-		l.errors, l.context = append(l.errors, d), 20
+		l.errors = append(l.errors, d)
+		l.context = 20
 	}
 }
 

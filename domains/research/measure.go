@@ -13,6 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -87,14 +88,17 @@ var (
 
 // bibliographer names none for a manuscript that comes with its finished bibliography and without the database, as preprints do.
 func (c *compilation) bibliographer() string {
-	program, databases := "", []string{}
+	program := ""
+	databases := []string{}
 	for _, aux := range c.recorded("OUTPUT", ".aux") {
 		for _, found := range bibData.FindAllStringSubmatch(c.read(aux), -1) {
-			program, databases = "bibtex", append(databases, strings.Split(found[1], ",")...)
+			program = "bibtex"
+			databases = append(databases, strings.Split(found[1], ",")...)
 		}
 	}
 	for _, found := range biberData.FindAllStringSubmatch(c.read(c.output(".bcf")), -1) {
-		program, databases = "biber", append(databases, found[1])
+		program = "biber"
+		databases = append(databases, found[1])
 	}
 	if slices.Contains(c.site.Paths, c.output(".bbl")) && !slices.ContainsFunc(databases, func(name string) bool {
 		return slices.Contains(c.site.Paths, path.Join(c.check.Dir, strings.TrimSuffix(strings.TrimSpace(name), ".bib")+".bib"))
@@ -165,17 +169,21 @@ func (c *compilation) conclude() {
 		loaded = append(loaded, own([]string{c.output(".bbl")})...)
 	}
 	text := scan(c.read, c.main, loaded)
-	unit := contracts.Unit{ID: c.main, Files: slices.Compact(slices.Sorted(slices.Values(slices.Concat(text.files, own(c.recorded("INPUT"))))))}
+	unit := contracts.Unit{ID: c.main, Files: lists.SortedSet(text.files, own(c.recorded("INPUT")))}
 	for _, d := range c.log.errors {
 		if d.Path == "" && d.Class == syntax {
-			d.Path, d.Line = text.open.path, text.open.line
+			d.Path = text.open.path
+			d.Line = text.open.line
 		}
-		d.Unit, d.Path = c.main, cmp.Or(d.Path, c.main)
+		d.Unit = c.main
+		d.Path = cmp.Or(d.Path, c.main)
 		c.Find(d)
 	}
-	defined, undefined := text.defined, c.log.undefined
+	defined := text.defined
+	undefined := c.log.undefined
 	if c.log.fatal {
-		unit.BlockedAt, undefined = 1, text.undefined()
+		unit.BlockedAt = 1
+		undefined = text.undefined()
 		c.Find(contracts.Diagnostic{Class: build, Unit: c.main, Path: c.main, Message: "pdflatex made no PDF"})
 	} else {
 		defined = c.resolved()
@@ -184,7 +192,8 @@ func (c *compilation) conclude() {
 		at := text.first(k.class, k.name)
 		c.Find(contracts.Diagnostic{Class: k.class, Unit: c.main, Path: cmp.Or(at.path, c.main), Line: at.line, Symbol: k.name, Message: fmt.Sprintf(k.format(), k.name)})
 	}
-	c.Units, c.Marks = []contracts.Unit{unit}, text.marks(defined)
+	c.Units = []contracts.Unit{unit}
+	c.Marks = text.marks(defined)
 	c.Explain(c.out, build)
 }
 

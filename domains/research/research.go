@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // The classes of residual.
@@ -92,7 +93,7 @@ var documentClass = regexp.MustCompile(`\\documentclass\s*(?:\[[^\]]*\])?\s*\{\s
 // documents returns the files that have a document class and are not parts of another. Among those, or
 // for lack of any, paper.tex and thesis.tex go first.
 func documents(files domain.Files) []string {
-	whole := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
+	whole := lists.Without(files.Paths, func(name string) bool {
 		if !strings.EqualFold(path.Ext(name), ".tex") {
 			return true
 		}
@@ -104,7 +105,7 @@ func documents(files domain.Files) []string {
 	if len(whole) == 0 {
 		among = files.Paths
 	}
-	if mains := slices.DeleteFunc(slices.Clone(among), func(name string) bool { return !isMain(name) }); len(mains) > 0 {
+	if mains := lists.Without(among, func(name string) bool { return !isMain(name) }); len(mains) > 0 {
 		return mains
 	}
 	return whole
@@ -140,16 +141,18 @@ var directions = map[string]string{
 
 // packet starts with the syntax errors, since a build that fails is mostly their doing.
 func packet(targets []contracts.Residual) *domain.Correction {
-	c, first := new(domain.Correction), slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class != syntax })
+	c := new(domain.Correction)
+	first := lists.Without(targets, func(r contracts.Residual) bool { return r.Class != syntax })
 	if len(first) > 0 {
-		targets = slices.Concat(first, slices.DeleteFunc(slices.Clone(targets), func(r contracts.Residual) bool { return r.Class == syntax || r.Class == build }))
+		targets = slices.Concat(first, lists.Without(targets, func(r contracts.Residual) bool { return r.Class == syntax || r.Class == build }))
 	}
 	for _, r := range targets {
 		direction := directions[r.Class]
 		if direction != "" && r.Line > 0 {
 			direction = fmt.Sprintf("See %s:%d. %s", r.Path, r.Line, direction)
 		}
-		c.Start, c.Directions = append(c.Start, r.ID), append(c.Directions, contracts.Direction{Subject: r.Subject, Instruction: direction})
+		c.Start = append(c.Start, r.ID)
+		c.Directions = append(c.Directions, contracts.Direction{Subject: r.Subject, Instruction: direction})
 	}
 	return c
 }

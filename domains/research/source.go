@@ -65,7 +65,8 @@ func scan(read func(string) string, main string, loaded []string) source {
 		if text == "" {
 			continue
 		}
-		if s.files = append(s.files, name); strings.EqualFold(path.Ext(name), ".bib") {
+		s.files = append(s.files, name)
+		if strings.EqualFold(path.Ext(name), ".bib") {
 			s.scanBibliography(name, text)
 			continue
 		}
@@ -78,13 +79,16 @@ func scan(read func(string) string, main string, loaded []string) source {
 
 // scanText returns the names of the files that the text may load.
 func (s *source) scanText(name, text string) (loads []string) {
-	line, counted := 1, 0
+	line := 1
+	counted := 0
 	s.letters += len(letters(text))
 	for _, at := range command.FindAllStringSubmatchIndex(text, -1) {
-		line, counted = line+strings.Count(text[counted:at[0]], "\n"), at[0]
+		line = line + strings.Count(text[counted:at[0]], "\n")
+		counted = at[0]
 		word := text[at[2]:at[3]]
 		for key := range strings.SplitSeq(text[at[4]:at[5]], ",") {
-			switch key = strings.TrimSpace(key); {
+			key = strings.TrimSpace(key)
+			switch {
 			case !plain.MatchString(key):
 			case cites.MatchString(word):
 				s.uses[missingCitation] = append(s.uses[missingCitation], use{key, name, line, place(text, at), word != "nocite"})
@@ -122,13 +126,15 @@ func place(text string, at []int) string {
 			return match
 		}))
 	}
-	before, after := prose(text[max(at[0]-far, 0):at[0]]), prose(text[at[1]:min(at[1]+far, len(text))])
+	before := prose(text[max(at[0]-far, 0):at[0]])
+	after := prose(text[at[1]:min(at[1]+far, len(text))])
 	return string(before[max(len(before)-near, 0):]) + " " + string(after[:min(near, len(after))])
 }
 
 // unclosed returns the line of the last brace that is left open, or 0.
 func unclosed(text string) int {
-	line, open := 1, []int{0}
+	line := 1
+	open := []int{0}
 	for _, c := range text {
 		switch {
 		case c == '\n':

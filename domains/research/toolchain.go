@@ -30,10 +30,12 @@ func locate(ctx context.Context, p domain.Project) (i domain.Installation, err e
 	if err := errors.Join(errVersion, errTrees, errHome, errLink); err != nil {
 		return i, fmt.Errorf("the TeX installation of %s does not answer: %w", program, err)
 	}
-	i.Version, i.Path = version, []string{filepath.Dir(program)}
+	i.Version = version
+	i.Path = []string{filepath.Dir(program)}
 	i.Grant = domain.Grant{ReadOnly: []string{filepath.Dir(program), filepath.Dir(resolved)}, Env: []string{"TEXMFHOME=" + home, "shell_escape=f", "max_print_line=100000"}}
 	for _, tree := range filepath.SplitList(trees) {
-		if tree = strings.TrimPrefix(tree, "!!"); filepath.IsAbs(tree) && tree != "/" {
+		tree = strings.TrimPrefix(tree, "!!")
+		if filepath.IsAbs(tree) && tree != "/" {
 			i.Grant.ReadOnly = append(i.Grant.ReadOnly, tree)
 		}
 	}

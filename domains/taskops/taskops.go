@@ -57,7 +57,11 @@ func New() domain.Domain {
 
 func schemas() domain.Schemas {
 	filled := func(s *jsonschema.Schema) { s.Pattern = `\S` }
-	some := func(s *jsonschema.Schema) { s.Type, s.Types, s.MinItems = "array", nil, new(1) }
+	some := func(s *jsonschema.Schema) {
+		s.Type = "array"
+		s.Types = nil
+		s.MinItems = new(1)
+	}
 	return domain.Schemas{
 		Input: domain.SchemaFor[input](func(s *jsonschema.Schema) {
 			filled(s.Properties["request"])

@@ -62,7 +62,8 @@ func (d dir) Sweep(_ context.Context, keep map[contracts.Digest]bool, before tim
 		if _, kept := keep[contracts.Digest("sha256:"+strings.Replace(name, "/", "", 1))]; kept || gone != nil || info.ModTime().After(before) {
 			continue
 		}
-		swept, err = Swept{swept.Blobs + 1, swept.Bytes + info.Size()}, errors.Join(err, os.Remove(path))
+		swept = Swept{swept.Blobs + 1, swept.Bytes + info.Size()}
+		err = errors.Join(err, os.Remove(path))
 	}
 	return swept, err
 }

@@ -23,7 +23,8 @@ func (s Store) Reach(ctx context.Context, text []byte, found map[contracts.Diges
 			continue
 		}
 		inner, err := s.document(ctx, digest)
-		if found[digest] = err == nil; err == nil {
+		found[digest] = err == nil
+		if err == nil {
 			err = s.Reach(ctx, inner, found)
 		}
 		if err != nil && !errors.Is(err, ErrNotFound) {

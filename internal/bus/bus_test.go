@@ -35,7 +35,8 @@ func TestAWorkersErrorsBecomeRepliesOrDeadLetters(t *testing.T) {
 		}
 		panic("out of cheese")
 	})
-	replies, dead := make(chan reply, 1), make(chan string, 1)
+	replies := make(chan reply, 1)
+	dead := make(chan string, 1)
 	bus.Handle(b, bus.Group{Name: "test"}, contracts.Act.Replies, func(_ context.Context, r reply) error { replies <- r; return nil })
 	b.HandleDeadWork(bus.Group{Name: "test"}, func(_ context.Context, ref contracts.Ref, why string) error {
 		dead <- ref.Goal + ": " + why
@@ -61,7 +62,8 @@ func TestTraceContextRidesEveryHop(t *testing.T) {
 	bustest.Run(t, b)
 
 	ask(bus.InTrace(t.Context(), "00-"+trace+"-00f067aa0ba902b7-01"), t, b, "goal")
-	atWorker, atPlanner := bustest.Receive(t, seen), bustest.Receive(t, seen)
+	atWorker := bustest.Receive(t, seen)
+	atPlanner := bustest.Receive(t, seen)
 	require.Contains(t, atWorker, trace)
 	require.Contains(t, atPlanner, trace)
 	require.NotEqual(t, atWorker, atPlanner, "each hop has its own span")
@@ -69,7 +71,8 @@ func TestTraceContextRidesEveryHop(t *testing.T) {
 
 func TestWorkOfAnEndedGoalIsDropped(t *testing.T) {
 	b := bustest.New(t, bustest.Server(t))
-	started, stopped := make(chan string, 2), make(chan struct{}, 2)
+	started := make(chan string, 2)
+	stopped := make(chan struct{}, 2)
 	bus.Work(b, contracts.Act, 1, func(ctx context.Context, r request) (contracts.Effect, error) {
 		started <- r.Goal
 		<-ctx.Done()
@@ -98,7 +101,8 @@ func TestAQueuedRequestIsNotQueuedTwice(t *testing.T) {
 
 func TestUnreadableMessagesBecomeDeadLettersAndBlockNothing(t *testing.T) {
 	server := bustest.Server(t)
-	b, client := bustest.New(t, server), bustest.Connect(t, server)
+	b := bustest.New(t, server)
+	client := bustest.Connect(t, server)
 	handled := make(chan string, 3)
 	bus.Handle(b, bus.Group{Name: "test"}, contracts.Cancel, func(_ context.Context, c contracts.Cancellation) error {
 		handled <- c.Goal

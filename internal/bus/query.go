@@ -26,7 +26,8 @@ func (b *Bus) AnswerQueries(answer func(contracts.Query) (contracts.Answer, erro
 		}
 		data, err := json.Marshal(reply)
 		if err == nil {
-			if err = m.Respond(data); errors.Is(err, nats.ErrMaxPayload) {
+			err = m.Respond(data)
+			if errors.Is(err, nats.ErrMaxPayload) {
 				err = m.Respond([]byte(`{"error":"the answer is too large for one message"}`))
 			}
 		}

@@ -92,7 +92,8 @@ func EnsureStream(ctx context.Context, js jetstream.JetStream, config jetstream.
 		if err := contracts.CheckFormat("stream "+config.Name, format); err != nil || (amend == nil && cmp.Or(config.Replicas, found.Replicas) == found.Replicas) {
 			return stream, err
 		}
-		if found.Replicas = cmp.Or(config.Replicas, found.Replicas); amend != nil {
+		found.Replicas = cmp.Or(config.Replicas, found.Replicas)
+		if amend != nil {
 			amend(&found)
 		}
 		return js.UpdateStream(ctx, found)
@@ -138,7 +139,8 @@ func (b *Bus) Messages(ctx context.Context, name, filter string, after uint64) i
 		stream, err := b.Stream(ctx, name)
 		for err == nil {
 			var m *jetstream.RawStreamMsg
-			if m, err = persist.Next(ctx, b.js.Conn(), stream, filter, after); err == nil {
+			m, err = persist.Next(ctx, b.js.Conn(), stream, filter, after)
+			if err == nil {
 				if m == nil || !yield(m, nil) {
 					return
 				}

@@ -33,7 +33,8 @@ func (b *Bus) observe(tracer trace.Tracer, name string) message.HandlerMiddlewar
 			ctx, span := tracer.Start(ctx, name, trace.WithSpanKind(trace.SpanKindConsumer))
 			m.SetContext(persist.Patiently(ctx, func(err error) { b.config.Log.WarnContext(ctx, "waiting for the bus", "error", err) }))
 			produced, err := next(m)
-			if telemetry.End(span, err); err == nil || ctx.Err() != nil {
+			telemetry.End(span, err)
+			if err == nil || ctx.Err() != nil {
 				return produced, err
 			}
 			b.config.Log.WarnContext(ctx, "a handler failed", "subject", m.Metadata.Get(pubsub.SubjectKey), "error", err)

@@ -52,7 +52,8 @@ func WorkWhile[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, fit f
 		var result R
 		started := time.Now()
 		err := b.whileOpen(ctx, request.Goal, func(ctx context.Context) (err error) {
-			if result, err = do(ctx, request); fit != nil {
+			result, err = do(ctx, request)
+			if fit != nil {
 				err = cmp.Or(fit(), err)
 			}
 			return err

@@ -14,6 +14,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/provider"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
@@ -39,7 +40,8 @@ func (c Catalog) Validate() error {
 	}
 	var entries []string
 	for _, d := range c.Domains {
-		faults, entries = append(faults, d.Validate()), append(entries, "domain "+d.ID)
+		faults = append(faults, d.Validate())
+		entries = append(entries, "domain "+d.ID)
 		if _, err := prompt.Parse(d.Prompts); err != nil {
 			faults = append(faults, fmt.Errorf("domain %q: Prompts: %w", d.ID, err))
 		}
@@ -48,7 +50,8 @@ func (c Catalog) Validate() error {
 		}
 	}
 	for _, p := range c.Providers {
-		if entries = append(entries, "provider "+p.Name); p.Name == "" || p.Complete == nil {
+		entries = append(entries, "provider "+p.Name)
+		if p.Name == "" || p.Complete == nil {
 			faults = append(faults, fmt.Errorf("provider %s needs a name and a function", p.Name))
 		}
 	}
@@ -60,7 +63,8 @@ func validateTools(tools []tool.Tool) error {
 	entries := []string{"tool " + contracts.ToolSubmit, "tool " + contracts.ToolGiveUp, "tool " + contracts.ToolUse}
 	for _, t := range tools {
 		declared := slices.Contains([]tool.Effect{tool.Reads, tool.Writes, tool.Outside}, t.Effect) && (t.Risk == tool.Low || t.Risk == tool.High)
-		if entries = append(entries, "tool "+t.Name); !toolName.MatchString(t.Name) || t.Prepare == nil || !declared {
+		entries = append(entries, "tool "+t.Name)
+		if !toolName.MatchString(t.Name) || t.Prepare == nil || !declared {
 			faults = append(faults, fmt.Errorf("tool %s needs a name of letters, digits, - or _, a function, an effect and a risk", t.Name))
 		}
 	}
@@ -107,7 +111,8 @@ func (c Catalog) Declaring(dirs []string) (Catalog, error) {
 		if _, err := c.Domain(d.ID); err == nil {
 			return c, fmt.Errorf("%s: id: there is already a domain called %s", dir, d.ID)
 		}
-		c.Domains, c.Declared[d.ID] = append(slices.Clip(c.Domains), d), contracts.Declaration{Dir: dir, Files: files}
+		c.Domains = lists.Plus(c.Domains, d)
+		c.Declared[d.ID] = contracts.Declaration{Dir: dir, Files: files}
 	}
 	if len(dirs) == 0 {
 		return c, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Goal is a goal's frozen spec, with the domain that gives it meaning. Under a Scope, both are as they apply to that step.
@@ -33,14 +34,17 @@ var specs, _ = lru.New[contracts.Digest, contracts.Spec](64)
 // the request to another worker.
 func (c Catalog) Goal(ctx context.Context, blobs blob.Store, digest contracts.Digest, scope *contracts.StepScope) (g Goal, err error) {
 	var known bool
-	if g.Spec, known = specs.Get(digest); !known {
-		if g.Spec, err = blob.GetJSON[contracts.Spec](ctx, blobs, digest); err != nil {
+	g.Spec, known = specs.Get(digest)
+	if !known {
+		g.Spec, err = blob.GetJSON[contracts.Spec](ctx, blobs, digest)
+		if err != nil {
 			return g, err
 		}
 		specs.Add(digest, g.Spec)
 	}
 	g.Spec.Tools = slices.Clone(g.Spec.Tools)
-	if g.Domain, err = c.DomainOf(g.Spec); err == nil && scope != nil {
+	g.Domain, err = c.DomainOf(g.Spec)
+	if err == nil && scope != nil {
 		err = g.narrow(*scope)
 	}
 	g.Spec.Tools = slices.DeleteFunc(g.Spec.Tools, func(t contracts.ToolSpec) bool { return g.Withholds(t.Name) != nil })
@@ -78,7 +82,9 @@ func (c Catalog) Installed(spec contracts.Spec) contracts.DomainRef {
 
 func (g *Goal) narrow(scope contracts.StepScope) error {
 	whole := g.Domain
-	if g.Scope, g.Domain = &scope, whole.Within(scope); whole.Scoped != nil {
+	g.Scope = &scope
+	g.Domain = whole.Within(scope)
+	if whole.Scoped != nil {
 		if err := errors.Join(g.Domain.Validate(), validateTools(toolsOf(g.Domain))); err != nil {
 			return contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("for step %s: %w", scope.Step, err))
 		}
@@ -110,7 +116,7 @@ func with(properties map[string]any, name string, schema any) map[string]any {
 func Weighing(energy contracts.EnergyModel, weights ...contracts.Weight) contracts.EnergyModel {
 	for _, weight := range weights {
 		if !slices.ContainsFunc(energy.Weights, func(w contracts.Weight) bool { return w.Class == weight.Class }) {
-			energy.Weights = append(slices.Clip(energy.Weights), weight)
+			energy.Weights = lists.Plus(energy.Weights, weight)
 		}
 	}
 	return energy

@@ -76,7 +76,8 @@ func (k workspaceKeys) rig() (rig contracts.Rig, err error) {
 		if !contracts.ValidID(s.Name) || s.Name == "--" || s.Command == "" || s.Ready == "" {
 			err = errors.Join(err, fmt.Errorf("sidecar %q: it needs a name of letters and digits, a command, and a command that says when it is ready", s.Name))
 		}
-		s.Command, s.Ready = strings.ReplaceAll(s.Command, "\r\n", "\n"), strings.ReplaceAll(s.Ready, "\r\n", "\n")
+		s.Command = strings.ReplaceAll(s.Command, "\r\n", "\n")
+		s.Ready = strings.ReplaceAll(s.Ready, "\r\n", "\n")
 		rig.Sidecars = append(rig.Sidecars, contracts.Sidecar(s))
 	}
 	return rig, err

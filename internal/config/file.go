@@ -135,7 +135,8 @@ func typeAt(t reflect.Type, key []string) reflect.Type {
 // keyNames returns the keys of the table that holds an unknown one.
 func keyNames(t reflect.Type, unknown []string) (names []string) {
 	for _, field := range reflect.VisibleFields(t) {
-		name, table := field.Tag.Get("toml"), field.Type
+		name := field.Tag.Get("toml")
+		table := field.Type
 		if table.Kind() == reflect.Slice || table.Kind() == reflect.Pointer {
 			table = table.Elem()
 		}

@@ -127,13 +127,27 @@ type priceKeys struct {
 
 func (k operatorKeys) options() (contracts.Options, error) {
 	o, err := k.shared.options()
-	o.Model, o.BaseURL, o.Plan, o.Sandbox, o.Bundle = k.Model, k.BaseURL, k.Plan, k.Sandbox, k.Bundle
+	o.Model = k.Model
+	o.BaseURL = k.BaseURL
+	o.Plan = k.Plan
+	o.Sandbox = k.Sandbox
+	o.Bundle = k.Bundle
 	o.Config = k.Config
 	o.AllowHost = k.AllowHost
-	o.AllowTestChange, o.AllowPath = k.AllowTestChange, k.AllowPath
-	o.PlanModel, o.EscalateModel, o.AdjudicateModel, o.FallbackModels = k.PlanModel, k.EscalateModel, k.AdjudicateModel, k.FallbackModels
-	o.TextTools, o.Temperature, o.Agent, o.AgentEnv, o.AgentPath = k.TextTools, k.Temperature, k.Agent, k.AgentEnv, k.AgentPath
-	o.Review, o.Ask, o.Replan = k.Review, k.Ask, contracts.ReplanMode(k.Replan)
+	o.AllowTestChange = k.AllowTestChange
+	o.AllowPath = k.AllowPath
+	o.PlanModel = k.PlanModel
+	o.EscalateModel = k.EscalateModel
+	o.AdjudicateModel = k.AdjudicateModel
+	o.FallbackModels = k.FallbackModels
+	o.TextTools = k.TextTools
+	o.Temperature = k.Temperature
+	o.Agent = k.Agent
+	o.AgentEnv = k.AgentEnv
+	o.AgentPath = k.AgentPath
+	o.Review = k.Review
+	o.Ask = k.Ask
+	o.Replan = contracts.ReplanMode(k.Replan)
 	err = errors.Join(err,
 		limit("max_branches", k.MaxBranches, &o.MaxBranches), limit("max_parallel", k.MaxParallel, &o.MaxParallel), limit("max_replans", k.MaxReplans, &o.MaxReplans),
 		limit("context_tokens", k.ContextTokens, &o.ContextTokens), limit("max_rounds", k.MaxRounds, &o.MaxRounds),

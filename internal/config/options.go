@@ -16,6 +16,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/egress"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // MostTurns is the longest transcript whose references fit in one message.
@@ -40,17 +41,19 @@ func Defaults() contracts.Options {
 
 // Over returns upper with what it leaves unset taken from lower. Lists add up, but for the fallback chain.
 func Over(upper, lower contracts.Options) contracts.Options {
-	both := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	both := func(a, b []string) []string { return lists.SortedSet(a, b) }
 	if upper.Model != "" {
 		// A model takes the place of an agent, and an address that was set for one provider is not another's.
-		if lower.Agent = ""; lower.Model != "" && !strings.EqualFold(providerOf(upper.Model), providerOf(lower.Model)) {
+		lower.Agent = ""
+		if lower.Model != "" && !strings.EqualFold(providerOf(upper.Model), providerOf(lower.Model)) {
 			lower.BaseURL = ""
 		}
 	}
 	if len(upper.FallbackModels) == 0 {
 		upper.FallbackModels = lower.FallbackModels
 	}
-	if upper.Replan = contracts.ReplanMode(strings.ToLower(string(upper.Replan))); lower.Replan != "" {
+	upper.Replan = contracts.ReplanMode(strings.ToLower(string(upper.Replan)))
+	if lower.Replan != "" {
 		upper.Replan = upper.Replan.And(contracts.ReplanMode(strings.ToLower(string(lower.Replan))))
 	}
 	return contracts.Options{
@@ -99,7 +102,8 @@ func Within(l, ceiling contracts.Limits) (contracts.Limits, []string) {
 
 func drop[T number](key string, value *T, ceiling T) (looser string) {
 	if ceiling > 0 && *value > ceiling {
-		looser, *value = fmt.Sprintf("%s: %v is above the operator's limit of %v", key, *value, ceiling), 0
+		looser = fmt.Sprintf("%s: %v is above the operator's limit of %v", key, *value, ceiling)
+		*value = 0
 	}
 	return looser
 }

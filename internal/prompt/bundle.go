@@ -31,7 +31,8 @@ type Bundle struct {
 
 // Open reads the bundle in a folder, or the built-in one if dir is empty.
 func Open(dir string) (b Bundle, err error) {
-	if b.folder = os.DirFS(dir); dir == "" {
+	b.folder = os.DirFS(dir)
+	if dir == "" {
 		b.folder, _ = fs.Sub(embedded, "stock") // the name is valid
 	}
 	files := map[string]string{}
@@ -44,7 +45,8 @@ func Open(dir string) (b Bundle, err error) {
 		case entry.IsDir() || path.Ext(base) != ".md" || base == "readme.md" || base[0] == '.':
 			return nil
 		}
-		if files[name], err = b.read(name); len(files[name]) > maxFile {
+		files[name], err = b.read(name)
+		if len(files[name]) > maxFile {
 			return fmt.Errorf("%s is over the limit of %d KiB", name, maxFile>>10)
 		}
 		return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // The libraries. The sections of Notice are used one at a time.
@@ -69,7 +70,8 @@ func Parse(files map[string]string) (Libraries, error) {
 		if owner, taken := owners[s.ID]; taken {
 			faults = append(faults, fmt.Errorf("%s: duplicate id %s, which %s has too", file, s.ID, owner))
 		}
-		owners[s.ID], l.sections = file, append(l.sections, s)
+		owners[s.ID] = file
+		l.sections = append(l.sections, s)
 	}
 	return l, errors.Join(faults...)
 }
@@ -88,7 +90,7 @@ func (l Libraries) Names() (names []string) {
 	for _, s := range l.sections {
 		names = append(names, s.library())
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.SortedSet(names)
 }
 
 // Unused describes the libraries that Pawl never renders.

@@ -71,12 +71,15 @@ func (s section) faults() (faults []string) {
 	need(s.Version > 0, "version must be 1 or more")
 	need(s.Role == contracts.RoleSystem || s.Role == contracts.RoleUser, "the role %q is neither system nor user", s.Role)
 	need(s.body != "", "the section has no text")
-	size, used := len(placeholder.ReplaceAllString(s.body, "")), map[string]bool{}
+	size := len(placeholder.ReplaceAllString(s.body, ""))
+	used := map[string]bool{}
 	for _, match := range placeholder.FindAllStringSubmatch(s.body, -1) {
 		name := match[1]
 		_, declared := s.Vars[name]
 		need(declared || used[name], "undeclared variable %s", name)
-		if size, used[name] = size+s.bound(name), true; untrusted[name] {
+		size = size + s.bound(name)
+		used[name] = true
+		if untrusted[name] {
 			size += len(delimited(""))
 		}
 	}

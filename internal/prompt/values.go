@@ -52,7 +52,8 @@ func packetValues(p contracts.Packet) Values {
 		"rejected": p.Why,
 	}
 	if p.Verdict.Accepted() {
-		values["rejected"], values["kept"] = "", p.Why
+		values["rejected"] = ""
+		values["kept"] = p.Why
 	}
 	return values
 }

@@ -37,7 +37,8 @@ func Connect(ctx context.Context, url string, options ...nats.Option) (*Client, 
 		return nil, err
 	}
 	c := new(Client)
-	if c.bus, err = bus.New(conn, bus.Config{}); err == nil {
+	c.bus, err = bus.New(conn, bus.Config{})
+	if err == nil {
 		c.blobs, err = objectstore.Open(ctx, c.bus.JetStream())
 	}
 	if err != nil {
@@ -59,7 +60,8 @@ func (c *Client) Submit(ctx context.Context, goal contracts.Submission) (string,
 // Upload stores a folder as it stands, and returns it as a goal's workspace. It leaves out ignored files and
 // untracked ones that usually hold secrets, but for those that include names by their paths in the folder. It needs git.
 func (c *Client) Upload(ctx context.Context, dir string, include ...string) (w contracts.Workspace, err error) {
-	if dir, err = filepath.Abs(dir); err == nil {
+	dir, err = filepath.Abs(dir)
+	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
@@ -95,7 +97,8 @@ func (c *Client) Follow(ctx context.Context, id string) iter.Seq2[contracts.Resu
 // Wait returns a goal's result once it has ended, which one that waits for a person has not.
 func (c *Client) Wait(ctx context.Context, id string) (r contracts.Result, err error) {
 	for latest, fault := range c.Follow(ctx, id) {
-		r, err = latest, fault
+		r = latest
+		err = fault
 	}
 	return r, err
 }

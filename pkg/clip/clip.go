@@ -21,7 +21,8 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	n := len(p)
 	b.total += int64(n)
 	room := min(b.half-len(b.head), n)
-	b.head, p = append(b.head, p[:room]...), p[room:]
+	b.head = append(b.head, p[:room]...)
+	p = p[room:]
 	b.tail = append(b.tail, p[max(0, len(p)-b.half):]...)
 	if len(b.tail) > 2*b.half {
 		b.tail = b.tail[:copy(b.tail, b.tail[len(b.tail)-b.half:])]
@@ -31,7 +32,8 @@ func (b *Buffer) Write(p []byte) (int, error) {
 
 // String returns valid UTF-8, which says how much is left out of its middle.
 func (b *Buffer) String() string {
-	tail, gap := b.tail[max(0, len(b.tail)-b.half):], ""
+	tail := b.tail[max(0, len(b.tail)-b.half):]
+	gap := ""
 	if left := b.total - int64(len(b.head)+len(tail)); left > 0 {
 		gap = fmt.Sprintf("\n[%d bytes left out]\n", left)
 	}

@@ -32,7 +32,8 @@ func (j JSON) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(j, "null")), 
 func (j *JSON) UnmarshalJSON(data []byte) error {
 	var value any
 	var text bytes.Buffer
-	decoder, encoder := json.NewDecoder(bytes.NewReader(data)), json.NewEncoder(&text)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	encoder := json.NewEncoder(&text)
 	decoder.UseNumber()
 	encoder.SetEscapeHTML(false)
 	if err := decoder.Decode(&value); err != nil || value == nil {

@@ -5,6 +5,8 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Sketch is the set of words in some code, hashed. Numbers are marked with #.
@@ -18,7 +20,7 @@ func SketchOf(words []string) Sketch {
 	for i, word := range words {
 		marks[i] = mark(word)
 	}
-	marks = slices.Compact(slices.Sorted(slices.Values(marks)))
+	marks = lists.SortedSet(marks)
 	return Sketch(strings.Join(marks[:min(len(marks), maxSketch)], " "))
 }
 
@@ -37,7 +39,8 @@ func (s Sketch) Has(word string) bool { return slices.Contains(strings.Fields(st
 // Covers reports whether s could be old after a tidying: it has every one of
 // old's numbers, and three quarters of its words.
 func (s Sketch) Covers(old Sketch) bool {
-	marks, wanted := strings.Fields(string(s)), strings.Fields(string(old))
+	marks := strings.Fields(string(s))
+	wanted := strings.Fields(string(old))
 	kept := 0
 	for _, m := range wanted {
 		if _, found := slices.BinarySearch(marks, m); found {

@@ -188,7 +188,10 @@ type Scope struct {
 func (d Domain) Within(step contracts.StepScope) Domain {
 	if d.Scoped != nil {
 		own := d.Scoped(Scope{Label: step.Step, Paths: step.Writes}, d)
-		d.Energy, d.HardGate, d.Barrier, d.Tools = own.Energy, own.HardGate, own.Barrier, own.Tools
+		d.Energy = own.Energy
+		d.HardGate = own.HardGate
+		d.Barrier = own.Barrier
+		d.Tools = own.Tools
 	}
 	return d
 }

@@ -33,11 +33,13 @@ func Words(code string) []string { return word.FindAllString(code, -1) }
 func (d Dialect) Blanked(text string, stringsToo bool) string {
 	blanked := []byte(text)
 	for _, at := range d.Literal.FindAllStringSubmatchIndex(text, -1) {
-		from, to := at[0], at[1]
+		from := at[0]
+		to := at[1]
 		if at[2] < 0 && !stringsToo {
 			continue
 		} else if at[2] < 0 {
-			from, to = from+1, to-1
+			from = from + 1
+			to = to - 1
 		}
 		for i := from; i < to; i++ {
 			if blanked[i] != '\n' {
@@ -58,7 +60,8 @@ func (d Dialect) Declarations(content []byte) (names []string) {
 
 // Review implements Language.Review.
 func (d Dialect) Review(before, after []byte) contracts.Review {
-	was, is := d.Blanked(string(before), false), d.Blanked(string(after), false)
+	was := d.Blanked(string(before), false)
+	is := d.Blanked(string(after), false)
 	rest := func(text string) []string { return strings.Fields(d.Import.ReplaceAllString(text, "")) }
 	return contracts.Review{
 		Cosmetic:   slices.Equal(token.FindAllString(was, -1), token.FindAllString(is, -1)),
@@ -112,7 +115,8 @@ func (s *Source) Closing(offset int) int {
 		if strings.IndexByte("([{", s.Bare[offset]) >= 0 {
 			depth++
 		} else if strings.IndexByte(")]}", s.Bare[offset]) >= 0 {
-			if depth--; depth <= 0 {
+			depth--
+			if depth <= 0 {
 				return offset + 1
 			}
 		}

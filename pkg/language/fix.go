@@ -24,7 +24,8 @@ func Spliced(text []byte, edits []Edit) []byte {
 	limit := len(text)
 	for _, edit := range slices.Compact(edits) {
 		if 0 <= edit.Start && edit.Start <= edit.End && edit.End <= limit {
-			text, limit = slices.Concat(text[:edit.Start], []byte(edit.New), text[edit.End:]), edit.Start
+			text = slices.Concat(text[:edit.Start], []byte(edit.New), text[edit.End:])
+			limit = edit.Start
 		}
 	}
 	return text

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var (
@@ -27,8 +28,8 @@ func Projects(files domain.Files, names ...string) (dirs []string) {
 			dirs = append(dirs, path.Dir(name))
 		}
 	}
-	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+	dirs = lists.SortedSet(dirs)
+	return lists.Without(dirs, func(dir string) bool {
 		return slices.ContainsFunc(dirs, func(outer string) bool {
 			return outer != dir && Within(dir, outer) && satellite.MatchString(Relative(dir, outer)+"/")
 		})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -62,7 +63,8 @@ var lineNumbers = regexp.MustCompile(`(line |\.\w+:)\d+(:\d+)?`)
 
 // Place adds a diagnostic, unless it has been added with the same column.
 func (r *Reading) Place(d contracts.Diagnostic, column int) {
-	d.Message, d.Detail = lineNumbers.ReplaceAllString(r.Unrooted(sense.Text(d.Message)), "${1}N"), r.Unrooted(sense.Text(d.Detail))
+	d.Message = lineNumbers.ReplaceAllString(r.Unrooted(sense.Text(d.Message)), "${1}N")
+	d.Detail = r.Unrooted(sense.Text(d.Detail))
 	if d.Path != "" && d.Line > 0 {
 		d.Symbol = r.Source(d.Path).HolderAt(d.Line)
 	}
@@ -96,7 +98,7 @@ func (r *Reading) Selected() []string {
 	for _, t := range r.Scope.Tests {
 		units = append(units, t.Unit)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(units)))
+	return lists.SortedSet(units)
 }
 
 // RecordCase adds a test, and counts its result towards the parent that it may have.

@@ -38,7 +38,8 @@ type Lines struct {
 // Write never fails.
 func (l *Lines) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if l.partial = append(l.partial, piece[max(0, len(piece)-MaxLine):]...); len(l.partial) > 2*MaxLine {
+		l.partial = append(l.partial, piece[max(0, len(piece)-MaxLine):]...)
+		if len(l.partial) > 2*MaxLine {
 			l.partial = l.partial[:copy(l.partial, l.partial[len(l.partial)-MaxLine:])]
 		}
 		if piece[len(piece)-1] == '\n' {
@@ -64,7 +65,8 @@ type Document struct {
 
 // Write never fails.
 func (d *Document) Write(p []byte) (int, error) {
-	if d.over = d.over || len(d.data)+len(p) > MaxDocument; !d.over {
+	d.over = d.over || len(d.data)+len(p) > MaxDocument
+	if !d.over {
 		d.data = append(d.data, p...)
 	}
 	return len(p), nil
@@ -107,7 +109,8 @@ func (r *Report) Full() bool { return r.over }
 
 // Find adds a diagnostic.
 func (r *Report) Find(d contracts.Diagnostic) {
-	d.Message, d.Detail = Text(d.Message), Text(d.Detail)
+	d.Message = Text(d.Message)
+	d.Detail = Text(d.Detail)
 	if r.admits(len(r.Diagnostics), MaxDiagnostics, d.Message, d.Detail, d.Path, d.Unit) {
 		r.Diagnostics = append(r.Diagnostics, d)
 	}
@@ -125,7 +128,8 @@ var precedence = map[contracts.Status]int{contracts.Blocked: 1, contracts.Skippe
 
 // Record adds a test's result. If the test has one already, a failure stands, and else a pass.
 func (r *Report) Record(t contracts.Test) {
-	if t.Output = Text(t.Output); t.Status != contracts.Failed {
+	t.Output = Text(t.Output)
+	if t.Status != contracts.Failed {
 		t.Output = ""
 	}
 	known := r.Test(t.ID)
@@ -138,7 +142,8 @@ func (r *Report) Record(t contracts.Test) {
 		if r.tests == nil {
 			r.tests = map[string]int{}
 		}
-		r.tests[t.ID], r.Tests = len(r.Tests), append(r.Tests, t)
+		r.tests[t.ID] = len(r.Tests)
+		r.Tests = append(r.Tests, t)
 	}
 }
 
@@ -186,7 +191,8 @@ func (r *Report) Mark(plants []Plant) {
 		found := false
 		for i, t := range r.Tests {
 			if strings.Contains(t.ID, plant.Name) {
-				r.Tests[i].Planted, found = true, true
+				r.Tests[i].Planted = true
+				found = true
 			}
 		}
 		if !found {

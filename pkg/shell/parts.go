@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const (
@@ -24,7 +26,7 @@ var (
 // xargs might run. It looks into the text that is given to a shell or to eval.
 func Parts(text string) ([]string, error) {
 	parts, err := nestedParts(text, 0)
-	return slices.Compact(slices.Sorted(slices.Values(parts))), err
+	return lists.SortedSet(parts), err
 }
 
 func nestedParts(text string, depth int) (parts []string, err error) {
@@ -40,7 +42,8 @@ func nestedParts(text string, depth int) (parts []string, err error) {
 		for _, words := range programs(call.Words) {
 			parts = append(parts, strings.Join(words, " "))
 			inner, innerErr := nestedParts(script(words, call.Input), depth+1)
-			if parts = append(parts, inner...); innerErr != nil {
+			parts = append(parts, inner...)
+			if innerErr != nil {
 				return nil, innerErr
 			}
 			if len(parts) > maxParts {

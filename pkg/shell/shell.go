@@ -49,7 +49,8 @@ func parse(text string) (calls []Call, err error) {
 				call.Env = append(call.Env, source(assignment))
 			}
 			for _, word := range expr.Args {
-				call.Source, call.Words = append(call.Source, source(word)), append(call.Words, literal(word.Parts, bareEscape))
+				call.Source = append(call.Source, source(word))
+				call.Words = append(call.Words, literal(word.Parts, bareEscape))
 			}
 			for _, redirect := range statement.Redirs {
 				if redirect.Hdoc != nil {
@@ -87,14 +88,16 @@ var wrappers = []string{"env", "exec", "command", "time", "nice", "timeout", "np
 
 // Program returns the call's words from the program that it really runs, past wrappers such as env.
 func (c Call) Program() []string {
-	words, wrapped := c.Words, false
+	words := c.Words
+	wrapped := false
 	for len(words) > 0 {
 		word := words[0]
 		belongs := wrapped && (word == "run" || strings.Contains(word, "=") || strings.IndexAny(word, "-0123456789") == 0)
 		if !belongs && !slices.Contains(wrappers, word) {
 			break
 		}
-		words, wrapped = words[1:], true
+		words = words[1:]
+		wrapped = true
 	}
 	return words
 }

@@ -89,7 +89,8 @@ func Unwrap(call contracts.ToolCall) contracts.ToolCall {
 		Arguments json.RawMessage
 	}{Arguments: []byte("{}")}
 	if call.Tool == contracts.ToolUse && json.Unmarshal([]byte(call.Arguments), &inner) == nil {
-		call.Tool, call.Arguments = inner.Name, string(inner.Arguments)
+		call.Tool = inner.Name
+		call.Arguments = string(inner.Arguments)
 	}
 	return call
 }

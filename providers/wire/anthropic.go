@@ -61,13 +61,17 @@ func Anthropic(ctx context.Context, r provider.Request) (provider.Reply, error) 
 		}
 		switch d := e.Delta; {
 		case e.Type == "message" || e.Type == "message_stop":
-			blocks, ended = append(blocks, e.Content...), true
+			blocks = append(blocks, e.Content...)
+			ended = true
 		case e.Type == "content_block_start":
 			blocks = append(blocks, e.Block)
 			r.Progress(1)
 		case e.Type == "content_block_delta" && 0 <= e.Index && e.Index < len(blocks):
 			b := &blocks[e.Index]
-			if b.Text, b.Signature, b.partial = b.Text+d.Text, b.Signature+d.Signature, b.partial+d.Partial; b.Thinking != nil {
+			b.Text = b.Text + d.Text
+			b.Signature = b.Signature + d.Signature
+			b.partial = b.partial + d.Partial
+			if b.Thinking != nil {
 				*b.Thinking += d.Thinking
 			}
 			r.Progress(len(d.Text) + len(d.Thinking) + len(d.Partial))
@@ -84,9 +88,11 @@ func Anthropic(ctx context.Context, r provider.Request) (provider.Reply, error) 
 func fromBlocks(blocks []block) (m contracts.Message) {
 	var kept []block
 	for _, b := range blocks {
-		if m.Text += b.Text; b.Type == "tool_use" {
+		m.Text += b.Text
+		if b.Type == "tool_use" {
 			call := contracts.ToolCall{ID: b.ID, Tool: b.Name, Arguments: cmp.Or(b.partial, string(b.Input))}
-			m.Calls, b.Input = append(m.Calls, call), arguments(call)
+			m.Calls = append(m.Calls, call)
+			b.Input = arguments(call)
 		}
 		// The API takes back neither empty text nor thinking that was cut off before its signature.
 		if (b.Type != "text" || strings.TrimSpace(b.Text) != "") && (b.Type != "thinking" || b.Signature != "") {

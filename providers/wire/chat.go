@@ -97,8 +97,11 @@ func (c Chat) Complete(ctx context.Context, r provider.Request) (provider.Reply,
 
 // add returns the number of bytes that were new.
 func (t *chatTurn) add(d chatDelta, whole bool) int {
-	m, size := &t.Message, len(d.Content)+len(d.Reasoning)+len(d.Details)
-	m.Text, t.kept.Reasoning, t.kept.Details = m.Text+d.Content, t.kept.Reasoning+d.Reasoning, append(t.kept.Details, d.Details...)
+	m := &t.Message
+	size := len(d.Content) + len(d.Reasoning) + len(d.Details)
+	m.Text = m.Text + d.Content
+	t.kept.Reasoning = t.kept.Reasoning + d.Reasoning
+	t.kept.Details = append(t.kept.Details, d.Details...)
 	if d.ReasoningContent != nil {
 		t.kept.ReasoningContent = cmp.Or(t.kept.ReasoningContent, new(string))
 		*t.kept.ReasoningContent += *d.ReasoningContent
@@ -109,12 +112,16 @@ func (t *chatTurn) add(d chatDelta, whole bool) int {
 		slot, known := t.slots[index]
 		// Some servers give every call the same index, or none.
 		if whole || !known || (part.ID != "" && part.Function.Name != "" && part.ID != m.Calls[slot].ID) {
-			slot, t.slots[index] = len(m.Calls), len(m.Calls)
-			m.Calls, t.kept.Extras = append(m.Calls, contracts.ToolCall{ID: part.ID}), append(t.kept.Extras, nil)
+			slot = len(m.Calls)
+			t.slots[index] = len(m.Calls)
+			m.Calls = append(m.Calls, contracts.ToolCall{ID: part.ID})
+			t.kept.Extras = append(t.kept.Extras, nil)
 		}
 		call := &m.Calls[slot]
-		call.Tool, call.Arguments = cmp.Or(call.Tool, part.Function.Name), call.Arguments+part.Function.Arguments
-		if size += len(part.Function.Name) + len(part.Function.Arguments); part.Extra != nil {
+		call.Tool = cmp.Or(call.Tool, part.Function.Name)
+		call.Arguments = call.Arguments + part.Function.Arguments
+		size += len(part.Function.Name) + len(part.Function.Arguments)
+		if part.Extra != nil {
 			t.kept.Extras[slot] = part.Extra
 		}
 	}
@@ -155,7 +162,8 @@ func (c Chat) body(r provider.Request) object {
 func (c Chat) assistant(m contracts.Message) object {
 	var kept chatNative
 	var fields map[string]json.RawMessage
-	_, _ = json.Unmarshal([]byte(m.Native), &kept), json.Unmarshal([]byte(m.Native), &fields) // most messages have none
+	_ = json.Unmarshal([]byte(m.Native), &kept)
+	_ = json.Unmarshal([]byte(m.Native), &fields) // most messages have none
 	message := object{"role": m.Role, "content": said(m)}
 	if c.AlwaysReasoning {
 		message["reasoning_content"] = ""

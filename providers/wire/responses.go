@@ -38,7 +38,8 @@ func Responses(ctx context.Context, r provider.Request) (reply provider.Reply, e
 			f := fault{Message: cmp.Or(e.Message, e.Response.Error.Message), Code: cmp.Or(e.Code, e.Response.Error.Code)}
 			return f.classify(f.status(), nil)
 		case "response.completed", "response.incomplete":
-			reply.Message, ended = fromItems(e.Response.Output), true
+			reply.Message = fromItems(e.Response.Output)
+			ended = true
 			reply.Tokens = provider.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
 		case "response.output_item.added":
 			r.Progress(1)
@@ -78,7 +79,8 @@ func fromItems(items []json.RawMessage) (m contracts.Message) {
 }
 
 func responsesBody(r provider.Request) object {
-	input, tools := []any{}, []object{}
+	input := []any{}
+	tools := []object{}
 	for _, m := range r.Messages {
 		switch items := native(m); {
 		case m.Role == contracts.RoleTool:

@@ -55,7 +55,8 @@ func exchange[Event any](ctx context.Context, url string, header map[string]stri
 	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		return stream(io.LimitReader(response.Body, maxStream), take)
 	}
-	if data, err = io.ReadAll(io.LimitReader(response.Body, maxEvent)); response.StatusCode != http.StatusOK {
+	data, err = io.ReadAll(io.LimitReader(response.Body, maxEvent))
+	if response.StatusCode != http.StatusOK {
 		return refusal(response.StatusCode, response.Header, data)
 	}
 	if err != nil {

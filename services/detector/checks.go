@@ -33,7 +33,8 @@ func (s *Service) chooseChecks(ctx context.Context, p *Plan, tree snapshot.Tree,
 		return invalid(err)
 	}
 	if len(stock) == 0 && len(own.Checks) == 0 && spec.Patch == "" {
-		if stock, err = s.initialise(ctx, p, tree); err != nil {
+		stock, err = s.initialise(ctx, p, tree)
+		if err != nil {
 			return err
 		}
 	}
@@ -89,15 +90,21 @@ func (s *Service) initialise(ctx context.Context, p *Plan, tree snapshot.Tree) (
 	for i := range checks {
 		checks[i].Added = true
 	}
-	p.Spec.Start, p.Spec.Notes = &start, append(p.Spec.Notes, "The workspace had no project, so the patch starts one.")
+	p.Spec.Start = &start
+	p.Spec.Notes = append(p.Spec.Notes, "The workspace had no project, so the patch starts one.")
 	return checks, nil
 }
 
 func heldOut(checks []contracts.Check) (hidden []contracts.Check) {
 	for _, check := range checks {
 		if check.Tests && !check.Reaching {
-			check.ID, check.FailureClass = check.ID+"-hidden", contracts.AcceptanceClass
-			check.Hidden, check.Required, check.Tests, check.Quick, check.Added = true, true, false, false, false
+			check.ID = check.ID + "-hidden"
+			check.FailureClass = contracts.AcceptanceClass
+			check.Hidden = true
+			check.Required = true
+			check.Tests = false
+			check.Quick = false
+			check.Added = false
 			hidden = append(hidden, check)
 		}
 	}
@@ -165,7 +172,8 @@ func makeAdvisory(checks []contracts.Check, advisory, hard []string) error {
 			if slices.Contains(hard, check.Sensor) {
 				return fmt.Errorf("advisory: %s is always required. To let a known failure be, list it under tolerate", check.ID)
 			}
-			found, checks[i].Required = true, false
+			found = true
+			checks[i].Required = false
 		}
 		if !found {
 			return noSuchCheck("advisory", "check", name)

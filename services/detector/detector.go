@@ -47,7 +47,8 @@ func (s *Service) Serve(b *bus.Bus) {
 	for _, lane := range []contracts.Topic[contracts.Submission]{contracts.Submit, contracts.SubmitBatch} {
 		bus.HandleBytes(b, group, lane, func(ctx context.Context, data []byte, stamp string) error {
 			opened, err := s.open(ctx, b, data, stamp)
-			if err = cmp.Or(fit(), err); err != nil {
+			err = cmp.Or(fit(), err)
+			if err != nil {
 				return err
 			}
 			return bus.Publish(ctx, b, contracts.Open, opened)
@@ -67,7 +68,8 @@ func (s *Service) open(ctx context.Context, b *bus.Bus, data []byte, stamp strin
 		// A redelivery must not start a second goal.
 		o.ID = contracts.DigestOf([]byte(stamp)).Hex()[:12]
 	}
-	if telemetry.About(ctx, o.ID); contracts.ValidID(submission.Batch) {
+	telemetry.About(ctx, o.ID)
+	if contracts.ValidID(submission.Batch) {
 		o.Batch = submission.Batch
 	}
 	switch owner, unknown := eventlog.On(b).Owner(ctx, o.ID); {
@@ -84,7 +86,8 @@ func (s *Service) open(ctx context.Context, b *bus.Bus, data []byte, stamp strin
 	// What went wrong while this detector was being stopped is no fault of the goal's.
 	if refusal, refused := errors.AsType[*contracts.Failure](err); refused && ctx.Err() == nil {
 		o.Refusal = &contracts.Failure{Reason: refusal.Reason, Message: clip.Middle(redact.Text(refusal.Message), 4096)}
-		if o.Domain = plan.Spec.Domain; s.Trusting {
+		o.Domain = plan.Spec.Domain
+		if s.Trusting {
 			o.Workspace = submission.Workspace
 		}
 		return o, nil
@@ -93,11 +96,21 @@ func (s *Service) open(ctx context.Context, b *bus.Bus, data []byte, stamp strin
 		return o, err
 	}
 	spec := plan.Spec
-	o.Domain, o.Workspace, o.Model, o.Limits = spec.Domain, spec.Workspace, spec.Options.Model, spec.Options.Limits
-	o.Actuators, o.Rejections, o.Cadence = actuators(spec), spec.Energy.Budget, plan.Domain.Suite.Cadence
+	o.Domain = spec.Domain
+	o.Workspace = spec.Workspace
+	o.Model = spec.Options.Model
+	o.Limits = spec.Options.Limits
+	o.Actuators = actuators(spec)
+	o.Rejections = spec.Energy.Budget
+	o.Cadence = plan.Domain.Suite.Cadence
 	o.Duties = slices.Sorted(maps.Keys(spec.Models))
-	o.Start, o.Acceptance, o.Push = spec.Start, len(submission.Accept) > 0, spec.Push
-	o.Graph, o.Ask, o.Confirm, o.Claims = spec.Graph, spec.Options.Ask, plan.Domain.Completion == domain.CompleteOnConfirmation && spec.Patch == "", claims(plan)
+	o.Start = spec.Start
+	o.Acceptance = len(submission.Accept) > 0
+	o.Push = spec.Push
+	o.Graph = spec.Graph
+	o.Ask = spec.Options.Ask
+	o.Confirm = plan.Domain.Completion == domain.CompleteOnConfirmation && spec.Patch == ""
+	o.Claims = claims(plan)
 	o.Spec, err = s.Blobs.PutJSON(ctx, spec)
 	return o, err
 }
@@ -106,7 +119,8 @@ func parse(data []byte) (submission contracts.Submission, err error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&submission); err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+	err = decoder.Decode(&submission)
+	if err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		err = errors.New("more follows the first object. Publish each goal as a message of its own")
 	}
 	if err != nil {

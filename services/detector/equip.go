@@ -34,23 +34,28 @@ func (s *Service) equip(ctx context.Context, spec *contracts.Spec, d domain.Doma
 		// What is left is what a later resume must have too.
 		o.AgentEnv = slices.DeleteFunc(o.AgentEnv, func(name string) bool { return os.Getenv(name) == "" || o.Agent == "" })
 	}
-	if spec.Models, err = s.Models(*o, spec.Patch != ""); err != nil {
+	spec.Models, err = s.Models(*o, spec.Patch != "")
+	if err != nil {
 		return err
 	}
 	if spec.Graph != nil && named(planner(*o)) {
-		if spec.Models[contracts.Planning], err = s.chain(planner(*o), *o); err != nil {
+		spec.Models[contracts.Planning], err = s.chain(planner(*o), *o)
+		if err != nil {
 			return err
 		}
 	}
-	if o.Model = ""; len(spec.Models[contracts.Acting]) > 0 {
+	o.Model = ""
+	if len(spec.Models[contracts.Acting]) > 0 {
 		o.Model = spec.Models[contracts.Acting][0].String()
 	}
 	if len(spec.Models) == 0 && o.Agent == "" {
 		return nil
 	}
 	libraries, errPrompts := prompt.LoadOver(d.Prompts, o.Bundle)
-	spec.Prompts, spec.Notes = libraries.Files(), append(spec.Notes, libraries.Unused()...)
-	spec.Guidance, spec.Layout = guidance(files), layout(files)
+	spec.Prompts = libraries.Files()
+	spec.Notes = append(spec.Notes, libraries.Unused()...)
+	spec.Guidance = guidance(files)
+	spec.Layout = layout(files)
 	if len(spec.Models[contracts.Acting])+len(spec.Models[contracts.Escalating]) > 0 {
 		spec.Tools, err = s.tools(ctx, d)
 	}
@@ -73,7 +78,8 @@ func (s *Service) Models(o contracts.Options, patch bool) (map[contracts.Duty][]
 			continue
 		}
 		var err error
-		if models[d.duty], err = s.chain(d.model, o); err != nil {
+		models[d.duty], err = s.chain(d.model, o)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -50,7 +50,8 @@ func takeSources(sources []contracts.Source) (taken []contracts.Source, err erro
 	size := 0
 	for _, source := range sources {
 		text := redact.Text(strings.ReplaceAll(strings.TrimPrefix(source.Text, "\ufeff"), "\r\n", "\n"))
-		switch size += len(text); {
+		size += len(text)
+		switch {
 		case source.Name == "" || len(source.Name) > 200 || source.Name == contracts.RequestSource || strings.HasPrefix(source.Name, "answer-") || strings.HasPrefix(source.Name, "event:"):
 			return nil, fmt.Errorf("sources: %q cannot name one. Names that start with answer- or event:, and request, are Pawl's own", source.Name)
 		case slices.ContainsFunc(taken, func(s contracts.Source) bool { return s.Name == source.Name }):

@@ -34,7 +34,8 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 		return p, err
 	}
 	if submission.Workspace.Git != "" && s.NeedsWorkspace(submission) {
-		if submission.Workspace, err = s.clone(ctx, submission.Workspace, submission.Push); err != nil {
+		submission.Workspace, err = s.clone(ctx, submission.Workspace, submission.Push)
+		if err != nil {
 			return p, err
 		}
 	}
@@ -43,8 +44,15 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (p 
 		return p, err
 	}
 	spec := &p.Spec
-	spec.Format, spec.Goal, spec.Patch, spec.Hidden, spec.Rig = contracts.Format, redact.Text(submission.Goal), submission.Patch, submission.Hidden, own.Rig
-	spec.MountAt, spec.Domain, spec.Energy, spec.PlanFile = s.mountAt(cmp.Or(spec.Workspace.Git, spec.Workspace.Path)), p.Domain.Ref(), energy(p.Domain), submission.PlanFile
+	spec.Format = contracts.Format
+	spec.Goal = redact.Text(submission.Goal)
+	spec.Patch = submission.Patch
+	spec.Hidden = submission.Hidden
+	spec.Rig = own.Rig
+	spec.MountAt = s.mountAt(cmp.Or(spec.Workspace.Git, spec.Workspace.Path))
+	spec.Domain = p.Domain.Ref()
+	spec.Energy = energy(p.Domain)
+	spec.PlanFile = submission.PlanFile
 	spec.Push = submission.Push
 	if declared, is := s.Catalog.Declared[p.Domain.ID]; is {
 		spec.Declared = &declared
@@ -70,28 +78,33 @@ func (s *Service) NeedsWorkspace(submission contracts.Submission) bool {
 
 // place finds the goal's tree, its settings and its domain. A goal with no use for a workspace gets the empty tree.
 func (s *Service) place(ctx context.Context, submission contracts.Submission) (p Plan, tree snapshot.Tree, own config.Workspace, err error) {
-	if p.Spec.Workspace = submission.Workspace; !s.NeedsWorkspace(submission) {
+	p.Spec.Workspace = submission.Workspace
+	if !s.NeedsWorkspace(submission) {
 		empty, err := s.Store.Empty(ctx)
 		if err != nil {
 			return p, tree, own, err
 		}
 		p.Spec.Workspace = contracts.Workspace{Snapshot: &empty}
 	}
-	if tree, err = s.Store.Load(ctx, *p.Spec.Workspace.Snapshot); err != nil {
+	tree, err = s.Store.Load(ctx, *p.Spec.Workspace.Snapshot)
+	if err != nil {
 		return p, tree, own, unusable(ctx, "workspace", err)
 	}
 	files := tree.Files(ctx)
 	chosenFile := cmp.Or(submission.Config, s.Operator.Options.Config)
-	if own, err = workspaceSettings(files, chosenFile); err != nil {
+	own, err = workspaceSettings(files, chosenFile)
+	if err != nil {
 		return p, tree, own, invalid(err)
 	}
 	p.Spec.Options, p.Spec.Notes = s.settle(submission.Options, own.Options)
 	p.Spec.Notes = append(p.Spec.Notes, settingsNotes(p.Spec.Workspace, chosenFile)...)
 	p.Spec.Notes = append(p.Spec.Notes, withheldNotes(p.Spec.Workspace.Withheld)...)
-	if p.Domain, p.Detection, err = s.choose(p.Spec.Options.Domain, files); err != nil || p.Domain.Measures() {
+	p.Domain, p.Detection, err = s.choose(p.Spec.Options.Domain, files)
+	if err != nil || p.Domain.Measures() {
 		return p, tree, own, invalid(err)
 	}
-	if submission.Domain = p.Domain.ID; tree.ID != snapshot.EmptyTree && !s.NeedsWorkspace(submission) {
+	submission.Domain = p.Domain.ID
+	if tree.ID != snapshot.EmptyTree && !s.NeedsWorkspace(submission) {
 		return s.place(ctx, submission)
 	}
 	own = config.Workspace{Options: own.Options, Rig: own.Rig}
@@ -137,14 +150,16 @@ func (s *Service) choose(id string, files domain.Files) (domain.Domain, domain.D
 		}
 		return d, d.Detect(files), nil
 	}
-	best, claim := s.Catalog.Domains[0], domain.Detection{}
+	best := s.Catalog.Domains[0]
+	claim := domain.Detection{}
 	for _, d := range s.Catalog.Domains {
 		c := d.Detect(files)
 		if c.Fault != "" {
 			return d, c, fmt.Errorf("the domain %s cannot tell whether the workspace is its own: %s", d.ID, c.Fault)
 		}
 		if c.Activated && (!claim.Activated || c.Confidence > claim.Confidence || (c.Confidence == claim.Confidence && d.ID < best.ID)) {
-			best, claim = d, c
+			best = d
+			claim = c
 		}
 	}
 	return best, claim, nil

@@ -81,12 +81,14 @@ func (s *Service) push(ctx context.Context, request contracts.Request[contracts.
 	if err != nil {
 		return pushed, err
 	}
-	url, branch := spec.Workspace.Git, "refs/heads/"+spec.Push
+	url := spec.Workspace.Git
+	branch := "refs/heads/" + spec.Push
 	if err := s.checkRemote(ctx, contracts.Submission{Workspace: contracts.Workspace{Git: url, Ref: spec.Workspace.Commit}, Push: spec.Push}); err != nil {
 		return pushed, invalid(err)
 	}
 	err = git.Fetched(ctx, url, spec.Workspace.Commit, func(ctx context.Context, repository git.Runner, parent string) (err error) {
-		if pushed.Commit, err = s.commit(ctx, repository, parent, *spec.Workspace.Snapshot, request.Body); err != nil {
+		pushed.Commit, err = s.commit(ctx, repository, parent, *spec.Workspace.Snapshot, request.Body)
+		if err != nil {
 			return err
 		}
 		_, err = backoff.Retry(ctx, func() (string, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // workspaceSettings reads the file that the operator chose, or else the base's pawl.toml.
@@ -38,7 +39,7 @@ func withSettings(files domain.Files, chosenFile string) domain.Files {
 		return files
 	}
 	shown := files
-	shown.Paths = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(files.Paths), config.WorkspaceFile))))
+	shown.Paths = lists.SortedSet(lists.Plus(files.Paths, config.WorkspaceFile))
 	shown.Read = func(name string) ([]byte, error) {
 		if name == config.WorkspaceFile {
 			return os.ReadFile(chosenFile)

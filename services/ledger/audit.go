@@ -15,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const maxFaults = 1000
@@ -29,7 +30,9 @@ func fault(a *contracts.Audit, goal string, err error) {
 func audit(tx *bbolt.Tx, a *contracts.Audit) error {
 	err := tx.Bucket(goalBucket).ForEach(func(goal, listed []byte) error {
 		records, stored, err := recordsOf(tx, string(goal), 0)
-		if a.Goals, a.Records = a.Goals+1, a.Records+stored; err == nil {
+		a.Goals = a.Goals + 1
+		a.Records = a.Records + stored
+		if err == nil {
 			err = auditGoal(tx, a, string(goal), records, listed)
 		}
 		fault(a, string(goal), err)
@@ -43,10 +46,12 @@ func audit(tx *bbolt.Tx, a *contracts.Audit) error {
 
 func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.Sealed, stored []byte) (err error) {
 	var folded, listed summary
-	if folded.Result, err = journal.Check(goal, records); err != nil {
+	folded.Result, err = journal.Check(goal, records)
+	if err != nil {
 		return err
 	}
-	if journal.Tally(a, folded.Result); len(records) > 0 {
+	journal.Tally(a, folded.Result)
+	if len(records) > 0 {
 		folded.Head = records[len(records)-1].Head()
 	}
 	errRead := json.Unmarshal(stored, &listed)
@@ -74,7 +79,7 @@ func (f *feed) compare(ctx context.Context, a *contracts.Audit) error {
 	if err := cmp.Or(errHeads, err); err != nil || f.bus.Exclusive() {
 		return err
 	}
-	for _, goal := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(goals, maps.Keys(heads))))) {
+	for _, goal := range lists.SortedSet(slices.AppendSeq(goals, maps.Keys(heads))) {
 		switch latest, err := eventlog.On(f.bus).Latest(ctx, goal); {
 		case err != nil && latest.Position == 0:
 			return err

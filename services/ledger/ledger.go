@@ -60,7 +60,8 @@ func (f *feed) follow(ctx context.Context, bell *eventlog.Bell) {
 	for told := ""; bell.Wait(ctx) == nil; {
 		// One cause is told once, however long it lasts.
 		if err := f.catchUp(ctx); fmt.Sprint(err) != told && ctx.Err() == nil {
-			if told = fmt.Sprint(err); err != nil {
+			told = fmt.Sprint(err)
+			if err != nil {
 				f.bus.Log().Error("the ledger is behind, and will keep trying", "error", err)
 			}
 		}
@@ -91,7 +92,8 @@ func (f *feed) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if f.read.Store(uint64(at.Position)); at.Position == end {
+	f.read.Store(uint64(at.Position))
+	if at.Position == end {
 		return nil
 	}
 	var batch []eventlog.Entry
@@ -104,7 +106,8 @@ func (f *feed) catchUp(ctx context.Context) error {
 		case e.IsRecord():
 			batch = append(batch, e)
 		}
-		if at.Position = e.Position; at.Position >= end {
+		at.Position = e.Position
+		if at.Position >= end {
 			break
 		}
 		if len(batch) == maxBatch {
@@ -121,7 +124,8 @@ func (f *feed) catchUp(ctx context.Context) error {
 // place starts from the first record if the file is new, or the stream is not the one that it was fed from.
 func (f *feed) place(ctx context.Context) (at place, end eventlog.Position, err error) {
 	stream, end, err := eventlog.On(f.bus).Extent(ctx)
-	if at = f.own; err == nil && !f.bus.Exclusive() {
+	at = f.own
+	if err == nil && !f.bus.Exclusive() {
 		err = f.ledger.view(func(tx *bbolt.Tx) error {
 			_ = json.Unmarshal(tx.Bucket(metaBucket).Get(placeKey), &at) // without one it starts over
 			return nil
@@ -134,10 +138,12 @@ func (f *feed) place(ctx context.Context) (at place, end eventlog.Position, err 
 }
 
 func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at place) error {
-	started, faults := time.Now(), make([]error, len(batch))
+	started := time.Now()
+	faults := make([]error, len(batch))
 	err := f.ledger.transact(true, func(tx *bbolt.Tx) error {
 		for i, e := range batch {
-			if faults[i] = add(tx, e.Sealed); faults[i] != nil && !errors.Is(faults[i], ErrBroken) {
+			faults[i] = add(tx, e.Sealed)
+			if faults[i] != nil && !errors.Is(faults[i], ErrBroken) {
 				return faults[i]
 			}
 		}
@@ -149,12 +155,14 @@ func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at place) erro
 	if err != nil {
 		return err
 	}
-	if f.read.Store(uint64(at.Position)); f.bus.Exclusive() {
+	f.read.Store(uint64(at.Position))
+	if f.bus.Exclusive() {
 		f.own = at
 	}
 	for i, e := range batch {
 		ctx, span := f.bus.Tracer("ledger").Start(bus.Under(telemetry.Handling(ctx), e.Trace), "pawl.events", trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(started))
-		if telemetry.About(ctx, e.Goal); faults[i] != nil {
+		telemetry.About(ctx, e.Goal)
+		if faults[i] != nil {
 			f.bus.Log().ErrorContext(ctx, "a record is left out", "error", faults[i])
 		} else if e.Ending() != nil {
 			f.bus.Log().InfoContext(ctx, "recorded a result")

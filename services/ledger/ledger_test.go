@@ -25,7 +25,8 @@ func chain(t *testing.T, id, goal string, second int64) (records []journal.Seale
 	for _, e := range []contracts.Event{{Opened: &contracts.Opened{ID: id, Goal: goal}}, thought, thought} {
 		record, err := head.Seal(id, time.Unix(second, 0).UTC(), []contracts.Event{e})
 		require.NoError(t, err)
-		records, head = append(records, record), record.Head()
+		records = append(records, record)
+		head = record.Head()
 	}
 	return records
 }
@@ -40,7 +41,8 @@ func ask(t *testing.T, l Ledger, query contracts.Query) contracts.Answer {
 }
 
 func TestRedeliveryChangesNothing(t *testing.T) {
-	l, records := newLedger(t), chain(t, "a", "mend", 1)
+	l := newLedger(t)
+	records := chain(t, "a", "mend", 1)
 	require.NoError(t, l.Add(records[0]))
 	require.ErrorIs(t, l.Add(records[2]), ErrBroken, "a gap")
 	for _, i := range []int{0, 1, 1, 2, 0, 2} {
@@ -101,7 +103,8 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 	require.NoError(t, later.transact(true, func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }))
 	require.ErrorContains(t, later.Add(chain(t, "a", "mend", 1)...), "has format 2 and this build reads format 1")
 
-	garbage, content := newLedger(t), bytes.Repeat([]byte("not a ledger"), 1000)
+	garbage := newLedger(t)
+	content := bytes.Repeat([]byte("not a ledger"), 1000)
 	require.NoError(t, os.WriteFile(string(garbage), content, 0o600))
 	require.ErrorContains(t, garbage.Add(chain(t, "a", "mend", 1)...), string(garbage))
 	after, err := os.ReadFile(string(garbage))

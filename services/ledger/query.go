@@ -3,13 +3,13 @@ package ledger
 import (
 	"bytes"
 	"iter"
-	"slices"
 	"strings"
 
 	"go.etcd.io/bbolt"
 
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // pageBytes leaves room in a 1 MiB message.
@@ -23,7 +23,8 @@ func (l Ledger) Answer(query contracts.Query) (answer contracts.Answer, err erro
 	}
 	filtered := query != contracts.Query{Prefix: query.Prefix, Skip: query.Skip, Limit: query.Limit}
 	err = l.view(func(tx *bbolt.Tx) error {
-		room, skip := pageBytes, query.Skip
+		room := pageBytes
+		skip := query.Skip
 		for goal := range named(tx, []byte(query.Prefix)) {
 			if skip > 0 && !filtered {
 				skip--
@@ -40,7 +41,8 @@ func (l Ledger) Answer(query contracts.Query) (answer contracts.Answer, err erro
 				answer.More = true
 				return nil
 			default:
-				answer.Results, room = append(answer.Results, s.Result), room-size
+				answer.Results = append(answer.Results, s.Result)
+				room = room - size
 			}
 		}
 		return nil
@@ -83,7 +85,7 @@ func (l Ledger) Records(goal string, after int) (records []journal.Sealed, err e
 // Lacks returns those of some goals that the ledger has no record of.
 func (l Ledger) Lacks(goals []string) ([]string, error) {
 	err := l.view(func(tx *bbolt.Tx) error {
-		goals = slices.DeleteFunc(slices.Clone(goals), func(goal string) bool { return tx.Bucket(goalBucket).Get([]byte(goal)) != nil })
+		goals = lists.Without(goals, func(goal string) bool { return tx.Bucket(goalBucket).Get([]byte(goal)) != nil })
 		return nil
 	})
 	return goals, err

@@ -137,7 +137,8 @@ func (l Ledger) Add(records ...journal.Sealed) error {
 }
 
 func add(tx *bbolt.Tx, record journal.Sealed) error {
-	records, key := tx.Bucket(recordBucket), recordKey(record.Goal, record.Seq)
+	records := tx.Bucket(recordBucket)
+	key := recordKey(record.Goal, record.Seq)
 	if bytes.Equal(records.Get(key), record.Bytes) {
 		return nil
 	}
@@ -176,9 +177,11 @@ func summaryOf(tx *bbolt.Tx, goal []byte) (s summary, err error) {
 
 // recordsOf returns a goal's records after a sequence number, as far as they can be read, and how many there are.
 func recordsOf(tx *bbolt.Tx, goal string, after int) (records []journal.Sealed, stored int, fault error) {
-	prefix, cursor := []byte(goal+"\x00"), tx.Bucket(recordBucket).Cursor()
+	prefix := []byte(goal + "\x00")
+	cursor := tx.Bucket(recordBucket).Cursor()
 	for key, data := cursor.Seek(recordKey(goal, after+1)); bytes.HasPrefix(key, prefix); key, data = cursor.Next() {
-		if stored++; fault == nil {
+		stored++
+		if fault == nil {
 			var record journal.Sealed
 			record, fault = journal.Parse(bytes.Clone(data))
 			records = append(records, record)

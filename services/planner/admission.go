@@ -74,15 +74,19 @@ func (a *admission) choose(batches []batch, room int) (ids []string) {
 		slices.SortFunc(batches, func(x, y batch) int {
 			return cmp.Or(x.running-y.running, x.queued[0].Started.Compare(y.queued[0].Started))
 		})
-		b, i := &batches[0], 0
+		b := &batches[0]
+		i := 0
 		if b.running > 0 && len(ids) >= room {
 			break
 		}
 		if a.newest {
 			i = len(b.queued) - 1
 		}
-		ids, a.newest = append(ids, b.queued[i].ID), !a.newest
-		if b.running, b.queued = b.running+1, slices.Delete(b.queued, i, i+1); len(b.queued) == 0 {
+		ids = append(ids, b.queued[i].ID)
+		a.newest = !a.newest
+		b.running = b.running + 1
+		b.queued = slices.Delete(b.queued, i, i+1)
+		if len(b.queued) == 0 {
 			batches = batches[1:]
 		}
 	}

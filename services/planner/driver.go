@@ -93,7 +93,8 @@ func (d *driver) drive(ctx context.Context, id string, in core.Input) error {
 	err = d.publish(bus.InTrace(ctx, g.state.Terms.Trace), g)
 	if errors.Is(err, nats.ErrMaxPayload) && !g.state.Ended() {
 		failure := contracts.Fail(contracts.ReasonBudget, errors.New("the conversation has outgrown the largest message that the bus takes"))
-		if err = d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}}); err == nil {
+		err = d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}})
+		if err == nil {
 			err = d.publish(ctx, g)
 		}
 	}
@@ -169,14 +170,19 @@ func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
 	if err != nil {
 		return err
 	}
-	state, head := g.state, g.head
+	state := g.state
+	head := g.head
 	for _, record := range records {
 		if err := head.Admits(record); err != nil {
 			return bus.Poison(fmt.Errorf("the log of %s is broken: %w", id, err))
 		}
-		state, head, g.signature = core.Replay(state, record), record.Head(), record.Signature
+		state = core.Replay(state, record)
+		head = record.Head()
+		g.signature = record.Signature
 	}
-	g.state, g.head, g.position = state, head, position
+	g.state = state
+	g.head = head
+	g.position = position
 	g.standing.Store(standingOf(state))
 	return nil
 }

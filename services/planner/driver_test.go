@@ -35,11 +35,13 @@ type crashing struct {
 }
 
 func (c *crashing) around(call func() error) error {
-	if c.fuse--; c.fuse == 0 {
+	c.fuse--
+	if c.fuse == 0 {
 		return errCrash
 	}
 	err := call()
-	if c.fuse--; c.fuse == 0 {
+	c.fuse--
+	if c.fuse == 0 {
 		return errCrash
 	}
 	return err

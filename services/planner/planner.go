@@ -8,7 +8,6 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/awake"
@@ -16,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/bus/persist"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
 
@@ -90,7 +90,8 @@ func handleNews[M any](b *bus.Bus, group bus.Group, topic contracts.Topic[M], ha
 func handleReplies[Q, R any](b *bus.Bus, group bus.Group, d *driver, job contracts.Job[Q, R], answer func(*R) core.Answer) {
 	bus.Handle(b, group, job.Replies, func(ctx context.Context, reply contracts.Reply[R]) error {
 		a := answer(reply.Result)
-		a.Request, a.Failure = reply.Request, reply.Failure
+		a.Request = reply.Request
+		a.Failure = reply.Failure
 		return d.drive(ctx, reply.Goal, core.Input{Answer: &a})
 	})
 }
@@ -102,7 +103,7 @@ func sweep(ctx context.Context, b *bus.Bus, d *driver, in core.Input) error {
 	for id := range d.states {
 		goals = append(goals, id)
 	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(goals))) {
+	for _, id := range lists.SortedSet(goals) {
 		switch err := d.drive(ctx, id, in); {
 		case errors.Is(err, persist.ErrUnavailable) || ctx.Err() != nil:
 			return err
@@ -114,7 +115,8 @@ func sweep(ctx context.Context, b *bus.Bus, d *driver, in core.Input) error {
 }
 
 func keepTime(ctx context.Context, b *bus.Bus, d *driver, turns *admission) {
-	ticks, sweeps := time.Tick(tickEvery), time.Tick(sweepEvery)
+	ticks := time.Tick(tickEvery)
+	sweeps := time.Tick(sweepEvery)
 	for told := ""; ; {
 		var err error
 		select {
@@ -130,7 +132,8 @@ func keepTime(ctx context.Context, b *bus.Bus, d *driver, turns *admission) {
 		}
 		// One cause is told once, however long it lasts.
 		if said := fmt.Sprint(err); said != told && ctx.Err() == nil {
-			if told = said; err != nil {
+			told = said
+			if err != nil {
 				b.Log().Warn("cannot move the open goals on", "error", err)
 			}
 		}

@@ -19,7 +19,10 @@ type Rulebook struct {
 func (r Rulebook) Rules(ctx context.Context, spec contracts.Digest) (plan.Rules, error) {
 	goal, err := r.Catalog.Goal(ctx, r.Blobs, spec, nil)
 	// What only a model is shown need not stay in memory.
-	goal.Spec.Prompts, goal.Spec.Tools, goal.Spec.Guidance, goal.Spec.Layout = nil, nil, "", ""
+	goal.Spec.Prompts = nil
+	goal.Spec.Tools = nil
+	goal.Spec.Guidance = ""
+	goal.Spec.Layout = ""
 	return plan.Rules{Spec: goal.Spec, Domain: goal.Domain}, err
 }
 

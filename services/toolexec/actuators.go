@@ -42,7 +42,8 @@ func (a *action) merge(ctx context.Context) (e contracts.Effect, err error) {
 	if err != nil {
 		return e, err
 	}
-	e.Summary, e.Conflicts = "merged with the other steps", conflicts[:min(len(conflicts), maxConflicts)]
+	e.Summary = "merged with the other steps"
+	e.Conflicts = conflicts[:min(len(conflicts), maxConflicts)]
 	e.Draft, e.Stored, err = a.Worker.Store.Seal(ctx, a.goal.Base(), merged.ID)
 	return e, err
 }
@@ -79,7 +80,8 @@ func (a *action) agent(ctx context.Context) (outcome, error) {
 		out, err := site.RunAgent(ctx, a.ref.Goal, prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told))+"\n", a.Catalog.Providers)
 		ending := fmt.Sprint("exited with status ", out.ExitCode)
 		if errors.As(err, new(domain.Interruption)) {
-			ending, err = err.Error(), nil
+			ending = err.Error()
+			err = nil
 		}
 		return tool.Result{Text: out.Stdout + out.Stderr, Summary: "the agent " + ending, Failed: out.ExitCode != 0}, err
 	})

@@ -37,7 +37,8 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 	asked := tool.Unwrap(message.Calls[a.Call])
 	a.called = a.digest(asked.Tool, legible(asked.Arguments))
 	t, err := a.Catalog.For(a.goal.Domain).Tool(ctx, asked.Tool)
-	if err = cmp.Or(err, a.goal.Withholds(t.Name)); err != nil {
+	err = cmp.Or(err, a.goal.Withholds(t.Name))
+	if err != nil {
 		return refusal(err), nil
 	}
 	call, err := t.Prepare([]byte(asked.Arguments))
@@ -89,7 +90,8 @@ func (a *action) meant(paths []string) string {
 
 // govern certifies a valid call, and executes it if it may.
 func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, arguments string) (outcome, error) {
-	digest, shown := a.called, t.Name+" "+legible(arguments)
+	digest := a.called
+	shown := t.Name + " " + legible(arguments)
 	switch verdict := a.certify(t, call.Footprint, arguments); {
 	case verdict.Level == policy.Deny:
 		return refusal(fmt.Errorf("the operator's policy forbids this: %s", verdict.Reason)), nil
@@ -110,7 +112,8 @@ func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, argume
 		return call.Run(ctx, tool.Draft{Site: site.Site, Spec: a.goal.Spec, Domain: a.goal.Domain, Measure: measure, Output: a.load})
 	})
 	if done.Ask {
-		done.tree, done.question = "", question(contracts.NeedAnswer, digest, strings.Join(strings.Fields(done.Text), " "))
+		done.tree = ""
+		done.question = question(contracts.NeedAnswer, digest, strings.Join(strings.Fields(done.Text), " "))
 	}
 	return done, err
 }
@@ -134,9 +137,11 @@ func validate(f tool.Footprint) error {
 func legible(arguments string) string {
 	var fields map[string]any
 	var text strings.Builder
-	decoder, encoder := json.NewDecoder(strings.NewReader(arguments)), json.NewEncoder(&text)
+	decoder := json.NewDecoder(strings.NewReader(arguments))
+	encoder := json.NewEncoder(&text)
 	decoder.UseNumber()
 	encoder.SetEscapeHTML(false)
-	_, _ = decoder.Decode(&fields), encoder.Encode(&fields) // broken ones are refused
+	_ = decoder.Decode(&fields)
+	_ = encoder.Encode(&fields) // broken ones are refused
 	return strings.TrimSpace(text.String())
 }

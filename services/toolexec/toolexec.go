@@ -71,12 +71,14 @@ func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.A
 	}
 	defer end()
 	a := &action{Service: s, Action: request.Body, ref: request.Ref}
-	if a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope); err != nil {
+	a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
+	if err != nil {
 		return contracts.Effect{}, err
 	}
 	var errPolicies error
 	a.policies, errPolicies = policy.Compile(a.goal.Spec.Policies)
-	if a.draft, err = s.Worker.Store.Load(ctx, a.Draft); err != nil || errPolicies != nil {
+	a.draft, err = s.Worker.Store.Load(ctx, a.Draft)
+	if err != nil || errPolicies != nil {
 		return contracts.Effect{}, errors.Join(err, errPolicies)
 	}
 	if a.Merge != nil {
@@ -100,12 +102,18 @@ func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.A
 }
 
 func (a *action) effect(ctx context.Context, done outcome) (e contracts.Effect, err error) {
-	if e.Draft, e.Call = a.Draft, a.called; done.tree != "" && done.tree != a.draft.ID {
-		if done, err = a.adopt(ctx, done, &e); err != nil {
+	e.Draft = a.Draft
+	e.Call = a.called
+	if done.tree != "" && done.tree != a.draft.ID {
+		done, err = a.adopt(ctx, done, &e)
+		if err != nil {
 			return e, err
 		}
 	}
-	e.Summary, e.Failed, e.Refused, e.Question = clip.Line(redact.Text(done.Summary), 200), done.Failed, done.refused, done.question
+	e.Summary = clip.Line(redact.Text(done.Summary), 200)
+	e.Failed = done.Failed
+	e.Refused = done.refused
+	e.Question = done.question
 	if a.Stored+e.Stored > MaxStored {
 		return e, contracts.Fail(contracts.ReasonBudget, fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20))
 	}
@@ -151,7 +159,8 @@ func (a *action) onDraft(ctx context.Context, entry tool.Entry, paths []string, 
 	if entry.Plain && entry.Effect == tool.Reads {
 		defer site.Slot.LeaveAt(a.draft.ID)
 	}
-	switch done.Result, err = edit(site); {
+	done.Result, err = edit(site)
+	switch {
 	case errors.As(err, new(*contracts.Failure)):
 		return done, err
 	case err != nil:
@@ -160,7 +169,8 @@ func (a *action) onDraft(ctx context.Context, entry tool.Entry, paths []string, 
 		return done, nil
 	case entry.Plain && a.stillFiles(site, paths):
 		var revised snapshot.Tree
-		if revised, err = site.Slot.Revise(ctx, a.draft, paths); err == nil {
+		revised, err = site.Slot.Revise(ctx, a.draft, paths)
+		if err == nil {
 			done.tree = revised.ID
 			site.Slot.LeaveAt(done.tree)
 		}

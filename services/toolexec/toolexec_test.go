@@ -83,7 +83,8 @@ func (d *draft) try(tool string, arguments args) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	action.Draft, action.Stored = effect.Draft, action.Stored+effect.Stored
+	action.Draft = effect.Draft
+	action.Stored = action.Stored + effect.Stored
 	text, err := d.service.Blobs.Get(d.t.Context(), effect.Output)
 	return string(text), err
 }
@@ -147,7 +148,8 @@ func TestOneHugeLineIsShownThroughAWindow(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		half := strings.Repeat("x", 4<<20)
 		d := newDraft(t, box, fixture.Files{"big.js": half + "needle" + half})
-		read, found := d.call("read_file", args{"path": "big.js"}), d.call("grep", args{"pattern": "needle"})
+		read := d.call("read_file", args{"path": "big.js"})
+		found := d.call("grep", args{"pattern": "needle"})
 		assert.Less(t, len(read)+len(found), 4000)
 		assert.Contains(t, read, "more bytes from column 2001")
 		assert.Regexp(t, `^big.js:1: \[from column \d+\] x+needlex+ \[`, found)

@@ -37,7 +37,9 @@ func newCache() (c cache) {
 // identity knows an overlay by the tree that it comes to.
 func identity(tree string, request contracts.Request[contracts.Measurement]) string {
 	m := request.Body
-	if m.Snapshot, m.Graft = (contracts.Snapshot{Tree: tree}), nil; m.Check != nil {
+	m.Snapshot = (contracts.Snapshot{Tree: tree})
+	m.Graft = nil
+	if m.Check != nil {
 		// Only a step's diff is its own, by its barrier.
 		request.Scope = nil
 	}
@@ -72,7 +74,8 @@ func (s *Service) shelfFor(ctx context.Context, goal catalog.Goal, request contr
 		return shelf{}
 	}
 	same := goal.Spec
-	same.Options.Fresh, same.Goal = false, ""
+	same.Options.Fresh = false
+	same.Goal = ""
 	return shelf{s.file(goal, id, environment), s.file(goal, id, environment, same)}
 }
 
@@ -107,7 +110,8 @@ func (f shelf) put(e contracts.Evidence) {
 	if f.forAny == "" {
 		return
 	}
-	_, _ = os.Remove(f.forAny), os.Remove(f.forSame)
+	_ = os.Remove(f.forAny)
+	_ = os.Remove(f.forSame)
 	entries, _ := os.ReadDir(filepath.Dir(f.forAny))
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepShared {

@@ -33,8 +33,10 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	if err != nil {
 		return nil, err
 	}
-	was, is := base.Files(ctx), tree.Files(ctx)
-	d, diff := goal.Domain, &contracts.Diff{Checks: addedChecks(goal, was, is)}
+	was := base.Files(ctx)
+	is := tree.Files(ctx)
+	d := goal.Domain
+	diff := &contracts.Diff{Checks: addedChecks(goal, was, is)}
 	changed := base.Changed(tree)
 	diff.Checks = append(diff.Checks, reachingChecks(goal, was, is, changed)...)
 	for _, path := range changed {

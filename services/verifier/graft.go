@@ -78,7 +78,9 @@ func (s *Service) grafted(ctx context.Context, goal catalog.Goal, into snapshot.
 
 // scions returns the files that must change for one tree to have a part of another.
 func scions(ctx context.Context, goal catalog.Goal, part contracts.Part, into, from snapshot.Tree, frozen []string) (map[string][]byte, error) {
-	ours, theirs, changed := into.Files(ctx), from.Files(ctx), into.Changed(from)
+	ours := into.Files(ctx)
+	theirs := from.Files(ctx)
+	changed := into.Changed(from)
 	files := map[string][]byte{}
 	if goal.Domain.Graft != nil {
 		grafts, err := goal.Domain.Graft(part, ours, theirs, changed)

@@ -9,6 +9,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // heldOut runs a check under the held-out tests, and keeps nothing of its report
@@ -24,8 +25,8 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 		return told, err
 	}
 	isHidden := func(path string) bool { _, found := hidden.Entries[path]; return found }
-	units := slices.DeleteFunc(slices.Clone(report.Units), func(u contracts.Unit) bool { return !slices.ContainsFunc(u.Files, isHidden) })
-	tests := slices.DeleteFunc(slices.Clone(report.Tests), func(t contracts.Test) bool { return !isHidden(t.Path) })
+	units := lists.Without(report.Units, func(u contracts.Unit) bool { return !slices.ContainsFunc(u.Files, isHidden) })
+	tests := lists.Without(report.Tests, func(t contracts.Test) bool { return !isHidden(t.Path) })
 	failed := err != nil || report.Dark
 	switch {
 	case check.Acceptance || check.Reader != nil:
@@ -37,7 +38,8 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 		failed = failed || len(tests) == 0 || slices.ContainsFunc(units, func(u contracts.Unit) bool { return u.BlockedAt > 0 }) ||
 			slices.ContainsFunc(tests, func(t contracts.Test) bool { return t.Status != contracts.Passed })
 		if !failed {
-			if failed, err = rigged(ctx, site, check, tests); err != nil {
+			failed, err = rigged(ctx, site, check, tests)
+			if err != nil {
 				return told, err
 			}
 		}

@@ -40,7 +40,9 @@ func (s *Service) measureAwake(ctx context.Context, goal catalog.Goal, tree snap
 }
 
 func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement, e *contracts.Evidence) error {
-	check, role, equipped := *m.Check, worksite.Checking, []contracts.Check{*m.Check}
+	check := *m.Check
+	role := worksite.Checking
+	equipped := []contracts.Check{*m.Check}
 	if check.Hidden {
 		role = worksite.Hiding
 	}
@@ -53,7 +55,8 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 		return err
 	}
 	defer site.Close()
-	switch err = site.Prepare(ctx); {
+	err = site.Prepare(ctx)
+	switch {
 	case err != nil:
 	case m.Times > 0:
 		e.Tallies, err = repeat(ctx, site, m)
@@ -65,15 +68,18 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 			e.Rewritten = s.rewritten(ctx, goal, site, tree)
 		}
 	}
-	e.Toolchain, e.Sandbox = site.Toolchain(), string(site.Sandbox.Kind)
+	e.Toolchain = site.Toolchain()
+	e.Sandbox = string(site.Sandbox.Kind)
 	switch {
 	case errors.As(err, new(domain.Unresolved)):
-		e.Unresolved, e.Dark = err.Error(), true
+		e.Unresolved = err.Error()
+		e.Dark = true
 	case errors.As(err, new(domain.Unbuilt)):
 		e.Unbuilt = err.Error()
 		e.Dark = true
 	case errors.As(err, new(domain.Interruption)):
-		e.Interrupted, e.Dark = err.Error(), e.Dark || len(e.Units) == 0
+		e.Interrupted = err.Error()
+		e.Dark = e.Dark || len(e.Units) == 0
 	case err != nil:
 		return contracts.Fail(contracts.ReasonEnvironment, err)
 	}
@@ -82,7 +88,8 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 
 // repeat runs a check again and again, until each of the scope's tests has disagreed with itself.
 func repeat(ctx context.Context, site *worksite.Site, m contracts.Measurement) (map[string]contracts.Counts, error) {
-	tallies, scope := map[string]contracts.Counts{}, m.Scope
+	tallies := map[string]contracts.Counts{}
+	scope := m.Scope
 	for _, t := range m.Tests {
 		tallies[t.ID] = contracts.Counts{}
 	}

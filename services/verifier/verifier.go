@@ -71,28 +71,34 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 		return reading, err
 	}
 	id := identity(tree.ID, request)
-	own, shared := request.Goal+id, s.shelfFor(ctx, goal, request, id)
+	own := request.Goal + id
+	shared := s.shelfFor(ctx, goal, request, id)
 	defer s.await(ctx, goal, cmp.Or(shared.forAny, own))()
 	if reading, found := s.cache.readings.Get(own); found {
 		s.lookups.WithLabelValues("hit").Inc()
-		reading.Cached, reading.Took = true, 0
+		reading.Cached = true
+		reading.Took = 0
 		return reading, nil
 	}
 	started := time.Now()
 	evidence, cached := shared.get()
-	if cached = cached && !goal.Spec.Options.Fresh; !cached {
-		if evidence, err = s.examine(ctx, goal, tree, m); err != nil {
+	cached = cached && !goal.Spec.Options.Fresh
+	if !cached {
+		evidence, err = s.examine(ctx, goal, tree, m)
+		if err != nil {
 			return reading, err
 		}
 		shared.put(evidence)
 	}
 	s.lookups.WithLabelValues(map[bool]string{true: "hit", false: "miss"}[cached]).Inc()
 	reading = summarise(evidence)
-	reading.Cached, reading.Took = cached, contracts.Duration(time.Since(started).Round(time.Millisecond))
+	reading.Cached = cached
+	reading.Took = contracts.Duration(time.Since(started).Round(time.Millisecond))
 	final := evidence.Interrupted == "" && m.Times == 0
 	// A diff is not lasting, since each step has its own barrier.
 	reading.Lasting = final && m.Check != nil
-	if reading.Evidence, err = s.Blobs.PutJSON(ctx, evidence); err == nil && final {
+	reading.Evidence, err = s.Blobs.PutJSON(ctx, evidence)
+	if err == nil && final {
 		s.cache.readings.Add(own, reading)
 	}
 	return reading, err
@@ -100,12 +106,14 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 
 func (s *Service) examine(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, m contracts.Measurement) (e contracts.Evidence, err error) {
 	started := time.Now()
-	if e.Format = contracts.Format; m.Check == nil {
+	e.Format = contracts.Format
+	if m.Check == nil {
 		e.Diff, err = s.diff(ctx, goal, tree)
 	} else {
 		e, err = s.measureAwake(ctx, goal, tree, m)
 	}
-	if err = cmp.Or(s.Worker.Fit(), ctx.Err(), err); err == nil {
+	err = cmp.Or(s.Worker.Fit(), ctx.Err(), err)
+	if err == nil {
 		s.seconds.WithLabelValues(kindOf(m.Check)).Observe(time.Since(started).Seconds())
 	}
 	return masked(e, s.Worker.Masker(ctx, tree)), err
@@ -125,7 +133,8 @@ func summarise(e contracts.Evidence) contracts.Reading {
 		reading.Tests.Count(test)
 	}
 	for _, tally := range e.Tallies {
-		reading.Tests.Passed, reading.Tests.Failed = reading.Tests.Passed+tally.Passed, reading.Tests.Failed+tally.Failed
+		reading.Tests.Passed = reading.Tests.Passed + tally.Passed
+		reading.Tests.Failed = reading.Tests.Failed + tally.Failed
 	}
 	return reading
 }

@@ -33,7 +33,8 @@ const (
 // no other can be attached, which VACUUM INTO needs too. It reads a copy, because
 // the engine would follow links, and makes files beside a database with a log.
 func read(ctx context.Context, d tool.Draft, name, statement string) (string, error) {
-	if name = path.Clean(name); !isDatabase(d.Files.FS(), name) {
+	name = path.Clean(name)
+	if !isDatabase(d.Files.FS(), name) {
 		return "", fmt.Errorf("%s is not a SQLite database: db_list names those that are", name)
 	}
 	dir, err := os.MkdirTemp("", "pawl-db-")
@@ -119,7 +120,8 @@ func show(rows *sql.Rows) (string, error) {
 		if n == maxRows {
 			return text.String() + fmt.Sprintf("[there are more than %d rows]", maxRows), nil
 		}
-		values, into := make([]any, len(columns)), make([]any, len(columns))
+		values := make([]any, len(columns))
+		into := make([]any, len(columns))
 		for i := range values {
 			into[i] = &values[i]
 		}

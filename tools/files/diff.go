@@ -32,7 +32,8 @@ func parseDiff(text string) (files []fileDiff, err error) {
 	for i := 0; i < len(lines); i++ {
 		switch line := lines[i]; {
 		case strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ "):
-			files, open = append(files, fileDiff{from: diffName(line, "a/"), to: diffName(lines[i+1], "b/")}), nil
+			files = append(files, fileDiff{from: diffName(line, "a/"), to: diffName(lines[i+1], "b/")})
+			open = nil
 			i++
 		case strings.HasPrefix(line, "@@") && len(files) > 0:
 			file := &files[len(files)-1]
@@ -113,7 +114,8 @@ func (f fileDiff) apply(ctx context.Context, d tool.Draft) (err error) {
 		_, err = move(ctx, d, moveArguments{f.from, f.to})
 	}
 	for i := 0; i < len(f.hunks) && err == nil; i++ {
-		if _, err = edit(ctx, d, editArguments{place{f.to}, f.hunks[i].old, f.hunks[i].new}); err != nil {
+		_, err = edit(ctx, d, editArguments{place{f.to}, f.hunks[i].old, f.hunks[i].new})
+		if err != nil {
 			err = fmt.Errorf("hunk %d of %w", i+1, err)
 		}
 	}

@@ -64,7 +64,8 @@ func (s indentScale) convert(sent string) string {
 			return pair.actual
 		}
 	}
-	anchor, unit := s.pairs[len(s.pairs)-1], " "
+	anchor := s.pairs[len(s.pairs)-1]
+	unit := " "
 	if strings.HasPrefix(anchor.actual, "\t") || (anchor.actual == "" && s.tabs) {
 		unit = "\t"
 	}

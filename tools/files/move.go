@@ -19,7 +19,8 @@ func (a moveArguments) Footprint() tool.Footprint {
 }
 
 func move(_ context.Context, d tool.Draft, a moveArguments) (tool.Result, error) {
-	from, to := path.Clean(a.From), path.Clean(a.To)
+	from := path.Clean(a.From)
+	to := path.Clean(a.To)
 	if _, err := d.Files.Lstat(to); err == nil {
 		return tool.Result{}, fmt.Errorf("%s exists: delete it first if it should go", to)
 	}

@@ -25,9 +25,11 @@ func read(_ context.Context, site tool.Draft, a readArguments) (tool.Result, err
 		return tool.Result{}, fmt.Errorf("%s is not text", name)
 	}
 	var out strings.Builder
-	n, first := 0, max(a.Line, 1)
+	n := 0
+	first := max(a.Line, 1)
 	for line := range strings.Lines(strings.TrimPrefix(text, bom)) {
-		if n++; n < first {
+		n++
+		if n < first {
 			continue
 		}
 		if out.Len() >= maxShown || (a.Lines > 0 && n-first >= a.Lines) {

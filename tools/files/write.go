@@ -16,7 +16,8 @@ type writeArguments struct {
 
 // write keeps a file's byte-order mark and line endings, which the model never sees.
 func write(_ context.Context, site tool.Draft, a writeArguments) (tool.Result, error) {
-	name, text := path.Clean(a.Path), a.Content
+	name := path.Clean(a.Path)
+	text := a.Content
 	if _, before, err := load(site, name); err == nil {
 		if endingAt(before, 0) == "\r\n" {
 			text = withEnding(text, "\r\n")

@@ -51,7 +51,8 @@ func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, 
 	case !known:
 		return result, fmt.Errorf("%q is not one of definition, references, hover, diagnostics", a.Operation)
 	case a.Operation != "diagnostics":
-		if at, err = find(text, a.Symbol, a.Line); err != nil {
+		at, err = find(text, a.Symbol, a.Line)
+		if err != nil {
 			return result, err
 		}
 	}
@@ -59,7 +60,8 @@ func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, 
 		result.Text, err = ask(s, ctx, at)
 		return err
 	})
-	result.Text, result.Summary = cmp.Or(result.Text, "[none]"), strings.TrimSpace(a.Operation+" "+name+" "+a.Symbol)
+	result.Text = cmp.Or(result.Text, "[none]")
+	result.Summary = strings.TrimSpace(a.Operation + " " + name + " " + a.Symbol)
 	return result, err
 }
 

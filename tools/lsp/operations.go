@@ -49,11 +49,13 @@ func (s *session) locations(ctx context.Context, method string, parameters objec
 	const most = 200
 	var answer json.RawMessage
 	var found []location
-	if err = s.Call(ctx, method, parameters, &answer); err == nil {
+	err = s.Call(ctx, method, parameters, &answer)
+	if err == nil {
 		err = json.Unmarshal(listed(answer), &found)
 	}
 	for _, l := range found[:min(len(found), most)] {
-		name, line := s.inDraft(l.URI), l.Range.Start.Line
+		name := s.inDraft(l.URI)
+		line := l.Range.Start.Line
 		text += fmt.Sprintf("%s:%d", name, line+1)
 		content, _ := s.draft.Files.ReadFile(name) // one outside the draft is only named
 		if lines := strings.Split(string(content), "\n"); content != nil && 0 <= line && line < len(lines) {
@@ -88,7 +90,8 @@ func (s *session) diagnostics(ctx context.Context, _ position) (string, error) {
 	for text := ""; ; {
 		select {
 		case latest := <-s.published:
-			text, quiet = "", time.After(settling)
+			text = ""
+			quiet = time.After(settling)
 			for _, d := range latest {
 				text += fmt.Sprintf("line %d: %s\n", d.Range.Start.Line+1, d.Message)
 			}

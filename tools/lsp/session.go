@@ -56,7 +56,8 @@ func converse(ctx context.Context, d tool.Draft, server domain.Server, name, tex
 	}
 	stop()
 	_ = s.Close() // the server may have closed it first
-	if <-ended; err != nil && !errors.As(err, new(*jsonrpc2.Error)) {
+	<-ended
+	if err != nil && !errors.As(err, new(*jsonrpc2.Error)) {
 		return fmt.Errorf("%s gave no answer (%w): %s", path.Base(server.Argv[0]), err, clip.Line(out.Stderr, 500))
 	}
 	return err

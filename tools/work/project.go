@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
@@ -25,12 +26,14 @@ func runCheck(ctx context.Context, d tool.Draft, a checkArguments) (tool.Result,
 		if check.Hidden {
 			continue
 		}
-		if ids = append(ids, check.ID); check.ID != a.ID {
+		ids = append(ids, check.ID)
+		if check.ID != a.ID {
 			continue
 		}
 		report, err := d.Measure(ctx, check)
 		if errors.As(err, new(domain.Interruption)) {
-			report.Diagnostics, err = append(report.Diagnostics, contracts.Diagnostic{Class: check.FailureClass, Message: "the check " + err.Error()}), nil
+			report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{Class: check.FailureClass, Message: "the check " + err.Error()})
+			err = nil
 		}
 		return describe(check.ID, report), err
 	}
@@ -71,7 +74,7 @@ func changeDependency(ctx context.Context, d tool.Draft, a dependencyArguments) 
 	if !packageName.MatchString(a.Name) || !version.MatchString(a.Version) {
 		return tool.Result{}, errors.New("give the name of a package in the language's registry, and a plain version")
 	}
-	projects := slices.DeleteFunc(slices.Clone(d.Spec.Checks), func(c contracts.Check) bool {
+	projects := lists.Without(d.Spec.Checks, func(c contracts.Check) bool {
 		return c.Toolchain == "" || c.Hidden || (a.Dir != "" && c.Dir != path.Clean(a.Dir)) || (a.Language != "" && !strings.EqualFold(c.Toolchain, a.Language))
 	})
 	projects = slices.CompactFunc(projects, func(a, b contracts.Check) bool { return a.Dir == b.Dir && a.Toolchain == b.Toolchain })

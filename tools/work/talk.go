@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
@@ -23,13 +24,14 @@ const mostFound = 5
 func search(_ context.Context, d tool.Draft, a searchArguments) (tool.Result, error) {
 	score := func(t contracts.ToolSpec) (n int) {
 		for word := range strings.FieldsSeq(strings.ToLower(a.Query)) {
-			if word = strings.TrimSuffix(word, "s"); len(word) > 2 {
+			word = strings.TrimSuffix(word, "s")
+			if len(word) > 2 {
 				n += 2*strings.Count(strings.ToLower(t.Name), word) + min(strings.Count(strings.ToLower(t.Description), word), 1)
 			}
 		}
 		return n
 	}
-	hidden := slices.DeleteFunc(slices.Clone(d.Spec.Tools), func(t contracts.ToolSpec) bool { return t.Core })
+	hidden := lists.Without(d.Spec.Tools, func(t contracts.ToolSpec) bool { return t.Core })
 	slices.SortStableFunc(hidden, func(a, b contracts.ToolSpec) int { return cmp.Compare(score(b), score(a)) })
 	var text strings.Builder
 	var others []string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // guarded is a command, with the folder of its file and the options that must be switched on for it to run.
@@ -32,7 +33,7 @@ func guards(base, candidate domain.Files, dir string, changed []string) []string
 	}
 	hiding := hidingOptions(before, after)
 	options = slices.DeleteFunc(options, func(option string) bool { return slices.Contains(hiding, option) })
-	return slices.Compact(slices.Sorted(slices.Values(options)))
+	return lists.SortedSet(options)
 }
 
 func guardedCommands(files domain.Files, dir string) []guarded {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 func isListFile(name string) bool { return language.Named(name, listFile, "*.cmake") }
@@ -118,7 +119,7 @@ func testOptions(files domain.Files, dir string) []string {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(chosen)))
+	return lists.SortedSet(chosen)
 }
 
 var (

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/shell"
 )
 
@@ -252,7 +253,7 @@ func splitTags(value string) (tags []string) {
 			tags = append(tags, tag)
 		}
 	}
-	return sortedSet(tags)
+	return lists.SortedSet(tags)
 }
 
 func tagsFlag(tags []string) string { return "-tags=" + strings.Join(tags, ",") }

@@ -10,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Without this the compiler stops after ten errors, and fixing one would reveal another.
@@ -79,7 +80,7 @@ func (m module) checks(recipe contracts.Recipe) []contracts.Check {
 	testOptions := options{Variant: main}.withOtherTags(runs)
 	if recipe.Test != "" || len(recipe.Tags) > 0 {
 		runs = m.testRunsOf(recipe.Test)
-		main = variant{Tags: sortedSet(m.mainTags(runs), recipe.Tags)}
+		main = variant{Tags: lists.SortedSet(m.mainTags(runs), recipe.Tags)}
 		testOptions = options{Variant: main}
 	}
 	formatRules := m.formatRules()
@@ -146,8 +147,4 @@ func (o options) withOtherTags(runs []testInvocation) options {
 		o.Omitted = append(o.Omitted, omission)
 	}
 	return o
-}
-
-func sortedSet(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }

@@ -90,7 +90,8 @@ func (p *project) addLoadError(pkg *goPackage, e loadError) string {
 	}
 	message, detail, _ := strings.Cut(e.Err, "\n")
 	if inner := positioned.FindStringSubmatch(message); inner != nil {
-		e.Pos, message = inner[1], inner[2]
+		e.Pos = inner[1]
+		message = inner[2]
 	}
 	return p.add(contracts.Diagnostic{Class: classify(message, language.Build), Unit: pkg.ImportPath, Message: message, Detail: detail}, e.Pos).Unit
 }

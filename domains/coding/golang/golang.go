@@ -18,6 +18,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // sensors run a check's command on the selected packages, and read its output.
@@ -55,7 +56,7 @@ func measure(ctx context.Context, site domain.Site, check contracts.Check, scope
 	for _, omission := range p.options.Omitted {
 		p.report.Omit(omission.Subject, omission.Detail)
 	}
-	p.report.Reached = sortedSet(p.report.Reached)
+	p.report.Reached = lists.SortedSet(p.report.Reached)
 	return p.report.Done(err)
 }
 
@@ -75,7 +76,7 @@ func load(ctx context.Context, site domain.Site, check contracts.Check, scope co
 		if err != nil {
 			return p, err
 		}
-		p.tags = sortedSet(p.options.Variant.Tags, tagsInFlags(s.values["GOFLAGS"]))
+		p.tags = lists.SortedSet(p.options.Variant.Tags, tagsInFlags(s.values["GOFLAGS"]))
 	}
 	return p, p.list(ctx)
 }
@@ -90,12 +91,13 @@ var (
 )
 
 func ranNoTest(output string) bool {
-	packages, tests := packageEnded.FindAllString(output, -1), testEnded.FindAllString(output, -1)
+	packages := packageEnded.FindAllString(output, -1)
+	tests := testEnded.FindAllString(output, -1)
 	if len(tests) > 0 {
 		return !slices.Contains(tests, "--- PASS")
 	}
 	// For the package in the current folder, go test says so on a line of its own.
-	tested := slices.DeleteFunc(slices.Clone(packages), func(line string) bool { return strings.Contains(line, "[no test") })
+	tested := lists.Without(packages, func(line string) bool { return strings.Contains(line, "[no test") })
 	return len(packages) > 0 && (len(tested) == 0 || (len(packages) == 1 && strings.Contains(output, "warning: no tests to run")))
 }
 

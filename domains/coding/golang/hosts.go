@@ -2,12 +2,12 @@ package golang
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // The module proxy sends a large download on to the last of these.
@@ -46,7 +46,7 @@ func moduleHosts(files domain.Files) []string {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(hosts)))
+	return lists.SortedSet(hosts)
 }
 
 func hostOfModule(module string) string {

@@ -25,7 +25,8 @@ var (
 // only where the compiler objects and only where one package fits.
 func (p *project) fixImports(ctx context.Context, targets map[string][]contracts.Residual) error {
 	for name, residuals := range targets {
-		s, edited := parse(p.source(name).text), false
+		s := parse(p.source(name).text)
+		edited := false
 		for _, r := range residuals {
 			if unused := unusedImport.FindStringSubmatch(r.Message); unused != nil {
 				edited = s.dropImport(unused[1]) || edited

@@ -15,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -265,7 +266,7 @@ func (p *project) closure(imports ...[]string) []string {
 
 // needs returns all that a package and its tests import, directly or not.
 func (p *project) needs(pkg *goPackage) []string {
-	return sortedSet(pkg.Deps, p.closure(pkg.TestImports, pkg.XTestImports))
+	return lists.SortedSet(pkg.Deps, p.closure(pkg.TestImports, pkg.XTestImports))
 }
 
 func (p *project) known(id string) *goPackage { return cmp.Or(p.all[id], p.others[id]) }
@@ -276,7 +277,7 @@ func (pkg *goPackage) paths(names ...[]string) (paths []string) {
 	for _, name := range slices.Concat(names...) {
 		paths = append(paths, path.Join(pkg.Dir, name))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
+	return lists.SortedSet(paths)
 }
 
 func (pkg *goPackage) code() []string {

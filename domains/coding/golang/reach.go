@@ -8,6 +8,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // reach returns checks for the other tags that CI tests with, and for the changed files that a module's own checks leave out.
@@ -131,13 +132,13 @@ func (r reacher) checks(changed []string) (checks []contracts.Check) {
 		for _, file := range wanted.files {
 			o.Folders = append(o.Folders, path.Dir(file))
 		}
-		o.Folders = sortedSet(o.Folders)
+		o.Folders = lists.SortedSet(o.Folders)
 		whyNot := r.whyNotRun(wanted, changed)
 		if whyNot == "" {
 			checks = append(checks, testCheck("go-test-"+name, r.check.Dir, o))
 			continue
 		}
-		for _, file := range sortedSet(wanted.files) {
+		for _, file := range lists.SortedSet(wanted.files) {
 			if isTest(file) {
 				o.Omitted = append(o.Omitted, contracts.Omission{Subject: file, Detail: "its tests were not run, because " + whyNot})
 			}

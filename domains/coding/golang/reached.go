@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // reach notes that the compiler took in some of a package's Go files, and with them its files in other languages.
@@ -35,7 +36,7 @@ func (p *project) traceTests(ctx context.Context) error {
 			imported = append(imported, p.needs(pkg)...)
 		}
 	}
-	for _, id := range sortedSet(imported) {
+	for _, id := range lists.SortedSet(imported) {
 		if pkg := p.known(id); pkg != nil && pkg.inTree {
 			p.reach(pkg, pkg.code())
 		}
@@ -116,5 +117,5 @@ func (p *project) inputs(tested *goPackage) []string {
 			inputs = append(inputs, name)
 		}
 	}
-	return sortedSet(inputs)
+	return lists.SortedSet(inputs)
 }

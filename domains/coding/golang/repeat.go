@@ -59,7 +59,8 @@ func repeater(ctx context.Context, site domain.Site, check contracts.Check, scop
 
 // rerun reads a run as addTests does: a failure stands, and so does a test that never ended, if no other is to blame.
 func (p *project) rerun(ctx context.Context, i int, argv []string) (tests []contracts.Test, err error) {
-	pkg, ran := p.selected[i], map[string]contracts.Status{}
+	pkg := p.selected[i]
+	ran := map[string]contracts.Status{}
 	lines := &sense.Lines{Take: func(line []byte) {
 		if found := framed.FindStringSubmatch(string(line)); found != nil && len(ran) < sense.MaxTests && ran[found[3]] != contracts.Failed {
 			ran[found[3]] = statuses[found[1]+found[2]]

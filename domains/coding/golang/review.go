@@ -12,7 +12,8 @@ import (
 // declarations lists the fields and methods of types too, by their own names.
 func declarations(text []byte) (names []string) {
 	for _, d := range parse(text).declarations() {
-		if names = append(names, d.name); strings.Contains(d.name, ".") {
+		names = append(names, d.name)
+		if strings.Contains(d.name, ".") {
 			names = append(names, d.name[strings.LastIndexByte(d.name, '.')+1:])
 		}
 		if _, isType := d.node.(*ast.TypeSpec); !isType {
@@ -30,7 +31,8 @@ func declarations(text []byte) (names []string) {
 }
 
 func review(beforeText, afterText []byte) (r contracts.Review) {
-	before, after := parse(beforeText), parse(afterText)
+	before := parse(beforeText)
+	after := parse(afterText)
 	// Brackets may differ only where they did not parse before: elsewhere they carry meaning.
 	r.Cosmetic = !after.broken &&
 		tokens(before.withoutImports(), before.broken) == tokens(after.withoutImports(), before.broken) &&

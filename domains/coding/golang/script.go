@@ -11,6 +11,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -47,7 +48,7 @@ func (p *project) runScript(ctx context.Context, narrowing []string, runs *testR
 		return failed, out, err
 	}
 	// Only now is it known which files the command built.
-	if tags := sortedSet(p.tags, used); !slices.Equal(tags, p.tags) {
+	if tags := lists.SortedSet(p.tags, used); !slices.Equal(tags, p.tags) {
 		p.tags = tags
 		err = p.list(ctx)
 	}

@@ -60,7 +60,8 @@ func (r *testRun) take(e event) {
 	case "start", "run", "pause", "cont", "pass", "fail", "skip":
 		// A name can run twice, in a package and in its external tests. A failure stands.
 		if run.action != "fail" {
-			run.action, run.failedBuild = e.Action, e.FailedBuild != ""
+			run.action = e.Action
+			run.failedBuild = e.FailedBuild != ""
 		}
 		if run.action == "pass" {
 			run.output = clip.NewBuffer(sense.MaxText)
@@ -252,7 +253,8 @@ func (r *testRun) parentOf(name string) string {
 		if i < 0 {
 			return ""
 		}
-		if name = name[:i]; r.tests[name] != nil {
+		name = name[:i]
+		if r.tests[name] != nil {
 			return name
 		}
 	}

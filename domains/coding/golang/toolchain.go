@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // The first release whose go build and go test report compile errors as JSON.
@@ -35,7 +36,7 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	flags := s.flags()
 	second := secondManifest(p)
 	if second != "" {
-		flags = append(slices.Clip(flags), "-modfile="+path.Join(p.Root, second))
+		flags = lists.Plus(flags, "-modfile="+path.Join(p.Root, second))
 	}
 	chosen := language.Key(slices.Concat(flags, grant.Env, []string{p.Files.Text(second)})...)
 

@@ -16,7 +16,8 @@ func server(ctx context.Context, _ string) (domain.Server, error) {
 	if s, _ := userSettings(ctx); err != nil {
 		gopls = filepath.Join(cmp.Or(s.values["GOBIN"], filepath.Join(s.values["GOPATH"], "bin")), "gopls")
 	}
-	if gopls, err = filepath.EvalSymlinks(gopls); err != nil {
+	gopls, err = filepath.EvalSymlinks(gopls)
+	if err != nil {
 		return domain.Server{}, errors.New("gopls is not installed: use grep instead")
 	}
 	return domain.Server{Language: "go", Argv: []string{"sh", "-c", `GOPLSCACHE=$GOCACHE/gopls exec "$0" serve`, gopls}, ReadOnly: []string{gopls}}, nil

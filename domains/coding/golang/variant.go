@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // variant is a choice of what gets built. The zero value is what the go command builds on this machine.
@@ -74,7 +76,7 @@ func readHeader(name, text string) header {
 			})
 		}
 	}
-	h.tags = sortedSet(h.tags)
+	h.tags = lists.SortedSet(h.tags)
 	if path.Ext(name) != ".go" {
 		return h
 	}
@@ -163,7 +165,7 @@ func tagChoices(current, mentioned []string) (choices [][]string) {
 	slices.SortStableFunc(masks, func(a, b uint) int { return bits.OnesCount(a) - bits.OnesCount(b) })
 	for _, mask := range masks {
 		var tags []string
-		for _, tag := range sortedSet(current, free) {
+		for _, tag := range lists.SortedSet(current, free) {
 			i := slices.Index(free, tag)
 			turned := i >= 0 && mask&(1<<i) != 0
 			if slices.Contains(current, tag) != turned {

@@ -89,7 +89,7 @@ func TestTheUsersMirrorsComeWithoutCredentials(t *testing.T) {
 	assert.NotContains(t, kept.String(), "secret")
 	assert.Equal(t, "granted", kept.value("servers", "server", "id"))
 	assert.Equal(t, "https://mirror.example/a@b", kept.value("mirrors", "mirror", "url"))
-	assert.Equal(t, "proxy.example", kept.value("proxies", "proxy", "host"))
+	assert.NotContains(t, kept.String(), "proxy.example", "the only proxy that a sandbox can reach is Pawl's")
 	assert.Equal(t, "!pawl-user-repository,*", withRepository(kept, "/r").value("mirrors", "mirror", "mirrorOf"))
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -119,7 +120,7 @@ func (r *run) narrowing() []string {
 	if len(classes) == 0 || runsFailsafe {
 		return narrowing
 	}
-	return append(narrowing, onlyTests(strings.Join(slices.Compact(slices.Sorted(slices.Values(classes))), ","))...)
+	return append(narrowing, onlyTests(strings.Join(lists.SortedSet(classes), ","))...)
 }
 
 func (r *run) conclude(log *buildLog, out domain.Output) {

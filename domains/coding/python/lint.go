@@ -104,7 +104,9 @@ func (r reading) ran(out domain.Output, err error, understood bool) (bool, error
 
 // ruff leaves syntax errors to the check for them.
 func (r reading) ruff(ctx context.Context) error {
-	unparsed, reported, garbled := map[string]bool{}, false, false
+	unparsed := map[string]bool{}
+	reported := false
+	garbled := false
 	lines := sense.Lines{Take: func(line []byte) {
 		var f struct {
 			Code, Message, Filename string

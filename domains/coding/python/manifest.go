@@ -13,6 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // manifest is a project's pyproject.toml, and the files beside it.
@@ -98,7 +99,7 @@ func texts(value any) (found []string) {
 
 func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }
 
-func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+func sortedSet(texts []string) []string { return lists.SortedSet(texts) }
 
 // those returns the entries for which a condition holds.
 func those[T any](entries []T, holds func(T) bool) (kept []T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var dialect = language.Dialect{
@@ -57,7 +58,7 @@ func Language() language.Language {
 // projects takes the top of the tree for one if there is Python there, or tests that no project has.
 func projects(files domain.Files) []string {
 	dirs := withoutSamples(language.Projects(files, keyFiles...))
-	loose := slices.DeleteFunc(slices.Clone(files.Paths), func(name string) bool {
+	loose := lists.Without(files.Paths, func(name string) bool {
 		return path.Ext(name) != ".py" || language.Foreign(name) || slices.ContainsFunc(dirs, func(dir string) bool { return language.Within(name, dir) })
 	})
 	tested := func(dir string) bool {
@@ -68,7 +69,8 @@ func projects(files domain.Files) []string {
 	for _, dir := range append(language.Projects(files, "requirements.txt"), ".") {
 		bare := dir == "." && slices.ContainsFunc(loose, func(name string) bool { return !strings.Contains(name, "/") || files.Has("requirements.txt") })
 		if bare || tested(dir) {
-			dirs, loose = append(dirs, dir), slices.DeleteFunc(loose, func(name string) bool { return language.Within(name, dir) })
+			dirs = append(dirs, dir)
+			loose = slices.DeleteFunc(loose, func(name string) bool { return language.Within(name, dir) })
 		}
 	}
 	slices.Sort(dirs)
@@ -179,7 +181,8 @@ func settings(name string, into, from []byte) ([]byte, bool) {
 var toolSection = regexp.MustCompile(`(?m)^\[(tool:pytest|pytest|mypy[^\]]*)\].*(\n([^\[\n].*)?)*`)
 
 func graftSections(into, from []byte) []byte {
-	ours, theirs := toolSection.FindAllString(string(into), -1), toolSection.FindAllString(string(from), -1)
+	ours := toolSection.FindAllString(string(into), -1)
+	theirs := toolSection.FindAllString(string(from), -1)
 	if slices.Equal(strings.Fields(strings.Join(ours, "\n")), strings.Fields(strings.Join(theirs, "\n"))) {
 		return into
 	}

@@ -37,7 +37,8 @@ func depend(_ context.Context, site domain.Site, dir string, d domain.Dependency
 	}
 	changed := func(lines []string) []string {
 		name := func(line string) string { return canonical(line[:strings.IndexAny(line+" ", " <>=!~;[(#\r")]) }
-		if lines = slices.DeleteFunc(lines, func(line string) bool { return name(line) == name(d.Name) }); d.Remove {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return name(line) == name(d.Name) })
+		if d.Remove {
 			return lines
 		}
 		return append(lines, wanted)
@@ -60,7 +61,8 @@ func depend(_ context.Context, site domain.Site, dir string, d domain.Dependency
 		edit.New = strings.ReplaceAll(edit.New, "\n", ending(text))
 		return site.Files.WriteFile(file, language.Spliced([]byte(text), []language.Edit{edit}), 0o644)
 	}
-	if file = path.Join(dir, "requirements.txt"); text != "" && !slices.Contains(site.Paths, file) {
+	file = path.Join(dir, "requirements.txt")
+	if text != "" && !slices.Contains(site.Paths, file) {
 		return errors.New("this pyproject.toml lists its dependencies in a way of its own: edit it")
 	}
 	text = language.Read(site, file)

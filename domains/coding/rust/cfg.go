@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // condition is a predicate of #[cfg]: a name with or without a value, or all, any or not of some more.
@@ -60,7 +62,7 @@ func (c condition) features() (names []string) {
 		return []string{c.value}
 	}
 	for _, operand := range c.operands {
-		names = union(names, operand.features())
+		names = lists.SortedSet(names, operand.features())
 	}
 	return names
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/shell"
 )
 
@@ -95,7 +96,7 @@ func extraCheck(dir string, call invocation, taken []string) contracts.Check {
 		for _, feature := range call.features {
 			names = append(names, path.Base(feature))
 		}
-		parts = append(parts, union(names)...)
+		parts = append(parts, lists.SortedSet(names)...)
 	case len(call.packages) == 1:
 		parts = append(parts, "of", call.packages[0])
 	case call.verb == "check":
@@ -141,7 +142,7 @@ func configure(files domain.Files, recipe contracts.Recipe) ([]contracts.Check, 
 		suite.allFeatures = false
 		suite.noDefaults = false
 	}
-	suite.features = union(suite.features, recipe.Features)
+	suite.features = lists.SortedSet(suite.features, recipe.Features)
 	for _, feature := range suite.features {
 		accepts := func(m *member) bool { return m.accepts(feature) }
 		if slices.ContainsFunc(l.selected(suite), accepts) {

@@ -12,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -91,13 +92,13 @@ func (b *build) read(line []byte) {
 // noteArtifact records what was built from the tree's files. The target is nil for a package that is no member.
 func (w *workspace) noteArtifact(t *target, m message) {
 	files := w.compiledFiles(m.Filenames)
-	w.Reached = union(w.Reached, files)
+	w.Reached = lists.SortedSet(w.Reached, files)
 	w.untraced = w.untraced || len(files) == 0
 	if t == nil {
 		return
 	}
-	t.crate.features = union(t.crate.features, m.Features)
-	t.files = union(t.files, files)
+	t.crate.features = lists.SortedSet(t.crate.features, m.Features)
+	t.files = lists.SortedSet(t.files, files)
 	if m.Profile.Test {
 		t.compiledTests = true
 		t.executable = m.Executable

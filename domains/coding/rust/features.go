@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // featureNames lists a member's features. An optional dependency is one too, unless a feature names it with "dep:".
@@ -17,7 +18,7 @@ func (m *member) featureNames() []string {
 			names = append(names, d.key)
 		}
 	}
-	return union(names)
+	return lists.SortedSet(names)
 }
 
 // definition returns what a feature turns on, with the manifest's entry for each optional dependency among that.
@@ -156,7 +157,7 @@ func (l *layout) qualified(call invocation) (features []string) {
 			features = append(features, feature)
 		}
 	}
-	return union(features)
+	return lists.SortedSet(features)
 }
 
 // joined returns a command that tests the members of two, each with its own features.
@@ -164,8 +165,8 @@ func (l *layout) joined(a, b invocation) invocation {
 	both := a
 	both.workspace = false
 	both.excluded = nil
-	both.packages = union(memberNames(l.selected(a)), memberNames(l.selected(b)))
-	both.features = union(l.qualified(a), l.qualified(b))
+	both.packages = lists.SortedSet(memberNames(l.selected(a)), memberNames(l.selected(b)))
+	both.features = lists.SortedSet(l.qualified(a), l.qualified(b))
 	return both
 }
 
@@ -193,5 +194,5 @@ func unqualified(features []string, name string) (plain []string) {
 	for _, feature := range features {
 		plain = append(plain, strings.TrimPrefix(feature, name+"/"))
 	}
-	return union(plain)
+	return lists.SortedSet(plain)
 }

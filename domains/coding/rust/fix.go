@@ -7,6 +7,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // applySuggestions takes those that the compiler calls machine-applicable, from the command of the project's check with a sensor.
@@ -25,7 +26,7 @@ func applySuggestions(sensor string) func(context.Context, domain.Site, string, 
 		if err != nil || lack != "" {
 			return err
 		}
-		w.call.targets = union(w.call.targets, []string{"--tests"})
+		w.call.targets = lists.SortedSet(w.call.targets, []string{"--tests"})
 		edits := map[string][]language.Edit{}
 		_, err = w.compile(ctx, w.checkArgv(), func(_ *target, d diagnostic) {
 			if sensor != "clippy" && !d.isError() {

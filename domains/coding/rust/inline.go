@@ -30,7 +30,8 @@ var (
 
 // testItems returns the items that are compiled for tests only.
 func testItems(source *language.Source) (items []piece) {
-	bare, covered := source.Bare, 0
+	bare := source.Bare
+	covered := 0
 	for _, at := range testAttribute.FindAllStringIndex(bare, -1) {
 		head := at[0] + len(attributes.FindString(bare[at[0]:]))
 		kind := itemKind.FindStringSubmatch(bare[head:])
@@ -53,7 +54,8 @@ func itemEnd(source *language.Source, at int) int {
 		case ';':
 			return at + 1
 		case '{':
-			if at = source.Closing(at); !strings.HasPrefix(source.Bare[at:], ";") {
+			at = source.Closing(at)
+			if !strings.HasPrefix(source.Bare[at:], ";") {
 				return at
 			}
 		case '(', '[':
@@ -79,7 +81,8 @@ func docs(source *language.Source) (found []piece) {
 }
 
 func byKey(pieces []piece) map[string]piece {
-	keyed, seen := map[string]piece{}, map[string]int{}
+	keyed := map[string]piece{}
+	seen := map[string]int{}
 	for _, p := range pieces {
 		seen[p.key]++
 		keyed[fmt.Sprint(p.key, " ", seen[p.key])] = p
@@ -89,8 +92,10 @@ func byKey(pieces []piece) map[string]piece {
 
 // graftTests gives a file the test items and the doctests of another version.
 func graftTests(into, from []byte) []byte {
-	ours, theirs := dialect.Parse(string(into)), dialect.Parse(string(from))
-	own, other := byKey(testItems(ours)), byKey(testItems(theirs))
+	ours := dialect.Parse(string(into))
+	theirs := dialect.Parse(string(from))
+	own := byKey(testItems(ours))
+	other := byKey(testItems(theirs))
 	var edits []language.Edit
 	for key, p := range own {
 		edits = append(edits, language.Edit{Start: p.start, End: p.end, New: other[key].essence})

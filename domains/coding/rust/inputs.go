@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // compiledFiles reads which of the tree's files the compiler took in, from the dep-info that it wrote beside an artifact.
@@ -27,7 +28,7 @@ func (w *workspace) compiledFiles(artifacts []string) (files []string) {
 			}
 		}
 		if len(files) > 0 {
-			return union(files)
+			return lists.SortedSet(files)
 		}
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // invocation is a cargo command, taken apart so that its packages, features and targets can be compared and narrowed.
@@ -98,7 +100,7 @@ func (call *invocation) set(flag, value string) {
 	case flag == "--exclude":
 		call.excluded = append(call.excluded, value)
 	case flag == "--features":
-		call.features = union(call.features, splitList(value))
+		call.features = lists.SortedSet(call.features, splitList(value))
 	case flag == "--all-features":
 		call.allFeatures = true
 	case flag == "--no-default-features":
@@ -193,11 +195,6 @@ func (call invocation) names(kind, name string, tested bool) bool {
 
 func splitList(text string) []string {
 	return strings.Fields(strings.ReplaceAll(text, ",", " "))
-}
-
-// union returns the distinct entries of some lists, in order.
-func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // those returns the entries for which a condition holds.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const (
@@ -42,7 +43,7 @@ func reach(base, candidate domain.Files, checks []contracts.Check, changed []str
 			dirs = append(dirs, check.Dir)
 		}
 	}
-	for _, dir := range union(dirs) {
+	for _, dir := range lists.SortedSet(dirs) {
 		before := readLayout(base, dir)
 		after := readLayout(candidate, dir)
 		var planned []reaching
@@ -170,8 +171,8 @@ func plan(planned []reaching, n need, primary invocation) []reaching {
 			continue
 		}
 		both := reaching{call: p.call, needs: append(slices.Clone(p.needs), n)}
-		both.call.packages = union(p.call.packages, call.packages)
-		both.call.features = union(p.call.features, call.features)
+		both.call.packages = lists.SortedSet(p.call.packages, call.packages)
+		both.call.features = lists.SortedSet(p.call.features, call.features)
 		unmet := slices.ContainsFunc(both.needs, func(n need) bool { return !n.isMetBy(both.call) })
 		if !unmet && (len(call.platforms) > 0 || !n.layout.resolve(both.call).isRefused(host())) {
 			planned[i] = both

@@ -9,6 +9,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -49,7 +50,7 @@ func (r *testRun) runTogether(ctx context.Context, suites []suite, harnessFlags 
 		}
 		alone := invocation{verb: "test", packages: []string{c.Name}, noDefaults: true, options: call.options, trailing: call.trailing}
 		alone.targets = flagsOf(own)
-		alone.features = union(c.features, resolved.featuresOf(r.layout.memberNamed(c.Name)))
+		alone.features = lists.SortedSet(c.features, resolved.featuresOf(r.layout.memberNamed(c.Name)))
 		_, err = r.runTests(ctx, alone, slices.Concat(harnessFlags, r.filters(own)))
 		if err != nil {
 			return err
@@ -76,7 +77,7 @@ func (r *testRun) filters(suites []suite) (filters []string) {
 			filters = append(filters, plant.Name)
 		}
 	}
-	return union(filters)
+	return lists.SortedSet(filters)
 }
 
 // runTests runs one cargo test, and reports whether it got past its build.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // maxSuites is the most sets of features that every tree is tested with. Each costs a build and a run of the tests.
@@ -83,7 +84,7 @@ func (l *layout) suitesOf(call automatedCall) []invocation {
 			flag = "--tests"
 		}
 		if isSuiteTarget(flag) {
-			suite.targets = union(suite.targets, []string{flag})
+			suite.targets = lists.SortedSet(suite.targets, []string{flag})
 		}
 	}
 	if len(call.targets) > 0 && len(suite.targets) == 0 {
@@ -99,7 +100,7 @@ func (l *layout) suitesOf(call automatedCall) []invocation {
 		for _, feature := range m.featureNames() {
 			_, declared := m.Features[feature]
 			if declared && feature != "default" && !slices.Contains(skipped, feature) && (included == nil || slices.Contains(included, feature)) {
-				widest.features = union(widest.features, []string{feature})
+				widest.features = lists.SortedSet(widest.features, []string{feature})
 			}
 		}
 	}
@@ -152,7 +153,7 @@ func (l *layout) withSuite(suites []invocation, suite invocation) []invocation {
 		return append(suites, suite)
 	}
 	known := &suites[i]
-	both := union(known.targets, suite.targets)
+	both := lists.SortedSet(known.targets, suite.targets)
 	if len(known.targets) == 0 || len(suite.targets) == 0 || (slices.Contains(both, "--doc") && len(both) > 1) {
 		both = nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -170,7 +171,7 @@ func flagsOf(suites []suite) (flags []string) {
 		}
 		flags = append(flags, s.flag())
 	}
-	return union(flags)
+	return lists.SortedSet(flags)
 }
 
 func (r *testRun) dropSuitesThatLackFeatures() {

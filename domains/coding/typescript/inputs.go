@@ -13,6 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // inputs is all that a package manager is shown of a tree. It holds no script, and no
@@ -228,7 +229,7 @@ func (in inputs) builtDependencies() (found []string) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(found)))
+	return lists.SortedSet(found)
 }
 
 var asksForPackages = regexp.MustCompile(`(?i)dependencies":\{"`)

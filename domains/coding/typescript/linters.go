@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // owns reports whether a step does no more than run a tool in the package's folder.
@@ -35,7 +36,7 @@ func (p project) commandsOf(tool string, steps []step, edit func(args []string) 
 		variables, _ := assignments(s.call.Source[:len(s.call.Source)-len(s.arguments())-1])
 		s.text = strings.Join(slices.Concat(s.call.Env, variables, []string{tool}, edit(s.arguments())), " ")
 		// The check starts in the package's folder.
-		s.setup = slices.DeleteFunc(slices.Clone(s.setup), func(command string) bool { return !toolVariable.MatchString(command) })
+		s.setup = lists.Without(s.setup, func(command string) bool { return !toolVariable.MatchString(command) })
 		if !slices.Contains(commands, s.String()) {
 			commands = append(commands, s.String())
 		}
@@ -73,9 +74,9 @@ func (p project) typeChecks(enforced []step, automated bool) (checks []contracts
 // tscArguments asks for output that can be read. The last of a repeated flag counts. An incremental build would list no files.
 func tscArguments(args []string) []string {
 	if slices.Contains(args, "-b") || slices.Contains(args, "--build") {
-		args = append(slices.Clip(args), "--force")
+		args = lists.Plus(args, "--force")
 	}
-	return append(slices.Clip(args), "--pretty", "false", "--listFiles")
+	return lists.Plus(args, "--pretty", "false", "--listFiles")
 }
 
 // eslintChecks returns a check for each way in which the project runs eslint. A project

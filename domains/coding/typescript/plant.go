@@ -3,10 +3,10 @@ package typescript
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -73,7 +73,7 @@ func plantedAssertions(register []string, source *language.Source, plant sense.P
 		bodies = append(bodies, found[1]+"(Number(0), String(2))")
 	}
 	var text strings.Builder
-	for i, body := range slices.Compact(slices.Sorted(slices.Values(bodies))) {
+	for i, body := range lists.SortedSet(bodies) {
 		fmt.Fprintf(&text, ";%s(\"%s %d\", () => { %s; });\n", register[1], plant.Name, i, body)
 	}
 	return text.String()

@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/shell"
 )
 
@@ -123,7 +124,7 @@ func (sp splitter) leaf(text string, simple bool) step {
 }
 
 func (sp *splitter) keep(command string) {
-	sp.context.setup = append(slices.Clip(sp.context.setup), command)
+	sp.context.setup = lists.Plus(sp.context.setup, command)
 }
 
 func (sp *splitter) command(s step) []step {

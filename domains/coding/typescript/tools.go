@@ -28,9 +28,11 @@ npm "$@" --package-lock-only --ignore-scripts --git=false --no-audit --no-fund -
 cat package.json > "$here/package.json" && if [ -f "$here/package-lock.json" ]; then cat package-lock.json > "$here/package-lock.json"; fi`
 
 func depend(ctx context.Context, site domain.Site, dir string, d domain.Dependency) error {
-	verb, spec := "install", d.Name+"@"+cmp.Or(d.Version, "latest")
+	verb := "install"
+	spec := d.Name + "@" + cmp.Or(d.Version, "latest")
 	if d.Remove {
-		verb, spec = "uninstall", d.Name
+		verb = "uninstall"
+		spec = d.Name
 	}
 	return language.Succeeded(site.Run(ctx, domain.Command{Argv: []string{"sh", "-c", npmChange, "sh", verb, spec}, Dir: dir, Setup: true}))
 }

@@ -34,7 +34,9 @@ func logFile(id string) string { return "goals/" + id + ".jsonl" }
 
 // Export writes a bundle of goals that have ended, with all that they refer to but their held-out tests.
 func Export(ctx context.Context, w io.Writer, blobs blob.Store, ids []string, read func(context.Context, string) ([]journal.Sealed, error)) error {
-	archive, m, found := zip.NewWriter(w), manifest{Format: contracts.Format, Goals: map[string]contracts.Digest{}}, map[contracts.Digest]bool{}
+	archive := zip.NewWriter(w)
+	m := manifest{Format: contracts.Format, Goals: map[string]contracts.Digest{}}
+	found := map[contracts.Digest]bool{}
 	write := func(name string, fill func(io.Writer) error) error {
 		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
 		if err != nil {
@@ -96,7 +98,8 @@ func Open(name string) (*Bundle, error) {
 	blobs, _ := fs.Sub(archive, "blobs") // the name is valid
 	b := &Bundle{ReadCloser: archive, Blobs: blob.InFS(blobs)}
 	data, err := fs.ReadFile(archive, manifestFile)
-	if err = cmp.Or(err, json.Unmarshal(data, &b.manifest), contracts.CheckFormat("it", b.manifest.Format)); err != nil {
+	err = cmp.Or(err, json.Unmarshal(data, &b.manifest), contracts.CheckFormat("it", b.manifest.Format))
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the bundle %s cannot be read: %w", name, err), archive.Close())
 	}
 	return b, nil
@@ -127,7 +130,8 @@ func (b *Bundle) Verify(ctx context.Context) contracts.Audit {
 	for _, id := range b.Goals() {
 		records, errRead := b.Records(ctx, id)
 		r, errCheck := journal.Check(id, records)
-		a.Goals, a.Records = a.Goals+1, a.Records+len(records)
+		a.Goals = a.Goals + 1
+		a.Records = a.Records + len(records)
 		switch err := cmp.Or(errRead, errCheck, b.holds(ctx, records)); {
 		case err != nil:
 			a.Faults = append(a.Faults, fmt.Sprintf("goal %s: %v", id, err))

@@ -12,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // needed returns the blobs that a log names as such. A store that lacks one has lost a part of the goal.
@@ -83,7 +84,7 @@ func (c *BlobChecker) Check(ctx context.Context, records []journal.Sealed) error
 			digests = append(digests, digest)
 		}
 	}
-	digests = slices.Compact(slices.Sorted(slices.Values(digests)))
+	digests = lists.SortedSet(digests)
 
 	var first error
 	damaged := 0

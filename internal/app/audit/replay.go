@@ -95,7 +95,8 @@ func (r *replay) decide(ctx context.Context, state core.State, e contracts.Event
 		return errors.New("it has a decision that nobody asked for")
 	}
 	put := *pending[i].Case
-	put.Standing, put.Alone = r.standings[put.Standing], r.standings[put.Alone]
+	put.Standing = r.standings[put.Standing]
+	put.Alone = r.standings[put.Alone]
 	ruling, err := r.gate.Score(ctx, contracts.Request[contracts.Case]{Ref: pending[i].Ref, Spec: pending[i].Spec, Scope: pending[i].Scope, Body: put})
 	switch derived := ruling.Decision; {
 	case err != nil:
@@ -107,7 +108,8 @@ func (r *replay) decide(ctx context.Context, state core.State, e contracts.Event
 	case derived.Verdict == contracts.HardPass && pending[i].Scope == nil:
 		r.passed[put.Candidate.Tree] = derived.Outcome
 	}
-	if r.Decisions++; e.Judged.Standing != "" {
+	r.Decisions++
+	if e.Judged.Standing != "" {
 		r.standings[e.Judged.Standing] = ruling.Decision.Standing
 	}
 	return nil

@@ -55,7 +55,8 @@ func TestIntervals(t *testing.T) {
 	for i := range 10 {
 		trials = append(trials, bench.Trial{Task: fmt.Sprint(i), Arm: bench.Ungoverned, Solved: i < 3, Done: i < 5, Seconds: float64(i)})
 	}
-	once, twice := bench.Summarise(trials)[0], bench.Summarise(slices.Concat(trials, trials))[0]
+	once := bench.Summarise(trials)[0]
+	twice := bench.Summarise(slices.Concat(trials, trials))[0]
 	assert.Equal(t, "3/10 (11–60%)", once.Solved.String())
 	assert.Equal(t, "2/5 (12–77%)", once.FalseDone.String())
 	assert.Equal(t, "6/20 (11–60%)", twice.Solved.String())

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const taskFile = "task.json"
@@ -75,7 +77,8 @@ func (t *Task) read() (f faults) {
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(t)
 	}
-	if f.need(err == nil, "%s: %v", taskFile, err); err != nil {
+	f.need(err == nil, "%s: %v", taskFile, err)
+	if err != nil {
 		return f
 	}
 	tag := func(key string, value *string, known []string) {
@@ -100,7 +103,7 @@ func (t *Task) read() (f faults) {
 func Imbalances(tasks []Task) []string {
 	counts := map[string]int{}
 	for _, t := range tasks {
-		for _, tag := range slices.Compact(slices.Sorted(slices.Values(append([]string{t.Language, t.Scale}, t.Capabilities...)))) {
+		for _, tag := range lists.SortedSet(append([]string{t.Language, t.Scale}, t.Capabilities...)) {
 			counts[tag]++
 		}
 	}
@@ -132,7 +135,7 @@ func Select(tasks []Task, globs []string) ([]Task, error) {
 	if len(tasks) == 0 {
 		return nil, errors.New("the corpus has no task")
 	}
-	return slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool {
+	return lists.Without(tasks, func(t Task) bool {
 		return len(globs) > 0 && !slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, t) })
 	}), nil
 }

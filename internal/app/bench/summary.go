@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Estimate is a value with its 95% interval.
@@ -61,7 +62,7 @@ func Summarise(trials []Trial) []Summary {
 }
 
 func where(trials []Trial, holds func(Trial) bool) []Trial {
-	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !holds(t) })
+	return lists.Without(trials, func(t Trial) bool { return !holds(t) })
 }
 
 func byTask(trials []Trial) (groups [][]Trial) {
@@ -82,8 +83,11 @@ func rate(trials []Trial, holds func(Trial) bool) Rate {
 		return r
 	}
 	const z = 1.96
-	p, n := float64(r.Count)/float64(r.Of), float64(len(byTask(trials)))
-	centre, half, scale := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n)), 1+z*z/n
+	p := float64(r.Count) / float64(r.Of)
+	n := float64(len(byTask(trials)))
+	centre := p + z*z/(2*n)
+	half := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+	scale := 1 + z*z/n
 	r.Estimate = Estimate{p, max((centre-half)/scale, 0), min((centre+half)/scale, 1)}
 	return r
 }
@@ -97,7 +101,9 @@ func mean(trials []Trial, of func(Trial) float64) Estimate {
 		return sum / float64(len(trials))
 	}
 	const draws = 2000
-	tasks, random, means := byTask(trials), rand.New(rand.NewPCG(1, 1)), make([]float64, draws)
+	tasks := byTask(trials)
+	random := rand.New(rand.NewPCG(1, 1))
+	means := make([]float64, draws)
 	for i := range means {
 		var sample []Trial
 		for range tasks {

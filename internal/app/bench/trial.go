@@ -53,12 +53,14 @@ func (b Bench) Run(ctx context.Context, t Task, trial Trial) (Trial, error) {
 	if err != nil {
 		return trial, err
 	}
-	work, started := b.ungoverned, time.Now()
+	work := b.ungoverned
+	started := time.Now()
 	if trial.Arm == Governed {
 		work = b.governed
 	}
 	left, err := work(ctx, s, &trial)
-	if trial.Seconds = time.Since(started).Round(time.Millisecond).Seconds(); err != nil || ctx.Err() != nil {
+	trial.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	if err != nil || ctx.Err() != nil {
 		return trial, cmp.Or(ctx.Err(), err)
 	}
 	failure, err := b.oracle(ctx, s, left)
@@ -81,7 +83,10 @@ func (b Bench) governed(ctx context.Context, s setting, trial *Trial) (contracts
 	if err == nil && r.Outcome == contracts.Errored {
 		err = errors.New(r.Detail)
 	}
-	trial.Goal, trial.Outcome, trial.Done, trial.Usage = r.ID, r.Outcome, r.Outcome.ExitCode(false) == 0, r.Usage
+	trial.Goal = r.ID
+	trial.Outcome = r.Outcome
+	trial.Done = r.Outcome.ExitCode(false) == 0
+	trial.Usage = r.Usage
 	return *cmp.Or(r.Delivered, s.submission.Workspace.Snapshot), err
 }
 
@@ -114,7 +119,8 @@ func (l *Log) read(settings contracts.Digest) error {
 	}
 	for decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))); err == nil && decoder.More(); {
 		var t Trial
-		if err = cmp.Or(decoder.Decode(&t), contracts.CheckFormat(fmt.Sprint("trial ", len(l.Trials)+1), t.Format)); err == nil && t.Settings != settings {
+		err = cmp.Or(decoder.Decode(&t), contracts.CheckFormat(fmt.Sprint("trial ", len(l.Trials)+1), t.Format))
+		if err == nil && t.Settings != settings {
 			err = fmt.Errorf("it holds trials of %s under other settings: name another file with --out", t.Subject)
 		}
 		l.Trials = append(l.Trials, t)

@@ -42,7 +42,8 @@ type loop struct {
 }
 
 func (b Bench) ungoverned(ctx context.Context, s setting, trial *Trial) (contracts.Snapshot, error) {
-	c, spec := b.client, unchecked(s.goal.Spec)
+	c := b.client
+	spec := unchecked(s.goal.Spec)
 	l := &loop{
 		Trial: trial, limits: spec.Options.Limits, draft: s.goal.Base(), ref: contracts.Ref{Goal: journal.NewID()}, pool: model.Pool{Catalog: c.Catalog, Blobs: c.Blobs},
 		tools: toolexec.Service{Catalog: c.Catalog, Blobs: c.Blobs, Worker: b.worker, Claim: func(context.Context, contracts.Ref) (bool, error) { return true, nil }},
@@ -52,7 +53,8 @@ func (b Bench) ungoverned(ctx context.Context, s setting, trial *Trial) (contrac
 	if err := cmp.Or(errBrief, errSpec); err != nil {
 		return l.draft, err
 	}
-	l.spec, l.transcript = digest, []contracts.Entry{{Kind: contracts.EntryBrief, Blob: brief}}
+	l.spec = digest
+	l.transcript = []contracts.Entry{{Kind: contracts.EntryBrief, Blob: brief}}
 	work := l.converse
 	if spec.Options.Agent != "" {
 		work = l.delegate
@@ -67,11 +69,13 @@ func (b Bench) ungoverned(ctx context.Context, s setting, trial *Trial) (contrac
 }
 
 func unchecked(spec contracts.Spec) contracts.Spec {
-	spec.Prompts, spec.Tools = maps.Clone(spec.Prompts), slices.Clone(spec.Tools)
+	spec.Prompts = maps.Clone(spec.Prompts)
+	spec.Tools = slices.Clone(spec.Tools)
 	maps.DeleteFunc(spec.Prompts, func(file, _ string) bool {
 		return strings.HasPrefix(file, prompt.Bootstrap+"/") || strings.HasPrefix(file, prompt.Agent+"/")
 	})
-	spec.Prompts[prompt.Bootstrap+"/role.md"], spec.Prompts[prompt.Agent+"/role.md"] = modelRole, agentRole
+	spec.Prompts[prompt.Bootstrap+"/role.md"] = modelRole
+	spec.Prompts[prompt.Agent+"/role.md"] = agentRole
 	for i, t := range spec.Tools {
 		if t.Name == contracts.ToolSubmit {
 			spec.Tools[i].Description = "Finish, once the goal is met."
@@ -83,7 +87,8 @@ func unchecked(spec contracts.Spec) contracts.Spec {
 // delegate takes an outside agent's exit status for its word.
 func (l *loop) delegate(ctx context.Context) error {
 	effect, err := l.act(ctx, contracts.Action{Actuator: contracts.Agent, Transcript: l.transcript})
-	l.Done, l.Usage.Unknown = err == nil && !effect.Failed, true
+	l.Done = err == nil && !effect.Failed
+	l.Usage.Unknown = true
 	return err
 }
 
@@ -97,11 +102,13 @@ func (l *loop) converse(ctx context.Context) error {
 			full = true
 			continue
 		case full:
-			full, l.transcript = false, append(l.transcript[:1], contracts.Entry{Kind: contracts.EntrySummary, Blob: thought.Message})
+			full = false
+			l.transcript = append(l.transcript[:1], contracts.Entry{Kind: contracts.EntrySummary, Blob: thought.Message})
 			continue
 		}
 		l.transcript = append(l.transcript, contracts.Entry{Kind: contracts.EntryModel, Blob: thought.Message})
-		if idle++; len(thought.Calls) > 0 {
+		idle++
+		if len(thought.Calls) > 0 {
 			idle = 0
 		} else {
 			l.transcript = append(l.transcript, contracts.Entry{Kind: contracts.EntryNudge})
@@ -122,7 +129,8 @@ func (l *loop) think(ctx context.Context, compact bool) (contracts.Thought, erro
 	thought, err := l.pool.Think(ctx, contracts.Request[contracts.Prompt]{
 		Ref: l.ref, Spec: l.spec, Body: contracts.Prompt{Duty: contracts.Acting, Compact: compact, Transcript: l.transcript, Reserved: left},
 	})
-	if l.Usage = l.Usage.Plus(thought.Usage); thought.Failure != nil {
+	l.Usage = l.Usage.Plus(thought.Usage)
+	if thought.Failure != nil {
 		err = thought.Failure
 	}
 	return thought, err
@@ -141,8 +149,11 @@ func (l *loop) answer(ctx context.Context, thought contracts.Thought) (ended boo
 			if err != nil {
 				return true, err
 			}
-			if entry.Kind, entry.Blob = contracts.EntryOutput, effect.Output; effect.Question != nil {
-				entry.Kind, entry.Text = contracts.EntryDeclined, effect.Question.Text
+			entry.Kind = contracts.EntryOutput
+			entry.Blob = effect.Output
+			if effect.Question != nil {
+				entry.Kind = contracts.EntryDeclined
+				entry.Text = effect.Question.Text
 			}
 		}
 		l.transcript = append(l.transcript, entry)

@@ -32,10 +32,12 @@ func addCorpus(cmd *cobra.Command) *corpus {
 }
 
 func (a *app) loadCorpus(c *corpus, args []string) (tasks []bench.Task, faults []string, err error) {
-	if c.dir = filepath.Join(a.workspace, "bench"); len(args) > 0 {
+	c.dir = filepath.Join(a.workspace, "bench")
+	if len(args) > 0 {
 		c.dir = args[0]
 	}
-	if tasks, faults, err = bench.Load(c.dir); err != nil {
+	tasks, faults, err = bench.Load(c.dir)
+	if err != nil {
 		err = usage(fmt.Errorf("%w. Name a corpus, such as the folder bench in Pawl's repository", err))
 	}
 	return tasks, faults, err
@@ -61,7 +63,8 @@ func (a *app) benchCommand() *cobra.Command {
 
 func (a *app) benchValidateCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "validate [CORPUS]", Short: "Check a corpus's balance, and that only each task's solution passes its oracle", Args: cobra.MaximumNArgs(1)})
-	chosen, options := addCorpus(cmd), addOptions(cmd, "sandbox", "check-timeout")
+	chosen := addCorpus(cmd)
+	options := addOptions(cmd, "sandbox", "check-timeout")
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
 		settings, errOptions := options.read()
 		tasks, faults, err := a.loadCorpus(chosen, args)
@@ -74,8 +77,10 @@ func (a *app) benchValidateCommand() *cobra.Command {
 			return usage(err)
 		}
 		if len(faults) == 0 {
-			settings.Model, settings.Agent = contracts.NoModel, ""
-			if faults, err = a.askOracles(ctx, tasks, settings); err != nil {
+			settings.Model = contracts.NoModel
+			settings.Agent = ""
+			faults, err = a.askOracles(ctx, tasks, settings)
+			if err != nil {
 				return err
 			}
 		}
@@ -92,12 +97,14 @@ func (a *app) askOracles(ctx context.Context, tasks []bench.Task, settings contr
 	if err != nil {
 		return nil, err
 	}
-	b, faults := bench.New(c, settings), make([][]string, len(tasks))
+	b := bench.New(c, settings)
+	faults := make([][]string, len(tasks))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.NumCPU(), 4))
 	for i, task := range tasks {
 		group.Go(func() (err error) {
-			if faults[i], err = b.Validate(ctx, task); err == nil {
+			faults[i], err = b.Validate(ctx, task)
+			if err == nil {
 				fmt.Fprintln(a.err, map[bool]string{true: "ok  ", false: "FAIL"}[len(faults[i]) == 0], view.Inert(task.ID))
 			}
 			return err

@@ -32,7 +32,9 @@ func (a *app) benchRunCommand() *cobra.Command {
 		Use: "run [CORPUS]", Short: "Give the tasks to a model or an agent, with the gate and without", Args: cobra.MaximumNArgs(1),
 		Long: "Gives the tasks to a model or an agent, with the gate and without. The limits are for each trial.\nThe same command again goes on where it stopped.",
 	})
-	r, options, f := &benchRun{app: a, corpus: addCorpus(cmd)}, addOptions(cmd), cmd.Flags()
+	r := &benchRun{app: a, corpus: addCorpus(cmd)}
+	options := addOptions(cmd)
+	f := cmd.Flags()
 	f.StringSliceVar(&r.arms, "arm", []string{string(bench.Governed), string(bench.Ungoverned)}, "the `arms` to run")
 	f.IntVar(&r.repeats, "repeat", 1, "the `number` of trials of each task in each arm")
 	f.StringVar(&r.file, "out", "", "the `file` that keeps the trials (default: one for these settings, in $PAWL_HOME/bench)")
@@ -45,7 +47,8 @@ func (a *app) benchRunCommand() *cobra.Command {
 		if len(faults) > 0 {
 			return usage(errors.New(strings.Join(faults, "\n")))
 		}
-		if tasks, err = bench.Select(tasks, r.globs); err != nil {
+		tasks, err = bench.Select(tasks, r.globs)
+		if err != nil {
 			return usage(err)
 		}
 		c, err := a.local(ctx)
@@ -67,12 +70,14 @@ func (a *app) benchRunCommand() *cobra.Command {
 func (r *benchRun) describe(all contracts.Options) (bench.Trial, error) {
 	dir, err := realFolder(r.dir)
 	for i, arm := range r.arms {
-		if r.arms[i] = strings.ToLower(arm); !slices.Contains([]bench.Arm{bench.Governed, bench.Ungoverned}, bench.Arm(r.arms[i])) {
+		r.arms[i] = strings.ToLower(arm)
+		if !slices.Contains([]bench.Arm{bench.Governed, bench.Ungoverned}, bench.Arm(r.arms[i])) {
 			err = fmt.Errorf("--arm: %q is not governed or ungoverned", arm)
 		}
 	}
 	for _, granted := range all.AgentPath {
-		if granted, _ = filepath.EvalSymlinks(granted); granted != "" && (strings.HasPrefix(dir+"/", strings.TrimSuffix(granted, "/")+"/") || strings.HasPrefix(granted, dir+"/")) {
+		granted, _ = filepath.EvalSymlinks(granted)
+		if granted != "" && (strings.HasPrefix(dir+"/", strings.TrimSuffix(granted, "/")+"/") || strings.HasPrefix(granted, dir+"/")) {
 			err = fmt.Errorf("--agent-path: %s would show the agent the oracles and the solutions", granted)
 		}
 	}
@@ -95,13 +100,19 @@ func (r *benchRun) run(ctx context.Context, b bench.Bench, tasks []bench.Task, l
 		return usage(err)
 	}
 	defer log.Close()
-	trials, inARow, total := []bench.Trial{}, 0, r.repeats*len(tasks)*len(r.arms)
+	trials := []bench.Trial{}
+	inARow := 0
+	total := r.repeats * len(tasks) * len(r.arms)
 	for i := 0; i < total && inARow < mostErrors && ctx.Err() == nil; i++ {
 		task := tasks[i/len(r.arms)%len(tasks)]
-		like.Task, like.Arm, like.Repeat = task.ID, bench.Arm(r.arms[i%len(r.arms)]), i/len(r.arms)/len(tasks)+1
+		like.Task = task.ID
+		like.Arm = bench.Arm(r.arms[i%len(r.arms)])
+		like.Repeat = i/len(r.arms)/len(tasks) + 1
 		trial, known := log.Find(like)
-		if err = nil; !known {
-			if trial, err = b.Run(ctx, task, like); err == nil {
+		err = nil
+		if !known {
+			trial, err = b.Run(ctx, task, like)
+			if err == nil {
 				err = log.Add(trial)
 			}
 		}
@@ -109,8 +120,10 @@ func (r *benchRun) run(ctx context.Context, b bench.Bench, tasks []bench.Task, l
 			return usage(err)
 		}
 		said := fmt.Sprintf("done: %t, solved: %t, %.0fs", trial.Done, trial.Solved, trial.Seconds)
-		if inARow++; err == nil {
-			trials, inARow = append(trials, trial), 0
+		inARow++
+		if err == nil {
+			trials = append(trials, trial)
+			inARow = 0
 		} else {
 			said = "error: " + redact.Text(err.Error())
 		}
@@ -134,7 +147,8 @@ func (r *benchRun) print(subject string, trials []bench.Trial) error {
 	}
 	rows := [][]string{{"ARM", "SOLVED", "FALSE DONE", "FALSE VERIFIED", "TOKENS", "SECONDS"}}
 	for _, s := range summaries {
-		verified, tokens := "-", "unknown"
+		verified := "-"
+		tokens := "unknown"
 		if s.FalseVerified != nil {
 			verified = s.FalseVerified.String()
 		}

@@ -100,7 +100,8 @@ The project's own checks measure each change, and it is kept only if it is bette
 	}
 	root.PersistentFlags().StringVarP(&a.workspace, "workspace", "C", "", "the workspace's `folder` (default .)")
 	root.PersistentFlags().StringArrayVar(&a.domainDirs, "domain-dir", nil, "a `folder` that holds a declarative domain, or several")
-	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
+	cobra.EnableCommandSorting = false
+	cobra.EnableCaseInsensitive = true
 	root.AddCommand(
 		a.withInclude(a.runCommand()), a.withInclude(a.gateCommand()), a.withInclude(a.submitCommand()),
 		a.listCommand(), a.showCommand(), a.watchCommand(), a.diffCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.cancelCommand(),
@@ -152,7 +153,8 @@ func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
 func (a *app) withFormat(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().Func("format", "print the result in this `form`: text, json, markdown, sarif or junit", func(name string) error {
 		name = strings.ToLower(name)
-		a.json, a.format = a.json || name == "json", report.Formats()[name]
+		a.json = a.json || name == "json"
+		a.format = report.Formats()[name]
 		if a.format == nil && name != "json" && name != "text" {
 			return errors.New("it must be text, json, markdown, sarif or junit")
 		}
@@ -174,7 +176,8 @@ func (a *app) log(level slog.Level) *slog.Logger {
 
 // stack makes Pawl's folders and reads the operator's settings.
 func (a *app) stack() (s stack.Stack, err error) {
-	if a.dirs, err = config.FindDirs(); err == nil {
+	a.dirs, err = config.FindDirs()
+	if err == nil {
 		a.dirs, err = a.dirs.Create()
 	}
 	if err := errors.Join(err, a.built.Validate()); err != nil {
@@ -189,7 +192,8 @@ func (a *app) stack() (s stack.Stack, err error) {
 			err = errors.Join(err, unknown, fmt.Errorf("%s: base_urls: %q is not a provider's name", a.dirs.File, name))
 		}
 	}
-	a.servers.Configured, a.catalog.Served = operator.MCP, a.servers.Tools
+	a.servers.Configured = operator.MCP
+	a.catalog.Served = a.servers.Tools
 	return stack.Stack{Catalog: a.catalog, Operator: operator, Cache: a.dirs.Cache}, usage(err)
 }
 
@@ -202,7 +206,8 @@ func (a *app) connected(do func(ctx context.Context, c *goals.Client, args []str
 		}
 		log := a.log(slog.LevelWarn)
 		var flush func()
-		if s.Tracers, flush, err = otlp.Start(ctx, log); err != nil {
+		s.Tracers, flush, err = otlp.Start(ctx, log)
+		if err != nil {
 			return err
 		}
 		defer flush()

@@ -28,7 +28,8 @@ type delivery struct {
 
 func (a *app) addDelivery(cmd *cobra.Command) *delivery {
 	a.withFormat(cmd)
-	d, f := new(delivery), cmd.Flags()
+	d := new(delivery)
+	f := cmd.Flags()
 	f.StringVar(&d.out, "out", "", "also write the patch to this `file`")
 	f.BoolVar(&d.apply, "apply", false, "write a result that exits 0 into the workspace")
 	f.StringVar(&d.branch, "branch", "", "commit a result that exits 0 to a new branch of this `name`")

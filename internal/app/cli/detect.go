@@ -48,7 +48,8 @@ func (a *app) detectCommand() *cobra.Command {
 
 func (a *app) detect(ctx context.Context, chosen contracts.Options) (found detection, err error) {
 	// The checks do not depend on the model, so a fault in its settings is no reason to refuse.
-	chosen.Model, chosen.Agent = contracts.NoModel, ""
+	chosen.Model = contracts.NoModel
+	chosen.Agent = ""
 	c, err := a.local(ctx)
 	if err != nil {
 		return found, err

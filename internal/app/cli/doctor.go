@@ -107,7 +107,8 @@ func (a *app) examineToolchains(ctx context.Context, chosen contracts.Options) (
 		for _, toolchain := range d.Toolchains {
 			installation, err := toolchain.Locate(ctx, domain.Project{})
 			if err != nil && !slices.ContainsFunc(here.Checks, func(c contracts.Check) bool { return c.Toolchain == toolchain.ID && !c.Reaching }) {
-				installation.Version, err = "not needed here: "+err.Error(), nil
+				installation.Version = "not needed here: " + err.Error()
+				err = nil
 			}
 			findings = append(findings, found(toolchain.ID, installation.Version, err))
 		}

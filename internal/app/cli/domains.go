@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/catalog/declarative"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const domainVariable = "PAWL_DOMAIN_DIR"
@@ -22,7 +22,8 @@ func (a *app) declare() error {
 	var dirs []string
 	var err error
 	if a.dirs.File != "" {
-		if dirs, err = declarative.Find(filepath.Join(filepath.Dir(a.dirs.File), "domains")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		dirs, err = declarative.Find(filepath.Join(filepath.Dir(a.dirs.File), "domains"))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -37,7 +38,7 @@ func (a *app) declare() error {
 		}
 		dirs = append(dirs, found...)
 	}
-	a.catalog, err = a.built.Declaring(slices.Compact(slices.Sorted(slices.Values(dirs))))
+	a.catalog, err = a.built.Declaring(lists.SortedSet(dirs))
 	return err
 }
 
@@ -61,7 +62,8 @@ func (a *app) domainsCommand() *cobra.Command {
 			rows := [][]string{{"ID", "VERSION", "WORKS ON", "FROM"}}
 			for _, d := range a.catalog.Domains {
 				l := listing{ID: d.ID, Version: d.Version, Measures: d.Measures(), Dir: a.catalog.Declared[d.ID].Dir}
-				all, rows = append(all, l), append(rows, []string{l.ID, fmt.Sprint(l.Version), map[bool]string{true: "files", false: "plans"}[l.Measures], cmp.Or(l.Dir, "this build")})
+				all = append(all, l)
+				rows = append(rows, []string{l.ID, fmt.Sprint(l.Version), map[bool]string{true: "files", false: "plans"}[l.Measures], cmp.Or(l.Dir, "this build")})
 			}
 			if a.json {
 				return a.printJSON(all)

@@ -17,7 +17,8 @@ func readText(name string) ([]byte, error) {
 	file := os.Stdin
 	if name != "-" {
 		var err error
-		if file, err = os.Open(name); err != nil {
+		file, err = os.Open(name)
+		if err != nil {
 			return nil, err
 		}
 		defer file.Close()

@@ -30,7 +30,9 @@ func (a *app) gateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&judged.patch, "patch", "", "the `file` to judge against the workspace as it stands; - reads standard input")
 	cmd.Flags().StringVar(&judged.base, "base", "", "the `revision` that the change would be merged into (default HEAD)")
 	cmd.Flags().StringVar(&judged.head, "head", "", "the `revision` to judge, against its merge base with --base (default HEAD)")
-	options, measure, delivery := addOptions(cmd), addMeasure(cmd), a.addDelivery(cmd)
+	options := addOptions(cmd)
+	measure := addMeasure(cmd)
+	delivery := a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
 		if (judged.patch == "") == (judged.base == "" && judged.head == "") {
 			return usage(errors.New("say what to judge: either --patch FILE, or --base REF and --head REF"))
@@ -52,7 +54,8 @@ func (a *app) gateCommand() *cobra.Command {
 			return usage(err)
 		}
 		submission.Options = chosen
-		if submission.Patch, err = c.Blobs.Put(ctx, patch); err != nil {
+		submission.Patch, err = c.Blobs.Put(ctx, patch)
+		if err != nil {
 			return err
 		}
 		return a.start(ctx, c, submission, measure, delivery)
@@ -74,7 +77,8 @@ func (a *app) takeCommits(ctx context.Context, c *goals.Client, judged change) (
 	if len(a.include) > 0 {
 		return s, nil, errors.New("--include goes with --patch: --base and --head judge only what is committed")
 	}
-	base, head := cmp.Or(judged.base, "HEAD"), cmp.Or(judged.head, "HEAD")
+	base := cmp.Or(judged.base, "HEAD")
+	head := cmp.Or(judged.head, "HEAD")
 	s.Workspace, patch, err = c.Snapshots.CaptureCommits(ctx, dir, base, head)
 	if err != nil {
 		return s, nil, err
@@ -86,10 +90,12 @@ func (a *app) takeCommits(ctx context.Context, c *goals.Client, judged change) (
 }
 
 func (a *app) takePatch(ctx context.Context, c *goals.Client, judged change) (s contracts.Submission, patch []byte, err error) {
-	if patch, err = readPatch(judged.patch); err != nil {
+	patch, err = readPatch(judged.patch)
+	if err != nil {
 		return s, nil, fmt.Errorf("--patch: %w", err)
 	}
-	if s.Workspace, err = a.capture(ctx, c, judged.hidden); err != nil {
+	s.Workspace, err = a.capture(ctx, c, judged.hidden)
+	if err != nil {
 		return s, nil, err
 	}
 	s.Goal = "judge the patch " + judged.patch
@@ -100,12 +106,14 @@ func (a *app) takePatch(ctx context.Context, c *goals.Client, judged change) (s 
 func readPatch(name string) (patch []byte, err error) {
 	file := os.Stdin
 	if name != "-" {
-		if file, err = os.Open(name); err != nil {
+		file, err = os.Open(name)
+		if err != nil {
 			return nil, fmt.Errorf("%w. Name a file that git diff wrote", err)
 		}
 		defer file.Close()
 	}
-	if patch, err = io.ReadAll(io.LimitReader(file, maxPatch+1)); len(patch) > maxPatch {
+	patch, err = io.ReadAll(io.LimitReader(file, maxPatch+1))
+	if len(patch) > maxPatch {
 		return nil, fmt.Errorf("it is over the limit of %d MiB. Commit the change, and use --base and --head", maxPatch>>20)
 	}
 	return patch, err

@@ -83,7 +83,8 @@ func readGoals(name string) (goals []entry, err error) {
 		for _, object := range objects {
 			number++
 			fanned, err := fanOut(object)
-			if err = cmp.Or(err, claimIDs(ids, fanned)); err != nil {
+			err = cmp.Or(err, claimIDs(ids, fanned))
+			if err != nil {
 				return nil, fmt.Errorf("%s: %sgoal %d: %w", name, where, number, err)
 			}
 			goals = append(goals, fanned...)

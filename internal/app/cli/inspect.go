@@ -65,7 +65,8 @@ func (a *app) watchCommand() *cobra.Command {
 		RunE: a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
 			progress := view.NewProgress(a.err, r.ID)
 			watched, err := c.Watch(ctx, r.ID, progress.Observe)
-			if progress.Close(); err != nil {
+			progress.Close()
+			if err != nil {
 				return err
 			}
 			if watched.ID != "" {

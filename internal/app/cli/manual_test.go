@@ -102,7 +102,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	for name, page := range manual(t) {
 		for _, link := range captures(`\]\(([^):]+)\)`, page) {
 			file, section, _ := strings.Cut(link, "#")
-			if file = path.Join(path.Dir(name), file); link[0] == '#' {
+			file = path.Join(path.Dir(name), file)
+			if link[0] == '#' {
 				file = name
 			}
 			if _, err := os.Stat(filepath.Join(top, file)); !assert.NoError(t, err, name) || section == "" {

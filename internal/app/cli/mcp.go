@@ -42,7 +42,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err := errors.Join(errDir, errSettings); err != nil {
 				return err
 			}
-			server, own := mcp.NewServer(&mcp.Implementation{Name: "pawl", Version: "1"}, nil), self{a.program, dir}
+			server := mcp.NewServer(&mcp.Implementation{Name: "pawl", Version: "1"}, nil)
+			own := self{a.program, dir}
 			offer(server, own, "gate", "Judge a change with the project's own checks. The outcome is verified only if something is shown to be fixed and nothing breaks.",
 				func(in gateInput) ([]string, string) {
 					if in.Patch != "" {
@@ -89,9 +90,14 @@ func (s self) run(ctx context.Context, args []string, input string) (string, err
 		return "", err
 	}
 	var stdout bytes.Buffer
-	stderr, cmd := clip.NewBuffer(8<<10), exec.CommandContext(ctx, program, append([]string{"--workspace=" + s.workspace}, args...)...)
-	cmd.Args[0], cmd.Stdin, cmd.Stdout, cmd.Stderr = s.name, strings.NewReader(input), &stdout, stderr
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 30*time.Second
+	stderr := clip.NewBuffer(8 << 10)
+	cmd := exec.CommandContext(ctx, program, append([]string{"--workspace=" + s.workspace}, args...)...)
+	cmd.Args[0] = s.name
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdout = &stdout
+	cmd.Stderr = stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 30 * time.Second
 	if err := cmd.Run(); stdout.Len() == 0 {
 		return "", errors.Join(fmt.Errorf("%s", strings.TrimSpace(stderr.String())), err)
 	}

@@ -27,7 +27,9 @@ type options struct {
 // addOptions gives a command the named option flags, or all of them.
 func addOptions(cmd *cobra.Command, names ...string) *options {
 	o := &options{flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
-	f, c, d := o.flags, &o.chosen, config.Defaults()
+	f := o.flags
+	c := &o.chosen
+	d := config.Defaults()
 	f.StringVar(&c.Model, "model", "", "the model, as `PROVIDER/NAME`; openai-compatible/NAME works with any Chat Completions server (default: by the first key that is set; none for no model)")
 	f.StringVar(&c.PlanModel, "plan-model", "", "a `model` that makes the plan, or for one step suggests an approach")
 	f.StringVar(&c.EscalateModel, "escalate-model", "", "a stronger `model` that takes over when the first is stuck")
@@ -93,7 +95,8 @@ func addOptions(cmd *cobra.Command, names ...string) *options {
 // limit refuses zero, which would be taken for "not set".
 func limit[T ~int | ~int64 | ~float64](into *T, parse func(string) (T, error), kind string) func(string) error {
 	return func(text string) (err error) {
-		if *into, err = parse(strings.TrimSpace(text)); err == nil && *into > 0 {
+		*into, err = parse(strings.TrimSpace(text))
+		if err == nil && *into > 0 {
 			return nil
 		}
 		return fmt.Errorf("it must be %s, above 0", kind)

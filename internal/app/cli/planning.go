@@ -37,7 +37,8 @@ func (m *material) addTo(submission *contracts.Submission) (err error) {
 		}
 		submission.Sources = append(submission.Sources, contracts.Source{Name: filepath.Base(name), Text: string(text)})
 	}
-	if submission.Input, err = readDocument("--input", m.input); err == nil {
+	submission.Input, err = readDocument("--input", m.input)
+	if err == nil {
 		submission.PlanFile, err = readDocument("--plan-file", m.plan)
 	}
 	return err
@@ -77,7 +78,8 @@ func (a *app) stepCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		delivery.reports, delivery.keyless = true, keyless
+		delivery.reports = true
+		delivery.keyless = keyless
 		return a.goOn(ctx, c, r, delivery, goals.Reporting(report))
 	})
 	return cmd

@@ -33,7 +33,8 @@ func (a *app) respondCommand(choice contracts.Choice, cmd *cobra.Command) *cobra
 		cmd.Flags().StringVar(&planFile, "plan-file", "", "a JSON or YAML `file` with your edit of the plan, to go ahead with instead")
 	}
 	cmd.RunE = a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
-		q, text := r.Question, strings.Join(cmd.Flags().Args()[1:], " ")
+		q := r.Question
+		text := strings.Join(cmd.Flags().Args()[1:], " ")
 		edited, err := readDocument("--plan-file", planFile)
 		switch {
 		case err != nil:
@@ -121,7 +122,8 @@ func (a *app) ask(ctx context.Context, q contracts.Question) (contracts.Response
 			fmt.Fprintln(a.err)
 			return response, goals.ErrUnattended
 		case q.Takes(contracts.Tell) && line != "":
-			response.Choice, response.Text = contracts.Tell, line
+			response.Choice = contracts.Tell
+			response.Text = line
 		case strings.EqualFold(line, "y") || strings.EqualFold(line, "yes"):
 			response.Choice = contracts.Approve
 		}

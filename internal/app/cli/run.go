@@ -28,19 +28,24 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  pawl run "make the checks pass"
   pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
 	})
-	options, measure, material, delivery := addOptions(cmd), addMeasure(cmd), addMaterial(cmd), a.addDelivery(cmd)
+	options := addOptions(cmd)
+	measure := addMeasure(cmd)
+	material := addMaterial(cmd)
+	delivery := a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) (err error) {
 		submission := contracts.Submission{Goal: strings.Join(args, " ")}
 		if err := detector.CheckGoal(submission.Goal); err != nil {
 			return usage(err)
 		}
-		if submission.Options, err = options.read(); err != nil {
+		submission.Options, err = options.read()
+		if err != nil {
 			return err
 		}
 		if c.Local {
 			a.byKey(&submission.Options, c.Operator.Options)
 		}
-		if submission.Accept = measure.accept; c.Detector(nil).NeedsWorkspace(submission) {
+		submission.Accept = measure.accept
+		if c.Detector(nil).NeedsWorkspace(submission) {
 			submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir())
 		}
 		if err := cmp.Or(err, usage(material.addTo(&submission))); err != nil {
@@ -194,7 +199,8 @@ func exitCode(r contracts.Result, requireProof bool) int {
 
 // finish reports the result even if it cannot be delivered.
 func (a *app) finish(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery) error {
-	if a.code = exitCode(r, d.requireProof); d.reports && r.Outcome == contracts.Waiting {
+	a.code = exitCode(r, d.requireProof)
+	if d.reports && r.Outcome == contracts.Waiting {
 		a.code = 0
 	}
 	report, undelivered := a.deliver(ctx, c, r, d)

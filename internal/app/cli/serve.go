@@ -53,7 +53,8 @@ func (a *app) serveCommand() *cobra.Command {
 Without that variable, "serve all" starts a bus of its own. The detector's flags are the operator's
 settings, which a goal can only tighten.`,
 	}
-	s, f := &server{app: a}, cmd.Flags()
+	s := &server{app: a}
+	f := cmd.Flags()
 	var remotes config.Remotes
 	f.StringVar(&s.listen, "listen", os.Getenv("PAWL_LISTEN"), "serve /healthz, /readyz, /metrics and the ledger's dashboard on this `address`, such as 127.0.0.1:9464")
 	f.StringSliceVar(&remotes.Clone, "allow-git", listIn("PAWL_ALLOW_GIT"), "let goals name the git URLs that match this `pattern`, such as https://git.example.com/team/*")
@@ -71,7 +72,8 @@ settings, which a goal can only tighten.`,
 		if err := errors.Join(errNames, errLog, errOptions, remotes.Validate()); err != nil {
 			return usage(err)
 		}
-		if s.Stack, err = a.stack(); err != nil {
+		s.Stack, err = a.stack()
+		if err != nil {
 			return err
 		}
 		if s.has("detector") && s.has("planner") {
@@ -100,7 +102,8 @@ func (s *server) has(service string) bool { return slices.Contains(s.services, s
 func (s *server) start(ctx context.Context) (err error) {
 	home := filepath.Join(s.dirs.Home, "serve")
 	s.Ledger = ledger.Ledger(filepath.Join(home, "ledger.db"))
-	if err = os.MkdirAll(home, 0o700); err == nil && s.has("planner") {
+	err = os.MkdirAll(home, 0o700)
+	if err == nil && s.has("planner") {
 		s.Key, err = keys.Signing(ctx, s.dirs.Home)
 	}
 	if err != nil {
@@ -150,7 +153,8 @@ func (s *server) serve(ctx context.Context, conn *nats.Conn) (err error) {
 		s.log.Info("listening", "address", address)
 	}
 	var flush func()
-	if s.Tracers, flush, err = otlp.Start(ctx, s.log); err != nil {
+	s.Tracers, flush, err = otlp.Start(ctx, s.log)
+	if err != nil {
 		return err
 	}
 	defer flush()
@@ -176,7 +180,8 @@ func (s *server) wire(ctx context.Context, b *bus.Bus, pages *http.ServeMux) (er
 	if err := b.Provision(ctx); err != nil {
 		return err
 	}
-	if s.Blobs, err = objectstore.Open(ctx, b.JetStream()); err != nil {
+	s.Blobs, err = objectstore.Open(ctx, b.JetStream())
+	if err != nil {
 		return err
 	}
 	if err := s.Add(ctx, b, s.services); err != nil || !s.has("ledger") || s.listen == "" {

@@ -43,7 +43,8 @@ The flags hold for every goal, but --max-cost is for the whole batch, and is sha
 			if err := c.Submit(ctx, s); err != nil {
 				return coded(map[bool]int{true: exitUsage, false: exitEnvironment}[errors.Is(err, eventlog.ErrTaken)], fmt.Errorf("%w\nSubmitted before it: %d of %d", err, i, len(batch)))
 			}
-			if results[i] = journal.Begin(contracts.Opened{ID: s.ID, Goal: s.Goal, Workspace: s.Workspace, Batch: s.Batch}, time.Now().UTC()); !a.json {
+			results[i] = journal.Begin(contracts.Opened{ID: s.ID, Goal: s.Goal, Workspace: s.Workspace, Batch: s.Batch}, time.Now().UTC())
+			if !a.json {
 				fmt.Fprintln(a.out, s.ID)
 			}
 		}
@@ -66,15 +67,19 @@ func (a *app) readBatch(ctx context.Context, c *goals.Client, name string, chose
 	if err != nil {
 		return nil, err
 	}
-	id, share := journal.NewID(), chosen.MaxCost/float64(len(goals))
-	if chosen.MaxCost = 0; c.Local && !slices.ContainsFunc(goals, func(e entry) bool { return e.Model+e.Agent+e.BaseURL != "" }) {
+	id := journal.NewID()
+	share := chosen.MaxCost / float64(len(goals))
+	chosen.MaxCost = 0
+	if c.Local && !slices.ContainsFunc(goals, func(e entry) bool { return e.Model+e.Agent+e.BaseURL != "" }) {
 		a.byKey(&chosen, c.Operator.Options)
 	}
 	for _, goal := range goals {
-		if goal.Options = config.Over(chosen, goal.Options); share > 0 {
+		goal.Options = config.Over(chosen, goal.Options)
+		if share > 0 {
 			goal.MaxCost = min(cmp.Or(goal.MaxCost, share), share)
 		}
-		if goal.ID = cmp.Or(goal.ID, journal.NewID()); len(goals) > 1 {
+		goal.ID = cmp.Or(goal.ID, journal.NewID())
+		if len(goals) > 1 {
 			goal.Batch = cmp.Or(goal.Batch, id)
 		}
 		s, err := a.upload(ctx, c, goal, filepath.Dir(name))
@@ -93,7 +98,8 @@ func (a *app) await(ctx context.Context, c *goals.Client, results []contracts.Re
 	group.SetLimit(map[bool]int{true: 2, false: 32}[c.Local])
 	for i := range results {
 		group.Go(func() (err error) {
-			if results[i], err = settled(ctx, c, results[i].ID); err == nil {
+			results[i], err = settled(ctx, c, results[i].ID)
+			if err == nil {
 				fmt.Fprintf(a.err, "%d/%d %s %s\n", ended.Add(1), len(results), results[i].ID, results[i].Outcome)
 			}
 			return err

@@ -29,7 +29,8 @@ func chartOf(goal contracts.Result, attempts []*attempt) *chart {
 	if len(marks) == 0 {
 		return nil
 	}
-	c, highest := &chart{Marks: marks}, 1.0
+	c := &chart{Marks: marks}
+	highest := 1.0
 	for _, m := range marks {
 		highest = max(highest, m.Energy)
 	}
@@ -41,7 +42,8 @@ func chartOf(goal contracts.Result, attempts []*attempt) *chart {
 	}
 	for i := range marks {
 		m := &marks[i]
-		if m.X, m.Y = math.Round(left+(right-left)*(float64(i)+0.5)/float64(len(marks))), height(m.Energy); i == 0 {
+		m.X, m.Y = math.Round(left+(right-left)*(float64(i)+0.5)/float64(len(marks))), height(m.Energy)
+		if i == 0 {
 			c.Line = fmt.Sprintf("M%g %g", left, m.Y)
 		} else if m.Verdict.Accepted() {
 			c.Line += fmt.Sprintf("H%gV%g", m.X, m.Y)
@@ -63,7 +65,8 @@ func marksOf(goal contracts.Result, attempts []*attempt) (marks []mark) {
 		case a.Number > 0 && !d.Verdict.Accepted():
 			marks = append(marks, mark{Energy: d.Energy, Verdict: d.Verdict, Label: fmt.Sprint("#", a.Number)})
 		case len(curve) > 0:
-			marks, curve = append(marks, mark{Energy: curve[0], Verdict: d.Verdict, Label: strings.Replace(fmt.Sprint("#", a.Number), "#0", "base", 1)}), curve[1:]
+			marks = append(marks, mark{Energy: curve[0], Verdict: d.Verdict, Label: strings.Replace(fmt.Sprint("#", a.Number), "#0", "base", 1)})
+			curve = curve[1:]
 		}
 	}
 	return marks

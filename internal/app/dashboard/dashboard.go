@@ -130,7 +130,8 @@ func unchanged(w http.ResponseWriter, r *http.Request, results ...contracts.Resu
 		heads = append(heads, result.Head...)
 	}
 	tag := strconv.Quote(contracts.DigestOf(heads).Hex())
-	if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") != tag {
+	w.Header().Set("ETag", tag)
+	if r.Header.Get("If-None-Match") != tag {
 		return false
 	}
 	w.WriteHeader(http.StatusNotModified)
@@ -154,7 +155,8 @@ func (s site) list(w http.ResponseWriter, r *http.Request) (err error) {
 			contracts.Running, contracts.Waiting, contracts.Verified, contracts.Unproven, contracts.NoChange, contracts.Partial, contracts.Rejected, contracts.Errored, contracts.Cancelled,
 		},
 	}
-	if p.Answer, err = s.Query(r.Context(), p.Query); err != nil || unchanged(w, r, p.Results...) {
+	p.Answer, err = s.Query(r.Context(), p.Query)
+	if err != nil || unchanged(w, r, p.Results...) {
 		return err
 	}
 	from := func(skip int) string { form.Set("skip", strconv.Itoa(skip)); return "/?" + form.Encode() }

@@ -68,7 +68,10 @@ func (c check) Tone() string {
 
 // history returns a goal's attempts, oldest first, and its checks by their requests.
 func history(records []journal.Sealed) (attempts []*attempt, checks map[int]*check) {
-	open, actuators, checks, candidates := map[contracts.Place]*attempt{}, map[contracts.Place]contracts.Actuator{}, map[int]*check{}, 0
+	open := map[contracts.Place]*attempt{}
+	actuators := map[contracts.Place]contracts.Actuator{}
+	checks = map[int]*check{}
+	candidates := 0
 	for _, record := range records {
 		for _, e := range record.Events {
 			switch a := open[e.Place]; {
@@ -76,7 +79,8 @@ func history(records []journal.Sealed) (attempts []*attempt, checks map[int]*che
 				actuators[e.Place] = e.Engaged.Actuator
 			case e.Offered != nil:
 				a = &attempt{Offered: *e.Offered, Place: e.Place, Actuator: actuators[e.Place]}
-				if open[e.Place] = a; a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge {
+				open[e.Place] = a
+				if a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge {
 					candidates++
 					a.Number = candidates
 				}
@@ -109,7 +113,9 @@ func (s site) goal(w http.ResponseWriter, r *http.Request, goal contracts.Result
 	}
 	attempts, _ := history(records)
 	p := goalPage{Result: goal, Stalled: s.Stalled(goal), Queued: len(attempts) == 0 && goal.Ended.IsZero(), Plan: planOf(goal), Story: story(goal.ID, records)}
-	if p.Diff, p.DiffCut = diffLines(patch[:min(len(patch), maxDiffBytes)]), len(patch) > maxDiffBytes; goal.Sandbox != "" {
+	p.Diff = diffLines(patch[:min(len(patch), maxDiffBytes)])
+	p.DiffCut = len(patch) > maxDiffBytes
+	if goal.Sandbox != "" {
 		p.Chart = chartOf(goal, attempts)
 	}
 	p.Attempts = slices.DeleteFunc(attempts[max(0, len(attempts)-maxAttempts):], func(a *attempt) bool { return a.Decision != nil && a.Number+len(a.Checks) == 0 })
@@ -137,9 +143,11 @@ func diffLines(patch []byte) (lines []diffLine) {
 		case strings.HasPrefix(line, "diff --git "):
 			// The two paths are the same, but for their first letters.
 			paths := strings.TrimPrefix(l.Text, "diff --git ")
-			inHunk, l = false, diffLine{"file", strings.Replace(paths[:len(paths)/2], "a/", "", 1)}
+			inHunk = false
+			l = diffLine{"file", strings.Replace(paths[:len(paths)/2], "a/", "", 1)}
 		case strings.HasPrefix(line, "@@"):
-			inHunk, l.Kind = true, "hunk"
+			inHunk = true
+			l.Kind = "hunk"
 		case !inHunk && (strings.Contains(line, " mode ") || line == "GIT binary patch\n"):
 			l.Kind = "hunk"
 		case !inHunk:

@@ -20,9 +20,11 @@ func (s site) guard(token string, next http.Handler) http.Handler {
 	// Cookies take no notice of ports, so two dashboards on one host need two names.
 	session := http.Cookie{Name: "pawl-" + hash("name ", token)[:8], Value: hash("session ", token), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		offered, query := r.URL.Query().Get("token"), r.URL.Query()
+		offered := r.URL.Query().Get("token")
+		query := r.URL.Query()
 		if r.Method == http.MethodPost && r.URL.Path == "/sign-in" {
-			offered, query = r.PostFormValue("token"), nil
+			offered = r.PostFormValue("token")
+			query = nil
 		}
 		scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		switch cookie, err := r.Cookie(session.Name); {

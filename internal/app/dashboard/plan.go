@@ -37,21 +37,28 @@ type edge struct {
 }
 
 func planOf(goal contracts.Result) *planView {
-	world, v := *cmp.Or(goal.World, new(contracts.World)), new(planView)
+	world := *cmp.Or(goal.World, new(contracts.World))
+	v := new(planView)
 	if p := world.Proposal; p != nil && p.Plan != nil {
-		world, v.Proposed = plan.Under(world, p.Plan, nil), true
+		world = plan.Under(world, p.Plan, nil)
+		v.Proposed = true
 	}
 	if len(world.Steps) == 0 {
 		return nil
 	}
-	depths, rows, index := plan.Depths(world), map[int]int{}, map[string]int{}
+	depths := plan.Depths(world)
+	rows := map[int]int{}
+	index := map[string]int{}
 	for i, step := range world.Steps {
 		n := node{LiveStep: step, X: 2 + depths[i]*columnWidth, Y: 2 + rows[depths[i]]*rowHeight, Critical: slices.Contains(world.CriticalPath, step.ID)}
 		if goal.Ended.IsZero() && !v.Proposed {
 			n.Actions = actionsOf(step)
 		}
 		rows[depths[i]]++
-		v.Nodes, index[step.ID], v.Width, v.Height = append(v.Nodes, n), i, max(v.Width, n.X+nodeWidth+2), max(v.Height, n.Y+nodeHeight+2)
+		v.Nodes = append(v.Nodes, n)
+		index[step.ID] = i
+		v.Width = max(v.Width, n.X+nodeWidth+2)
+		v.Height = max(v.Height, n.Y+nodeHeight+2)
 	}
 	if len(v.Nodes) > maxDrawn {
 		v.Width = 0
@@ -60,7 +67,9 @@ func planOf(goal contracts.Result) *planView {
 	for _, to := range v.Nodes {
 		for _, id := range to.After {
 			from := v.Nodes[index[id]]
-			x, y, bend := from.X+nodeWidth, from.Y+nodeHeight/2, to.X-(columnWidth-nodeWidth)/2
+			x := from.X + nodeWidth
+			y := from.Y + nodeHeight/2
+			bend := to.X - (columnWidth-nodeWidth)/2
 			v.Edges = append(v.Edges, edge{fmt.Sprintf("M%d %dC%d %d %d %d %d %[6]d", x, y, bend, y, bend, to.Y+nodeHeight/2, to.X), from.Critical && to.Critical})
 		}
 	}

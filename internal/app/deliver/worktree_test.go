@@ -117,7 +117,8 @@ func TestNothingIsWrittenThroughALinkThatTheUserHasMade(t *testing.T) {
 func TestNewFilesFollowTheUmaskAndRootGivesThemToTheFoldersOwner(t *testing.T) {
 	from, to := trees(t)
 	dir := fixture.Dir(t, before)
-	folderOwner, scriptOwner := os.Geteuid(), os.Geteuid()
+	folderOwner := os.Geteuid()
+	scriptOwner := os.Geteuid()
 	if os.Geteuid() == 0 {
 		folderOwner = 1234
 		scriptOwner = 5678

@@ -53,7 +53,8 @@ func (c *Client) Attend(ctx context.Context, id string, how Attention) (contract
 		if err != nil {
 			return a.result, err
 		}
-		if err = a.follow(ctx, s); err == nil && c.Local {
+		err = a.follow(ctx, s)
+		if err == nil && c.Local {
 			// The ledger catches up before it answers, so the next command finds the result.
 			_, _ = s.bus.Query(s.alive, contracts.Query{Prefix: id})
 		}
@@ -111,7 +112,8 @@ func (a *attendance) follow(ctx context.Context, s *session) error {
 	var err error
 	a.sent = false
 	for record, broken := range eventlog.On(s.bus).Follow(alive, a.id) {
-		if err = broken; err != nil {
+		err = broken
+		if err != nil {
 			break
 		}
 		if !a.Detach {
@@ -148,8 +150,10 @@ func (a *attendance) take(record journal.Sealed) {
 	if record.Seq <= a.seq {
 		return
 	}
-	a.seq, a.result = record.Seq, journal.FoldRecord(a.result, record)
-	if a.News.hear(record); a.Observe != nil {
+	a.seq = record.Seq
+	a.result = journal.FoldRecord(a.result, record)
+	a.News.hear(record)
+	if a.Observe != nil {
 		a.Observe(record)
 	}
 	if a.heard != nil && !a.News.pending() {
@@ -159,7 +163,8 @@ func (a *attendance) take(record journal.Sealed) {
 
 // react does what the goal's state calls for, unless the log has moved on, and says whether to leave.
 func (a *attendance) react(ctx, alive context.Context, s *session, record journal.Sealed) (leave bool, err error) {
-	pending, q := a.News.pending(), a.result.Question
+	pending := a.News.pending()
+	q := a.result.Question
 	switch {
 	case a.News.refused():
 		return true, nil
@@ -215,7 +220,8 @@ func (a *attendance) consult(ctx, alive context.Context, s *session) error {
 	}
 	// It is sent as news, so that one which is refused is not waited on for ever.
 	response.Goal = a.id
-	a.News, a.sent = Responding(response), true
+	a.News = Responding(response)
+	a.sent = true
 	return a.News.send(alive, s.bus)
 }
 
@@ -254,7 +260,8 @@ func (c *Client) Watch(ctx context.Context, id string, observe Observer) (r cont
 		unheld := c.Unheld(id)
 		records, err := c.Ledger.Records(id, seq)
 		for _, record := range records {
-			seq, r = record.Seq, journal.FoldRecord(r, record)
+			seq = record.Seq
+			r = journal.FoldRecord(r, record)
 			observe(record)
 		}
 		if err != nil || unheld || !r.Ended.IsZero() {

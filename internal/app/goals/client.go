@@ -92,12 +92,14 @@ func (c *Client) Select(ctx context.Context, query contracts.Query) ([]contracts
 	if err != nil {
 		return nil, err
 	}
-	results, seen := []contracts.Result{}, map[string]bool{}
+	results := []contracts.Result{}
+	seen := map[string]bool{}
 	take := func(page []contracts.Result) {
 		for _, r := range page {
 			// A goal that starts between two pages shifts them.
 			if !seen[r.ID] && ledger.Matches(query, r) {
-				results, seen[r.ID] = append(results, r), true
+				results = append(results, r)
+				seen[r.ID] = true
 			}
 		}
 	}
@@ -107,9 +109,11 @@ func (c *Client) Select(ctx context.Context, query contracts.Query) ([]contracts
 			return nil, err
 		}
 		take(answer.Results)
-		query.Skip, more = query.Skip+len(answer.Results), answer.More
+		query.Skip = query.Skip + len(answer.Results)
+		more = answer.More
 	}
-	if take(unrecorded); seen[query.Prefix] {
+	take(unrecorded)
+	if seen[query.Prefix] {
 		results = slices.DeleteFunc(results, func(r contracts.Result) bool { return r.ID != query.Prefix })
 	}
 	slices.SortStableFunc(results, func(a, b contracts.Result) int { return b.Started.Compare(a.Started) })

@@ -25,12 +25,14 @@ const uploadTime = time.Hour
 // Collect removes the goals that ended before a time, and then the blobs that no goal refers to.
 // If dry, it only lists the goals.
 func (c *Client) Collect(ctx context.Context, before time.Time, dry bool) (Collected, error) {
-	now, collected := time.Now(), Collected{Goals: []string{}, Faults: []string{}}
+	now := time.Now()
+	collected := Collected{Goals: []string{}, Faults: []string{}}
 	results, err := c.List(ctx, "")
 	if err != nil {
 		return collected, err
 	}
-	settled, busy := now.Add(-uploadTime), now
+	settled := now.Add(-uploadTime)
+	busy := now
 	for _, r := range results {
 		if r.Outcome == contracts.Running && !c.Stalled(r) && r.Started.Add(-objectstore.RenewAfter).Before(busy) {
 			busy = r.Started.Add(-objectstore.RenewAfter)

@@ -103,7 +103,8 @@ func (l local) wire(ctx context.Context, conn *nats.Conn, submission contracts.S
 		return nil, err
 	}
 	l.stack.Idle = idle
-	if l.stack.Key, err = keys.Signing(ctx, l.home); err != nil {
+	l.stack.Key, err = keys.Signing(ctx, l.home)
+	if err != nil {
 		return nil, err
 	}
 	if err := l.stack.Add(ctx, b, stack.All()); err != nil {

@@ -28,7 +28,9 @@ import (
 // Local returns a client that runs goals itself. Each has a folder under home
 // with a bus of its own, so two runs never take each other's work.
 func Local(ctx context.Context, s stack.Stack, home string, log *slog.Logger) (*Client, error) {
-	s.Local, s.Blobs, s.Ledger = true, blob.InDir(filepath.Join(home, "blobs")), ledger.Ledger(filepath.Join(home, "ledger.db"))
+	s.Local = true
+	s.Blobs = blob.InDir(filepath.Join(home, "blobs"))
+	s.Ledger = ledger.Ledger(filepath.Join(home, "ledger.db"))
 	return newClient(ctx, s, local{stack: s, home: home, log: cmp.Or(log, slog.New(slog.DiscardHandler))})
 }
 
@@ -50,7 +52,8 @@ func (l local) dir(id string) string { return filepath.Join(l.home, "goals", id)
 func (l local) ticketFile(id string) string { return filepath.Join(l.dir(id), "goal.json") }
 
 func (l local) submit(ctx context.Context, submission contracts.Submission) error {
-	submission.Goal, submission.Sources = redact.Text(submission.Goal), slices.Clone(submission.Sources)
+	submission.Goal = redact.Text(submission.Goal)
+	submission.Sources = slices.Clone(submission.Sources)
 	for i, source := range submission.Sources {
 		submission.Sources[i].Text = redact.Text(source.Text)
 	}

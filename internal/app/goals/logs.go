@@ -92,7 +92,8 @@ func (l local) remove(ctx context.Context, id string, now time.Time) error {
 	}
 	defer release()
 	if len(records) == 0 {
-		if records, err = l.stack.Ledger.Records(id, 0); err != nil {
+		records, err = l.stack.Ledger.Records(id, 0)
+		if err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,8 @@ func measureToy(base string, m contracts.Measurement) (e contracts.Evidence) {
 		e.Diff = new(contracts.Diff)
 	}
 	for u := range units {
-		id, state := fmt.Sprint("u", u), m.Snapshot.Tree[u*perUnit:][:perUnit]
+		id := fmt.Sprint("u", u)
+		state := m.Snapshot.Tree[u*perUnit:][:perUnit]
 		if m.Check == nil {
 			if state != base[u*perUnit:][:perUnit] {
 				e.Diff.Changes = append(e.Diff.Changes, contracts.Change{Path: id})
@@ -184,7 +185,8 @@ func TestTheRatchetTurnsOneWay(t *testing.T) {
 			return
 		}
 		for at, before := range []byte(base.Tree) {
-			after, reached := result.Delivered.Tree[at], base.Tree[at/perUnit*perUnit] != 's'
+			after := result.Delivered.Tree[at]
+			reached := base.Tree[at/perUnit*perUnit] != 's'
 			require.False(t, at%perUnit > 0 && reached && before == 'p' && after != 'p', "a passing test keeps passing")
 			require.False(t, at%perUnit > 0 && (before == 'f' || before == 'p') && after == '-', "no test is deleted")
 			require.False(t, result.Outcome == contracts.Verified && after == 'f', "nothing fails in a verified tree")

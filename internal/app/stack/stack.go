@@ -20,6 +20,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/cache"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/detector"
 	"github.com/pawl-dev/pawl/services/ledger"
 	"github.com/pawl-dev/pawl/services/planner"
@@ -38,7 +39,8 @@ func All() []string {
 func Named(names []string) ([]string, error) {
 	var services []string
 	for _, name := range names {
-		switch name = strings.ToLower(name); {
+		name = strings.ToLower(name)
+		switch {
 		case name == "all":
 			services = append(services, All()...)
 		case slices.Contains(All(), name):
@@ -47,7 +49,7 @@ func Named(names []string) ([]string, error) {
 			return nil, fmt.Errorf("%q is not a service: use all, or some of %s", name, strings.Join(All(), ", "))
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(services))), nil
+	return lists.SortedSet(services), nil
 }
 
 // Stack is what the services of one process share.

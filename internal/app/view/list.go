@@ -42,7 +42,9 @@ func (s Screen) Table(rows [][]string) error {
 
 // Batch writes a line for each goal, and then the totals.
 func (s Screen) Batch(results []contracts.Result) error {
-	rows, outcomes, spent := [][]string{{"ID", "OUTCOME", "WORKSPACE", "DETAIL"}}, map[contracts.Outcome]int{}, contracts.Usage{}
+	rows := [][]string{{"ID", "OUTCOME", "WORKSPACE", "DETAIL"}}
+	outcomes := map[contracts.Outcome]int{}
+	spent := contracts.Usage{}
 	for _, r := range results {
 		rows = append(rows, []string{r.ID, standing(r, false), cmp.Or(r.Workspace.Git, r.Workspace.Path, "-"), clip.Line(cmp.Or(pushed(r.Pushed), r.Detail), 120)})
 		outcomes[r.Outcome]++

@@ -14,6 +14,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // YAML returns a value with the keys that it has in JSON, in their order.
@@ -52,8 +53,9 @@ var stepTones = map[contracts.StepState]tone{
 func (p *page) world(w contracts.World) {
 	steps := w.Steps
 	if len(steps) > fewSteps && !p.Full {
-		steps = slices.DeleteFunc(slices.Clone(steps), func(step contracts.LiveStep) bool { return step.State.Final() })
-		steps, p.cut = steps[:min(len(steps), fewSteps)], true
+		steps = lists.Without(steps, func(step contracts.LiveStep) bool { return step.State.Final() })
+		steps = steps[:min(len(steps), fewSteps)]
+		p.cut = true
 	}
 	width := 0
 	for _, step := range steps {
@@ -157,7 +159,8 @@ func (p *page) proposal(w contracts.World) {
 	if proposal == nil || !p.r.Ended.IsZero() {
 		return
 	}
-	patch, label := proposal.Patch, "Proposed"
+	patch := proposal.Patch
+	label := "Proposed"
 	if proposal.Plan != nil {
 		patch = &contracts.PlanPatch{Add: proposal.Plan.Steps, Resources: proposal.Plan.Resources, Constraints: proposal.Plan.Constraints}
 	}

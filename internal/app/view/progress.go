@@ -68,7 +68,8 @@ func (p *Progress) Pause() (resume func()) {
 	set := func(paused bool) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.stopped, p.paused = paused, false
+		p.stopped = paused
+		p.paused = false
 		p.print("")
 		p.paused = paused
 	}
@@ -109,7 +110,8 @@ func (p *Progress) print(line string) {
 		line = eraseLine + line
 	}
 	if screen.Terminal() && !p.stopped {
-		spinner, elapsed := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Since(p.started)
+		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+		elapsed := time.Since(p.started)
 		status := fmt.Sprintf("%c %s · %s", spinner[int(elapsed/frameTime)%len(spinner)], Took(elapsed), p.story.status())
 		// A line that wraps could not be erased.
 		line += screen.paint(faint, displaywidth.TruncateString(status, screen.Width()-1, "…"))

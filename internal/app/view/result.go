@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Report says how a result is shown.
@@ -78,7 +79,8 @@ func (s Screen) Result(r contracts.Result, report Report) {
 	if r.Certificate != nil {
 		p.certificate(*r.Certificate)
 	}
-	if p.figures(); p.Full {
+	p.figures()
+	if p.Full {
 		p.origins()
 	}
 	p.names("Notes", r.Notes, "notes")
@@ -112,7 +114,7 @@ func standing(r contracts.Result, stalled bool) string {
 }
 
 func (p *page) certificate(c contracts.Certificate) {
-	targets := slices.DeleteFunc(slices.Clone(c.Residuals), func(r contracts.Residual) bool { return r.Tolerated })
+	targets := lists.Without(c.Residuals, func(r contracts.Residual) bool { return r.Tolerated })
 	p.list("Remaining", each(targets, p.residual), p.r.Omitted["residuals"])
 	p.list("Tried", each(c.Attempts, func(a contracts.Attempt) string { return oneLine(fmt.Sprintf("%s: %s", a.Actuator, a.Why)) }), 0)
 	p.list("Try", each(c.Directions, func(d contracts.Direction) string { return oneLine(d.Subject + ": " + d.Instruction) }), 0)
@@ -129,7 +131,8 @@ func (p *page) residual(r contracts.Residual) string {
 	}
 	lines := strings.Split(Inert(r.Message), "\n")
 	if len(lines) > fewLines && !p.Full {
-		lines, p.cut = append(lines[:fewLines], "…"), true
+		lines = append(lines[:fewLines], "…")
+		p.cut = true
 	}
 	return oneLine(head) + "\n  " + strings.Join(lines, "\n  ")
 }
@@ -158,7 +161,8 @@ func (p *page) figures() {
 	if !r.Ended.IsZero() {
 		spent += ", " + Took(r.Ended.Sub(r.Started))
 	}
-	if p.rows("Spent", spent); r.Sandbox != "" {
+	p.rows("Spent", spent)
+	if r.Sandbox != "" {
 		p.rows("Sandbox", r.Sandbox)
 	}
 }
@@ -187,7 +191,8 @@ func (p *page) next() (commands []string) {
 			commands = append(commands, fmt.Sprintf("%s %-7s %s  %s", p.Program, verb, p.r.ID, p.paint(faint, "# "+purpose)))
 		}
 	}
-	patch, open := p.r.Delivered != nil, p.r.Ended.IsZero()
+	patch := p.r.Delivered != nil
+	open := p.r.Ended.IsZero()
 	if q := p.r.Question; q != nil {
 		offer(q.Change != nil, "diff", "read the change")
 		offer(q.Kind == contracts.ApprovePlan, "plan", "print it, to edit for approve --plan-file")

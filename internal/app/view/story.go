@@ -31,7 +31,8 @@ type story struct {
 // tell returns the line for an event, or "".
 func (s *story) tell(e contracts.Event, at time.Time) string {
 	s.result = journal.Fold(s.result, e, at)
-	if s.graph = s.graph || s.result.World != nil; e.Offered != nil {
+	s.graph = s.graph || s.result.World != nil
+	if e.Offered != nil {
 		s.offers[e.Place] = *e.Offered
 	}
 	s.offered = s.offers[e.Place]
@@ -69,7 +70,8 @@ func (s *story) tellOfWork(e contracts.Event) string {
 }
 
 func (s *story) engaged(e contracts.Engaged) string {
-	switch s.model = s.result.Model; {
+	s.model = s.result.Model
+	switch {
 	case e.Duty == contracts.Escalating:
 		return "Stuck: asking the stronger model"
 	case e.Actuator == contracts.Model:
@@ -89,7 +91,8 @@ func (s *story) thought(t contracts.Thought) string {
 		lines = append(lines, "  the conversation is too long for the model")
 	}
 	if t.Message != "" && t.Model != "" && t.Model != s.model {
-		s.model, lines = t.Model, append(lines, "  "+oneLine(t.Model)+" replies")
+		s.model = t.Model
+		lines = append(lines, "  "+oneLine(t.Model)+" replies")
 	}
 	if t.Said != "" {
 		lines = append(lines, "  "+s.paint(doubtful, "no call: "+oneLine(t.Said)))

@@ -39,7 +39,10 @@ func Provision(ctx context.Context, js jetstream.JetStream, replicas int) error 
 	for _, bucket := range []string{mainBucket, heldOutBucket} {
 		config := bucketConfig(bucket)
 		config.Replicas = replicas
-		if _, err := bus.EnsureStream(ctx, js, config, func(c *jetstream.StreamConfig) { c.AllowRollup, c.AllowDirect = false, false }); err != nil {
+		if _, err := bus.EnsureStream(ctx, js, config, func(c *jetstream.StreamConfig) {
+			c.AllowRollup = false
+			c.AllowDirect = false
+		}); err != nil {
 			return err
 		}
 	}

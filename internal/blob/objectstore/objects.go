@@ -94,7 +94,8 @@ func (o objects) describe(ctx context.Context, info jetstream.ObjectInfo) error 
 }
 
 func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.Reader) error {
-	info, sum := jetstream.ObjectInfo{ObjectMeta: jetstream.ObjectMeta{Name: string(digest)}, Bucket: o.bucket, NUID: rand.Text()}, sha256.New()
+	info := jetstream.ObjectInfo{ObjectMeta: jetstream.ObjectMeta{Name: string(digest)}, Bucket: o.bucket, NUID: rand.Text()}
+	sum := sha256.New()
 	for {
 		chunk, err := io.ReadAll(io.TeeReader(io.LimitReader(content, chunkSize), sum))
 		if err != nil {
@@ -107,7 +108,8 @@ func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.
 		if err := o.publish(ctx, o.chunks(info.NUID), chunk); err != nil {
 			return err
 		}
-		info.Chunks, info.Size = info.Chunks+1, info.Size+uint64(len(chunk))
+		info.Chunks = info.Chunks + 1
+		info.Size = info.Size + uint64(len(chunk))
 	}
 }
 
@@ -151,10 +153,12 @@ func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, befo
 			continue
 		}
 		_, kept := keep[contracts.Digest(info.Name)]
-		if kept = kept || info.ModTime.After(before); !kept {
+		kept = kept || info.ModTime.After(before)
+		if !kept {
 			swept = blob.Swept{Blobs: swept.Blobs + 1, Bytes: swept.Bytes + int64(info.Size)}
 		}
-		switch live[o.chunks(info.NUID)] = kept; {
+		live[o.chunks(info.NUID)] = kept
+		switch {
 		case err != nil:
 		case !kept:
 			err = persist.Purge(ctx, o.js.Conn(), o.stream, subject)

@@ -40,7 +40,8 @@ func Hold(dir string) (*Server, error) {
 	}
 	s := &Server{dir: dir, token: rand.Text(), release: release}
 	// The port of a holder that was killed may be anyone's by now.
-	if err = os.RemoveAll(AddressFile(dir)); err == nil {
+	err = os.RemoveAll(AddressFile(dir))
+	if err == nil {
 		s.inner, err = start(dir, s.token)
 	}
 	if err != nil {

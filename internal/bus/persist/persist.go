@@ -51,8 +51,11 @@ func Patiently(ctx context.Context, tell func(error)) context.Context {
 
 // Do makes a request that is safe to repeat.
 func Do[T any](ctx context.Context, conn *nats.Conn, request func(context.Context) (T, error)) (T, error) {
-	waits, earlier, limit := backoff.NewExponentialBackOff(), conn.LastError(), patience
-	waits.InitialInterval, waits.MaxInterval = 20*time.Millisecond, time.Second
+	waits := backoff.NewExponentialBackOff()
+	earlier := conn.LastError()
+	limit := patience
+	waits.InitialInterval = 20 * time.Millisecond
+	waits.MaxInterval = time.Second
 	var told sync.Once
 	tell, patient := ctx.Value(patientKey{}).(func(error))
 	if patient {
@@ -65,7 +68,8 @@ func Do[T any](ctx context.Context, conn *nats.Conn, request func(context.Contex
 		refused, _ := errors.AsType[*jetstream.APIError](err)
 		switch said := conn.LastError(); {
 		case refused != nil && slices.Contains(full, refused.ErrorCode) && !Occupied(err):
-			if err = fmt.Errorf("%w (%w): give NATS more room", ErrFull, err); !patient {
+			err = fmt.Errorf("%w (%w): give NATS more room", ErrFull, err)
+			if !patient {
 				return answer, backoff.Permanent(err)
 			}
 		case !passes(err):

@@ -64,11 +64,14 @@ func publish(t *testing.T, js jetstream.JetStream, ids ...string) {
 }
 
 func TestSlowJobsAreBoundedAndDeliveredOnce(t *testing.T) {
-	js, c := start(t), config("slow")
-	c.Concurrency, c.AckWait = 2, time.Second
+	js := start(t)
+	c := config("slow")
+	c.Concurrency = 2
+	c.AckWait = time.Second
 	publish(t, js, "a", "b", "c")
 	_, messages := subscribe(t, js, c, "test.jobs")
-	first, second := bustest.Receive(t, messages), bustest.Receive(t, messages)
+	first := bustest.Receive(t, messages)
+	second := bustest.Receive(t, messages)
 	select {
 	case third := <-messages:
 		t.Fatalf("%s arrived while both workers were busy", third.UUID)
@@ -84,7 +87,8 @@ func TestSlowJobsAreBoundedAndDeliveredOnce(t *testing.T) {
 }
 
 func TestAMessageThatKeepsFailingBecomesADeadLetter(t *testing.T) {
-	js, c := start(t), config("failing")
+	js := start(t)
+	c := config("failing")
 	c.MaxDeliveries = 3
 	publish(t, js, "a")
 	_, messages := subscribe(t, js, c, "test.jobs")
@@ -103,11 +107,14 @@ func TestAMessageThatKeepsFailingBecomesADeadLetter(t *testing.T) {
 }
 
 func TestDrainFinishesWhatIsInHandAndReturnsWhatOutlastsTheGrace(t *testing.T) {
-	js, c := start(t), config("draining")
-	c.Concurrency, c.AckWait = 2, time.Hour
+	js := start(t)
+	c := config("draining")
+	c.Concurrency = 2
+	c.AckWait = time.Hour
 	publish(t, js, "a", "b")
 	subscriber, messages := subscribe(t, js, c, "test.jobs")
-	quick, slow := bustest.Receive(t, messages), bustest.Receive(t, messages)
+	quick := bustest.Receive(t, messages)
+	slow := bustest.Receive(t, messages)
 
 	grace, expire := context.WithCancel(t.Context())
 	drained := make(chan struct{})

@@ -34,7 +34,8 @@ func build(files map[string]string) (domain.Domain, error) {
 	}
 	b := &builder{keys: k, unread: maps.Clone(files)}
 	b.take(mainFile)
-	if b.hooks, err = loadHooks(b.take(hooksFile)); err != nil {
+	b.hooks, err = loadHooks(b.take(hooksFile))
+	if err != nil {
 		return domain.Domain{}, err
 	}
 	b.d = domain.Domain{ID: k.ID, Version: k.Version, Completion: domain.Completion(strings.ToLower(k.Completion))}
@@ -88,12 +89,14 @@ func matches(globs []string, path string) bool {
 const maxEvidence = 5
 
 func (b *builder) detection() {
-	marks, confidence := b.globs("detect.files", b.Detect.Files), cmp.Or(b.Detect.Confidence, 0.85)
+	marks := b.globs("detect.files", b.Detect.Files)
+	confidence := cmp.Or(b.Detect.Confidence, 0.85)
 	b.need(confidence > 0 && confidence <= 1, "detect.confidence", "must be above 0, and at most 1")
 	b.d.Detect = func(files domain.Files) (d domain.Detection) {
 		if b.hooks.has("detect") {
 			d, err := call[domain.Detection](b.hooks, "detect", files.Paths)
-			d.Activated, d.Fault = d.Confidence > 0, words("", err)
+			d.Activated = d.Confidence > 0
+			d.Fault = words("", err)
 			return d
 		}
 		for _, path := range files.Paths {
@@ -140,7 +143,8 @@ func (b *builder) tools() {
 			entry.Risk = tool.High
 		}
 		t, err := tool.WithSchema(entry, []byte(cmp.Or(b.schema(k.Name+".arguments"), `{"type":"object","properties":{}}`)), k.run)
-		b.faults, b.d.Tools = append(b.faults, err), append(b.d.Tools, t)
+		b.faults = append(b.faults, err)
+		b.d.Tools = append(b.d.Tools, t)
 	}
 }
 
@@ -157,7 +161,8 @@ func (b *builder) mode(key, written string) contracts.ReplanMode {
 }
 
 func (b *builder) planning() {
-	p, k := domain.StockPlanning(), b.Planning
+	p := domain.StockPlanning()
+	k := b.Planning
 	p.Schemas = domain.Schemas{
 		Input: b.schema("input"), Interpretation: b.schema("interpretation"), StepData: b.schema("step"),
 		Facts: b.schema("facts"), Events: cmp.Or(b.schema("events"), p.Schemas.Events),
@@ -165,8 +170,11 @@ func (b *builder) planning() {
 	if len(b.Checks) == 0 {
 		b.need(k.Instructions != "", "check", "is missing. A domain needs a [[check]], or else instructions under [planning] if it measures no files")
 	}
-	p.Interpretation, p.Instructions, p.Objectives = k.Interpretation, cmp.Or(k.Instructions, p.Instructions), k.Objectives
-	p.Replanning.Instructions, p.Replanning.Mode = k.Replanning, b.mode("planning.mode", k.Mode)
+	p.Interpretation = k.Interpretation
+	p.Instructions = cmp.Or(k.Instructions, p.Instructions)
+	p.Objectives = k.Objectives
+	p.Replanning.Instructions = k.Replanning
+	p.Replanning.Mode = b.mode("planning.mode", k.Mode)
 	p.Large = func(goal string) bool { large, _ := call[bool](b.hooks, "large", goal); return large }
 	p.Validate = func(plan contracts.Plan) []string {
 		findings, err := call[[]string](b.hooks, "validate_plan", plan)

@@ -34,7 +34,8 @@ func TestAFaultNamesItsFileAndKey(t *testing.T) {
 }
 
 func TestAFolderSavedOnWindowsIsTheSameDomain(t *testing.T) {
-	clean, saved := fixture.Read(t, "../../../examples/domains/sql-migrations"), fixture.Files{}
+	clean := fixture.Read(t, "../../../examples/domains/sql-migrations")
+	saved := fixture.Files{}
 	for name, text := range clean {
 		saved[strings.ToUpper(name)] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 	}
@@ -61,7 +62,8 @@ def reconcile(plan, world): return {"steps": len(plan["steps"])} if plan["steps"
 func TestEachHookIsItsMember(t *testing.T) {
 	d, err := declarative.Compile(map[string]string{"domain.toml": minimal + "[geometry]\nbound = 1", "hooks.star": everyHook})
 	require.NoError(t, err)
-	residuals, p := []contracts.Residual{{ID: "1", Subject: "a.txt"}, {ID: "2"}}, contracts.Plan{Steps: []contracts.Step{{ID: "a"}}}
+	residuals := []contracts.Residual{{ID: "1", Subject: "a.txt"}, {ID: "2"}}
+	p := contracts.Plan{Steps: []contracts.Step{{ID: "a"}}}
 	require.Equal(t, domain.Detection{Activated: true, Confidence: 0.4, Evidence: []string{"a"}}, d.Detect(fixture.Files{"a": ""}.Tree()))
 	require.Equal(t, "Mend a.txt", d.Direct(residuals[0]))
 	require.Equal(t, []string{"2"}, d.Packet(residuals).Start)

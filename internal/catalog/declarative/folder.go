@@ -27,7 +27,8 @@ const (
 
 // Find returns the domains' folders at a path, which is one itself or holds some.
 func Find(dir string) (dirs []string, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
@@ -49,7 +50,8 @@ func declares(dir string) bool {
 
 // Load returns the domain in a folder, and the files that Compile makes it from again.
 func Load(dir string) (d domain.Domain, files map[string]string, err error) {
-	if files, err = read(os.DirFS(dir)); err == nil {
+	files, err = read(os.DirFS(dir))
+	if err == nil {
 		d, err = Compile(files)
 	}
 	if err != nil {
@@ -60,14 +62,16 @@ func Load(dir string) (d domain.Domain, files map[string]string, err error) {
 
 // read returns the files that matter, under their paths in lower case.
 func read(folder fs.FS) (map[string]string, error) {
-	files, size := map[string]string{}, 0
+	files := map[string]string{}
+	size := 0
 	err := doublestar.GlobWalk(folder, "{*,*/*,*/*/*}", func(name string, _ fs.DirEntry) error {
 		key := strings.ToLower(name)
 		if path.Base(key)[0] == '.' || !doublestar.MatchUnvalidated("{"+mainFile+",*.star,schemas/*.json,prompts/*/*.md}", key) {
 			return nil
 		}
 		data, err := fs.ReadFile(folder, name)
-		if size += len(data); size > maxBytes {
+		size += len(data)
+		if size > maxBytes {
 			return fmt.Errorf("with %s its files are over the limit of %d KiB", name, maxBytes>>10)
 		}
 		files[key] = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")

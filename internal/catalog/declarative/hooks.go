@@ -51,7 +51,8 @@ func call[R any](h hooks, name string, arguments ...any) (result R, err error) {
 	values := make([]starlark.Value, len(arguments))
 	for i, argument := range arguments {
 		text, _ := contracts.JSONOf(argument).MarshalJSON() // it never fails
-		if values[i], err = bounded.FromJSON(string(text)); err != nil {
+		values[i], err = bounded.FromJSON(string(text))
+		if err != nil {
 			return result, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/usercheck"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Any declared check can come to these, a workspace's own included.
@@ -35,7 +36,8 @@ func (b *builder) measuring() {
 	for i, check := range checks {
 		_, weighed := directions[check.Reader.Class]
 		b.need(weighed, "check "+check.ID, fmt.Sprintf("has the class %q: give that a [[class]]", check.Reader.Class))
-		if checks[i].TestClass = cmp.Or(b.Checks[i].Class, check.TestClass); check.Required {
+		checks[i].TestClass = cmp.Or(b.Checks[i].Class, check.TestClass)
+		if check.Required {
 			checks[i].Sensor = check.ID
 			b.d.HardGate.Sensors = append(b.d.HardGate.Sensors, check.ID)
 		}
@@ -74,7 +76,8 @@ func (b *builder) measuring() {
 
 // energy returns each class's direction.
 func (b *builder) energy() map[string]string {
-	k, directions := b.Energy, map[string]string{}
+	k := b.Energy
+	directions := map[string]string{}
 	e := contracts.EnergyModel{Rho: cmp.Or(k.Rho, 0.5), Tolerance: k.Tolerance, Budget: cmp.Or(k.Budget, 4), Stability: contracts.Claim{Claimed: k.Stability}}
 	b.need(e.Rho > 0 && e.Tolerance >= 0 && e.Budget > 0, "energy", "needs a positive rho and budget, and a tolerance of 0 or more")
 	if k.Stability == "" {
@@ -88,7 +91,8 @@ func (b *builder) energy() map[string]string {
 	}
 	for _, stock := range stockClasses {
 		if _, own := directions[stock.Class]; !own {
-			directions[stock.Class], e.Weights = stock.direction, append(e.Weights, stock.Weight)
+			directions[stock.Class] = stock.direction
+			e.Weights = append(e.Weights, stock.Weight)
 		}
 	}
 	b.d.Energy = e
@@ -100,7 +104,7 @@ func freezing(checks []contracts.Check, files domain.Files, isTest func(string) 
 	checks = slices.Clone(checks)
 	for i := range checks {
 		if !checks[i].Tests {
-			checks[i].Frozen = slices.DeleteFunc(slices.Clone(files.Paths), func(path string) bool { return !isTest(path) })
+			checks[i].Frozen = lists.Without(files.Paths, func(path string) bool { return !isTest(path) })
 		}
 	}
 	return checks
@@ -121,7 +125,8 @@ func grafter(isTest func(string) bool) func(contracts.Part, domain.Files, domain
 func (b *builder) barrier() {
 	k := b.Barrier
 	b.globs("barrier.protected", k.Protected)
-	if b.d.Barrier.NotClaimed = k.NotClaimed; len(k.Protected) > 0 {
+	b.d.Barrier.NotClaimed = k.NotClaimed
+	if len(k.Protected) > 0 {
 		b.d.Barrier.Channels = append(b.d.Barrier.Channels, protecting(k.Protected))
 	}
 	if b.hooks.has("barrier") {
@@ -168,12 +173,15 @@ func (b *builder) scoped(scope domain.Scope, d domain.Domain) domain.Domain {
 		return d
 	}
 	e := &d.Energy
-	e.Rho, e.Tolerance, e.Budget, e.Weights = cmp.Or(own.Rho, e.Rho), *cmp.Or(own.Tolerance, &e.Tolerance), cmp.Or(own.Budget, e.Budget), slices.Clone(e.Weights)
+	e.Rho = cmp.Or(own.Rho, e.Rho)
+	e.Tolerance = *cmp.Or(own.Tolerance, &e.Tolerance)
+	e.Budget = cmp.Or(own.Budget, e.Budget)
+	e.Weights = slices.Clone(e.Weights)
 	for i, w := range e.Weights {
 		e.Weights[i].Weight = cmp.Or(own.Weights[w.Class], w.Weight)
 	}
 	if len(own.Protected) > 0 {
-		d.Barrier = domain.Barrier{Channels: append(slices.Clip(d.Barrier.Channels), protecting(own.Protected))}
+		d.Barrier = domain.Barrier{Channels: lists.Plus(d.Barrier.Channels, protecting(own.Protected))}
 	}
 	return d
 }

@@ -137,7 +137,8 @@ func transport(server config.MCPServer) mcp.Transport {
 		return &mcp.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: &http.Client{Transport: bearer(os.Getenv(server.Token)), CheckRedirect: refuse}}
 	}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...) //nolint:noctx // it outlasts the call, and ends when its input does
-	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.Dir = "/"
+	cmd.Env = []string{}
 	for _, name := range append([]string{"PATH", "HOME"}, server.Env...) {
 		if value, set := os.LookupEnv(name); set {
 			cmd.Env = append(cmd.Env, name+"="+value)

@@ -97,7 +97,9 @@ func Check(goal string, records []Sealed) (r contracts.Result, err error) {
 		case !r.Ended.IsZero() && record.Tombstone() == nil:
 			return r, fmt.Errorf("record %d comes after the goal's end", record.Seq)
 		}
-		if head, r = record.Head(), FoldRecord(r, record); record.Signature != nil {
+		head = record.Head()
+		r = FoldRecord(r, record)
+		if record.Signature != nil {
 			if err := checkSigned(record); err != nil {
 				return r, err
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // A result lists only the latest responses, so that it fits in a message.
@@ -33,7 +34,8 @@ func Begin(o contracts.Opened, at time.Time) contracts.Result {
 
 // Fold returns r brought up to date with one event that happened at the given time.
 func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result {
-	switch r.World = foldWorld(r.World, e); {
+	r.World = foldWorld(r.World, e)
+	switch {
 	case e.Opened != nil:
 		return Begin(*e.Opened, at)
 	case e.Thought != nil:
@@ -41,20 +43,25 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 	case e.Engaged != nil && e.Engaged.Actuator == contracts.Agent:
 		r.Usage.Unknown = true
 	case e.Waited != nil:
-		r.Outcome, r.Question = contracts.Waiting, e.Waited
+		r.Outcome = contracts.Waiting
+		r.Question = e.Waited
 	case e.Responded != nil && r.Question != nil:
 		response := fmt.Sprintf("%s: %s", e.Responded.Choice, clip.Line(r.Question.Text, 200))
-		r.Outcome, r.Question = contracts.Running, nil
+		r.Outcome = contracts.Running
+		r.Question = nil
 		r.Responses = latest(r.Responses, response, maxResponses)
 	case e.Paced != nil:
-		if r.Outcome, r.Until = contracts.Running, e.Paced.Until; e.Paced.Resting {
+		r.Outcome = contracts.Running
+		r.Until = e.Paced.Until
+		if e.Paced.Resting {
 			r.Outcome = contracts.Waiting
 		}
 	// A round's decisions come in any order, so only the one that is chosen counts.
 	case e.Judged != nil && e.Branch <= 1:
 		return judged(r, *e.Judged)
 	case e.Chose != nil:
-		if r.Searches = latest(r.Searches, e.Chose.Search, maxLatest); e.Chose.Decision != nil {
+		r.Searches = latest(r.Searches, e.Chose.Search, maxLatest)
+		if e.Chose.Decision != nil {
 			return judged(r, *e.Chose.Decision)
 		}
 	case e.Pushed != nil:
@@ -77,10 +84,12 @@ func judged(r contracts.Result, d contracts.Decision) contracts.Result {
 	if d.Unmeasured != nil && len(r.Files) == 0 {
 		r.Unmeasured = d.Unmeasured
 	}
-	r.Flaky = slices.Compact(slices.Sorted(slices.Values(flaky)))
+	r.Flaky = lists.SortedSet(flaky)
 	r.Findings = listed(r.Findings)
 	if d.Verdict != contracts.Measured {
-		r.Vetoes, r.Obstacles, r.Drift = append([]contracts.Veto{}, d.Vetoes...), d.Obstacles, cmp.Or(d.Drift, r.Drift)
+		r.Vetoes = append([]contracts.Veto{}, d.Vetoes...)
+		r.Obstacles = d.Obstacles
+		r.Drift = cmp.Or(d.Drift, r.Drift)
 	}
 	return r
 }

@@ -46,7 +46,8 @@ func PublicKey(key ed25519.PrivateKey) string {
 
 // Verify checks that a result's signature is of its id, outcome and trees. Whether to trust the key is the caller's question.
 func Verify(r contracts.Result) error {
-	s, expected := r.Signature, statement(r)
+	s := r.Signature
+	expected := statement(r)
 	if s == nil {
 		return errors.New("the result is not signed")
 	}

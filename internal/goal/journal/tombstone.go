@@ -41,7 +41,12 @@ func TombstoneFor(records []Sealed, now time.Time) (Sealed, error) {
 func resultOfRemoved(record Sealed) contracts.Result {
 	t := record.Tombstone()
 	r := Begin(contracts.Opened{ID: record.Goal, Domain: t.Domain}, t.Started)
-	r.Outcome, r.Reason, r.Ended, r.Signature, r.Removed, r.Head = t.Outcome, t.Reason, t.Ended, t.Signature, record.Time, record.Digest
+	r.Outcome = t.Outcome
+	r.Reason = t.Reason
+	r.Ended = t.Ended
+	r.Signature = t.Signature
+	r.Removed = record.Time
+	r.Head = record.Digest
 	r.Detail = "This goal was removed by pawl ledger gc, and only its outcome is kept."
 	return r
 }

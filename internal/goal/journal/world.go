@@ -1,17 +1,16 @@
 package journal
 
 import (
-	"slices"
-
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // A result lists only the latest observations, replans and searches, so that it fits in a message.
 const maxLatest = 20
 
 func latest[T any](list []T, entry T, most int) []T {
-	return append(slices.Clip(list[max(0, len(list)+1-most):]), entry)
+	return lists.Plus(list[max(0, len(list)+1-most):], entry)
 }
 
 // foldWorld returns the world after an event, and never changes the one that it is given.
@@ -27,11 +26,15 @@ func foldWorld(before *contracts.World, e contracts.Event) *contracts.World {
 		w.Proposal = e.Proposed
 	case e.Adopted != nil:
 		w = plan.Under(w, e.Adopted.Plan, e.Adopted.Patch)
-		if w.Version, w.Facts, w.Proposal = e.Adopted.Version, e.Adopted.Facts, nil; e.Adopted.Patch != nil {
+		w.Version = e.Adopted.Version
+		w.Facts = e.Adopted.Facts
+		w.Proposal = nil
+		if e.Adopted.Patch != nil {
 			w.Replans = latest(w.Replans, contracts.Replan{Cause: e.Adopted.Cause, Version: w.Version}, maxLatest)
 		}
 	case e.Dropped != nil:
-		if w.Replans = latest(w.Replans, *e.Dropped, maxLatest); w.Proposal != nil && w.Proposal.Cause == e.Dropped.Cause {
+		w.Replans = latest(w.Replans, *e.Dropped, maxLatest)
+		if w.Proposal != nil && w.Proposal.Cause == e.Dropped.Cause {
 			w.Proposal = nil
 		}
 	case e.Moved != nil:

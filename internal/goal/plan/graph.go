@@ -59,7 +59,8 @@ func (g graph) order() (order []int) {
 
 // cycles returns the groups of steps that wait for one another, by Kosaraju's algorithm.
 func (g graph) cycles() (groups [][]int) {
-	back, seen := g.reversed(), make([]bool, len(g))
+	back := g.reversed()
+	seen := make([]bool, len(g))
 	for _, i := range slices.Backward(g.order()) {
 		if group := back.walk(i, seen, nil); len(group) > 1 || (len(group) == 1 && slices.Contains(g[i], i)) {
 			slices.Sort(group)
@@ -71,11 +72,13 @@ func (g graph) cycles() (groups [][]int) {
 
 // Reach returns the steps that a patch may touch: the assessed ones, and all that depend on them.
 func Reach(world contracts.World, assessed []string) map[string]bool {
-	steps, reach := Of(world).Steps, map[string]bool{}
+	steps := Of(world).Steps
+	reach := map[string]bool{}
 	for _, id := range assessed {
 		reach[id] = false
 	}
-	dependents, seen := graphOf(steps).reversed(), make([]bool, len(steps))
+	dependents := graphOf(steps).reversed()
+	seen := make([]bool, len(steps))
 	var found []int
 	for i, step := range steps {
 		if _, named := reach[step.ID]; named {
@@ -115,8 +118,10 @@ func criticalPath(world contracts.World) (path []string) {
 		steps, last int
 	}
 	longer := func(a, b chain) bool { return a.seconds > b.seconds || (a.seconds == b.seconds && a.steps > b.steps) }
-	g, best := graphOf(Of(world).Steps), chain{last: -1}
-	chains, before := make([]chain, len(g)), make([]int, len(g))
+	g := graphOf(Of(world).Steps)
+	best := chain{last: -1}
+	chains := make([]chain, len(g))
+	before := make([]int, len(g))
 	for _, i := range g.order() {
 		if world.Steps[i].State.Final() {
 			continue
@@ -127,7 +132,8 @@ func criticalPath(world contracts.World) (path []string) {
 				lead = chains[j]
 			}
 		}
-		chains[i], before[i] = chain{lead.seconds + Length(world.Steps[i].Step).Seconds(), lead.steps + 1, i}, lead.last
+		chains[i] = chain{lead.seconds + Length(world.Steps[i].Step).Seconds(), lead.steps + 1, i}
+		before[i] = lead.last
 		if longer(chains[i], best) {
 			best = chains[i]
 		}

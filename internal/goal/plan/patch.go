@@ -10,7 +10,8 @@ import (
 
 // Patch returns the proposal for a patch, or its Findings.
 func (r Rules) Patch(patch contracts.PlanPatch, world contracts.World, cause contracts.Cause, assessed []string) (contracts.Proposal, error) {
-	patch.Add, patch.Update = r.explicit(patch.Add), r.explicit(patch.Update)
+	patch.Add = r.explicit(patch.Add)
+	patch.Update = r.explicit(patch.Update)
 	proposal := contracts.Proposal{
 		Domain: r.Spec.Domain, Base: world.Version, Patch: &patch, Cause: cause, Assessed: assessed, States: map[string]contracts.StepState{},
 		Mode: r.Domain.Plans().Replanning.Mode.And(r.Spec.Options.Replan).And(r.mode(slices.Concat(patch.Add, patch.Update))),
@@ -18,7 +19,8 @@ func (r Rules) Patch(patch contracts.PlanPatch, world contracts.World, cause con
 	var f Findings
 	f.need(size(patch) <= contracts.MaxPatchBytes, "the patch is over the limit of %d KiB", contracts.MaxPatchBytes>>10)
 	f.need(size(patch) > len("{}"), "the patch changes nothing")
-	reach, steps := Reach(world, assessed), byID(world)
+	reach := Reach(world, assessed)
+	steps := byID(world)
 	for _, id := range patch.Touched() {
 		step, known := steps[id]
 		_, twice := proposal.States[id]
@@ -27,7 +29,8 @@ func (r Rules) Patch(patch contracts.PlanPatch, world contracts.World, cause con
 		f.need(known, "there is no step %s to update or remove", id)
 		f.need(!step.State.Final(), "step %s is %s, and never changes", id, step.State)
 		f.need(!known || step.State.Final() || reach[id], "step %s is not affected: a patch may touch only the assessed steps and those that depend on them", id)
-		proposal.States[id], proposal.Mode = step.State, proposal.Mode.And(r.mode([]contracts.Step{step.Step}))
+		proposal.States[id] = step.State
+		proposal.Mode = proposal.Mode.And(r.mode([]contracts.Step{step.Step}))
 		recovering := cause.Recovery && cause.Step == id && step.State == contracts.StepFailed
 		if step.State != contracts.StepBlocked && step.State != contracts.StepReady && !recovering {
 			proposal.Mode = proposal.Mode.And(contracts.Confirm)
@@ -55,7 +58,8 @@ func (r Rules) Edit(j contracts.JSON, world contracts.World) (contracts.Proposal
 	if err != nil {
 		return contracts.Proposal{}, err
 	}
-	p.Steps, r.finished = r.explicit(p.Steps), finished(world)
+	p.Steps = r.explicit(p.Steps)
+	r.finished = finished(world)
 	if err := r.Validate(p).err(); err != nil {
 		return contracts.Proposal{}, err
 	}
@@ -73,7 +77,8 @@ func difference(world contracts.World, p contracts.Plan) (patch contracts.PlanPa
 		}
 		delete(old, step.ID)
 	}
-	patch.Remove, patch.Resources = slices.Sorted(maps.Keys(old)), maps.Clone(p.Resources)
+	patch.Remove = slices.Sorted(maps.Keys(old))
+	patch.Resources = maps.Clone(p.Resources)
 	maps.DeleteFunc(patch.Resources, func(name string, capacity int) bool {
 		resource, known := world.Resources[name]
 		return known && resource.Capacity == capacity

@@ -47,7 +47,8 @@ func TestWhatAPatchMayTouch(t *testing.T) {
 	for i := range world.Steps {
 		world.Steps[i].Executor = contracts.ByHuman
 	}
-	world.Steps[0].State, world.Steps[1].State = contracts.StepCompleted, contracts.StepActive
+	world.Steps[0].State = contracts.StepCompleted
+	world.Steps[1].State = contracts.StepActive
 	propose := func(patch contracts.PlanPatch) (contracts.Proposal, error) {
 		return rules().Patch(patch, world, contracts.Cause{}, []string{"done", "busy"})
 	}
@@ -92,7 +93,8 @@ func ladder(n int) (p contracts.Plan) {
 // Allocations stand in for time, which a busy machine would blur. BenchmarkValidate has the times.
 func TestValidationIsLinear(t *testing.T) {
 	cost := func(n int) float64 {
-		p, r := ladder(n), rules()
+		p := ladder(n)
+		r := rules()
 		return testing.AllocsPerRun(1, func() {
 			_, err := r.Adopt(contracts.Proposal{Plan: &p}, contracts.World{})
 			require.NoError(t, err)
@@ -106,7 +108,8 @@ func TestValidationIsLinear(t *testing.T) {
 func BenchmarkValidate(b *testing.B) {
 	for _, n := range []int{500, 5000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			p, r := ladder(n), rules()
+			p := ladder(n)
+			r := rules()
 			for b.Loop() {
 				require.Empty(b, r.Validate(p))
 			}

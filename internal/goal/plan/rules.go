@@ -68,7 +68,8 @@ func (r Rules) explicit(steps []contracts.Step) []contracts.Step {
 		} else if r.Domain.Measures() || step.Capability != "" {
 			usual = contracts.ByAgent
 		}
-		steps[i].Executor, steps[i].Writes = cmp.Or(contracts.Executor(strings.ToLower(string(step.Executor))), usual), nil
+		steps[i].Executor = cmp.Or(contracts.Executor(strings.ToLower(string(step.Executor))), usual)
+		steps[i].Writes = nil
 		for _, glob := range step.Writes {
 			steps[i].Writes = append(steps[i].Writes, path.Clean(glob))
 		}
@@ -81,7 +82,8 @@ func (r Rules) mode(steps []contracts.Step) contracts.ReplanMode {
 	mode := contracts.Automatic
 	for _, step := range steps {
 		c, _ := r.Capability(step.Capability)
-		if mode = mode.And(c.Mode); c.HighRisk {
+		mode = mode.And(c.Mode)
+		if c.HighRisk {
 			mode = mode.And(contracts.Confirm)
 		}
 	}
@@ -117,15 +119,18 @@ func (r Rules) Adopt(proposal contracts.Proposal, world contracts.World) (contra
 		return adopted, f
 	}
 	planning := r.Domain.Plans()
-	next.Version, next.Proposal = adopted.Version, nil
+	next.Version = adopted.Version
+	next.Proposal = nil
 	facts, err := planning.Replanning.Reconcile(p, next)
 	if err != nil {
 		return adopted, Findings{"the domain vetoes the plan: " + err.Error()}
 	}
-	if adopted.Facts = facts; size(facts) > contracts.MaxFactBytes {
+	adopted.Facts = facts
+	if size(facts) > contracts.MaxFactBytes {
 		err = fmt.Errorf("they are over the limit of %d KiB", contracts.MaxFactBytes>>10)
 	}
-	if err = cmp.Or(err, planning.Schemas.Facts.Check(facts)); err != nil {
+	err = cmp.Or(err, planning.Schemas.Facts.Check(facts))
+	if err != nil {
 		return adopted, Findings{"the facts that the domain's reconciler makes of this plan do not fit its own schema: " + err.Error()}
 	}
 	return adopted, nil
@@ -143,7 +148,8 @@ func Identify(event contracts.JSON) (o contracts.Observation, err error) {
 	id := fields["id"]
 	delete(fields, "id")
 	o.Event = contracts.JSONOf(fields)
-	if o.ID = strings.Trim(string(id), `"`); id == "" {
+	o.ID = strings.Trim(string(id), `"`)
+	if id == "" {
 		o.ID = contracts.DigestOf([]byte(o.Event)).Hex()[:12]
 	}
 	if !contracts.ValidID(o.ID) {
@@ -156,7 +162,8 @@ func Identify(event contracts.JSON) (o contracts.Observation, err error) {
 func (r Rules) Observe(event contracts.JSON, now time.Time) (contracts.Observation, error) {
 	o, err := Identify(event)
 	schema := r.Domain.Plans().Schemas.Events
-	if o.Time = now; err != nil {
+	o.Time = now
+	if err != nil {
 		return o, err
 	}
 	if schema == "" {

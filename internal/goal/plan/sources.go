@@ -49,7 +49,8 @@ func visit(value any, show func(any)) {
 func (r Rules) quoted(ref contracts.SourceRef) error {
 	var names []string
 	for _, source := range r.Sources() {
-		switch names = append(names, source.Name); {
+		names = append(names, source.Name)
+		switch {
 		case source.Name != ref.Source:
 		case strings.TrimSpace(ref.Quote) == "":
 			return errors.New("a quote is empty")

@@ -13,6 +13,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const (
@@ -58,7 +59,7 @@ func (f Findings) err() error {
 // Validate is the one validator, for first plans, edited ones and patched ones. It
 // reports every fault, and takes time in proportion to the plan's size.
 func (r Rules) Validate(p contracts.Plan) Findings {
-	p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(step contracts.Step) bool { _, adopted := r.finished[step.ID]; return adopted && IsOwn(step.ID) })
+	p.Steps = lists.Without(p.Steps, func(step contracts.Step) bool { _, adopted := r.finished[step.ID]; return adopted && IsOwn(step.ID) })
 	v := validation{Rules: r, plan: p, planning: r.Domain.Plans(), ids: map[string]bool{}}
 	v.need(p.Domain == nil || *p.Domain == r.Spec.Domain, "the plan is stamped for another domain or version: this goal has version %d of %s", r.Spec.Domain.Version, r.Spec.Domain.ID)
 	v.need(len(p.Steps) > 0, "the plan has no steps")
@@ -99,7 +100,8 @@ func (v *validation) structure() {
 		v.need(contracts.ValidID(step.ID), "the step id %q is not 1 to 64 letters, digits, - or _", step.ID)
 		v.need(!IsOwn(step.ID), "the step id %s starts with %s, which is kept for Pawl's own steps", step.ID, OwnPrefix)
 		v.need(!folded[strings.ToLower(step.ID)], "duplicate id: more than one step is called %s", step.ID)
-		v.ids[step.ID], folded[strings.ToLower(step.ID)] = true, true
+		v.ids[step.ID] = true
+		folded[strings.ToLower(step.ID)] = true
 	}
 	for _, step := range v.plan.Steps {
 		for _, id := range step.After {
@@ -124,7 +126,8 @@ func (v *validation) structure() {
 }
 
 func (v *validation) executor(step contracts.Step) {
-	agent, waits := step.Executor == contracts.ByAgent, step.Executor == contracts.ByWaiting
+	agent := step.Executor == contracts.ByAgent
+	waits := step.Executor == contracts.ByWaiting
 	v.need(agent || waits || step.Executor == contracts.ByHuman, "step %s: the executor %q is not one of agent, human, wait", step.ID, step.Executor)
 	v.need(agent || (len(step.Writes)+len(step.Targets) == 0 && step.Capability == ""), "step %s: only an agent step has writes, targets or a capability", step.ID)
 	v.need(!agent || v.Domain.Measures() || v.acts(), "step %s: an agent step of this domain needs a model, and the goal has none", step.ID)

@@ -50,7 +50,8 @@ func Under(world contracts.World, first *contracts.Plan, patch *contracts.PlanPa
 	}
 	capacities := Of(world).Resources
 	maps.Copy(capacities, patch.Resources)
-	if world.Steps = steps; len(patch.Constraints) > 0 {
+	world.Steps = steps
+	if len(patch.Constraints) > 0 {
 		world.Constraints = patch.Constraints
 	}
 	return tallied(world, capacities)

@@ -98,7 +98,8 @@ func flood(w io.Writer, ending string) int64 {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	chunk, before := []byte(strings.Repeat("\xffnoise{ ", 1<<17)+ending), heap()
+	chunk := []byte(strings.Repeat("\xffnoise{ ", 1<<17) + ending)
+	before := heap()
 	for range 100 {
 		_, _ = w.Write(chunk)
 	}

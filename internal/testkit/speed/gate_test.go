@@ -47,7 +47,8 @@ func BenchmarkGate(b *testing.B) {
 	}
 	// The changes go into the first package that has tests.
 	home, name, _ := strings.Cut(strings.Fields(r.run(fixture.Dir(b, base), "go", "list", "-f", "{{if or .TestGoFiles .XTestGoFiles}}.{{slice .Dir (len .Module.Dir)}}:{{.Name}}{{end}}", "./..."))[0], ":")
-	source, edits := path.Join(home, "halve.go"), 0
+	source := path.Join(home, "halve.go")
+	edits := 0
 	halve := func(expression string) fixture.Files {
 		edits++
 		return fixture.Files{source: fmt.Sprintf("package %s\n\n// Halve is in version %d.\nfunc Halve(n int) int { return %s }\n", name, edits, expression)}
@@ -60,7 +61,8 @@ func BenchmarkGate(b *testing.B) {
 		})
 	}
 
-	workspace, patch := fixture.Dir(b, base), filepath.Join(b.TempDir(), "patch")
+	workspace := fixture.Dir(b, base)
+	patch := filepath.Join(b.TempDir(), "patch")
 	gate := func(change func() fixture.Files, want contracts.Outcome, flags ...string) func() float64 {
 		return func() float64 {
 			if change != nil {

@@ -37,7 +37,8 @@ type rig struct {
 
 func newRig(b *testing.B) rig {
 	b.Helper()
-	r, home := rig{B: b, env: os.Environ()}, b.TempDir()
+	r := rig{B: b, env: os.Environ()}
+	home := b.TempDir()
 	// Dependencies come from the user's own downloads.
 	downloads := strings.TrimSpace(r.run(".", "go", "env", "GOMODCACHE"))
 	fixture.Write(b, home, fixture.Files{".config/go/telemetry/mode": "off"})
@@ -55,7 +56,9 @@ func (r rig) command(dir string, argv ...string) *exec.Cmd {
 		argv[0], _ = filepath.Abs(*program) // running it will fail too
 	}
 	cmd := exec.CommandContext(r.Context(), argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, r.env, new(bytes.Buffer)
+	cmd.Dir = dir
+	cmd.Env = r.env
+	cmd.Stderr = new(bytes.Buffer)
 	return cmd
 }
 
@@ -88,7 +91,8 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 
 // rounds returns the median of each measure. They take turns, after a round that warms the caches.
 func rounds(measures ...func() float64) []float64 {
-	times, medians := make([][]float64, len(measures)), make([]float64, len(measures))
+	times := make([][]float64, len(measures))
+	medians := make([]float64, len(measures))
 	for range 4 {
 		for i, measure := range measures {
 			times[i] = append(times[i], measure())

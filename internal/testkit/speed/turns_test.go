@@ -42,7 +42,8 @@ func (r rig) converse(dir string, want contracts.Outcome, turns int, turn func(i
 	for i := range turns - 1 {
 		reply := turn(i)
 		script = append(script, func(w http.ResponseWriter, request *http.Request) {
-			gaps, replied = append(gaps, time.Since(replied).Seconds()), time.Now()
+			gaps = append(gaps, time.Since(replied).Seconds())
+			replied = time.Now()
 			reply(w, request)
 		})
 	}
@@ -51,7 +52,8 @@ func (r rig) converse(dir string, want contracts.Outcome, turns int, turn func(i
 }
 
 func BenchmarkToolCall(b *testing.B) {
-	r, dir := newRig(b), fixture.Dir(b, wideTree(10_000))
+	r := newRig(b)
+	dir := fixture.Dir(b, wideTree(10_000))
 	trip := func(want contracts.Outcome, turn func(int) fakemodel.Turn) func() float64 {
 		return func() float64 { _, trip := r.converse(dir, want, 30, turn); return trip }
 	}
@@ -65,7 +67,9 @@ func BenchmarkToolCall(b *testing.B) {
 }
 
 func BenchmarkTenTimesTheTurnsAndFiles(b *testing.B) {
-	r, small, large := newRig(b), fixture.Dir(b, wideTree(1000)), fixture.Dir(b, wideTree(10_000))
+	r := newRig(b)
+	small := fixture.Dir(b, wideTree(1000))
+	large := fixture.Dir(b, wideTree(10_000))
 	goal := func(dir string, turns int) func() float64 {
 		return func() float64 { whole, _ := r.converse(dir, contracts.Unproven, turns, editTurn); return whole }
 	}
@@ -79,7 +83,8 @@ func BenchmarkBesideMiniSWEAgent(b *testing.B) {
 	if *mini == "" {
 		b.Skip("it needs -mini")
 	}
-	r, files := newRig(b), fixture.Read(b, "../../../examples/logic-bug")
+	r := newRig(b)
+	files := fixture.Read(b, "../../../examples/logic-bug")
 	files["notes.txt"] = "step 0\n"
 	bash := func(command string) fakemodel.Turn { return fakemodel.Call("bash", "command", command) }
 	var ours, theirs []fakemodel.Turn
@@ -99,7 +104,8 @@ func BenchmarkBesideMiniSWEAgent(b *testing.B) {
 	}
 	edit("cart.go", "total > free", "total >= free")
 	theirs[0] = bash("cat cart.go; (" + byHand + ") >/dev/null")
-	pawl, peer := fakemodel.Start(b, append(ours, submit)...), fakemodel.Start(b, append(theirs, bash("("+byHand+") >/dev/null && echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"))...)
+	pawl := fakemodel.Start(b, append(ours, submit)...)
+	peer := fakemodel.Start(b, append(theirs, bash("("+byHand+") >/dev/null && echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"))...)
 
 	// The peer gives a command 30 seconds, which a cold build can outlast.
 	r.run(fixture.Dir(b, files), "sh", "-c", byHand+" || true")

@@ -51,19 +51,24 @@ func parseAnthropic(r *http.Request, body []byte) (request Request, err error) {
 		request.Turns = append(request.Turns, turn)
 	}
 	request.Temperature = sent.Temperature
-	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools, sent.System), sent.Messages, len(sent.Tools) > 0
+	request.Head = fmt.Sprint(sent.Tools, sent.System)
+	request.Messages = sent.Messages
+	request.HasTools = len(sent.Tools) > 0
 	return request, err
 }
 
 func (m anthropicMessage) turn(used map[string]bool) (turn Turn, err error) {
 	turn.Model = m.Role == "assistant"
 	for n, b := range m.Content {
-		switch turn.Text += b.Text + b.Content; b.Type {
+		turn.Text += b.Text + b.Content
+		switch b.Type {
 		case "thinking":
-			turn.Proof, err = b.Thinking+"|"+b.Signature, errors.Join(err, demand(n == 0, "thinking must come first"))
+			turn.Proof = b.Thinking + "|" + b.Signature
+			err = errors.Join(err, demand(n == 0, "thinking must come first"))
 		case "tool_use":
 			err = errors.Join(err, demand(toolUseID.MatchString(b.ID) && !used[b.ID] && isObject(b.Input), "a tool_use is malformed"))
-			turn.Calls, used[b.ID] = append(turn.Calls, b.ID), true
+			turn.Calls = append(turn.Calls, b.ID)
+			used[b.ID] = true
 		case "tool_result":
 			turn.Answers, err = append(turn.Answers, b.Answers), errors.Join(err, demand(n == len(turn.Answers), "results must come first"))
 		default:
@@ -75,13 +80,15 @@ func (m anthropicMessage) turn(used map[string]bool) (turn Turn, err error) {
 
 func anthropicEvents(s Step, id, proof string) []any {
 	usage := object{"input_tokens": 30, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 10, "output_tokens": 1}
-	events, index := []any{object{"type": "message_start", "message": object{"usage": usage}}}, 0
+	events := []any{object{"type": "message_start", "message": object{"usage": usage}}}
+	index := 0
 	add := func(block object, deltas ...object) {
 		events = append(events, object{"type": "content_block_start", "index": index, "content_block": block})
 		for _, delta := range deltas {
 			events = append(events, object{"type": "content_block_delta", "index": index, "delta": delta})
 		}
-		events, index = append(events, object{"type": "content_block_stop", "index": index}), index+1
+		events = append(events, object{"type": "content_block_stop", "index": index})
+		index = index + 1
 	}
 	thinking, signature, _ := strings.Cut(proof, "|")
 	add(object{"type": "thinking", "thinking": ""}, object{"type": "thinking_delta", "thinking": halves(thinking)[0]},

@@ -54,21 +54,27 @@ func parseGemini(r *http.Request, body []byte) (request Request, err error) {
 		for _, part := range content.Parts {
 			switch call, response := part.FunctionCall, part.FunctionResponse; {
 			case call != nil:
-				turn.Calls, turn.Proof = append(turn.Calls, cmp.Or(call.ID, call.Name)), turn.Proof+part.ThoughtSignature
+				turn.Calls = append(turn.Calls, cmp.Or(call.ID, call.Name))
+				turn.Proof = turn.Proof + part.ThoughtSignature
 				wrong = errors.Join(wrong, demand(turn.Proof != "", "a function call is missing its thought signature"))
 			case response != nil:
-				turn.Answers, turn.Text = append(turn.Answers, cmp.Or(response.ID, response.Name)), turn.Text+response.Response.Output
+				turn.Answers = append(turn.Answers, cmp.Or(response.ID, response.Name))
+				turn.Text = turn.Text + response.Response.Output
 				wrong = errors.Join(wrong, demand(response.Name != "", "a response has no name"))
 			case part.Thought:
 				turn.Proof += part.Text + "|"
 			default:
-				turn.Text, wrong = turn.Text+part.Text, errors.Join(wrong, demand(part.Text != "" && len(turn.Answers) == 0, "a text part is empty, or among responses"))
+				turn.Text = turn.Text + part.Text
+				wrong = errors.Join(wrong, demand(part.Text != "" && len(turn.Answers) == 0, "a text part is empty, or among responses"))
 			}
 		}
-		request.Turns, err = append(request.Turns, turn), errors.Join(err, wrong)
+		request.Turns = append(request.Turns, turn)
+		err = errors.Join(err, wrong)
 	}
 	request.Temperature = sent.GenerationConfig.Temperature
-	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools, sent.SystemInstruction), sent.Contents, len(sent.Tools) > 0
+	request.Head = fmt.Sprint(sent.Tools, sent.SystemInstruction)
+	request.Messages = sent.Contents
+	request.HasTools = len(sent.Tools) > 0
 	return request, err
 }
 
@@ -80,7 +86,8 @@ func geminiEvents(s Step, id, proof string) []any {
 		}
 	}
 	thinking, signature, _ := strings.Cut(proof, "|")
-	events, finish := []any{event(object{"text": thinking, "thought": true}, ""), event(object{"text": s.Text}, "")}, "STOP"
+	events := []any{event(object{"text": thinking, "thought": true}, ""), event(object{"text": s.Text}, "")}
+	finish := "STOP"
 	if isObject([]byte(s.Arguments)) {
 		events = append(events, event(object{"functionCall": object{"id": id, "name": s.Tool, "args": json.RawMessage(s.Arguments)}, "thoughtSignature": signature}, ""))
 	} else if s.Tool != "" {

@@ -49,16 +49,20 @@ func parseChat(r *http.Request, body []byte) (request Request, err error) {
 			} `json:"tool_calls"`
 		}](raw)
 		turn := Turn{Model: m.Role == "assistant", Text: m.Content, Proof: m.Reasoning}
-		if err = errors.Join(err, wrong); m.Role == "tool" {
+		err = errors.Join(err, wrong)
+		if m.Role == "tool" {
 			turn.Answers = []string{m.Answers}
 		}
 		for _, call := range m.Calls {
-			turn.Calls, err = append(turn.Calls, call.ID), errors.Join(err, demand(call.Type == "function" && isObject([]byte(call.Function.Arguments)), "a call is malformed"))
+			turn.Calls = append(turn.Calls, call.ID)
+			err = errors.Join(err, demand(call.Type == "function" && isObject([]byte(call.Function.Arguments)), "a call is malformed"))
 		}
 		request.Turns = append(request.Turns, turn)
 	}
 	request.Temperature = sent.Temperature
-	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools), sent.Messages, len(sent.Tools) > 0
+	request.Head = fmt.Sprint(sent.Tools)
+	request.Messages = sent.Messages
+	request.HasTools = len(sent.Tools) > 0
 	return request, err
 }
 
@@ -109,7 +113,8 @@ func parseResponses(r *http.Request, body []byte) (request Request, err error) {
 			Call                                string `json:"call_id"`
 			Encrypted                           string `json:"encrypted_content"`
 		}](raw)
-		switch err = errors.Join(err, wrong); item.Type {
+		err = errors.Join(err, wrong)
+		switch item.Type {
 		case "reasoning":
 			proof = item.Encrypted
 		case "function_call":
@@ -121,7 +126,9 @@ func parseResponses(r *http.Request, body []byte) (request Request, err error) {
 		}
 	}
 	request.Temperature = sent.Temperature
-	request.Head, request.Messages, request.HasTools = fmt.Sprint(sent.Tools), sent.Input, len(sent.Tools) > 0
+	request.Head = fmt.Sprint(sent.Tools)
+	request.Messages = sent.Input
+	request.HasTools = len(sent.Tools) > 0
 	return request, err
 }
 

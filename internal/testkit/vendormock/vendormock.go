@@ -135,7 +135,8 @@ func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err e
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	request, err := s.format.parse(r, body)
-	switch err = errors.Join(err, s.check(request.Turns)); {
+	err = errors.Join(err, s.check(request.Turns))
+	switch {
 	case err != nil:
 		return step, "", err
 	case s.window > 0 && len(body) > s.window:
@@ -145,10 +146,13 @@ func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err e
 	case len(s.script) == 0:
 		return step, "", errors.New("the script has ended")
 	default:
-		step, s.script = s.script[0], s.script[1:]
+		step = s.script[0]
+		s.script = s.script[1:]
 	}
-	request.Time, id = time.Now(), fmt.Sprint("id", len(s.requests))
-	s.requests, s.proofs[id] = append(s.requests, request), proofOf(id)
+	request.Time = time.Now()
+	id = fmt.Sprint("id", len(s.requests))
+	s.requests = append(s.requests, request)
+	s.proofs[id] = proofOf(id)
 	return step, id, nil
 }
 

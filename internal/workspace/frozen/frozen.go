@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/shell"
 )
 
@@ -41,7 +42,8 @@ func (f *finder) scan(dir, home, text string, direct bool) {
 		if len(words) == 0 {
 			continue
 		}
-		program, operands := path.Base(words[0]), slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool { return strings.HasPrefix(w, "-") })
+		program := path.Base(words[0])
+		operands := lists.Without(words[1:], func(w string) bool { return strings.HasPrefix(w, "-") })
 		switch {
 		case program == "cd" && len(operands) > 0:
 			dir = path.Join(dir, operands[0])
@@ -87,11 +89,13 @@ func (f *finder) makefile(dir string, words []string) {
 		}
 	}
 	for _, name := range names {
-		if name = path.Join(dir, name); slices.Contains(f.found, name) {
+		name = path.Join(dir, name)
+		if slices.Contains(f.found, name) {
 			return
 		}
 		// Those that are absent are frozen too, where make would prefer them.
-		if f.found = append(f.found, name); !f.files.Has(name) {
+		f.found = append(f.found, name)
+		if !f.files.Has(name) {
 			continue
 		}
 		for line := range strings.Lines(f.files.Text(name)) {

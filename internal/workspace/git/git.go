@@ -74,9 +74,14 @@ func (r Runner) Stream(ctx context.Context, in io.Reader, out io.Writer, args ..
 	// A repository's configuration can name a monitor program, which git would run.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.dir, r.env, in, out, &stderr
+	cmd.Dir = r.dir
+	cmd.Env = r.env
+	cmd.Stdin = in
+	cmd.Stdout = out
+	cmd.Stderr = &stderr
 	// A transport's helper can outlive git, and hold its output open.
-	cmd.SysProcAttr, cmd.WaitDelay = dieWithParent(), 10*time.Second
+	cmd.SysProcAttr = dieWithParent()
+	cmd.WaitDelay = 10 * time.Second
 	switch err := cmd.Run(); {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil

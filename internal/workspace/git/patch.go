@@ -3,8 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
-	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // PatchPaths returns, in order, every path that a patch reads or writes, without the a/ or the b/ before it.
@@ -25,5 +26,5 @@ func (r Runner) PatchPaths(ctx context.Context, patch []byte) ([]string, error) 
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(paths))), nil
+	return lists.SortedSet(paths), nil
 }

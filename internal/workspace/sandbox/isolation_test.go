@@ -62,7 +62,9 @@ func listen(t *testing.T, network, address string, calls *atomic.Int64) string {
 }
 
 func TestOnlyWhatIsGrantedCanBeReadOrWritten(t *testing.T) {
-	home, tools, cache := t.TempDir(), t.TempDir(), t.TempDir()
+	home := t.TempDir()
+	tools := t.TempDir()
+	cache := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("DECOY_TOKEN", "decoy-in-the-environment")
 	decoy := filepath.Join(home, "decoy")
@@ -71,7 +73,8 @@ func TestOnlyWhatIsGrantedCanBeReadOrWritten(t *testing.T) {
 	everySandbox(t, func(t *testing.T, s sandbox.Sandbox) {
 		try := func(script string) (sandbox.Exit, string) {
 			c := shell(t, script)
-			c.ReadOnly, c.Writable = []string{tools}, []string{cache}
+			c.ReadOnly = []string{tools}
+			c.Writable = []string{cache}
 			return run(t, s, c)
 		}
 		exit, out := try("cat " + tools + "/tool && : > a && : > ~/b && : > $TMPDIR/c && mv a " + cache + "/d")

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // The paths at which a command sees its scratch folders.
@@ -93,7 +95,7 @@ func (c Command) shellArgv() []string {
 func (c Command) environment(home, temp string) []string {
 	var env []string
 	given := map[string]bool{}
-	for _, variable := range slices.Backward(append(slices.Clip(c.Env), "HOME="+home, "TMPDIR="+temp)) {
+	for _, variable := range slices.Backward(lists.Plus(c.Env, "HOME="+home, "TMPDIR="+temp)) {
 		name, _, _ := strings.Cut(variable, "=")
 		if !given[name] {
 			given[name] = true

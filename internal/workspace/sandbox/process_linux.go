@@ -29,7 +29,8 @@ func descendants() (pids []int, memory int64) {
 		}
 	}
 	for queue := children[os.Getpid()]; len(queue) > 0; queue = queue[1:] {
-		pids, memory = append(pids, queue[0].PID), memory+int64(queue[0].ResidentMemory())
+		pids = append(pids, queue[0].PID)
+		memory = memory + int64(queue[0].ResidentMemory())
 		queue = append(queue, children[queue[0].PID]...)
 		delete(children, queue[0].PID)
 	}

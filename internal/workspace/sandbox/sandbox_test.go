@@ -32,7 +32,8 @@ func shell(t *testing.T, script string) sandbox.Command {
 func run(t *testing.T, s sandbox.Sandbox, c sandbox.Command) (sandbox.Exit, string) {
 	t.Helper()
 	out := clip.NewBuffer(4096)
-	c.Stdout, c.Stderr = out, out
+	c.Stdout = out
+	c.Stderr = out
 	exit, err := s.Run(t.Context(), c)
 	require.NoError(t, err, out)
 	return exit, out.String()
@@ -75,7 +76,8 @@ func TestCancellingKillsTheCommand(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, s sandbox.Sandbox) {
 		length := nap()
 		ctx, cancel := context.WithCancel(t.Context())
-		done, c := make(chan error), shell(t, "setsid sleep "+length)
+		done := make(chan error)
+		c := shell(t, "setsid sleep "+length)
 		go func() {
 			_, err := s.Run(ctx, c)
 			done <- err

@@ -21,9 +21,11 @@ type tally struct {
 
 func (t *tally) count(name string, size int64) error {
 	const remedy = "List what the checks do not need in .gitignore, or name a smaller folder with -C"
-	t.files, t.bytes = t.files+1, t.bytes+size
+	t.files = t.files + 1
+	t.bytes = t.bytes + size
 	if size > t.largestSize {
-		t.largest, t.largestSize = name, size
+		t.largest = name
+		t.largestSize = size
 	}
 	switch {
 	case t.bytes > MaxBytes:

@@ -34,7 +34,8 @@ func (t Tree) Next(ctx context.Context, id string) (Tree, error) {
 	if err != nil {
 		return Tree{}, err
 	}
-	next, sameFiles := t.clone(), true
+	next := t.clone()
+	sameFiles := true
 	for record := range slices.Chunk(records, 2) {
 		// The old and the new mode, the old and the new object, and what became of the file.
 		switch fields, path := strings.Fields(record[0]), record[1]; {
@@ -46,10 +47,12 @@ func (t Tree) Next(ctx context.Context, id string) (Tree, error) {
 			delete(next.Entries, path)
 			sameFiles = false
 		default:
-			next.Entries[path], sameFiles = Entry{Mode: fields[1], Object: fields[3]}, sameFiles && fields[4] != "A"
+			next.Entries[path] = Entry{Mode: fields[1], Object: fields[3]}
+			sameFiles = sameFiles && fields[4] != "A"
 		}
 	}
-	if next.ID = id; !sameFiles {
+	next.ID = id
+	if !sameFiles {
 		next.paths = slices.Sorted(maps.Keys(next.Entries))
 	}
 	t.store.listed.Add(id, next)
@@ -57,7 +60,8 @@ func (t Tree) Next(ctx context.Context, id string) (Tree, error) {
 }
 
 func (t Tree) clone() Tree {
-	t.Entries, t.folders = maps.Clone(t.Entries), maps.Clone(t.folders)
+	t.Entries = maps.Clone(t.Entries)
+	t.folders = maps.Clone(t.folders)
 	return t
 }
 

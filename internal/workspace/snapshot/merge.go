@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // The lines that open and close a conflict which Merge has marked.
@@ -24,9 +25,12 @@ const (
 // Merge joins two trees that descend from base, and lists the files that conflict. Such a
 // file has both sides between marks or, where that cannot be done, stays as t has it.
 func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, conflicts []string, err error) {
-	taken, joined := map[string]Entry{}, map[string][]byte{}
+	taken := map[string]Entry{}
+	joined := map[string][]byte{}
 	for _, path := range base.Changed(theirs) {
-		was, ours, other := base.Entries[path], t.Entries[path], theirs.Entries[path]
+		was := base.Entries[path]
+		ours := t.Entries[path]
+		other := theirs.Entries[path]
 		switch {
 		case ours == was || ours == other:
 			taken[path] = other
@@ -48,7 +52,8 @@ func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, confli
 			}
 		}
 	}
-	if merged, err = t.Under(ctx, taken); err != nil {
+	merged, err = t.Under(ctx, taken)
+	if err != nil {
 		return merged, nil, err
 	}
 	// Where one side has a file and the other a folder of the same name, git keeps only one.
@@ -59,7 +64,7 @@ func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, confli
 		}
 	}
 	merged, err = merged.With(ctx, joined, Tree{})
-	return merged, slices.Compact(slices.Sorted(slices.Values(conflicts))), err
+	return merged, lists.SortedSet(conflicts), err
 }
 
 func (e Entry) regular() bool { return e.Mode == ModeFile || e.Mode == ModeExecutable }
@@ -84,7 +89,8 @@ func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry) (conten
 		args = append(args, name)
 	}
 	// It exits with the number of conflicts, and says something only if it cannot merge at all.
-	switch content, err = s.git.Run(ctx, nil, args...); {
+	content, err = s.git.Run(ctx, nil, args...)
+	switch {
 	case errors.As(err, new(*git.Error)):
 		return nil, false, nil
 	case errors.As(err, new(*exec.ExitError)):

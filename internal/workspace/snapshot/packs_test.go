@@ -39,7 +39,8 @@ func bytesIn(t *testing.T, dir string) (size int) {
 }
 
 func TestAChangedTreeStoresLittleMoreThanItsChange(t *testing.T) {
-	dir, blobDir := largeWorkspace(t), t.TempDir()
+	dir := largeWorkspace(t)
+	blobDir := t.TempDir()
 	take := func(store *snapshot.Store) contracts.Snapshot {
 		workspace, err := store.Capture(t.Context(), dir, snapshot.Selection{})
 		require.NoError(t, err)
@@ -64,7 +65,8 @@ func TestAChangedTreeStoresLittleMoreThanItsChange(t *testing.T) {
 }
 
 func TestTakingASnapshotAgainMendsItsDamagedPacks(t *testing.T) {
-	dir, blobDir := largeWorkspace(t), t.TempDir()
+	dir := largeWorkspace(t)
+	blobDir := t.TempDir()
 	store := open(t, blob.InDir(blobDir))
 	_, err := store.Capture(t.Context(), dir, snapshot.Selection{})
 	require.NoError(t, err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Diff returns the patch between two trees. git apply resolves a patch's paths
@@ -63,7 +64,7 @@ func (s *Store) PatchPaths(ctx context.Context, patch []byte) ([]string, error) 
 	if savedWithCRLF.Match(patch) {
 		patch = bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
 	}
-	return s.git.PatchPaths(ctx, append(slices.Clip(patch), '\n'))
+	return s.git.PatchPaths(ctx, lists.Plus(patch, '\n'))
 }
 
 func (s *Store) apply(ctx context.Context, tree string, patch []byte, prefix string) (string, error) {

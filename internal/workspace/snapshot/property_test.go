@@ -17,15 +17,19 @@ import (
 
 // Listings and packs are made from differences, and must be what a store that knows nothing makes of the whole.
 func TestShortCutsComeToTheSameTree(t *testing.T) {
-	random, ctx, blobs := rand.New(rand.NewPCG(1, 1)), t.Context(), blob.InDir(t.TempDir())
+	random := rand.New(rand.NewPCG(1, 1))
+	ctx := t.Context()
+	blobs := blob.InDir(t.TempDir())
 	names := []string{"a", "a.b", "a/a", "a/b/c", "a-b/c", "b", "b/a/a", "c d/é\n"}
-	store, pool := open(t, blobs), t.TempDir()
+	store := open(t, blobs)
+	pool := t.TempDir()
 	workspace, err := store.Capture(ctx, fixture.Dir(t, fixture.Files{"a/b/c": "0", "a.b": "1", "b": "2"}), snapshot.Selection{})
 	require.NoError(t, err)
 	tree, err := store.Load(ctx, *workspace.Snapshot)
 	require.NoError(t, err)
 	for range 40 {
-		slot, name := checkout(t, store, pool, tree.ID), names[random.IntN(len(names))]
+		slot := checkout(t, store, pool, tree.ID)
+		name := names[random.IntN(len(names))]
 		_, revises := tree.Entries[name]
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			if _, isFile := tree.Entries[dir]; isFile {

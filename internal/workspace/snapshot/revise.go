@@ -29,7 +29,8 @@ func (s *Slot) Revise(ctx context.Context, t Tree, names []string) (Tree, error)
 		}
 		t = t.clone()
 		t.Entries[name] = Entry{Mode: t.Entries[name].Mode, Object: object}
-		if t.ID, err = t.writeAbove(ctx, name); err != nil {
+		t.ID, err = t.writeAbove(ctx, name)
+		if err != nil {
 			return t, err
 		}
 	}
@@ -53,7 +54,8 @@ func (t Tree) writeAbove(ctx context.Context, name string) (id string, err error
 	for reader := bufio.NewReader(ids); name != "." && err == nil; {
 		name = path.Dir(name)
 		_, _ = io.Copy(feed, git.Records(append(t.children(name), ""))) // the reading tells why git has gone
-		if id, err = reader.ReadString('\n'); name != "." {
+		id, err = reader.ReadString('\n')
+		if name != "." {
 			t.folders[name] = strings.TrimSpace(id)
 		}
 	}

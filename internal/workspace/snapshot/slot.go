@@ -14,6 +14,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Slot is a checkout that is switched from tree to tree in place. Only Dir is
@@ -43,9 +44,11 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 		if slot.wasLeftAt(tree) {
 			return slot, nil
 		}
-		if err = slot.SwitchTo(ctx, tree); err != nil && ctx.Err() == nil {
+		err = slot.SwitchTo(ctx, tree)
+		if err != nil && ctx.Err() == nil {
 			// A crash or a command left the slot in a state that git refuses.
-			if err = disk.Remove(home); err == nil {
+			err = disk.Remove(home)
+			if err == nil {
 				err = slot.SwitchTo(ctx, tree)
 			}
 		}
@@ -154,7 +157,7 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	keep = slices.DeleteFunc(slices.Clone(keep), func(name string) bool {
+	keep = lists.Without(keep, func(name string) bool {
 		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
 		return resolved != filepath.Join(dir, name)
 	})
@@ -162,14 +165,15 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, keep))))
+	changed = lists.SortedSet(changed, keep)
 	var size int64
 	var present []string
 	for _, name := range changed {
 		parent := filepath.Dir(filepath.Join(dir, name))
 		resolved, _ := filepath.EvalSymlinks(parent)
 		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && !info.IsDir() && resolved == parent {
-			size, present = size+info.Size(), append(present, name)
+			size = size + info.Size()
+			present = append(present, name)
 		}
 	}
 	if size > MaxChange {

@@ -106,7 +106,8 @@ func TestAnotherStoreRebuildsADraftFromTheBaseAndASmallDelta(t *testing.T) {
 	for i := range 1000 {
 		bulk.WriteString(contracts.DigestOf([]byte{byte(i), byte(i >> 8)}).Hex())
 	}
-	blobs, dir := blob.InDir(t.TempDir()), fixture.Dir(t, fixture.Files{"a": "0", "deep/bulk": bulk.String()})
+	blobs := blob.InDir(t.TempDir())
+	dir := fixture.Dir(t, fixture.Files{"a": "0", "deep/bulk": bulk.String()})
 	here := open(t, blobs)
 	workspace, err := here.Capture(t.Context(), dir, snapshot.Selection{})
 	require.NoError(t, err)

@@ -19,6 +19,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/cache"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // This outranks any .gitattributes, so files go in and come out byte for byte.
@@ -159,7 +160,7 @@ func (s *Store) Seal(ctx context.Context, base contracts.Snapshot, tree string) 
 		return base, 0, err
 	}
 	pack, size, err := s.pack(ctx, next.newObjects(old))
-	return contracts.Snapshot{Tree: tree, Packs: append(slices.Clip(base.Packs), pack)}, size, err
+	return contracts.Snapshot{Tree: tree, Packs: lists.Plus(base.Packs, pack)}, size, err
 }
 
 // build returns the tree that fill leaves in an empty index.

@@ -94,7 +94,8 @@ func (t Tree) Changed(other Tree) []string {
 func (t Tree) With(ctx context.Context, files map[string][]byte, like Tree) (Tree, error) {
 	entries := map[string]Entry{}
 	for path, content := range files {
-		if entries[path] = (Entry{}); content == nil {
+		entries[path] = (Entry{})
+		if content == nil {
 			continue
 		}
 		id, err := t.store.git.Run(ctx, bytes.NewReader(content), "hash-object", "-w", "--stdin")

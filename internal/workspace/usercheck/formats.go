@@ -57,11 +57,13 @@ func (r *reading) readSARIF(data []byte) error {
 			if cmp.Or(result.Kind, "fail") != "fail" || result.Level == "none" {
 				continue
 			}
-			name, line := "", 0
+			name := ""
+			line := 0
 			if len(result.Locations) > 0 {
 				at := result.Locations[0].PhysicalLocation
 				if uri, err := url.Parse(at.ArtifactLocation.URI); err == nil {
-					name, line = uri.Path, at.Region.StartLine
+					name = uri.Path
+					line = at.Region.StartLine
 				}
 			}
 			r.finding(name, line, strings.TrimPrefix(result.RuleID+": "+result.Message.Text, ": "))

@@ -59,7 +59,8 @@ func stamps(depth int, paths ...string) (found []string) {
 		if err != nil {
 			continue
 		}
-		if found = append(found, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())); depth > 0 && info.IsDir() {
+		found = append(found, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano()))
+		if depth > 0 && info.IsDir() {
 			entries, _ := os.ReadDir(path) // a check cannot read it either
 			for _, entry := range entries {
 				found = append(found, stamps(depth-1, filepath.Join(path, entry.Name()))...)

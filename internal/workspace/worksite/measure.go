@@ -26,7 +26,8 @@ func (s *Site) Measure(ctx context.Context, check contracts.Check, scope contrac
 func (s *Site) accept(ctx context.Context, check contracts.Check) (contracts.Report, error) {
 	said := clip.NewBuffer(1 << 20)
 	out, err := s.Run(ctx, domain.Command{Argv: append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, check.Command...), Stdout: said, Sidecars: true})
-	report, output := contracts.Report{Units: []contracts.Unit{{ID: check.ID}}}, said.String()
+	report := contracts.Report{Units: []contracts.Unit{{ID: check.ID}}}
+	output := said.String()
 	ending := fmt.Sprint("exit status ", out.ExitCode)
 	if out.ExitCode == 0 {
 		if ranNoTest := s.goal.Domain.Suite.RanNoTest; ranNoTest == nil || !ranNoTest(output) {

@@ -14,6 +14,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // project is a folder in which some checks use a toolchain.
@@ -55,7 +56,7 @@ func (s *Site) Toolchain() string {
 
 // projects returns those of some checks, in the order of the domain's toolchains.
 func (s *Site) projects(checks []contracts.Check) (found []project) {
-	for _, toolchain := range append(slices.Clip(s.goal.Domain.Toolchains), noToolchain) {
+	for _, toolchain := range lists.Plus(s.goal.Domain.Toolchains, noToolchain) {
 		var dirs []string
 		for _, check := range checks {
 			if toolchainOf(check) != toolchain.ID || slices.Contains(dirs, check.Dir) {

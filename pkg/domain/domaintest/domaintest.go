@@ -72,7 +72,8 @@ func Run(t *testing.T, d domain.Domain, s Samples) {
 func measuring(t *testing.T, d domain.Domain, s Samples) {
 	require.NotEmpty(t, s.Broken, "Samples.Broken is needed")
 	require.NotEmpty(t, s.Mended, "Samples.Mended is needed")
-	d.Fix, d.Completion = nil, ""
+	d.Fix = nil
+	d.Completion = ""
 	wrong := Measure(t, d, s.Broken)
 	require.Equal(t, contracts.Rejected, wrong.Outcome, "the checks must fail on Broken. %s", wrong.Detail)
 	require.NotEmpty(t, wrong.Certificate.Directions, "there is no direction for what is wrong with Broken, so no model would get a second try")
@@ -87,7 +88,8 @@ func measuring(t *testing.T, d domain.Domain, s Samples) {
 func planning(t *testing.T, d domain.Domain, s Samples) {
 	require.NotEmpty(t, s.Plan, "Samples.Plan is needed")
 	spec := contracts.Spec{Goal: s.Request, Domain: d.Ref(), Models: map[contracts.Duty][]contracts.Endpoint{contracts.Acting: {{}}}}
-	rules, world := plan.Rules{Spec: spec, Domain: d}, contracts.World{Domain: d.Ref()}
+	rules := plan.Rules{Spec: spec, Domain: d}
+	world := contracts.World{Domain: d.Ref()}
 	proposal, err := rules.First(document(t, s.Plan), world)
 	require.NoError(t, err, "the validator and the reconciler must take Plan")
 	for _, text := range s.Events {

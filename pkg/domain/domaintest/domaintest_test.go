@@ -28,7 +28,8 @@ func TestTheExampleOfADeclarativeDomain(t *testing.T) {
 	if _, err := exec.LookPath("sqlite3"); err != nil {
 		fixture.Skip(t, "sqlite3", err)
 	}
-	d, broken := domaintest.Load(t, "../../../examples/domains/sql-migrations"), fixture.Read(t, "../../../examples/shop-db")
+	d := domaintest.Load(t, "../../../examples/domains/sql-migrations")
+	broken := fixture.Read(t, "../../../examples/shop-db")
 	const orders = "migrations/002_orders.sql"
 	applies := broken.With(fixture.Files{orders: strings.Replace(broken[orders], "(customer)", "(customer_id)", 1)})
 	domaintest.Run(t, d, domaintest.Samples{Broken: broken, Mended: applies.With(fixture.Files{"migrations/003.sql": "ALTER TABLE orders ADD shipped_at TEXT;\n"})})

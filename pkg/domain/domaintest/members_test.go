@@ -174,7 +174,8 @@ func TestChangingAnyOneMemberChangesWhatHappens(t *testing.T) {
 	for _, row := range members {
 		t.Run(row.member, func(t *testing.T) {
 			t.Parallel()
-			scene, changed := scenes[row.scene], spelling()
+			scene := scenes[row.scene]
+			changed := spelling()
 			row.change(&changed)
 			require.Contains(t, scene.play(t, changed), row.shows)
 			before, _ := plain.LoadOrStore(row.scene, sync.OnceValue(func() string { return scene.play(t, spelling()) }))

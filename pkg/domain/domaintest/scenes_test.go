@@ -104,7 +104,9 @@ func use(name, arguments string) fakemodel.Turn {
 	return fakemodel.Raw("use_tool", fmt.Sprintf(`{"name": %q, "arguments": %s}`, name, arguments))
 }
 
-func acting(turns ...fakemodel.Turn) fakemodel.Part { return fakemodel.On("", append(turns, giveUp)...) }
+func acting(turns ...fakemodel.Turn) fakemodel.Part {
+	return fakemodel.On("", append(turns, giveUp)...)
+}
 
 func proposing(name, arguments string) fakemodel.Part {
 	return fakemodel.On(`"name":"`+name+`"`, fakemodel.Raw(name, arguments), giveUp)
@@ -140,13 +142,18 @@ var scenes = map[string]*scene{
 func (s scene) play(t *testing.T, d domain.Domain) string {
 	t.Helper()
 	other := spelling()
-	other.ID, other.Detect = "other", func(domain.Files) domain.Detection { return domain.Detection{Activated: true, Confidence: 0.3} }
+	other.ID = "other"
+	other.Detect = func(domain.Files) domain.Detection { return domain.Detection{Activated: true, Confidence: 0.3} }
 	built := catalog.Catalog{Domains: []domain.Domain{d, other}, Tools: slices.Concat(files.Tools(), work.Tools(), lsp.Tools()), Providers: providers.Table()}
 	require.NoError(t, built.Validate())
 	c, err := goals.Local(t.Context(), stack.Stack{Catalog: built, Cache: t.TempDir()}, t.TempDir(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
-	model, goal := fakemodel.Cast(t, s.parts...), s.goal
-	goal.ID, goal.Goal, goal.Model, goal.BaseURL = "goal", "mend it", "openai-compatible/scripted", model.URL
+	model := fakemodel.Cast(t, s.parts...)
+	goal := s.goal
+	goal.ID = "goal"
+	goal.Goal = "mend it"
+	goal.Model = "openai-compatible/scripted"
+	goal.BaseURL = model.URL
 	goal.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, s.files), snapshot.Selection{})
 	require.NoError(t, errors.Join(err, c.Submit(t.Context(), goal)))
 

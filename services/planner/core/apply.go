@@ -8,13 +8,15 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Apply returns the state after an event recorded at the given time. It leaves
 // s as it was, and holds no policy: old events mean what they meant when written.
 func Apply(s State, e contracts.Event, at time.Time) State {
 	s = s.unshared(e.Place)
-	s.Time, s.Result = at, journal.Fold(s.Result, e, at)
+	s.Time = at
+	s.Result = journal.Fold(s.Result, e, at)
 	answered := s.settle(e.Request)
 	switch {
 	case e.Opened != nil:
@@ -24,7 +26,8 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 	case e.Asked != nil:
 		s.asked(Ask{Place: e.Place, Asked: *e.Asked, ID: e.Request})
 	case e.Waited != nil:
-		s.WaitsAt, s.Requests = e.Place, max(s.Requests, e.Waited.ID)
+		s.WaitsAt = e.Place
+		s.Requests = max(s.Requests, e.Waited.ID)
 	case e.Ended != nil:
 		s.Outstanding = nil
 	default:
@@ -54,7 +57,7 @@ func (s *State) applyToBranch(e contracts.Event, answered Ask) {
 	}
 	switch branch := s.branch(e.Place); {
 	case e.Thought != nil && answered.ID == 0:
-		s.Orphans = slices.DeleteFunc(slices.Clone(s.Orphans), func(id int) bool { return id == e.Request })
+		s.Orphans = lists.Without(s.Orphans, func(id int) bool { return id == e.Request })
 	case branch == nil:
 	case e.Thought != nil:
 		branch.thought(answered, *e.Thought)
@@ -63,11 +66,13 @@ func (s *State) applyToBranch(e contracts.Event, answered Ask) {
 	case e.Told != nil:
 		s.told(e.Place, *e.Told)
 	case e.Compacted != nil:
-		branch.Transcript, branch.Overflowed = e.Compacted.Transcript, false
+		branch.Transcript = e.Compacted.Transcript
+		branch.Overflowed = false
 	case e.Responded != nil:
 		branch.responded(*e.Responded)
 	case e.Parked != nil:
-		branch.Parked, branch.Judging = &Checkpoint{Decision: contracts.Decision{Why: e.Parked.Detail}}, nil
+		branch.Parked = &Checkpoint{Decision: contracts.Decision{Why: e.Parked.Detail}}
+		branch.Judging = nil
 	}
 }
 
@@ -79,7 +84,8 @@ func (s *State) applyToJudging(e contracts.Event, answered Ask) {
 		*s.judging(e.Place) = &Judging{Offered: *e.Offered, Evidence: map[string]contracts.Digest{}}
 	case e.Wanted != nil:
 		judging := *s.judging(e.Place)
-		judging.Wanted, judging.Review = e.Wanted.Measurements, e.Wanted.Review
+		judging.Wanted = e.Wanted.Measurements
+		judging.Review = e.Wanted.Review
 	case e.Measured != nil:
 		(*s.judging(e.Place)).Evidence[answered.Measurement.Key()] = e.Measured.Evidence
 		s.remember(answered, *e.Measured)
@@ -91,18 +97,22 @@ func (s *State) applyToJudging(e contracts.Event, answered Ask) {
 func (s *State) applyToStep(e contracts.Event) {
 	switch step := s.step(e.Place); {
 	case e.Planned != nil:
-		s.Trunk, s.Drafting = nil, nil
+		s.Trunk = nil
+		s.Drafting = nil
 		s.Steps = []Step{{ID: e.Planned.Steps[0].ID, Checkpoint: *s.Base, Budget: s.Terms.Rejections}}
 	case e.Began != nil && step == nil:
 		s.Steps = append(s.Steps, Step{ID: e.Step, Scope: &e.Began.Scope, From: e.Began.From, Checkpoint: *s.Trunk, Budget: e.Began.Rejections})
 	case e.Began != nil:
-		step.Scope, step.From = &e.Began.Scope, e.Began.From
+		step.Scope = &e.Began.Scope
+		step.From = e.Began.From
 	case e.Engaged != nil:
 		step.engaged(e.Branch, *e.Engaged)
 	case e.Queued != nil:
 		step.Queued = true
 	case e.Climbed != nil:
-		step.Rung, step.Searched, step.Advised = e.Climbed, step.Searched || e.Climbed.Round != nil, step.Advised || e.Climbed.Person
+		step.Rung = e.Climbed
+		step.Searched = step.Searched || e.Climbed.Round != nil
+		step.Advised = step.Advised || e.Climbed.Person
 	case e.Chose != nil:
 		s.chose(step, *e.Chose)
 	}
@@ -110,7 +120,8 @@ func (s *State) applyToStep(e contracts.Event) {
 
 // unshared copies the parts of s that an event at the place may change.
 func (s State) unshared(at contracts.Place) State {
-	s.Steps, s.Outstanding = slices.Clone(s.Steps), slices.Clone(s.Outstanding)
+	s.Steps = slices.Clone(s.Steps)
+	s.Outstanding = slices.Clone(s.Outstanding)
 	if s.Drafting != nil {
 		s.Drafting = new(*s.Drafting)
 	}
@@ -136,7 +147,8 @@ func (s *State) settle(id int) Ask {
 }
 
 func (s *State) asked(ask Ask) {
-	s.Requests, s.Outstanding = ask.ID, append(s.Outstanding, ask)
+	s.Requests = ask.ID
+	s.Outstanding = append(s.Outstanding, ask)
 	if ask.Measurement != nil {
 		judging := *s.judging(ask.Place)
 		judging.Wanted = judging.Wanted[1:]
@@ -147,10 +159,12 @@ func (s *State) judged(at contracts.Place, decision contracts.Decision) {
 	slot := s.judging(at)
 	offered := (*slot).Offered
 	*slot = nil
-	judged, step := Checkpoint{Snapshot: offered.Candidate, Decision: decision, Output: offered.Output}, s.step(at)
+	judged := Checkpoint{Snapshot: offered.Candidate, Decision: decision, Output: offered.Output}
+	step := s.step(at)
 	switch {
 	case offered.Purpose == contracts.ForBaseline:
-		if s.Base = &judged; s.Terms.Graph != nil {
+		s.Base = &judged
+		if s.Terms.Graph != nil {
 			s.Trunk = &Checkpoint{Snapshot: *cmp.Or(s.Terms.Start, &judged.Snapshot), Decision: decision}
 		}
 	case offered.Purpose == contracts.ForStep:
@@ -158,7 +172,8 @@ func (s *State) judged(at contracts.Place, decision contracts.Decision) {
 	case offered.Purpose == contracts.ForMerge:
 		s.merged(step, judged)
 	case step == nil:
-		if s.Closings++; decision.Verdict.Accepted() {
+		s.Closings++
+		if decision.Verdict.Accepted() {
 			s.Trunk = &judged
 		}
 	default:
@@ -168,11 +183,13 @@ func (s *State) judged(at contracts.Place, decision contracts.Decision) {
 
 func (s *State) branchJudged(at contracts.Place, offered contracts.Offered, judged Checkpoint) {
 	branch := s.branch(at)
-	branch.Mutations, branch.Risky = 0, false
+	branch.Mutations = 0
+	branch.Risky = false
 	if offered.Purpose == contracts.ForPreview {
 		return
 	}
-	switch branch.Packet = judged.Decision.Packet; {
+	branch.Packet = judged.Decision.Packet
+	switch {
 	case inRound(at):
 		branch.Parked = &judged
 	case judged.Decision.Verdict.Accepted():
@@ -187,30 +204,39 @@ func (s *State) rejected(step *Step, judged Checkpoint, summary string) {
 		Actuator: step.Branches[0].Actuator, Tree: judged.Snapshot.Tree, Summary: summary,
 		Verdict: judged.Decision.Verdict, Energy: judged.Decision.Energy, Why: judged.Decision.Why,
 	}
-	step.Rejected, step.Last, s.Attempts = append(slices.Clip(step.Rejected), attempt), judged.Decision, append(slices.Clip(s.Attempts), attempt)
+	step.Rejected = lists.Plus(step.Rejected, attempt)
+	step.Last = judged.Decision
+	s.Attempts = lists.Plus(s.Attempts, attempt)
 }
 
 // merged leaves a tree that was rejected with its step, to be repaired there.
 func (s *State) merged(step *Step, judged Checkpoint) {
-	if step.Queued = false; judged.Decision.Verdict.Accepted() {
+	step.Queued = false
+	if judged.Decision.Verdict.Accepted() {
 		s.Trunk = &judged
 		return
 	}
 	s.rejected(step, judged, "the merge with the other steps")
 	branch := &step.Branches[0]
-	step.Checkpoint, branch.Draft, branch.Trail, branch.Packet = judged, judged.Snapshot, []string{judged.Snapshot.Tree}, judged.Decision.Packet
+	step.Checkpoint = judged
+	branch.Draft = judged.Snapshot
+	branch.Trail = []string{judged.Snapshot.Tree}
+	branch.Packet = judged.Decision.Packet
 }
 
 // chose makes the winner the step's own line of work. A round without one is a single rejection.
 func (s *State) chose(step *Step, c contracts.Chose) {
 	kept := step.Branches[max(c.Winner, 1)-1]
 	if c.Winner > 0 {
-		step.Checkpoint, step.Searched, kept.Parked = *kept.Parked, false, nil
+		step.Checkpoint = *kept.Parked
+		step.Searched = false
+		kept.Parked = nil
 	} else {
 		best := *cmp.Or(c.Decision, &contracts.Decision{Verdict: contracts.NoDescent, Energy: step.Checkpoint.Decision.Energy, Why: "No branch submitted anything."})
 		s.rejected(step, Checkpoint{Decision: best}, "a round of branches")
 	}
-	step.Branches, step.Rung = []Branch{kept}, nil
+	step.Branches = []Branch{kept}
+	step.Rung = nil
 }
 
 func (s *Step) engaged(branch int, e contracts.Engaged) {
@@ -225,7 +251,8 @@ func (s *Step) engaged(branch int, e contracts.Engaged) {
 
 func (b *Branch) thought(ask Ask, t contracts.Thought) {
 	b.Spent = b.Spent.Plus(t.Usage)
-	if b.Overflowed = b.Overflowed || t.Overflow; (!ask.isTurn() && ask.Step != "") || t.Overflow || t.Failure != nil {
+	b.Overflowed = b.Overflowed || t.Overflow
+	if (!ask.isTurn() && ask.Step != "") || t.Overflow || t.Failure != nil {
 		return
 	}
 	idle := 0
@@ -237,21 +264,28 @@ func (b *Branch) thought(ask Ask, t contracts.Thought) {
 }
 
 func (b *Branch) acted(request int, e contracts.Effect) {
-	if b.Approved = ""; e.Question != nil {
-		b.Held, b.HeldBy = &e, request
+	b.Approved = ""
+	if e.Question != nil {
+		b.Held = &e
+		b.HeldBy = request
 		return
 	}
-	if b.Refusals = append(slices.Clip(b.Refusals), e.Call); !e.Refused {
+	b.Refusals = lists.Plus(b.Refusals, e.Call)
+	if !e.Refused {
 		b.Refusals = nil
 	}
-	if b.Rounds++; e.Draft.Tree != b.Draft.Tree {
-		b.Draft, b.Mutations, b.Risky = e.Draft, b.Mutations+1, b.Risky || e.Risky
-		b.Trail = append(slices.Clip(b.Trail), e.Draft.Tree)
+	b.Rounds++
+	if e.Draft.Tree != b.Draft.Tree {
+		b.Draft = e.Draft
+		b.Mutations = b.Mutations + 1
+		b.Risky = b.Risky || e.Risky
+		b.Trail = lists.Plus(b.Trail, e.Draft.Tree)
 	}
 }
 
 func (b *Branch) responded(r contracts.Response) {
-	if b.Held = nil; r.Choice == contracts.Approve {
+	b.Held = nil
+	if r.Choice == contracts.Approve {
 		b.Approved = r.Digest
 	} else {
 		b.Rounds++
@@ -259,13 +293,14 @@ func (b *Branch) responded(r contracts.Response) {
 }
 
 func (s *State) told(at contracts.Place, e contracts.Entry) {
-	if s.branch(at).told(e); e.Kind == contracts.EntryApproach {
+	s.branch(at).told(e)
+	if e.Kind == contracts.EntryApproach {
 		s.step(at).Approach = e.Blob
 	}
 }
 
 func (b *Branch) told(e contracts.Entry) {
-	b.Transcript = append(slices.Clip(b.Transcript), e)
+	b.Transcript = lists.Plus(b.Transcript, e)
 	if e.Call != "" {
 		b.Turn.Next++
 	}

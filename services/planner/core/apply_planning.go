@@ -5,6 +5,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // maxReceipts is how many messages back a redelivery is recognised.
@@ -15,27 +16,30 @@ func (s *State) applyToPlanning(e contracts.Event) {
 	case e.Drafted != nil:
 		s.startDrafting(*e.Drafted)
 	case e.Sourced != nil:
-		s.Answers = append(slices.Clip(s.Answers), *e.Sourced)
+		s.Answers = lists.Plus(s.Answers, *e.Sourced)
 	case e.Proposed != nil:
 		s.Drafting = nil
 	case e.Adopted != nil:
-		if s.Drafting = nil; e.Adopted.Patch != nil {
+		s.Drafting = nil
+		if e.Adopted.Patch != nil {
 			s.dropWork(e.Adopted.Patch.Touched()...)
 		}
 	case e.Flagged != nil:
-		s.Causes = append(slices.Clip(s.Causes), *e.Flagged)
+		s.Causes = lists.Plus(s.Causes, *e.Flagged)
 	case e.Dropped != nil:
-		if s.takeCause(e.Dropped.Cause); s.Drafting != nil && s.Drafting.Case.Cause == e.Dropped.Cause {
+		s.takeCause(e.Dropped.Cause)
+		if s.Drafting != nil && s.Drafting.Case.Cause == e.Dropped.Cause {
 			s.Drafting = nil
 		}
 	case e.Moved != nil:
 		s.moved(e.Moved.Moves)
 	case e.Observed != nil:
-		s.Observations, s.Unclaimed = append(slices.Clip(s.Observations), *e.Observed), append(slices.Clip(s.Unclaimed), *e.Observed)
+		s.Observations = lists.Plus(s.Observations, *e.Observed)
+		s.Unclaimed = lists.Plus(s.Unclaimed, *e.Observed)
 	case e.Reported != nil && e.Reported.Snapshot != nil:
 		s.Reported = e.Reported.Snapshot
 	case e.Heard != nil:
-		s.Receipts = append(slices.Clip(s.Receipts[max(0, len(s.Receipts)+1-maxReceipts):]), e.Heard.Receipt)
+		s.Receipts = lists.Plus(s.Receipts[max(0, len(s.Receipts)+1-maxReceipts):], e.Heard.Receipt)
 	}
 }
 
@@ -44,7 +48,8 @@ func (s *State) startDrafting(drafted contracts.Drafted) {
 	c := contracts.PlanningCase{Drafted: drafted, World: s.world(), Sources: s.later(s.world().Observations), Time: s.Time}
 	c.World.Proposal = nil
 	s.Drafting = &Drafting{Case: c}
-	if s.takeCause(drafted.Cause); drafted.Stage == contracts.StageReplan {
+	s.takeCause(drafted.Cause)
+	if drafted.Stage == contracts.StageReplan {
 		s.Replans++
 	}
 }
@@ -58,7 +63,7 @@ func (s *State) takeCause(cause contracts.Cause) {
 func (s *State) moved(moves []contracts.Move) {
 	for _, move := range moves {
 		if move.Event != "" {
-			s.Unclaimed = slices.DeleteFunc(slices.Clone(s.Unclaimed), func(o contracts.Observation) bool { return o.ID == move.Event })
+			s.Unclaimed = lists.Without(s.Unclaimed, func(o contracts.Observation) bool { return o.ID == move.Event })
 		}
 		if move.State.Final() || move.State == contracts.StepReady {
 			s.dropWork(move.Step)
@@ -71,7 +76,7 @@ func (s *State) dropWork(steps ...string) {
 	s.Outstanding = slices.DeleteFunc(s.Outstanding, func(ask Ask) bool {
 		dropped := ask.Step != "" && slices.Contains(steps, ask.Step)
 		if dropped && ask.Reserved != nil {
-			s.Orphans = append(slices.Clip(s.Orphans), ask.ID)
+			s.Orphans = lists.Plus(s.Orphans, ask.ID)
 		}
 		return dropped
 	})

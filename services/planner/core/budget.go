@@ -48,7 +48,8 @@ func (s State) share(at contracts.Place) allowance {
 	if inRound(at) {
 		return s.step(at).allowance(*s.branch(at))
 	}
-	limits, callers := s.Terms.Limits, 1
+	limits := s.Terms.Limits
+	callers := 1
 	for _, step := range s.Steps {
 		if step.ID != at.Step && step.Rung == nil && !s.thinks(step.ID) {
 			callers++

@@ -9,6 +9,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const (
@@ -20,8 +21,10 @@ const (
 
 // known returns the rules and the world with all that the goal has heard, of which a result holds only the latest.
 func (d *decider) known() (plan.Rules, contracts.World) {
-	rules, world := d.hooks, d.world()
-	rules.Later, world.Observations = d.later(d.Observations), d.Observations
+	rules := d.hooks
+	world := d.world()
+	rules.Later = d.later(d.Observations)
+	world.Observations = d.Observations
 	return rules, world
 }
 
@@ -58,7 +61,8 @@ func (d *decider) drafted(ask Ask, thought contracts.Thought) {
 	var call contracts.Intent
 	if len(thought.Calls) > 0 {
 		// The message has the arguments, and a plan is too large to record twice.
-		call, thought.Calls = thought.Calls[0], slices.Clone(thought.Calls[:1])
+		call = thought.Calls[0]
+		thought.Calls = slices.Clone(thought.Calls[:1])
 		thought.Calls[0].Value = ""
 	}
 	d.emit(contracts.Event{Request: ask.ID, Thought: &thought})
@@ -82,7 +86,7 @@ func (d *decider) drafted(ask Ask, thought contracts.Thought) {
 }
 
 func (b Branch) replies() int {
-	return len(slices.DeleteFunc(slices.Clone(b.Transcript), func(e contracts.Entry) bool { return !isReply(e) }))
+	return len(lists.Without(b.Transcript, func(e contracts.Entry) bool { return !isReply(e) }))
 }
 
 var stageTools = map[contracts.Stage]string{

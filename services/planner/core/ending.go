@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const onlyChecks = "No model was named, so only the failing checks were pursued: nothing read the goal."
@@ -80,8 +81,13 @@ func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail
 }
 
 func (d *decider) endWith(result contracts.Result, outcome contracts.Outcome, reason contracts.Reason, detail string) {
-	result.Outcome, result.Reason, result.Detail, result.Ended = outcome, reason, detail, d.now
-	result.Question, result.World, result.Until = nil, nil, time.Time{}
+	result.Outcome = outcome
+	result.Reason = reason
+	result.Detail = detail
+	result.Ended = d.now
+	result.Question = nil
+	result.World = nil
+	result.Until = time.Time{}
 	checkpoint, progressed := d.checkpoint()
 	if progressed {
 		result.Delivered = &checkpoint.Snapshot
@@ -90,7 +96,7 @@ func (d *decider) endWith(result contracts.Result, outcome contracts.Outcome, re
 		result.Certificate = d.certificate(checkpoint.Decision.Account)
 	}
 	if d.Base != nil && !d.Terms.Acceptance && !d.unmeasured() && slices.Equal(d.Terms.Actuators, []contracts.Actuator{contracts.Mechanical}) {
-		result.Notes = append(slices.Clip(result.Notes), onlyChecks)
+		result.Notes = lists.Plus(result.Notes, onlyChecks)
 	}
 	d.emit(contracts.Event{Ended: &result})
 }
@@ -128,7 +134,8 @@ func (d *decider) certificate(account *contracts.Account) *contracts.Certificate
 			rejections = contracts.Spent{Used: used, Limit: int64(step.Budget)}
 		}
 	}
-	limits, timeout := d.Terms.Limits, time.Duration(d.Terms.Limits.Timeout)
+	limits := d.Terms.Limits
+	timeout := time.Duration(d.Terms.Limits.Timeout)
 	c.Budgets = contracts.Budgets{
 		Rejections: rejections,
 		Turns:      contracts.Spent{Used: int64(d.Result.Usage.ModelCalls), Limit: int64(limits.MaxTurns)},

@@ -34,7 +34,8 @@ func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
 		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs, Review: ruling.Review}})
 		return
 	}
-	offered, earlier := (*d.judging(ask.Place)).Offered, cmp.Or(d.step(ask.Place), &Step{}).Last
+	offered := (*d.judging(ask.Place)).Offered
+	earlier := cmp.Or(d.step(ask.Place), &Step{}).Last
 	d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Judged: ruling.Decision})
 	judged := Checkpoint{Snapshot: offered.Candidate, Decision: *ruling.Decision, Output: offered.Output}
 	switch at := ask.Place; {

@@ -46,7 +46,8 @@ func (d *decider) restart(at contracts.Place, actuator contracts.Actuator, duty 
 // advised goes on with what a person said of a step that was stuck, or else ends it.
 func (d *decider) advised(id string, choice contracts.Choice, advice string) {
 	at := mainLine(id)
-	impasse, branch := d.step(at).Rung.Impasse, *d.branch(at)
+	impasse := d.step(at).Rung.Impasse
+	branch := *d.branch(at)
 	if choice != contracts.Tell {
 		d.giveOver(at, impasse.Reason, impasse.Detail)
 		return

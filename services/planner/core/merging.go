@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // merge joins a step's checkpoint to the trunk, and has the result judged. Steps merge one at a time.
@@ -25,7 +26,8 @@ func (d *decider) merge(at contracts.Place) {
 
 // afterMerge completes the step, or hands it the merged tree with a correction.
 func (d *decider) afterMerge(at contracts.Place, judged Checkpoint) {
-	step, main := *d.step(at), mainLine(at.Step)
+	step := *d.step(at)
+	main := mainLine(at.Step)
 	if step.Rung != nil {
 		// It has failed, and this was only to keep what it had achieved.
 		return
@@ -55,7 +57,7 @@ func (d *decider) widened(scope contracts.StepScope) contracts.StepScope {
 			scope.Writes = nil
 			break
 		}
-		scope.Writes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(scope.Writes, other.Writes))))
+		scope.Writes = lists.SortedSet(scope.Writes, other.Writes)
 	}
 	return scope
 }
@@ -108,7 +110,9 @@ func (d *decider) closed(decision contracts.Decision) {
 	}
 	step := contracts.Step{ID: fmt.Sprint(plan.OwnPrefix, "finish-", d.Closings), Title: "Mend what the plan left", Executor: contracts.ByAgent, Targets: []string{"*"}}
 	if d.unmeasured() {
-		step.Title, step.Executor, step.Targets = "Make the acceptance commands pass", contracts.ByHuman, nil
+		step.Title = "Make the acceptance commands pass"
+		step.Executor = contracts.ByHuman
+		step.Targets = nil
 	}
 	world := d.world()
 	d.emit(contracts.Event{Adopted: &contracts.Adopted{

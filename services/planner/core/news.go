@@ -13,7 +13,8 @@ import (
 
 // hear takes a message from outside once, and answers its receipt.
 func (d *decider) hear(receipt string, take func() error) {
-	if receipt = clip.Line(receipt, 100); slices.Contains(d.Receipts, receipt) {
+	receipt = clip.Line(receipt, 100)
+	if slices.Contains(d.Receipts, receipt) {
 		return
 	}
 	// An overdue timer comes first, since it may be all that a reported step waits for.
@@ -96,18 +97,22 @@ func (d *decider) report(r contracts.StepReport) error {
 	if err != nil {
 		return err
 	}
-	if r.Step, r.Note = step.ID, clip.Line(r.Note, maxNote); !d.unmeasured() {
+	r.Step = step.ID
+	r.Note = clip.Line(r.Note, maxNote)
+	if !d.unmeasured() {
 		r.Snapshot = nil
 	}
 	d.emit(contracts.Event{Reported: &r})
-	if d.move(moves...); r.Action == contracts.ActionFail && !plan.IsOwn(step.ID) {
+	d.move(moves...)
+	if r.Action == contracts.ActionFail && !plan.IsOwn(step.ID) {
 		d.flag(contracts.Cause{Step: step.ID, Text: strings.TrimSpace("Step " + step.ID + " was reported as failed. " + r.Note)})
 	}
 	return nil
 }
 
 func (d *decider) route(step contracts.LiveStep, r contracts.StepReport) ([]contracts.Move, error) {
-	route, b := routes[r.Action], newBoard(d.world())
+	route := routes[r.Action]
+	b := newBoard(d.world())
 	switch steers := r.Action == contracts.ActionSkip || r.Action == contracts.ActionRetry; {
 	case route == nil:
 		return nil, fmt.Errorf("%q is not one of done, skip, fail, start, pause, retry", clip.Line(string(r.Action), 100))
@@ -130,7 +135,8 @@ func (d *decider) route(step contracts.LiveStep, r contracts.StepReport) ([]cont
 		if i < 0 || step.State == last {
 			return nil, fmt.Errorf("step %s is %s, and cannot become %s", step.ID, step.State, last)
 		}
-		if state = route[i]; state == contracts.StepActive && b.lacks(step.Step) != "" {
+		state = route[i]
+		if state == contracts.StepActive && b.lacks(step.Step) != "" {
 			return nil, fmt.Errorf("step %s needs the resource %q, which active steps hold: finish or pause one of them first", step.ID, b.lacks(step.Step))
 		}
 		moves = append(moves, moveTo(step.ID, state, ""))

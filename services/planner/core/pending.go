@@ -83,9 +83,13 @@ func (s State) casePut(at contracts.Place) *contracts.Case {
 	case step == nil:
 		put.Standing = s.Trunk.Decision.Standing
 	case judging.Purpose == contracts.ForMerge:
-		put.Standing, put.Alone, put.Conflicts = s.Trunk.Decision.Standing, step.Checkpoint.Decision.Standing, judging.Conflicts
+		put.Standing = s.Trunk.Decision.Standing
+		put.Alone = step.Checkpoint.Decision.Standing
+		put.Conflicts = judging.Conflicts
 	default:
-		put.Standing, put.Tried, put.Opinion = step.Checkpoint.Decision.Standing, step.Rejected, judging.Opinion
+		put.Standing = step.Checkpoint.Decision.Standing
+		put.Tried = step.Rejected
+		put.Opinion = judging.Opinion
 		put.Adjudicate = s.has(contracts.Adjudicating) && at.Branch > 0 && s.branch(at).Actuator != contracts.Mechanical
 	}
 	return put

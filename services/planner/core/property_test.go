@@ -62,7 +62,8 @@ func (d dice) proposal(stage contracts.Stage) string {
 
 func (d dice) reply(s core.State) string {
 	i := d.IntN(len(s.Outstanding))
-	ask, request := s.Outstanding[i], core.Pending(s)[i]
+	ask := s.Outstanding[i]
+	request := core.Pending(s)[i]
 	at := fmt.Sprint(" at=", ask.Step, "/", ask.Branch)
 	switch {
 	case request.Prompt != nil && request.Prompt.Case != nil:
@@ -104,15 +105,18 @@ func awaited(s core.State) bool {
 
 func TestNoSequenceOfEventsAndPatchesBreaksAPlan(t *testing.T) {
 	t.Parallel()
-	patched, ended := 0, 0
+	patched := 0
+	ended := 0
 	for seed := range uint64(120) {
-		d, played := dice{Rand: rand.New(rand.NewPCG(seed, 0)), people: seed%2 == 0}, transcript.Start("goal")
+		d := dice{Rand: rand.New(rand.NewPCG(seed, 0)), people: seed%2 == 0}
+		played := transcript.Start("goal")
 		final := map[string]contracts.LiveStep{}
 		holds := func(s core.State) {
 			if s.Result.World == nil {
 				return
 			}
-			world, used := *s.Result.World, 0
+			world := *s.Result.World
+			used := 0
 			for id, was := range final {
 				now, _ := plan.Find(world, id)
 				require.Equal(t, was, now, "a finished step changed:\n%s", played.Text)

@@ -33,13 +33,15 @@ func (s *State) remember(ask Ask, reading contracts.Reading) {
 // measure asks a verifier, unless the goal has the answer.
 func (d *decider) measure(at contracts.Place, m contracts.Measurement) {
 	before := d.Requests
-	if d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &m}); d.Requests == before {
+	d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &m})
+	if d.Requests == before {
 		return
 	}
 	id := identify(m)
 	if i := slices.IndexFunc(d.lasting, func(k known) bool { return k.measurement == id }); i >= 0 {
 		reading := d.lasting[i].reading
-		reading.Cached, reading.Took = true, 0
+		reading.Cached = true
+		reading.Took = 0
 		d.emit(contracts.Event{Place: at, Request: d.Requests, Measured: &reading})
 	}
 }

@@ -3,12 +3,12 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const maxCause = 1000
@@ -65,7 +65,8 @@ func (d *decider) dropStale(p contracts.Proposal, stale error) {
 	if q := d.Result.Question; q != nil && q.Kind == contracts.ApprovePlan {
 		d.settleQuestion(contracts.Withdraw, "")
 	}
-	if d.drop(p.Cause, "The patch is stale: "+stale.Error()+"."); p.Mode == contracts.Confirm {
+	d.drop(p.Cause, "The patch is stale: "+stale.Error()+".")
+	if p.Mode == contracts.Confirm {
 		d.flag(p.Cause)
 	}
 }
@@ -76,11 +77,11 @@ func (d *decider) assessed(document contracts.JSON) error {
 		return err
 	}
 	reach := plan.Reach(d.world(), assessment.Affected)
-	if unknown := slices.DeleteFunc(slices.Clone(assessment.Affected), func(id string) bool { return reach[id] }); len(unknown) > 0 {
+	if unknown := lists.Without(assessment.Affected, func(id string) bool { return reach[id] }); len(unknown) > 0 {
 		return plan.Findings{"the plan has no step " + strings.Join(unknown, ", ")}
 	}
 	if cause := d.Drafting.Case.Cause; assessment.Replan {
-		d.draft(contracts.Drafted{Stage: contracts.StageReplan, Cause: cause, Assessed: slices.Compact(slices.Sorted(slices.Values(assessment.Affected)))})
+		d.draft(contracts.Drafted{Stage: contracts.StageReplan, Cause: cause, Assessed: lists.SortedSet(assessment.Affected)})
 	} else {
 		d.drop(cause, "The plan stands. "+assessment.Reason)
 	}
@@ -144,7 +145,8 @@ func (d *decider) approve(edited contracts.JSON) error {
 // rejectProposal has a first plan made again, if the person said what was wrong with it.
 func (d *decider) rejectProposal(reason string) {
 	p := *d.world().Proposal
-	switch d.drop(p.Cause, strings.TrimSpace("A person rejected it. "+reason)); {
+	d.drop(p.Cause, strings.TrimSpace("A person rejected it. "+reason))
+	switch {
 	case p.Patch != nil:
 	case reason != "" && d.has(contracts.Planning):
 		d.clarified("What was wrong with the last plan?", contracts.Tell, reason)

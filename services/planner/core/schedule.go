@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const maxNote = 300
@@ -34,7 +35,8 @@ func (d *decider) schedule() {
 	var moves []contracts.Move
 	for _, step := range d.world().Steps {
 		if step.State == contracts.StepBlocked && len(b.awaited(step.Step)) == 0 {
-			step.State, moves = contracts.StepReady, append(moves, moveTo(step.ID, contracts.StepReady, ""))
+			step.State = contracts.StepReady
+			moves = append(moves, moveTo(step.ID, contracts.StepReady, ""))
 		}
 		if step.State == contracts.StepReady && b.lacks(step.Step) == "" &&
 			(step.Executor == contracts.ByWaiting || (step.Executor == contracts.ByAgent && !held[step.ID] && b.agents < d.Terms.Limits.MaxParallel)) {
@@ -78,7 +80,8 @@ func (d *decider) waitIsOver(step contracts.LiveStep) (event string, over bool) 
 
 // begin starts an agent step from the trunk, which holds the work of all that it depends on.
 func (d *decider) begin(step contracts.Step) {
-	at, scope := contracts.Place{Step: step.ID}, contracts.StepScope{Step: step.ID, Writes: step.Writes, Targets: step.Targets, Capability: step.Capability}
+	at := contracts.Place{Step: step.ID}
+	scope := contracts.StepScope{Step: step.ID, Writes: step.Writes, Targets: step.Targets, Capability: step.Capability}
 	began := contracts.Began{From: d.Trunk.Snapshot, Scope: scope, Rejections: d.Terms.Rejections}
 	if own := d.hooks.Domain.Within(scope).Energy.Budget; own > 0 {
 		began.Rejections = own
@@ -97,7 +100,8 @@ type board struct {
 func newBoard(world contracts.World) *board {
 	b := &board{finished: map[string]bool{}, resources: maps.Clone(world.Resources)}
 	for _, step := range world.Steps {
-		if b.finished[step.ID] = step.State.Final(); step.State == contracts.StepActive && step.Executor == contracts.ByAgent {
+		b.finished[step.ID] = step.State.Final()
+		if step.State == contracts.StepActive && step.Executor == contracts.ByAgent {
 			b.agents++
 		}
 	}
@@ -106,7 +110,7 @@ func newBoard(world contracts.World) *board {
 
 // awaited returns the unfinished steps that one is after.
 func (b *board) awaited(step contracts.Step) []string {
-	return slices.DeleteFunc(slices.Clone(step.After), func(id string) bool { return b.finished[id] })
+	return lists.Without(step.After, func(id string) bool { return b.finished[id] })
 }
 
 // lacks names a resource of which too little is free, or returns "".

@@ -15,7 +15,8 @@ const minBranchTurns = 2
 // round returns the branches that a stuck step should open, or nil. A model that
 // gave up is taken at its word, and an outside agent's spend could not be shared out.
 func (d *decider) round(at contracts.Place, impasse contracts.Impasse) *contracts.Round {
-	step, propose := d.step(at), d.hooks.Domain.Search.Strategies
+	step := d.step(at)
+	propose := d.hooks.Domain.Search.Strategies
 	if propose == nil || step.Searched || impasse.Reason == contracts.ReasonGaveUp || d.branch(at).Actuator != contracts.Model {
 		return nil
 	}

@@ -19,14 +19,16 @@ func (d *decider) engage(at contracts.Place, actuator contracts.Actuator, from C
 	if engaged.Actuator == contracts.Model {
 		engaged.Duty = contracts.Acting
 	}
-	if d.brief(at, engaged); engaged.Actuator == contracts.Mechanical && from.Decision.Targets == 0 {
+	d.brief(at, engaged)
+	if engaged.Actuator == contracts.Mechanical && from.Decision.Targets == 0 {
 		d.offer(at, contracts.ForGate, from.Snapshot, "")
 	}
 }
 
 // brief starts a branch afresh, and tells an actuator that can read what it is to do.
 func (d *decider) brief(at contracts.Place, engaged contracts.Engaged, more ...contracts.Entry) {
-	if d.emit(contracts.Event{Place: at, Engaged: &engaged}); !readsTheGoal(engaged.Actuator) {
+	d.emit(contracts.Event{Place: at, Engaged: &engaged})
+	if !readsTheGoal(engaged.Actuator) {
 		return
 	}
 	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: engaged.Packet})
@@ -117,7 +119,9 @@ func (d *decider) handOver(at contracts.Place, from Checkpoint) {
 
 // gated acts on the gate's decision about a candidate. Earlier is the rejection before it.
 func (d *decider) gated(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
-	step, actuator, decision := d.step(at), d.branch(at).Actuator, judged.Decision
+	step := d.step(at)
+	actuator := d.branch(at).Actuator
+	decision := judged.Decision
 	switch reader, hasReader := d.reader(); {
 	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && hasReader && (!d.Terms.Acceptance || step.Scope != nil):
 		// Fixers cannot read the goal, so their work is only the first checkpoint.
@@ -159,7 +163,9 @@ func (d *decider) gatedFixers(at contracts.Place, judged Checkpoint) {
 
 // gatedReader sends the correction, unless another try would be a blind one.
 func (d *decider) gatedReader(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
-	decision, rejected, actuator := judged.Decision, !judged.Decision.Verdict.Accepted(), d.branch(at).Actuator
+	decision := judged.Decision
+	rejected := !judged.Decision.Verdict.Accepted()
+	actuator := d.branch(at).Actuator
 	again := func(alike func(contracts.Attempt) bool) bool {
 		tried := d.step(at).Rejected
 		return rejected && slices.ContainsFunc(tried[:len(tried)-1], func(a contracts.Attempt) bool { return a.Actuator == actuator && alike(a) })

@@ -11,7 +11,9 @@ const tooLong = "The prompt does not fit in the model's context window, and cann
 
 // think reserves a share of the budget and calls a model.
 func (d *decider) think(at contracts.Place, duty contracts.Duty, compact bool) {
-	left, limits, used := d.share(at), d.Terms.Limits, d.Result.Usage
+	left := d.share(at)
+	limits := d.Terms.Limits
+	used := d.Result.Usage
 	// A submission on the last turn is still judged.
 	needsTurn := duty != contracts.Adjudicating
 	switch {
@@ -63,7 +65,8 @@ func isReply(e contracts.Entry) bool { return e.Kind == contracts.EntryModel }
 func compacted(transcript []contracts.Entry, summary contracts.Digest) (kept []contracts.Entry) {
 	var correction []contracts.Entry
 	for _, entry := range transcript {
-		switch entry.Call = ""; entry.Kind {
+		entry.Call = ""
+		switch entry.Kind {
 		case contracts.EntryBrief, contracts.EntryStep, contracts.EntryStrategy, contracts.EntryApproach, contracts.EntryAnswer, contracts.EntryAdvice:
 			kept = append(kept, entry)
 		case contracts.EntryCorrection:

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/planner/core"
 	"github.com/pawl-dev/pawl/services/planner/internal/transcript"
 )
@@ -73,7 +74,7 @@ func TestAnOpenGoalHasWorkPendingAndOldStatesNeverChange(t *testing.T) {
 // of messages from anywhere in the goal's life, and swaps concurrent answers.
 func TestTranscriptsHoldWithMessagesDuplicatedAndReordered(t *testing.T) {
 	eachTranscript(t, func(t *testing.T, _, _ string, played transcript.Played) {
-		messages := slices.DeleteFunc(slices.Clone(played.Inputs), func(in core.Input) bool {
+		messages := lists.Without(played.Inputs, func(in core.Input) bool {
 			return in.Open == nil && (in.Answer == nil || in.Answer.Failure != nil)
 		})
 		for seed := range uint64(100) {
@@ -85,7 +86,8 @@ func TestTranscriptsHoldWithMessagesDuplicatedAndReordered(t *testing.T) {
 					require.Empty(t, core.Decide(s, in), "seed %d: a duplicate decided something", seed)
 				}
 				stray := messages[random.IntN(len(messages))]
-				stray.Now, stray.Hold = in.Now, true
+				stray.Now = in.Now
+				stray.Hold = true
 				if stray.Answer == nil || stray.Answer.Reading != nil || !awaits(s, stray.Answer.Request) {
 					s = deliver(s, stray)
 				}
@@ -109,7 +111,8 @@ func shuffleReadings(random *rand.Rand, inputs []core.Input) (shuffled []core.In
 			continue
 		}
 		random.Shuffle(len(run), func(i, j int) { run[i], run[j] = run[j], run[i] })
-		shuffled, run = slices.Concat(shuffled, run, run, []core.Input{in}), nil
+		shuffled = slices.Concat(shuffled, run, run, []core.Input{in})
+		run = nil
 	}
 	return shuffled
 }

@@ -62,7 +62,9 @@ func (d *decider) previewIsDue(b Branch) bool {
 // flipsBackAndForth reports whether the draft is a tree for the third time, by a
 // change that was made before. Undoing several different experiments is not that.
 func (b Branch) flipsBackAndForth() bool {
-	last, visits, repeated := len(b.Trail)-1, 0, false
+	last := len(b.Trail) - 1
+	visits := 0
+	repeated := false
 	for i, tree := range b.Trail {
 		if tree == b.Trail[last] {
 			visits++

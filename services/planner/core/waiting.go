@@ -24,7 +24,8 @@ func (d *decider) pose() {
 		for i, branch := range step.Branches {
 			if branch.Held != nil {
 				q := *branch.Held.Question
-				q.ID, q.Expires = branch.HeldBy, expires
+				q.ID = branch.HeldBy
+				q.Expires = expires
 				d.wait(contracts.Place{Step: step.ID, Branch: i + 1}, q)
 				return
 			}
@@ -72,8 +73,11 @@ func (d *decider) settleQuestion(choice contracts.Choice, text string) {
 
 // release ends the wait.
 func (d *decider) release(choice contracts.Choice, text string) {
-	at, q, branch := d.WaitsAt, *d.Result.Question, d.branch(d.WaitsAt)
-	switch d.settleQuestion(choice, text); {
+	at := d.WaitsAt
+	q := *d.Result.Question
+	branch := d.branch(d.WaitsAt)
+	d.settleQuestion(choice, text)
+	switch {
 	case q.Kind == contracts.ApproveEnd && choice == contracts.Approve:
 		d.complete()
 	case q.Kind == contracts.ApproveEnd:
@@ -94,7 +98,8 @@ func (d *decider) releaseHeld(at contracts.Place, branch Branch, q contracts.Que
 	case choice == contracts.Approve && q.Kind == contracts.ApproveCall:
 		// The next move makes the call again, now with the approval.
 	case choice == contracts.Approve:
-		held.Question, held.Stored = nil, 0
+		held.Question = nil
+		held.Stored = 0
 		d.acted(at, 0, held)
 	case choice == contracts.Tell:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryAnswer, Text: q.Text, Reply: text})

@@ -20,7 +20,8 @@ func tokensIn(bytes int) int64 { return int64(bytes/bytesPerToken) + 1 }
 
 // afford refuses a call whose input alone would overspend, and returns the limit to put on its output.
 func afford(input int64, reserved contracts.Reserve, spent contracts.Usage, price *contracts.Price) (int64, error) {
-	tokens, dollars := reserved.Tokens-spent.Tokens(), reserved.Cost-spent.Cost
+	tokens := reserved.Tokens - spent.Tokens()
+	dollars := reserved.Cost - spent.Cost
 	output := tokens - input
 	if output <= 0 {
 		return 0, fmt.Errorf("the next call needs about %d tokens, and %d are left. Raise the budget with --max-tokens", input, max(tokens, 0))

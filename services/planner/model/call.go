@@ -33,7 +33,8 @@ const (
 // call goes down the duty's fallback chain. It starts at the model that last
 // replied, whose cache and reasoning the conversation has.
 func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools []contracts.ToolSpec) (contracts.Message, error) {
-	chain, first := t.spec.Models[t.Body.Duty], 0
+	chain := t.spec.Models[t.Body.Duty]
+	first := 0
 	for _, m := range messages {
 		if i := slices.IndexFunc(chain, func(e contracts.Endpoint) bool { return e.String() == m.Model }); i >= 0 {
 			first = i
@@ -44,9 +45,11 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 		request := provider.Request{Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools}
 		message, err := t.retry(ctx, endpoint, request, i == len(chain)-1 && t.hasWork())
 		if err == nil {
-			message.Role, message.Model = contracts.RoleAssistant, endpoint.String()
+			message.Role = contracts.RoleAssistant
+			message.Model = endpoint.String()
 			if len(message.Calls) > maxCalls {
-				message.Calls, message.Native = message.Calls[:maxCalls], ""
+				message.Calls = message.Calls[:maxCalls]
+				message.Native = ""
 			}
 			if t.spec.Options.TextTools && len(tools) > 0 {
 				message = withTextCall(message)
@@ -93,11 +96,14 @@ func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, reque
 			return contracts.Message{}, provider.ErrOverflow
 		}
 	}
-	waits, tries := backoff.NewExponentialBackOff(), uint(maxTries)
+	waits := backoff.NewExponentialBackOff()
+	tries := uint(maxTries)
 	if patient {
-		waits.Multiplier, tries = 2, patientTries
+		waits.Multiplier = 2
+		tries = patientTries
 	}
-	t.thought.Model, t.thought.Prompt = endpoint.String(), contracts.DigestOf(sent)
+	t.thought.Model = endpoint.String()
+	t.thought.Prompt = contracts.DigestOf(sent)
 	var last error
 	message, err := backoff.Retry(ctx, func() (message contracts.Message, _ error) {
 		message, last = t.try(ctx, row, request, tokensIn(len(sent)), endpoint.Price)
@@ -121,7 +127,8 @@ func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, reque
 
 // try makes one call within what is left of the reserve, and charges it whatever comes of it.
 func (t *thinking) try(ctx context.Context, row provider.Provider, request provider.Request, input int64, price *contracts.Price) (_ contracts.Message, err error) {
-	if request.MaxOutputTokens, err = afford(input, t.Body.Reserved, t.thought.Usage, price); err != nil {
+	request.MaxOutputTokens, err = afford(input, t.Body.Reserved, t.thought.Usage, price)
+	if err != nil {
 		return contracts.Message{}, contracts.Fail(contracts.ReasonBudget, err)
 	}
 	ctx, span := telemetry.Start(ctx, "chat "+request.Model, trace.SpanKindClient,
@@ -129,13 +136,15 @@ func (t *thinking) try(ctx context.Context, row provider.Provider, request provi
 	defer func() { telemetry.End(span, err) }()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	patience, received := time.Duration(t.spec.Options.StallTimeout), 0
+	patience := time.Duration(t.spec.Options.StallTimeout)
+	received := 0
 	stalled := awake.AfterFunc(patience, func() {
 		cancel(&provider.Transient{Err: fmt.Errorf("the reply made no progress for %s. Raise that with --stall-timeout", patience)})
 	})
 	defer stalled.Stop()
 	request.Progress = func(bytes int) {
-		if received += bytes; received > maxReply {
+		received += bytes
+		if received > maxReply {
 			cancel(fmt.Errorf("the reply is over the limit of %d MiB", maxReply>>20))
 		} else if bytes > 0 {
 			stalled.Reset(patience)
@@ -150,7 +159,8 @@ func (t *thinking) try(ctx context.Context, row provider.Provider, request provi
 		reply.Tokens = provider.Tokens{Input: input, Output: tokensIn(max(received, len(reply.Message.Text)))}
 	}
 	span.SetAttributes(attribute.Int64("gen_ai.usage.input_tokens", reply.Input), attribute.Int64("gen_ai.usage.output_tokens", reply.Output))
-	if t.thought.Usage = t.thought.Usage.Plus(usage(reply.Tokens, price)); err == nil {
+	t.thought.Usage = t.thought.Usage.Plus(usage(reply.Tokens, price))
+	if err == nil {
 		t.thought.Usage.ModelCalls++
 	}
 	return reply.Message, err

@@ -12,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/provider"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
@@ -21,7 +22,7 @@ func (t *thinking) turn(ctx context.Context) (contracts.Message, error) {
 	if err != nil {
 		return contracts.Message{}, err
 	}
-	offered := slices.DeleteFunc(slices.Clone(t.spec.Tools), func(spec contracts.ToolSpec) bool { return !spec.Core })
+	offered := lists.Without(t.spec.Tools, func(spec contracts.ToolSpec) bool { return !spec.Core })
 	reply, err := t.call(ctx, slices.Concat(t.speaker.Render(prompt.Bootstrap, nil), transcript), offered)
 	t.hear(reply, err)
 	return reply, err
@@ -29,7 +30,8 @@ func (t *thinking) turn(ctx context.Context) (contracts.Message, error) {
 
 // hear notes what the planner needs of a reply.
 func (t *thinking) hear(reply contracts.Message, err error) {
-	if t.thought.Calls = intents(reply.Calls, t.Ref.Request); err == nil && len(reply.Calls) == 0 {
+	t.thought.Calls = intents(reply.Calls, t.Ref.Request)
+	if err == nil && len(reply.Calls) == 0 {
 		t.thought.Said = cmp.Or(clip.Line(redact.Text(reply.Text), 200), "(nothing)")
 	}
 }

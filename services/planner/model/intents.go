@@ -31,7 +31,8 @@ func intents(calls []contracts.ToolCall, request int) (list []contracts.Intent) 
 		intent := contracts.Intent{ID: call.ID, Tool: clip.Line(meant.Tool, 100)}
 		intent.Malformed = json.Unmarshal([]byte(call.Arguments), &arguments) != nil || arguments == nil
 		if argument, ends := map[string]string{contracts.ToolSubmit: "summary", contracts.ToolGiveUp: "reason", contracts.ToolClarify: "question"}[meant.Tool]; ends {
-			intent.Words, intent.Value = words(meant, argument), output(meant)
+			intent.Words = words(meant, argument)
+			intent.Value = output(meant)
 		}
 		list = append(list, intent)
 	}
@@ -74,6 +75,8 @@ func withTextCall(m contracts.Message) contracts.Message {
 	if json.Unmarshal([]byte(object), &fields) != nil || len(fields) != 2 || json.Unmarshal(fields["name"], &name) != nil || fields["arguments"] == nil {
 		return m
 	}
-	m.Text, m.Native, m.Calls = "", "", []contracts.ToolCall{{Tool: name, Arguments: string(fields["arguments"])}}
+	m.Text = ""
+	m.Native = ""
+	m.Calls = []contracts.ToolCall{{Tool: name, Arguments: string(fields["arguments"])}}
 	return m
 }

@@ -21,16 +21,19 @@ func (t *thinking) draft(ctx context.Context) (contracts.Message, error) {
 	if err != nil {
 		return contracts.Message{}, err
 	}
-	c, planning := *t.Body.Case, t.domain.Plans()
+	c := *t.Body.Case
+	planning := t.domain.Plans()
 	values := caseValues(c, planning, t.spec)
 	messages := slices.Concat(t.speaker.Render(string(c.Stage), values), transcript[:1], t.speaker.Render(prompt.World, values), transcript[1:])
 	reply, err := t.call(ctx, messages, append(stageTools(c.Stage, planning),
 		tool.Word(contracts.ToolGiveUp, "Stop, because this cannot be done honestly.", "reason", "what stands in the way")))
 	// Every call would need an answer.
 	if len(reply.Calls) > 1 {
-		reply.Calls, reply.Native = reply.Calls[:1], ""
+		reply.Calls = reply.Calls[:1]
+		reply.Native = ""
 	}
-	if t.hear(reply, err); len(reply.Calls) > 0 {
+	t.hear(reply, err)
+	if len(reply.Calls) > 0 {
 		intent := &t.thought.Calls[0]
 		if len(reply.Calls[0].Arguments) > 2*contracts.MaxPlanBytes || intent.Value.UnmarshalJSON([]byte(reply.Calls[0].Arguments)) != nil {
 			intent.Malformed = true
@@ -54,12 +57,16 @@ func caseValues(c contracts.PlanningCase, p domain.Planning, spec contracts.Spec
 	for _, capability := range p.Capabilities {
 		capabilities = append(capabilities, fmt.Sprintf("%s: %s Its input: %s", capability.ID, capability.Description, contracts.JSONOf(capability.Input.Object())))
 	}
-	values["objectives"], values["capabilities"], values["interpretation"] = prompt.List(p.Objectives), prompt.List(capabilities), string(c.World.Interpretation)
-	if values["executors"] = "An agent edits the project's files; use human only for what an agent cannot do."; spec.Graph.Unmeasured {
+	values["objectives"] = prompt.List(p.Objectives)
+	values["capabilities"] = prompt.List(capabilities)
+	values["interpretation"] = string(c.World.Interpretation)
+	values["executors"] = "An agent edits the project's files; use human only for what an agent cannot do."
+	if spec.Graph.Unmeasured {
 		values["executors"] = "There are no files to edit, so a step is a human's unless it waits or has a capability."
 	}
 	if c.World.Version > 0 {
-		c.World.Interpretation, c.World.Replans = "", nil
+		c.World.Interpretation = ""
+		c.World.Replans = nil
 		values["world"] = string(contracts.JSONOf(c.World))
 	}
 	if c.Stage == contracts.StageReplan {
@@ -99,7 +106,9 @@ func withSteps(schema domain.Schema, p domain.Planning, lists ...string) map[str
 	delete(within(object, "properties"), "domain")
 	for _, list := range lists {
 		step := within(object, "properties", list, "items", "properties")
-		if step["data"], step["input"] = p.Schemas.StepData.Object(), map[string]any{"type": "object"}; p.Schemas.StepData == "" {
+		step["data"] = p.Schemas.StepData.Object()
+		step["input"] = map[string]any{"type": "object"}
+		if p.Schemas.StepData == "" {
 			delete(step, "data")
 		}
 		if len(p.Capabilities) == 0 {

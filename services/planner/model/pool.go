@@ -83,7 +83,8 @@ func (p Pool) Think(ctx context.Context, request contracts.Request[contracts.Pro
 	if len(t.spec.Models[t.Body.Duty]) == 0 {
 		return t.thought, bus.Poison(fmt.Errorf("the goal has no model to %s", t.Body.Duty))
 	}
-	if t.speaker, err = p.speaker(request.Spec, t.spec); err != nil {
+	t.speaker, err = p.speaker(request.Spec, t.spec)
+	if err != nil {
 		return t.thought, err
 	}
 	duty := t.turn

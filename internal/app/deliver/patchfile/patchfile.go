@@ -10,13 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Read returns a user's patch as one between two snapshots of their workspace, which any service can apply with no repository.
@@ -71,7 +71,7 @@ func applyAsGitWould(ctx context.Context, base snapshot.Tree, paths []string, co
 }
 
 func converted(paths []string, converter *git.Converter) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !converter.Applies(path) })
+	return lists.Without(paths, func(path string) bool { return !converter.Applies(path) })
 }
 
 var gitHeader = regexp.MustCompile(`(?m)^\x{feff}?diff --git `)

@@ -67,7 +67,8 @@ func markdown(w io.Writer, r contracts.Result) error {
 	row := func(name string, energy float64, c contracts.Counts) {
 		fmt.Fprintf(&page, "| %s | %g | %d | %d | %d | %d |\n", name, energy, c.Passed, c.Failed, c.Skipped, c.Blocked)
 	}
-	if row("Base", r.Energy.Before, r.Tests.Before); r.Delivered != nil {
+	row("Base", r.Energy.Before, r.Tests.Before)
+	if r.Delivered != nil {
 		row("Change", r.Energy.After, r.Tests.After)
 	}
 	var faults []string

@@ -11,6 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
 
@@ -59,12 +60,14 @@ func (w words) number(key string, otherwise int) int {
 }
 
 func (r *reader) input(s core.State, line words) (in core.Input, err error) {
-	command, args := line[0], line[1:]
+	command := line[0]
+	args := line[1:]
 	switch command {
 	case "again":
 		return r.last, nil
 	case "open":
-		in.Open, in.Hold = r.opened(args), slices.Contains(args, "hold")
+		in.Open = r.opened(args)
+		in.Hold = slices.Contains(args, "hold")
 	case "cancel":
 		in.Cancel = true
 	case "respond":
@@ -81,14 +84,18 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 		in.Event = &contracts.DomainEvent{Goal: r.goal, Receipt: strconv.Itoa(r.sent)}
 		err = in.Event.Event.UnmarshalJSON([]byte(strings.Join(args, " ")))
 	case "propose":
-		if in.Answer, err = answer(s, "model", words{args[0], "at="}); err == nil {
+		in.Answer, err = answer(s, "model", words{args[0], "at="})
+		if err == nil {
 			call := &in.Answer.Thought.Calls[0]
-			call.Words, err = "which?", call.Value.UnmarshalJSON([]byte(strings.Join(args[1:], " ")))
+			call.Words = "which?"
+			err = call.Value.UnmarshalJSON([]byte(strings.Join(args[1:], " ")))
 		}
 	case "tick", "resume":
 		var gap time.Duration
 		gap, err = time.ParseDuration(args[0])
-		r.now, in.Resume, in.Hold = r.now.Add(gap), command == "resume", slices.Contains(args, "hold")
+		r.now = r.now.Add(gap)
+		in.Resume = command == "resume"
+		in.Hold = slices.Contains(args, "hold")
 	case "sleep":
 		in.Slept, err = time.ParseDuration(args[0])
 		r.now = r.now.Add(in.Slept)
@@ -98,7 +105,8 @@ func (r *reader) input(s core.State, line words) (in core.Input, err error) {
 	default:
 		in.Answer, err = answer(s, command, args)
 	}
-	in.Now, in.Rules = r.now, r.rules
+	in.Now = r.now
+	in.Rules = r.rules
 	r.last = in
 	return in, err
 }
@@ -120,7 +128,8 @@ func (r *reader) opened(args words) *contracts.Opened {
 		return []contracts.Strategy{{Name: "a"}, {Name: "b"}, {Name: "c"}}
 	}
 	if people := slices.Contains(args, "people"); people || slices.Contains(args, "graph") {
-		o.Graph, o.Duties = &contracts.Graph{Review: slices.Contains(args, "review"), Unmeasured: people}, []contracts.Duty{contracts.Planning}
+		o.Graph = &contracts.Graph{Review: slices.Contains(args, "review"), Unmeasured: people}
+		o.Duties = []contracts.Duty{contracts.Planning}
 		if people {
 			r.rules.Domain.Planning = new(domain.StockPlanning())
 		}
@@ -141,8 +150,9 @@ func isPlace(word string) bool { return strings.HasPrefix(word, "at=") }
 
 // answer replies to the first outstanding request of a job, or only names it when args is nil.
 func answer(s core.State, job string, args words) (*core.Answer, error) {
-	anywhere, at := !slices.ContainsFunc(args, isPlace), args.value("at")
-	args = slices.DeleteFunc(slices.Clone(args), isPlace)
+	anywhere := !slices.ContainsFunc(args, isPlace)
+	at := args.value("at")
+	args = lists.Without(args, isPlace)
 	i := slices.IndexFunc(s.Outstanding, func(ask core.Ask) bool {
 		return ask.Job == job && (anywhere || at == ask.Step || at == fmt.Sprint(ask.Step, "/", ask.Branch)) && (ask.Measurement == nil || args == nil || ask.Measurement.Check.ID == args[0])
 	})

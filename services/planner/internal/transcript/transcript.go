@@ -36,7 +36,8 @@ func (p *Played) Step(command string, show func(core.State)) error {
 	if err != nil {
 		return fmt.Errorf("%w, at the end of:\n%s", err, p.Text)
 	}
-	p.Inputs, p.Rules = append(p.Inputs, in), in.Rules
+	p.Inputs = append(p.Inputs, in)
+	p.Rules = in.Rules
 	for _, e := range core.Decide(p.Final, in) {
 		p.Final = core.Apply(p.Final, e, in.Now)
 		p.Text += fmt.Sprintf("  %s%s\n", place(e.Place), cmp.Or(describePlanning(e), describe(e)))
