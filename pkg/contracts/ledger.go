@@ -1,6 +1,9 @@
 package contracts
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Query asks the ledger for results, newest first.
 type Query struct {
@@ -18,6 +21,14 @@ type Query struct {
 	Text string `json:"text,omitempty"`
 	// Limit bounds the page, which in any case fits in one message.
 	Limit int `json:"limit,omitempty"`
+}
+
+// Matches reports whether a result passes the query's filters: its Outcome, Domain, Batch and Text.
+func (q Query) Matches(r Result) bool {
+	is := func(wanted, found string) bool { return wanted == "" || strings.EqualFold(wanted, found) }
+	searched := strings.Join([]string{r.ID, r.Goal, r.Workspace.Git, r.Workspace.Path}, "\n")
+	hasText := q.Text == "" || strings.Contains(strings.ToLower(searched), strings.ToLower(q.Text))
+	return is(string(q.Outcome), string(r.Outcome)) && is(q.Domain, r.Domain) && is(q.Batch, r.Batch) && hasText
 }
 
 // Answer is the ledger's reply to a Query.
