@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -86,16 +85,6 @@ func TestFormatsForPullRequests(t *testing.T) {
 	}
 	require.NoError(t, xml.Unmarshal([]byte(u.pawl(1, "resume", "--format", "junit", id).stdout.String()), &junit))
 	assert.Equal(t, []string{"# FIXIT `<img>` [x](y)"}, junit.Failures)
-}
-
-func TestInitWritesAStarterThatWorksUncommented(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
-	u.pawl(0, "init")
-	starter := fixture.Read(t, u.dir)["pawl.toml"]
-	assert.Contains(t, starter, "#   go-test: go test -json")
-	fixture.Write(t, u.dir, fixture.Files{"pawl.toml": regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(starter, "$1")})
-	assert.Regexp(t, `warnings +required`, u.pawl(0, "detect").stdout.String())
-	assert.Contains(t, u.pawl(1, "init").stderr.String(), "there already")
 }
 
 func TestPostgreSQLAsASidecar(t *testing.T) {

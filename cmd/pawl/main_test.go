@@ -30,7 +30,9 @@ var sharedCache string
 // The tests start their own binary under the name pawl, so the race detector sees the whole program.
 func TestMain(m *testing.M) {
 	sandbox.Supervise()
-	if os.Args[0] == "pawl" {
+	if filepath.Base(os.Args[0]) == "pawl" {
+		// A script starts it by its whole path, which the hints that it prints would repeat.
+		os.Args[0] = "pawl"
 		main()
 	}
 	if filepath.Base(os.Args[0]) == "tracker" {
@@ -71,13 +73,23 @@ func newUser(t *testing.T, files fixture.Files) *user {
 	t.Helper()
 	t.Parallel()
 	u := &user{t: t, home: t.TempDir(), dir: fixture.Dir(t, files)}
-	u.env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + u.home, "PAWL_HOME=" + u.state(), "XDG_CACHE_HOME=" + sharedCache,
-		"GOPROXY=off", "GORACE=atexit_sleep_ms=0",
-	}
-	// The go command's telemetry would outlive the test, in a process of its own.
-	fixture.Write(t, u.home, fixture.Files{".config/go/telemetry/mode": "off"})
+	u.env = cleanEnvironment(t, u.home)
 	return u
+}
+
+// cleanEnvironment prepares a home folder, and returns all the variables of a user who lives there.
+func cleanEnvironment(t testing.TB, home string) []string {
+	t.Helper()
+	// The go command's telemetry would outlive the test, in a process of its own.
+	fixture.Write(t, home, fixture.Files{".config/go/telemetry/mode": "off"})
+	return []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + home,
+		"PAWL_HOME=" + filepath.Join(home, "state"),
+		"XDG_CACHE_HOME=" + sharedCache,
+		"GOPROXY=off",
+		"GORACE=atexit_sleep_ms=0",
+	}
 }
 
 func (u *user) state() string { return filepath.Join(u.home, "state") }

@@ -3,7 +3,6 @@ package main
 import (
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -46,24 +45,6 @@ func TestFixersRepairTheFirstExample(t *testing.T) {
 	require.Len(t, listed, 3)
 	assert.Equal(t, r, listed[2], "the oldest is last")
 	assert.Equal(t, 3, decode[contracts.Audit](u.pawl(0, "ledger", "verify", "--json")).Goals)
-}
-
-func TestALogicBugNeedsAModel(t *testing.T) {
-	u := newUser(t, example(t, "logic-bug"))
-	run := u.pawl(1, "run", "--json", "make the tests pass")
-	r := run.result()
-	assert.Equal(t, contracts.Rejected, r.Outcome)
-	assert.Equal(t, contracts.ReasonNeedsModel, r.Reason)
-	require.Len(t, r.Certificate.Residuals, 1)
-	assert.Equal(t, cartTest, r.Certificate.Residuals[0].Subject)
-	assert.Equal(t, r.Head, r.Certificate.Head)
-	assert.Contains(t, u.pawl(0, "show", r.ID).stdout.String(), "--model openai-compatible/NAME --base-url URL")
-	assert.Contains(t, u.pawl(1, "apply", r.ID).stderr.String(), "has no patch")
-
-	keys := decode[map[string]any](run)
-	for _, list := range []string{"fixed", "witnesses", "flaky", "tolerated", "waivers", "vetoes", "files"} {
-		assert.Equal(t, []any{}, keys[list], list)
-	}
 }
 
 func TestAModelIsCorrected(t *testing.T) {
@@ -118,23 +99,6 @@ func TestAModelThatDoesNotFinish(t *testing.T) {
 			assert.Equal(t, files, fixture.Read(t, u.dir))
 		})
 	}
-}
-
-func TestPartialWorkIsKeptAndNotApplied(t *testing.T) {
-	files := edited(t, example(t, "logic-bug"), "cart.go", "package cart\n", "package cart\n\nimport \"os\"\n")
-	u := newUser(t, files)
-	out := filepath.Join(u.home, "out.diff")
-	r := u.pawl(1, "run", "--json", "--apply", "--out", out, "make the tests pass").result()
-	assert.Equal(t, contracts.Partial, r.Outcome)
-	assert.Equal(t, []float64{5, 2}, r.Energy.Curve, "the failure that the unused import hid is charged to both sides")
-	assert.Equal(t, files, fixture.Read(t, u.dir))
-	fixture.Git(t, u.dir, "apply", out)
-	assert.Equal(t, example(t, "logic-bug"), fixture.Read(t, u.dir))
-
-	u.pawl(1, "run", "--out", out, "make the tests pass")
-	stale, err := os.ReadFile(out)
-	require.NoError(t, err)
-	assert.Empty(t, stale, "an earlier run's patch does not pass for this one's")
 }
 
 func TestUntrustedTextCannotSteerTheTerminal(t *testing.T) {

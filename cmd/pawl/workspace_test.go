@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -126,19 +125,4 @@ func TestBytesAndModesSurviveDelivery(t *testing.T) {
 		fixture.Git(t, svc, "apply", filepath.Join(u.home, "out.diff"))
 		assert.Equal(t, want, fixture.Read(t, svc))
 	})
-}
-
-func TestGateJudgesCommitsAgainstTheirMergeBase(t *testing.T) {
-	u := newUser(t, quickCart(t))
-	fixture.Commit(t, u.dir)
-	fixture.Git(t, u.dir, "switch", "--quiet", "--create", "fix")
-	fixture.Write(t, u.dir, mendedQuickCart(t))
-	fixture.Commit(t, u.dir)
-	fixture.Git(t, u.dir, "switch", "--quiet", "main")
-	fixture.Write(t, u.dir, fixture.Files{"later.txt": "not part of the branch"})
-	fixture.Commit(t, u.dir)
-	gate := u.pawl(0, "gate", "--base", "main", "--head", "fix")
-	assert.True(t, strings.HasPrefix(gate.stdout.String(), "verified"))
-	assert.NotContains(t, gate.stdout.String(), "pawl apply")
-	assert.Equal(t, []string{"cart.go"}, u.pawl(0, "show", "--json", gate.id()).result().Files)
 }
