@@ -45,7 +45,7 @@ func (s *State) applyToPlanning(e contracts.Event) {
 
 // startDrafting freezes what the model works from, so that its requests read the same while they are outstanding.
 func (s *State) startDrafting(drafted contracts.Drafted) {
-	c := contracts.PlanningCase{Drafted: drafted, World: s.world(), Sources: s.later(s.world().Observations), Time: s.Time}
+	c := contracts.PlanningCase{Drafted: drafted, World: s.world(), Sources: s.laterSources(s.world().Observations), Time: s.Time}
 	c.World.Proposal = nil
 	s.Drafting = &Drafting{Case: c}
 	s.takeCause(drafted.Cause)
@@ -90,8 +90,8 @@ func (s State) world() contracts.World {
 	return *s.Result.World
 }
 
-// later returns the sources that have come since the goal opened: people's answers, and these observations.
-func (s State) later(observations []contracts.Observation) []contracts.Source {
+// laterSources returns the sources that have come since the goal opened: people's answers, and these observations.
+func (s State) laterSources(observations []contracts.Observation) []contracts.Source {
 	sources := slices.Clone(s.Answers)
 	for _, o := range observations {
 		sources = append(sources, plan.SourceOf(o))

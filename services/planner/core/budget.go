@@ -51,7 +51,7 @@ func (s State) share(at contracts.Place) allowance {
 	limits := s.Terms.Limits
 	callers := 1
 	for _, step := range s.Steps {
-		if step.ID != at.Step && step.Rung == nil && !s.thinks(step.ID) {
+		if step.ID != at.Step && step.Rung == nil && !s.isCallingModel(step.ID) {
 			callers++
 		}
 	}
@@ -61,7 +61,7 @@ func (s State) share(at contracts.Place) allowance {
 	return share
 }
 
-func (s State) thinks(step string) bool {
+func (s State) isCallingModel(step string) bool {
 	for _, ask := range s.Outstanding {
 		if ask.Step == step && ask.Reserved != nil {
 			return true

@@ -57,7 +57,7 @@ func Decide(s State, in Input) []contracts.Event {
 	if s.Ended() || (!s.Opened() && in.Open == nil) {
 		return nil
 	}
-	d := &decider{State: s, now: in.Now, hooks: in.Rules}
+	d := &decider{State: s, now: in.Now, rules: in.Rules}
 	if in.Fault != nil {
 		d.fail(*in.Fault)
 		return d.events
@@ -70,13 +70,13 @@ func Decide(s State, in Input) []contracts.Event {
 	sinceLastEvent := d.now.Sub(d.Time)
 	switch {
 	case rested || in.Resume:
-		d.giveBack(sinceLastEvent)
+		d.extendDeadline(sinceLastEvent)
 	case in.Slept > 0 && sinceLastEvent > 0:
 		// Whatever came before the last event, another planner was awake for it or has given it back.
-		d.giveBack(min(in.Slept, sinceLastEvent))
+		d.extendDeadline(min(in.Slept, sinceLastEvent))
 	}
-	d.take(in)
-	d.keepTime()
+	d.takeInput(in)
+	d.enforceDeadlines()
 	d.advance()
 	if rested && len(d.events) == 1 {
 		// The clock can as well be put right when something does happen.
@@ -89,7 +89,7 @@ func Decide(s State, in Input) []contracts.Event {
 type decider struct {
 	State
 	now    time.Time
-	hooks  plan.Rules
+	rules  plan.Rules
 	events []contracts.Event
 }
 
@@ -98,17 +98,17 @@ func (d *decider) emit(e contracts.Event) {
 	d.events = append(d.events, e)
 }
 
-// giveBack moves the deadline on, by a time in which the goal did no work.
-func (d *decider) giveBack(idle time.Duration) {
+// extendDeadline moves the deadline on, by a time in which the goal did no work.
+func (d *decider) extendDeadline(idle time.Duration) {
 	d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.Deadline.Add(idle)}})
 }
 
-func (d *decider) take(in Input) {
+func (d *decider) takeInput(in Input) {
 	switch {
 	case in.Cancel:
 		d.end(contracts.Cancelled, "", "")
 	case in.Answer != nil:
-		d.answer(*in.Answer)
+		d.takeAnswer(*in.Answer)
 	case in.Response != nil:
 		d.hear(in.Response.Receipt, func() error { return d.respond(*in.Response) })
 	case in.Report != nil:
@@ -118,14 +118,14 @@ func (d *decider) take(in Input) {
 	}
 }
 
-func (d *decider) keepTime() {
+func (d *decider) enforceDeadlines() {
 	if q := d.Result.Question; q != nil && q.Expired(d.now) {
-		d.release(contracts.Expire, "")
+		d.endWait(contracts.Expire, "")
 	}
 	switch {
 	case d.Ended() || d.now.Before(d.Deadline):
-	case d.pushing():
-		d.pushed(d.Requests, contracts.Pushed{Error: "the time budget ran out before the push was confirmed"})
+	case d.isPushing():
+		d.onPushed(d.Requests, contracts.Pushed{Error: "the time budget ran out before the push was confirmed"})
 	default:
 		d.stop(contracts.ReasonBudget, fmt.Sprintf("The time budget of %s ran out. Raise it with --timeout.", d.Terms.Limits.Timeout))
 	}
@@ -144,40 +144,40 @@ func (d *decider) open(in Input) {
 	case !in.Hold || d.unmeasured():
 		d.emit(contracts.Event{Clocked: &contracts.Clocked{Deadline: d.now.Add(time.Duration(d.Terms.Limits.Timeout))}})
 		d.offer(contracts.Place{}, contracts.ForBaseline, *d.Terms.Workspace.Snapshot, "")
-		d.take(in)
+		d.takeInput(in)
 		d.advance()
 	}
 }
 
-// answer counts a reply only while its request is outstanding, and only from
+// takeAnswer counts a reply only while its request is outstanding, and only from
 // the job that was asked.
-func (d *decider) answer(a Answer) {
+func (d *decider) takeAnswer(a Answer) {
 	ask, outstanding := d.ask(a.Request)
 	switch {
 	case a.Thought != nil && slices.Contains(d.Orphans, a.Request):
 		d.emit(contracts.Event{Request: a.Request, Thought: &contracts.Thought{Usage: a.Thought.Usage}})
 	case !outstanding:
 	case a.Failure != nil:
-		d.failed(ask, *a.Failure)
+		d.onFailure(ask, *a.Failure)
 	case a.Thought != nil && ask.Job == contracts.Think.Name:
-		d.thought(ask, *a.Thought)
+		d.onThought(ask, *a.Thought)
 	case a.Effect != nil && ask.Job == contracts.Act.Name:
-		d.acted(ask.Place, ask.ID, *a.Effect)
+		d.onEffect(ask.Place, ask.ID, *a.Effect)
 	case a.Reading != nil && ask.Job == contracts.Verify.Name:
 		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Measured: a.Reading})
 	case a.Ruling != nil && ask.Job == contracts.Score.Name:
-		d.ruled(ask, *a.Ruling)
+		d.onRuling(ask, *a.Ruling)
 	case a.Pushed != nil && ask.Job == contracts.Push.Name:
-		d.pushed(ask.ID, *a.Pushed)
+		d.onPushed(ask.ID, *a.Pushed)
 	}
 }
 
-func (d *decider) failed(ask Ask, failure contracts.Failure) {
+func (d *decider) onFailure(ask Ask, failure contracts.Failure) {
 	switch {
 	case ask.Job == contracts.Push.Name:
-		d.pushed(ask.ID, contracts.Pushed{Error: failure.Message})
+		d.onPushed(ask.ID, contracts.Pushed{Error: failure.Message})
 	case ask.Job == contracts.Think.Name && ask.Step == "":
-		d.thought(ask, contracts.Thought{Failure: &failure})
+		d.onThought(ask, contracts.Thought{Failure: &failure})
 	default:
 		d.fail(failure)
 	}
@@ -188,20 +188,20 @@ func (d *decider) failed(ask Ask, failure contracts.Failure) {
 func (d *decider) advance() {
 	for before := -1; before != len(d.events); {
 		before = len(d.events)
-		for _, move := range []func(){d.advanceGoal, d.advancePlanning, d.schedule, d.advanceSteps, d.pose, d.close} {
-			if q := d.Result.Question; !d.Ended() && !d.pushing() && (q == nil || q.Kind != contracts.ApproveEnd) {
+		for _, move := range []func(){d.advanceGoal, d.advancePlanning, d.schedule, d.advanceSteps, d.askNextQuestion, d.closeGraph} {
+			if q := d.Result.Question; !d.Ended() && !d.isPushing() && (q == nil || q.Kind != contracts.ApproveEnd) {
 				move()
 			}
 		}
 	}
 	if !d.Ended() {
-		d.pace()
+		d.recordPace()
 	}
 }
 
 func (d *decider) advanceGoal() {
 	if d.Judging != nil {
-		d.gather(contracts.Place{})
+		d.advanceJudging(contracts.Place{})
 	}
 }
 

@@ -19,11 +19,11 @@ const (
 	MaxClarifications = 3
 )
 
-// known returns the rules and the world with all that the goal has heard, of which a result holds only the latest.
-func (d *decider) known() (plan.Rules, contracts.World) {
-	rules := d.hooks
+// rulesAndWorld returns the rules and the world with all that the goal has heard, of which a result holds only the latest.
+func (d *decider) rulesAndWorld() (plan.Rules, contracts.World) {
+	rules := d.rules
 	world := d.world()
-	rules.Later = d.later(d.Observations)
+	rules.Later = d.laterSources(d.Observations)
 	world.Observations = d.Observations
 	return rules, world
 }
@@ -31,10 +31,10 @@ func (d *decider) known() (plan.Rules, contracts.World) {
 func (d *decider) startPlanning() {
 	switch {
 	case d.Terms.Graph.Written:
-		if err := d.proposeFirst(d.hooks.Spec.PlanFile); err != nil {
+		if err := d.proposeFirst(d.rules.Spec.PlanFile); err != nil {
 			d.end(contracts.Errored, contracts.ReasonInvalidGoal, "The plan is not valid:\n"+err.Error())
 		}
-	case d.has(contracts.Planning):
+	case d.hasModelFor(contracts.Planning):
 		d.draft(contracts.Drafted{Stage: contracts.StageInterpret})
 	default:
 		d.stop(contracts.ReasonNeedsModel, "A plan needs a model. Set a provider's key, name one with --model or --plan-model, or write the plan yourself and give it with --plan-file.")
@@ -48,16 +48,16 @@ func (d *decider) draft(drafted contracts.Drafted) {
 
 func (d *decider) advancePlanning() {
 	switch {
-	case d.Result.World == nil || d.busyAt(contracts.Place{}):
+	case d.Result.World == nil || d.isBusyAt(contracts.Place{}):
 	case d.Drafting == nil:
 		d.advanceReplanning()
 	case d.Drafting.Case.Question == "":
-		d.think(contracts.Place{}, contracts.Planning, false)
+		d.askModel(contracts.Place{}, contracts.Planning, false)
 	}
 }
 
-// drafted takes the planning model's reply, or sends it back with what is wrong.
-func (d *decider) drafted(ask Ask, thought contracts.Thought) {
+// onPlanningReply takes the planning model's reply, or sends it back with what is wrong.
+func (d *decider) onPlanningReply(ask Ask, thought contracts.Thought) {
 	var call contracts.Intent
 	if len(thought.Calls) > 0 {
 		// The message has the arguments, and a plan is too large to record twice.
@@ -104,11 +104,11 @@ func (d *decider) takeProposal(call contracts.Intent) error {
 	case call.Tool != stageTools[stage]:
 		return fmt.Errorf("reply with one call of the tool %s", stageTools[stage])
 	case stage == contracts.StageInterpret:
-		return d.interpreted(call.Value)
+		return d.takeInterpretation(call.Value)
 	case stage == contracts.StagePlan:
 		return d.proposeFirst(call.Value)
 	case stage == contracts.StageAssess:
-		return d.assessed(call.Value)
+		return d.takeAssessment(call.Value)
 	default:
 		return d.proposePatch(call.Value)
 	}
@@ -136,8 +136,8 @@ func (d *decider) clarify(question string) error {
 	return nil
 }
 
-// clarified starts again, with what a person said as one more source.
-func (d *decider) clarified(asked string, choice contracts.Choice, text string) {
+// onClarification starts again, with what a person said as one more source.
+func (d *decider) onClarification(asked string, choice contracts.Choice, text string) {
 	if choice != contracts.Tell {
 		text = ""
 	}
@@ -145,8 +145,8 @@ func (d *decider) clarified(asked string, choice contracts.Choice, text string) 
 	d.draft(contracts.Drafted{Stage: contracts.StageInterpret})
 }
 
-func (d *decider) interpreted(interpretation contracts.JSON) error {
-	rules, _ := d.known()
+func (d *decider) takeInterpretation(interpretation contracts.JSON) error {
+	rules, _ := d.rulesAndWorld()
 	if err := rules.Interpretation(interpretation); err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (d *decider) interpreted(interpretation contracts.JSON) error {
 }
 
 func (d *decider) proposeFirst(document contracts.JSON) error {
-	rules, world := d.known()
+	rules, world := d.rulesAndWorld()
 	proposal, err := rules.First(document, world)
 	if err != nil {
 		return err

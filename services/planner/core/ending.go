@@ -25,7 +25,7 @@ func (d *decider) pass() {
 	if progressed {
 		q.Change = &[2]contracts.Snapshot{d.Base.Snapshot, checkpoint.Snapshot}
 	}
-	d.wait(contracts.Place{}, q)
+	d.putQuestion(contracts.Place{}, q)
 }
 
 func (d *decider) complete() {
@@ -42,12 +42,12 @@ func (d *decider) complete() {
 	}
 }
 
-func (s State) pushing() bool {
+func (s State) isPushing() bool {
 	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Delivery != nil })
 }
 
-// pushed ends the goal. A push that failed changes nothing about what was measured.
-func (d *decider) pushed(request int, p contracts.Pushed) {
+// onPushed ends the goal. A push that failed changes nothing about what was measured.
+func (d *decider) onPushed(request int, p contracts.Pushed) {
 	p.Branch = d.Terms.Push
 	d.emit(contracts.Event{Request: request, Pushed: &p})
 	d.complete()

@@ -14,22 +14,22 @@ func (d *decider) offer(at contracts.Place, purpose contracts.Purpose, candidate
 	d.emit(contracts.Event{Place: at, Offered: &contracts.Offered{Purpose: purpose, Candidate: candidate, Summary: summary}})
 }
 
-// gather fans out what the scorer wants, and asks it again once all of that is in.
-func (d *decider) gather(at contracts.Place) {
+// advanceJudging fans out what the scorer wants, and asks it again once all of that is in.
+func (d *decider) advanceJudging(at contracts.Place) {
 	wanted := (*d.judging(at)).Wanted
 	for _, measurement := range wanted {
 		d.measure(at, measurement)
 	}
 	switch judging := *d.judging(at); {
-	case len(wanted) > 0 || d.busyAt(at):
+	case len(wanted) > 0 || d.isBusyAt(at):
 	case judging.Review != "" && judging.Opinion == nil:
-		d.think(at, contracts.Adjudicating, false)
+		d.askModel(at, contracts.Adjudicating, false)
 	default:
 		d.request(at, contracts.Asked{Job: contracts.Score.Name})
 	}
 }
 
-func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
+func (d *decider) onRuling(ask Ask, ruling contracts.Ruling) {
 	if ruling.Decision == nil {
 		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs, Review: ruling.Review}})
 		return
@@ -40,7 +40,7 @@ func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
 	judged := Checkpoint{Snapshot: offered.Candidate, Decision: *ruling.Decision, Output: offered.Output}
 	switch at := ask.Place; {
 	case offered.Purpose == contracts.ForBaseline:
-		d.measured(judged.Decision)
+		d.afterBaseline(judged.Decision)
 	case offered.Purpose == contracts.ForPreview:
 		d.tell(at, contracts.Entry{Kind: contracts.EntryPreview, Blob: judged.Decision.Packet})
 	case offered.Purpose == contracts.ForStep:
@@ -48,14 +48,14 @@ func (d *decider) ruled(ask Ask, ruling contracts.Ruling) {
 	case offered.Purpose == contracts.ForMerge:
 		d.afterMerge(at, judged)
 	case at.Step == "":
-		d.closed(judged.Decision)
+		d.afterGateOnTrunk(judged.Decision)
 	case !inRound(at):
-		d.gated(at, judged, earlier)
+		d.afterGate(at, judged, earlier)
 	}
 }
 
-// measured goes on from the base.
-func (d *decider) measured(base contracts.Decision) {
+// afterBaseline goes on from the base.
+func (d *decider) afterBaseline(base contracts.Decision) {
 	switch {
 	case base.Outcome == contracts.NoChange:
 		d.end(contracts.NoChange, "", base.Why)

@@ -15,13 +15,13 @@ func (d *decider) stuck(at contracts.Place, reason contracts.Reason, detail stri
 // three come once the step has failed, so that the other steps go on meanwhile.
 func (d *decider) climb(at contracts.Place, impasse contracts.Impasse) {
 	if inRound(at) {
-		d.giveOver(at, impasse.Reason, impasse.Detail)
+		d.stopWork(at, impasse.Reason, impasse.Detail)
 		return
 	}
 	step := d.step(at)
-	switch round := d.round(at, impasse); {
+	switch round := d.proposeRound(at, impasse); {
 	case round != nil:
-		d.branchOut(at, impasse, *round)
+		d.startRound(at, impasse, *round)
 	case d.canEscalate(at):
 		d.restart(at, contracts.Model, contracts.Escalating, contracts.Entry{Kind: contracts.EntryTakeover, Text: impasse.Detail})
 	case impasse.Recurring:
@@ -29,12 +29,12 @@ func (d *decider) climb(at contracts.Place, impasse contracts.Impasse) {
 	case d.Terms.Ask && step.Scope == nil && !step.Advised:
 		d.emit(contracts.Event{Place: contracts.Place{Step: at.Step}, Climbed: &contracts.Climbed{Impasse: impasse, Person: true}})
 	default:
-		d.giveOver(at, impasse.Reason, impasse.Detail)
+		d.stopWork(at, impasse.Reason, impasse.Detail)
 	}
 }
 
 func (d *decider) canEscalate(at contracts.Place) bool {
-	return d.has(contracts.Escalating) && d.branch(at).Duty != contracts.Escalating
+	return d.hasModelFor(contracts.Escalating) && d.branch(at).Duty != contracts.Escalating
 }
 
 // restart has an actuator start again from the step's checkpoint.
@@ -43,20 +43,20 @@ func (d *decider) restart(at contracts.Place, actuator contracts.Actuator, duty 
 	d.brief(at, contracts.Engaged{Actuator: actuator, Duty: duty, Draft: from.Snapshot, Packet: from.Decision.Packet}, told...)
 }
 
-// advised goes on with what a person said of a step that was stuck, or else ends it.
-func (d *decider) advised(id string, choice contracts.Choice, advice string) {
+// onAdvice goes on with what a person said of a step that was stuck, or else ends it.
+func (d *decider) onAdvice(id string, choice contracts.Choice, advice string) {
 	at := mainLine(id)
 	impasse := d.step(at).Rung.Impasse
 	branch := *d.branch(at)
 	if choice != contracts.Tell {
-		d.giveOver(at, impasse.Reason, impasse.Detail)
+		d.stopWork(at, impasse.Reason, impasse.Detail)
 		return
 	}
 	d.restart(at, branch.Actuator, branch.Duty, contracts.Entry{Kind: contracts.EntryAdvice, Text: impasse.Detail, Reply: advice})
 }
 
-// giveOver ends the work at a place, and no more than that.
-func (d *decider) giveOver(at contracts.Place, reason contracts.Reason, detail string) {
+// stopWork ends the work at a place, and no more than that.
+func (d *decider) stopWork(at contracts.Place, reason contracts.Reason, detail string) {
 	impasse := contracts.Impasse{Reason: reason, Detail: detail}
 	switch {
 	case at.Step == "":

@@ -13,7 +13,7 @@ import (
 // merge joins a step's checkpoint to the trunk, and has the result judged. Steps merge one at a time.
 func (d *decider) merge(at contracts.Place) {
 	underWay := func(step Step) bool {
-		return step.Queued && (step.Judging != nil || d.busyAt(contracts.Place{Step: step.ID}))
+		return step.Queued && (step.Judging != nil || d.isBusyAt(contracts.Place{Step: step.ID}))
 	}
 	switch step := d.step(at); {
 	case slices.ContainsFunc(d.Steps, underWay):
@@ -38,10 +38,10 @@ func (d *decider) afterMerge(at contracts.Place, judged Checkpoint) {
 	}
 	d.emit(contracts.Event{Place: at, Began: &contracts.Began{From: d.Trunk.Snapshot, Scope: d.widened(*step.Scope), Rejections: step.Budget}})
 	switch {
-	case step.spent():
+	case step.isOutOfRejections():
 		d.outOfRejections(main)
 	case d.branch(main).Actuator == contracts.Mechanical:
-		d.handOver(main, judged)
+		d.handToReader(main, judged)
 	default:
 		d.answerCall(main, contracts.Entry{Kind: contracts.EntryCorrection, Blob: judged.Decision.Packet})
 	}
@@ -62,8 +62,8 @@ func (d *decider) widened(scope contracts.StepScope) contracts.StepScope {
 	return scope
 }
 
-// close ends a graph in which nothing more can happen. The outcome is decided once, on the trunk against the base.
-func (d *decider) close() {
+// closeGraph ends a graph in which nothing more can happen. The outcome is decided once, on the trunk against the base.
+func (d *decider) closeGraph() {
 	steps := d.world().Steps
 	// The trunk may be under judgement with no request outstanding, when all of its evidence has come from memory.
 	isBusy := !d.Resting() || d.Judging != nil || d.Drafting != nil || len(d.Causes) > 0
@@ -89,7 +89,7 @@ func (d *decider) mayMove() bool {
 	return slices.ContainsFunc(d.Steps, func(step Step) bool { return step.Queued }) || slices.ContainsFunc(d.world().Steps, func(step contracts.LiveStep) bool {
 		switch step.State {
 		case contracts.StepBlocked:
-			return len(b.awaited(step.Step)) == 0
+			return len(b.unfinishedBefore(step.Step)) == 0
 		case contracts.StepFailed:
 			return step.Executor != contracts.ByAgent || d.Terms.Ask
 		default:
@@ -98,8 +98,8 @@ func (d *decider) mayMove() bool {
 	})
 }
 
-// closed gives what the plan left undone to one more step.
-func (d *decider) closed(decision contracts.Decision) {
+// afterGateOnTrunk gives what the plan left undone to one more step.
+func (d *decider) afterGateOnTrunk(decision contracts.Decision) {
 	if decision.Verdict == contracts.HardPass {
 		d.pass()
 		return

@@ -35,14 +35,14 @@ func (d *decider) hear(receipt string, take func() error) {
 
 var errRepeat = errors.New("it has been heard before")
 
-// takesNews says why the goal has no use for a report or an event.
-func (d *decider) takesNews() error {
+// checkTakesNews says why the goal has no use for a report or an event.
+func (d *decider) checkTakesNews() error {
 	switch q := d.Result.Question; {
 	case d.Result.World == nil:
 		return errors.New("the goal has one step, and no graph")
 	case d.world().Version == 0:
 		return errors.New("the goal has no plan yet")
-	case d.Judging != nil || d.pushing() || (q != nil && q.Kind == contracts.ApproveEnd):
+	case d.Judging != nil || d.isPushing() || (q != nil && q.Kind == contracts.ApproveEnd):
 		return errors.New("every step is finished, and the goal is about to end")
 	default:
 		return nil
@@ -51,10 +51,10 @@ func (d *decider) takesNews() error {
 
 // observe turns a domain event into an observation, and has that assessed.
 func (d *decider) observe(event contracts.JSON) error {
-	if err := d.hooks.Current(d.Terms.Domain); err != nil {
+	if err := d.rules.Current(d.Terms.Domain); err != nil {
 		return fmt.Errorf("the goal takes no more events: %w", err)
 	}
-	o, err := d.hooks.Observe(event, d.now)
+	o, err := d.rules.Observe(event, d.now)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (d *decider) observe(event contracts.JSON) error {
 	if len(d.Observations) >= contracts.MaxObservations {
 		return fmt.Errorf("the goal has had %d events, which is the limit", contracts.MaxObservations)
 	}
-	if err := d.takesNews(); err != nil {
+	if err := d.checkTakesNews(); err != nil {
 		return err
 	}
 	d.emit(contracts.Event{Observed: &o})
@@ -86,14 +86,14 @@ var routes = map[contracts.StepAction][]contracts.StepState{
 }
 
 func (d *decider) report(r contracts.StepReport) error {
-	if err := d.takesNews(); err != nil {
+	if err := d.checkTakesNews(); err != nil {
 		return err
 	}
 	step, found := plan.Find(d.world(), r.Step)
 	if !found {
 		return fmt.Errorf("the plan has no step %q", clip.Line(r.Step, 100))
 	}
-	moves, err := d.route(step, r)
+	moves, err := d.movesFor(step, r)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (d *decider) report(r contracts.StepReport) error {
 	return nil
 }
 
-func (d *decider) route(step contracts.LiveStep, r contracts.StepReport) ([]contracts.Move, error) {
+func (d *decider) movesFor(step contracts.LiveStep, r contracts.StepReport) ([]contracts.Move, error) {
 	route := routes[r.Action]
 	b := newBoard(d.world())
 	switch steers := r.Action == contracts.ActionSkip || r.Action == contracts.ActionRetry; {
@@ -123,7 +123,7 @@ func (d *decider) route(step contracts.LiveStep, r contracts.StepReport) ([]cont
 	case step.Executor == contracts.ByWaiting && (r.Action == contracts.ActionStart || r.Action == contracts.ActionPause):
 		return nil, fmt.Errorf("step %s is a wait, which starts by itself and cannot be paused", step.ID)
 	case step.State == contracts.StepBlocked && r.Action != contracts.ActionSkip:
-		return nil, fmt.Errorf("step %s is blocked until these are finished: %s", step.ID, strings.Join(b.awaited(step.Step), ", "))
+		return nil, fmt.Errorf("step %s is blocked until these are finished: %s", step.ID, strings.Join(b.unfinishedBefore(step.Step), ", "))
 	}
 	var moves []contracts.Move
 	for state, last := step.State, route[len(route)-1]; state != last || len(moves) == 0; {
@@ -136,8 +136,8 @@ func (d *decider) route(step contracts.LiveStep, r contracts.StepReport) ([]cont
 			return nil, fmt.Errorf("step %s is %s, and cannot become %s", step.ID, step.State, last)
 		}
 		state = route[i]
-		if state == contracts.StepActive && b.lacks(step.Step) != "" {
-			return nil, fmt.Errorf("step %s needs the resource %q, which active steps hold: finish or pause one of them first", step.ID, b.lacks(step.Step))
+		if state == contracts.StepActive && b.scarceResource(step.Step) != "" {
+			return nil, fmt.Errorf("step %s needs the resource %q, which active steps hold: finish or pause one of them first", step.ID, b.scarceResource(step.Step))
 		}
 		moves = append(moves, moveTo(step.ID, state, ""))
 	}

@@ -32,13 +32,13 @@ func Pending(s State) []Request {
 		}
 		switch ask.Job {
 		case contracts.Think.Name:
-			r.Prompt = s.prompt(ask)
+			r.Prompt = s.promptFor(ask)
 		case contracts.Act.Name:
-			r.Action = s.action(ask)
+			r.Action = s.actionFor(ask)
 		case contracts.Verify.Name:
 			r.Measurement = ask.Measurement
 		case contracts.Score.Name:
-			r.Case = s.casePut(ask.Place)
+			r.Case = s.caseFor(ask.Place)
 		case contracts.Push.Name:
 			r.Delivery = ask.Delivery
 		}
@@ -47,7 +47,7 @@ func Pending(s State) []Request {
 	return requests
 }
 
-func (s State) prompt(ask Ask) *contracts.Prompt {
+func (s State) promptFor(ask Ask) *contracts.Prompt {
 	branch := s.branch(ask.Place)
 	p := &contracts.Prompt{Duty: ask.Duty, Compact: ask.Compact, Transcript: branch.Transcript, Reserved: *ask.Reserved}
 	if ask.Step == "" {
@@ -60,7 +60,7 @@ func (s State) prompt(ask Ask) *contracts.Prompt {
 	return p
 }
 
-func (s State) action(ask Ask) *contracts.Action {
+func (s State) actionFor(ask Ask) *contracts.Action {
 	if ask.Merge != nil {
 		return &contracts.Action{Draft: s.step(ask.Place).Checkpoint.Snapshot, Merge: ask.Merge}
 	}
@@ -75,7 +75,7 @@ func (s State) action(ask Ask) *contracts.Action {
 	return action
 }
 
-func (s State) casePut(at contracts.Place) *contracts.Case {
+func (s State) caseFor(at contracts.Place) *contracts.Case {
 	judging := *s.judging(at)
 	put := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence, Summary: judging.Summary}
 	switch step := s.step(at); {
@@ -90,7 +90,7 @@ func (s State) casePut(at contracts.Place) *contracts.Case {
 		put.Standing = step.Checkpoint.Decision.Standing
 		put.Tried = step.Rejected
 		put.Opinion = judging.Opinion
-		put.Adjudicate = s.has(contracts.Adjudicating) && at.Branch > 0 && s.branch(at).Actuator != contracts.Mechanical
+		put.Adjudicate = s.hasModelFor(contracts.Adjudicating) && at.Branch > 0 && s.branch(at).Actuator != contracts.Mechanical
 	}
 	return put
 }

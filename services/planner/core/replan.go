@@ -15,7 +15,7 @@ const maxCause = 1000
 
 // flag notes that the plan may have to change.
 func (d *decider) flag(cause contracts.Cause) {
-	if d.has(contracts.Planning) {
+	if d.hasModelFor(contracts.Planning) {
 		d.emit(contracts.Event{Flagged: &cause})
 	} else if cause.Event != "" {
 		d.drop(cause, "It is recorded. The goal has no model to assess it.")
@@ -27,8 +27,8 @@ func (d *decider) drop(cause contracts.Cause, why string) {
 	d.emit(contracts.Event{Dropped: &contracts.Replan{Cause: cause, Why: clip.Middle(why, maxCause)}})
 }
 
-// awaitsApproval returns the proposal that a person has yet to decide on, or nil.
-func (s State) awaitsApproval() *contracts.Proposal {
+// proposalToApprove returns the proposal that a person has yet to decide on, or nil.
+func (s State) proposalToApprove() *contracts.Proposal {
 	if p := s.world().Proposal; p != nil && p.Mode == contracts.Confirm {
 		return p
 	}
@@ -42,7 +42,7 @@ func (d *decider) advanceReplanning() {
 			d.dropStale(*p, err)
 		}
 	}
-	if len(d.Causes) == 0 || d.awaitsApproval() != nil {
+	if len(d.Causes) == 0 || d.proposalToApprove() != nil {
 		return
 	}
 	cause := d.Causes[0]
@@ -63,7 +63,7 @@ func (d *decider) advanceReplanning() {
 // dropStale has the cause of a patch that nobody can approve any more looked at again.
 func (d *decider) dropStale(p contracts.Proposal, stale error) {
 	if q := d.Result.Question; q != nil && q.Kind == contracts.ApprovePlan {
-		d.settleQuestion(contracts.Withdraw, "")
+		d.closeQuestion(contracts.Withdraw, "")
 	}
 	d.drop(p.Cause, "The patch is stale: "+stale.Error()+".")
 	if p.Mode == contracts.Confirm {
@@ -71,7 +71,7 @@ func (d *decider) dropStale(p contracts.Proposal, stale error) {
 	}
 }
 
-func (d *decider) assessed(document contracts.JSON) error {
+func (d *decider) takeAssessment(document contracts.JSON) error {
 	assessment, err := plan.Decode[contracts.Assessment]("assessment", document)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func (d *decider) proposePatch(document contracts.JSON) error {
 	if err != nil {
 		return err
 	}
-	rules, world := d.known()
+	rules, world := d.rulesAndWorld()
 	proposal, err := rules.Patch(patch, world, d.Drafting.Case.Cause, d.Drafting.Case.Assessed)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (d *decider) propose(p contracts.Proposal) error {
 		d.emit(contracts.Event{Proposed: &p})
 		return nil
 	}
-	rules, world := d.known()
+	rules, world := d.rulesAndWorld()
 	adopted, err := rules.Adopt(p, world)
 	if err == nil {
 		d.emit(contracts.Event{Adopted: &adopted})
@@ -118,7 +118,7 @@ func (d *decider) propose(p contracts.Proposal) error {
 // approve adopts the stored proposal, or a person's edit of it. Either is validated
 // again, because the world has gone on. One that is refused stays stored.
 func (d *decider) approve(edited contracts.JSON) error {
-	rules, world := d.known()
+	rules, world := d.rulesAndWorld()
 	p := *world.Proposal
 	if err := cmp.Or(rules.Current(p.Domain), plan.Stale(p, world)); err != nil {
 		return fmt.Errorf("the proposal is stale: %w. Reject it", err)
@@ -137,7 +137,7 @@ func (d *decider) approve(edited contracts.JSON) error {
 	if p.Mode == contracts.Suggest {
 		return fmt.Errorf("the edit touches a capability in %s mode, so it cannot be activated", p.Mode)
 	}
-	d.settleQuestion(contracts.Approve, "")
+	d.closeQuestion(contracts.Approve, "")
 	d.emit(contracts.Event{Adopted: &adopted})
 	return nil
 }
@@ -148,16 +148,16 @@ func (d *decider) rejectProposal(reason string) {
 	d.drop(p.Cause, strings.TrimSpace("A person rejected it. "+reason))
 	switch {
 	case p.Patch != nil:
-	case reason != "" && d.has(contracts.Planning):
-		d.clarified("What was wrong with the last plan?", contracts.Tell, reason)
+	case reason != "" && d.hasModelFor(contracts.Planning):
+		d.onClarification("What was wrong with the last plan?", contracts.Tell, reason)
 	default:
 		d.stop(contracts.ReasonVetoed, "The plan was not approved.")
 	}
 }
 
-// inQuestion returns the steps that a patch under way may change. No agent starts on them meanwhile.
-func (s State) inQuestion() map[string]bool {
-	if p := s.awaitsApproval(); p != nil {
+// stepsUnderReplan returns the steps that a patch under way may change. No agent starts on them meanwhile.
+func (s State) stepsUnderReplan() map[string]bool {
+	if p := s.proposalToApprove(); p != nil {
 		return plan.Reach(s.world(), p.Assessed)
 	}
 	if s.Drafting != nil {

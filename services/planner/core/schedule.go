@@ -28,20 +28,20 @@ func (d *decider) schedule() {
 		return
 	}
 	if d.Result.Question != nil && d.WaitsAt.Step != "" && d.step(d.WaitsAt) == nil {
-		d.settleQuestion(contracts.Withdraw, "")
+		d.closeQuestion(contracts.Withdraw, "")
 	}
 	b := newBoard(d.world())
-	held := d.inQuestion()
+	held := d.stepsUnderReplan()
 	var moves []contracts.Move
 	for _, step := range d.world().Steps {
-		if step.State == contracts.StepBlocked && len(b.awaited(step.Step)) == 0 {
+		if step.State == contracts.StepBlocked && len(b.unfinishedBefore(step.Step)) == 0 {
 			step.State = contracts.StepReady
 			moves = append(moves, moveTo(step.ID, contracts.StepReady, ""))
 		}
-		if step.State == contracts.StepReady && b.lacks(step.Step) == "" &&
+		if step.State == contracts.StepReady && b.scarceResource(step.Step) == "" &&
 			(step.Executor == contracts.ByWaiting || (step.Executor == contracts.ByAgent && !held[step.ID] && b.agents < d.Terms.Limits.MaxParallel)) {
 			b.occupy(step.Step)
-			step.Progress = contracts.Progress{State: contracts.StepActive, Note: step.Note, Due: d.due(step.Wait)}
+			step.Progress = contracts.Progress{State: contracts.StepActive, Note: step.Note, Due: d.timerOf(step.Wait)}
 			moves = append(moves, contracts.Move{Step: step.ID, Progress: step.Progress})
 		}
 		if event, over := d.waitIsOver(step); over {
@@ -51,12 +51,12 @@ func (d *decider) schedule() {
 	d.move(moves...)
 	for _, step := range d.world().Steps {
 		if step.State == contracts.StepActive && step.Executor == contracts.ByAgent && d.step(mainLine(step.ID)) == nil {
-			d.begin(step.Step)
+			d.beginStep(step.Step)
 		}
 	}
 }
 
-func (d *decider) due(w *contracts.Wait) time.Time {
+func (d *decider) timerOf(w *contracts.Wait) time.Time {
 	switch {
 	case w == nil:
 		return time.Time{}
@@ -78,12 +78,12 @@ func (d *decider) waitIsOver(step contracts.LiveStep) (event string, over bool) 
 	return "", step.Wait.Event == "" && !d.now.Before(step.Due)
 }
 
-// begin starts an agent step from the trunk, which holds the work of all that it depends on.
-func (d *decider) begin(step contracts.Step) {
+// beginStep starts an agent step from the trunk, which holds the work of all that it depends on.
+func (d *decider) beginStep(step contracts.Step) {
 	at := contracts.Place{Step: step.ID}
 	scope := contracts.StepScope{Step: step.ID, Writes: step.Writes, Targets: step.Targets, Capability: step.Capability}
 	began := contracts.Began{From: d.Trunk.Snapshot, Scope: scope, Rejections: d.Terms.Rejections}
-	if own := d.hooks.Domain.Within(scope).Energy.Budget; own > 0 {
+	if own := d.rules.Domain.Within(scope).Energy.Budget; own > 0 {
 		began.Rejections = own
 	}
 	d.emit(contracts.Event{Place: at, Began: &began})
@@ -108,13 +108,13 @@ func newBoard(world contracts.World) *board {
 	return b
 }
 
-// awaited returns the unfinished steps that one is after.
-func (b *board) awaited(step contracts.Step) []string {
+// unfinishedBefore returns the unfinished steps that one is after.
+func (b *board) unfinishedBefore(step contracts.Step) []string {
 	return lists.Without(step.After, func(id string) bool { return b.finished[id] })
 }
 
-// lacks names a resource of which too little is free, or returns "".
-func (b *board) lacks(step contracts.Step) string {
+// scarceResource names a resource of which too little is free, or returns "".
+func (b *board) scarceResource(step contracts.Step) string {
 	for _, name := range slices.Sorted(maps.Keys(step.Resources)) {
 		if r := b.resources[name]; r.Used+step.Resources[name] > r.Capacity {
 			return name

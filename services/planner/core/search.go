@@ -12,11 +12,11 @@ import (
 // A branch needs a turn to edit and one to submit.
 const minBranchTurns = 2
 
-// round returns the branches that a stuck step should open, or nil. A model that
+// proposeRound returns the branches that a stuck step should open, or nil. A model that
 // gave up is taken at its word, and an outside agent's spend could not be shared out.
-func (d *decider) round(at contracts.Place, impasse contracts.Impasse) *contracts.Round {
+func (d *decider) proposeRound(at contracts.Place, impasse contracts.Impasse) *contracts.Round {
 	step := d.step(at)
-	propose := d.hooks.Domain.Search.Strategies
+	propose := d.rules.Domain.Search.Strategies
 	if propose == nil || step.Searched || impasse.Reason == contracts.ReasonGaveUp || d.branch(at).Actuator != contracts.Model {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (d *decider) round(at contracts.Place, impasse contracts.Impasse) *contract
 	return &contracts.Round{Strategies: strategies, Turns: each.turns, Reserve: each.Reserve}
 }
 
-func (d *decider) branchOut(at contracts.Place, impasse contracts.Impasse, round contracts.Round) {
+func (d *decider) startRound(at contracts.Place, impasse contracts.Impasse, round contracts.Round) {
 	duty := d.branch(at).Duty
 	d.emit(contracts.Event{Place: contracts.Place{Step: at.Step}, Climbed: &contracts.Climbed{Impasse: impasse, Round: &round}})
 	for _, strategy := range round.Strategies {
@@ -43,7 +43,7 @@ func (d *decider) branchOut(at contracts.Place, impasse contracts.Impasse, round
 func (d *decider) advanceRound(at contracts.Place) {
 	branches := d.step(at).Branches[1:]
 	if !slices.ContainsFunc(branches, func(b Branch) bool { return b.Parked == nil }) {
-		d.choose(at)
+		d.endRound(at)
 		return
 	}
 	for i := range branches {
@@ -51,7 +51,7 @@ func (d *decider) advanceRound(at contracts.Place) {
 	}
 }
 
-func (d *decider) choose(at contracts.Place) {
+func (d *decider) endRound(at contracts.Place) {
 	step := *d.step(at)
 	chose := contracts.Chose{Search: contracts.Search{Step: step.ID}}
 	for i, branch := range step.Branches[1:] {
@@ -61,7 +61,7 @@ func (d *decider) choose(at contracts.Place) {
 			Verdict: decision.Verdict, Energy: decision.Energy, Targets: decision.Targets, Why: clip.Line(decision.Why, maxNote),
 		})
 	}
-	if compare := d.hooks.Domain.Search.Compare; compare != nil {
+	if compare := d.rules.Domain.Search.Compare; compare != nil {
 		chose.Advice = clip.Line(compare(step.Checkpoint.Decision.Energy, slices.Clone(chose.Branches)), maxCause)
 	}
 	best := slices.MinFunc(chose.Branches, better)
@@ -75,8 +75,8 @@ func (d *decider) choose(at contracts.Place) {
 	d.emit(contracts.Event{Place: at, Chose: &chose})
 	switch main := mainLine(step.ID); {
 	case chose.Winner > 0:
-		d.gated(main, judged, step.Last)
-	case d.step(at).spent():
+		d.afterGate(main, judged, step.Last)
+	case d.step(at).isOutOfRejections():
 		d.outOfRejections(main)
 	default:
 		d.climb(main, step.Rung.Impasse)

@@ -197,7 +197,7 @@ func sooner(a, b time.Time) time.Time {
 	return a
 }
 
-func (s State) has(duty contracts.Duty) bool { return slices.Contains(s.Terms.Duties, duty) }
+func (s State) hasModelFor(duty contracts.Duty) bool { return slices.Contains(s.Terms.Duties, duty) }
 
 // step returns nil for a step that nobody works on.
 func (s State) step(at contracts.Place) *Step {
@@ -243,7 +243,7 @@ func (s State) ask(id int) (Ask, bool) {
 	return s.Outstanding[i], true
 }
 
-func (s State) busyAt(at contracts.Place) bool {
+func (s State) isBusyAt(at contracts.Place) bool {
 	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Place == at })
 }
 

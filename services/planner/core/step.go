@@ -62,7 +62,7 @@ func (d *decider) advanceSteps() {
 func (d *decider) advanceStep(at contracts.Place, step Step) {
 	switch {
 	case step.Judging != nil:
-		d.gather(at)
+		d.advanceJudging(at)
 	case step.Queued:
 		d.merge(at)
 	case step.Rung == nil:
@@ -76,8 +76,8 @@ func (d *decider) advanceStep(at contracts.Place, step Step) {
 func (d *decider) advanceBranch(at contracts.Place) {
 	switch branch := d.branch(at); {
 	case branch.Judging != nil:
-		d.gather(at)
-	case d.busyAt(at) || branch.Held != nil || branch.Parked != nil:
+		d.advanceJudging(at)
+	case d.isBusyAt(at) || branch.Held != nil || branch.Parked != nil:
 	case branch.Actuator == contracts.Model:
 		d.takeTurn(at)
 	case branch.Actuator == contracts.Agent && branch.Rounds >= d.Terms.Limits.MaxRounds:
@@ -87,7 +87,7 @@ func (d *decider) advanceBranch(at contracts.Place) {
 	}
 }
 
-func (d *decider) acted(at contracts.Place, request int, effect contracts.Effect) {
+func (d *decider) onEffect(at contracts.Place, request int, effect contracts.Effect) {
 	before := d.branch(at)
 	d.emit(contracts.Event{Place: at, Request: request, Acted: &effect})
 	if before == nil {
@@ -100,7 +100,7 @@ func (d *decider) acted(at contracts.Place, request int, effect contracts.Effect
 	case before.Actuator == contracts.Model:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryOutput, Blob: effect.Output})
 	case before.Actuator == contracts.Mechanical && unchanged:
-		d.handOver(at, d.step(at).Checkpoint)
+		d.handToReader(at, d.step(at).Checkpoint)
 	case before.Actuator == contracts.Agent && effect.Refused:
 		d.tell(at, contracts.Entry{Kind: contracts.EntryRefusal, Blob: effect.Output})
 	default:
@@ -108,17 +108,17 @@ func (d *decider) acted(at contracts.Place, request int, effect contracts.Effect
 	}
 }
 
-// handOver passes the branch on when the mechanical fixers have done all they can.
-func (d *decider) handOver(at contracts.Place, from Checkpoint) {
+// handToReader passes the branch on when the mechanical fixers have done all they can.
+func (d *decider) handToReader(at contracts.Place, from Checkpoint) {
 	if reader, exists := d.reader(); exists {
 		d.engage(at, reader, from)
 	} else {
-		d.giveOver(at, contracts.ReasonNeedsModel, needsModel)
+		d.stopWork(at, contracts.ReasonNeedsModel, needsModel)
 	}
 }
 
-// gated acts on the gate's decision about a candidate. Earlier is the rejection before it.
-func (d *decider) gated(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
+// afterGate acts on the gate's decision about a candidate. Earlier is the rejection before it.
+func (d *decider) afterGate(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
 	step := d.step(at)
 	actuator := d.branch(at).Actuator
 	decision := judged.Decision
@@ -132,22 +132,22 @@ func (d *decider) gated(at contracts.Place, judged Checkpoint, earlier contracts
 		d.pass()
 	case actuator == contracts.Patch:
 		d.stop(reasonFor(decision.Verdict), decision.Why)
-	case step.spent():
+	case step.isOutOfRejections():
 		d.outOfRejections(at)
 	case actuator == contracts.Mechanical:
-		d.gatedFixers(at, judged)
+		d.afterGateOnFixers(at, judged)
 	default:
-		d.gatedReader(at, judged, earlier)
+		d.afterGateOnReader(at, judged, earlier)
 	}
 }
 
-func (s Step) spent() bool { return len(s.Rejected) >= s.Budget }
+func (s Step) isOutOfRejections() bool { return len(s.Rejected) >= s.Budget }
 
 func (d *decider) outOfRejections(at contracts.Place) {
-	d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The gate rejected %d candidates, which is the whole budget.", d.step(at).Budget))
+	d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The gate rejected %d candidates, which is the whole budget.", d.step(at).Budget))
 }
 
-func (d *decider) gatedFixers(at contracts.Place, judged Checkpoint) {
+func (d *decider) afterGateOnFixers(at contracts.Place, judged Checkpoint) {
 	checkpoint := d.step(at).Checkpoint
 	switch verdict := judged.Decision.Verdict; {
 	case verdict == contracts.Descent:
@@ -155,14 +155,14 @@ func (d *decider) gatedFixers(at contracts.Place, judged Checkpoint) {
 		d.engage(at, contracts.Mechanical, judged)
 	case verdict == contracts.NoDescent && judged.Decision.Energy < checkpoint.Decision.Energy:
 		// Too small a step to keep, but still work that the model need not repeat.
-		d.handOver(at, judged)
+		d.handToReader(at, judged)
 	default:
-		d.handOver(at, checkpoint)
+		d.handToReader(at, checkpoint)
 	}
 }
 
-// gatedReader sends the correction, unless another try would be a blind one.
-func (d *decider) gatedReader(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
+// afterGateOnReader sends the correction, unless another try would be a blind one.
+func (d *decider) afterGateOnReader(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
 	decision := judged.Decision
 	rejected := !judged.Decision.Verdict.Accepted()
 	actuator := d.branch(at).Actuator

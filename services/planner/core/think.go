@@ -9,8 +9,8 @@ import (
 
 const tooLong = "The prompt does not fit in the model's context window, and cannot be made shorter. Use a model with a larger one."
 
-// think reserves a share of the budget and calls a model.
-func (d *decider) think(at contracts.Place, duty contracts.Duty, compact bool) {
+// askModel reserves a share of the budget and calls a model.
+func (d *decider) askModel(at contracts.Place, duty contracts.Duty, compact bool) {
 	left := d.share(at)
 	limits := d.Terms.Limits
 	used := d.Result.Usage
@@ -20,32 +20,32 @@ func (d *decider) think(at contracts.Place, duty contracts.Duty, compact bool) {
 	case (left.turns > 0 || !needsTurn) && left.Tokens > 0 && (limits.MaxCost == 0 || left.Cost > 0):
 		d.request(at, contracts.Asked{Job: contracts.Think.Name, Reserved: &left.Reserve, Duty: duty, Compact: compact})
 	case inRound(at):
-		d.giveOver(at, contracts.ReasonBudget, "Its share of the budget ran out.")
+		d.stopWork(at, contracts.ReasonBudget, "Its share of the budget ran out.")
 	case used.ModelCalls >= limits.MaxTurns && needsTurn:
-		d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
+		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
 	case limits.MaxCost > 0 && used.Cost >= limits.MaxCost:
-		d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
+		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
 	case used.Tokens() >= limits.MaxTokens || d.reserved() == (allowance{}):
-		d.giveOver(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
+		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
 	default:
 		// Others hold what is left, and may not spend all of it.
 	}
 }
 
-func (d *decider) thought(ask Ask, thought contracts.Thought) {
+func (d *decider) onThought(ask Ask, thought contracts.Thought) {
 	at := ask.Place
 	if at.Step == "" {
-		d.drafted(ask, thought)
+		d.onPlanningReply(ask, thought)
 		return
 	}
 	d.emit(contracts.Event{Place: at, Request: ask.ID, Thought: &thought})
 	switch {
 	case thought.Failure != nil && (inRound(at) || thought.Failure.Reason == contracts.ReasonBudget):
-		d.giveOver(at, thought.Failure.Reason, thought.Failure.Message)
+		d.stopWork(at, thought.Failure.Reason, thought.Failure.Message)
 	case thought.Failure != nil:
 		d.fail(*thought.Failure)
 	case thought.Overflow && (!ask.isTurn() || !slices.ContainsFunc(d.branch(at).Transcript, isReply)):
-		d.giveOver(at, contracts.ReasonBudget, tooLong)
+		d.stopWork(at, contracts.ReasonBudget, tooLong)
 	case thought.Overflow:
 		// The next move compacts the transcript.
 	case ask.Compact:
@@ -55,7 +55,7 @@ func (d *decider) thought(ask Ask, thought contracts.Thought) {
 	case ask.Duty == contracts.Adjudicating:
 		d.emit(contracts.Event{Place: at, Opined: &contracts.Opinion{Objection: thought.Objection}})
 	default:
-		d.replied(at)
+		d.nudgeIfIdle(at)
 	}
 }
 

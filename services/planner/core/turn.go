@@ -27,10 +27,10 @@ func (d *decider) takeTurn(at contracts.Place) {
 		d.stuck(at, contracts.ReasonNoDescent, fmt.Sprintf("The model made the same call %d times in a row, and it was refused each time.", maxRepeats))
 	case !waiting && d.previewIsDue(*branch):
 		d.offer(at, contracts.ForPreview, branch.Draft, "")
-	case !waiting && d.has(contracts.Planning) && d.Terms.Graph == nil && d.step(at).Approach == "":
-		d.think(at, contracts.Planning, false)
+	case !waiting && d.hasModelFor(contracts.Planning) && d.Terms.Graph == nil && d.step(at).Approach == "":
+		d.askModel(at, contracts.Planning, false)
 	case !waiting:
-		d.think(at, branch.Duty, branch.Overflowed)
+		d.askModel(at, branch.Duty, branch.Overflowed)
 	case call.Malformed:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryMalformed})
 	case call.Tool == contracts.ToolSubmit:
@@ -46,7 +46,7 @@ func (d *decider) takeTurn(at contracts.Place) {
 func (d *decider) submit(at contracts.Place, call contracts.Intent) {
 	offered := contracts.Offered{Purpose: contracts.ForGate, Candidate: d.branch(at).Draft, Summary: call.Words}
 	if scope := d.step(at).Scope; scope != nil && scope.Capability != "" {
-		if err := d.hooks.Output(scope.Capability, call.Value); err != nil {
+		if err := d.rules.Output(scope.Capability, call.Value); err != nil {
 			d.answerCall(at, contracts.Entry{Kind: contracts.EntryFindings, Text: err.Error()})
 			return
 		}
@@ -78,8 +78,8 @@ func (b Branch) insists() bool {
 	return len(b.Refusals) >= maxRepeats && len(slices.Compact(slices.Clone(b.Refusals[len(b.Refusals)-maxRepeats:]))) == 1
 }
 
-// replied nudges a model whose turn held no call.
-func (d *decider) replied(at contracts.Place) {
+// nudgeIfIdle nudges a model whose turn held no call.
+func (d *decider) nudgeIfIdle(at contracts.Place) {
 	switch idle := d.branch(at).Turn.Idle; {
 	case idle > maxNudges:
 		d.stuck(at, contracts.ReasonGaveUp, fmt.Sprintf("The model replied %d times in a row without calling a tool. If it writes its calls as text, use --text-tools.", idle))

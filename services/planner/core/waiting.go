@@ -9,8 +9,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// pose puts the next question to a person. Only one is open at a time, and the wait is state.
-func (d *decider) pose() {
+// askNextQuestion puts the next question to a person. Only one is open at a time, and the wait is state.
+func (d *decider) askNextQuestion() {
 	if d.Result.Question != nil {
 		return
 	}
@@ -18,7 +18,7 @@ func (d *decider) pose() {
 	for _, step := range d.Steps {
 		if step.Rung != nil && step.Rung.Person {
 			text := "The work is stuck. " + step.Rung.Detail + " What should it try?"
-			d.wait(contracts.Place{Step: step.ID}, contracts.Question{Kind: contracts.NeedAdvice, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires})
+			d.putQuestion(contracts.Place{Step: step.ID}, contracts.Question{Kind: contracts.NeedAdvice, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires})
 			return
 		}
 		for i, branch := range step.Branches {
@@ -26,24 +26,24 @@ func (d *decider) pose() {
 				q := *branch.Held.Question
 				q.ID = branch.HeldBy
 				q.Expires = expires
-				d.wait(contracts.Place{Step: step.ID, Branch: i + 1}, q)
+				d.putQuestion(contracts.Place{Step: step.ID, Branch: i + 1}, q)
 				return
 			}
 		}
 	}
 	if d.Drafting != nil && d.Drafting.Case.Question != "" {
 		text := d.Drafting.Case.Question
-		d.wait(contracts.Place{}, contracts.Question{Kind: contracts.NeedAnswer, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires})
-	} else if p := d.awaitsApproval(); p != nil {
+		d.putQuestion(contracts.Place{}, contracts.Question{Kind: contracts.NeedAnswer, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires})
+	} else if p := d.proposalToApprove(); p != nil {
 		text := "Go ahead with this plan?"
 		if p.Patch != nil {
 			text = "Change the plan? " + p.Cause.Text
 		}
-		d.wait(contracts.Place{}, contracts.Question{Kind: contracts.ApprovePlan, Digest: contracts.DigestOf([]byte(contracts.JSONOf(p))), Text: text})
+		d.putQuestion(contracts.Place{}, contracts.Question{Kind: contracts.ApprovePlan, Digest: contracts.DigestOf([]byte(contracts.JSONOf(p))), Text: text})
 	}
 }
 
-func (d *decider) wait(at contracts.Place, q contracts.Question) {
+func (d *decider) putQuestion(at contracts.Place, q contracts.Question) {
 	if q.ID == 0 {
 		q.ID = d.Requests + 1
 	}
@@ -60,23 +60,23 @@ func (d *decider) respond(r contracts.Response) error {
 	case q.Kind == contracts.ApprovePlan && r.Choice == contracts.Approve:
 		return d.approve(r.Plan)
 	default:
-		d.release(r.Choice, clip.Middle(r.Text, contracts.MaxResponse))
+		d.endWait(r.Choice, clip.Middle(r.Text, contracts.MaxResponse))
 		return nil
 	}
 }
 
-// settleQuestion closes the open question, and does nothing about it.
-func (d *decider) settleQuestion(choice contracts.Choice, text string) {
+// closeQuestion closes the open question, and does nothing about it.
+func (d *decider) closeQuestion(choice contracts.Choice, text string) {
 	q := d.Result.Question
 	d.emit(contracts.Event{Place: d.WaitsAt, Responded: &contracts.Response{Goal: d.Terms.ID, Question: q.ID, Digest: q.Digest, Choice: choice, Text: text}})
 }
 
-// release ends the wait.
-func (d *decider) release(choice contracts.Choice, text string) {
+// endWait ends the wait.
+func (d *decider) endWait(choice contracts.Choice, text string) {
 	at := d.WaitsAt
 	q := *d.Result.Question
 	branch := d.branch(d.WaitsAt)
-	d.settleQuestion(choice, text)
+	d.closeQuestion(choice, text)
 	switch {
 	case q.Kind == contracts.ApproveEnd && choice == contracts.Approve:
 		d.complete()
@@ -85,35 +85,35 @@ func (d *decider) release(choice contracts.Choice, text string) {
 	case q.Kind == contracts.ApprovePlan:
 		d.rejectProposal(text)
 	case q.Kind == contracts.NeedAdvice:
-		d.advised(at.Step, choice, text)
+		d.onAdvice(at.Step, choice, text)
 	case at.Step == "":
-		d.clarified(q.Text, choice, text)
+		d.onClarification(q.Text, choice, text)
 	default:
-		d.releaseHeld(at, *branch, q, choice, text)
+		d.releaseHeldEffect(at, *branch, q, choice, text)
 	}
 }
 
-func (d *decider) releaseHeld(at contracts.Place, branch Branch, q contracts.Question, choice contracts.Choice, text string) {
+func (d *decider) releaseHeldEffect(at contracts.Place, branch Branch, q contracts.Question, choice contracts.Choice, text string) {
 	switch held := *branch.Held; {
 	case choice == contracts.Approve && q.Kind == contracts.ApproveCall:
 		// The next move makes the call again, now with the approval.
 	case choice == contracts.Approve:
 		held.Question = nil
 		held.Stored = 0
-		d.acted(at, 0, held)
+		d.onEffect(at, 0, held)
 	case choice == contracts.Tell:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryAnswer, Text: q.Text, Reply: text})
 	case readsTheGoal(branch.Actuator):
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryDeclined, Text: q.Text, Reply: text})
 	case branch.Actuator == contracts.Mechanical:
-		d.handOver(at, d.step(at).Checkpoint)
+		d.handToReader(at, d.step(at).Checkpoint)
 	default:
 		d.stop(contracts.ReasonVetoed, "The change was not approved: "+q.Text)
 	}
 }
 
-// pace says whether the goal now only waits, and when its next timer fires, unless its result says so already.
-func (d *decider) pace() {
+// recordPace says whether the goal now only waits, and when its next timer fires, unless its result says so already.
+func (d *decider) recordPace() {
 	paced := contracts.Paced{Resting: d.Resting()}
 	for _, step := range d.world().Steps {
 		paced.Until = sooner(paced.Until, step.Due)
