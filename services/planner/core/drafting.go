@@ -1,10 +1,8 @@
 package core
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/clip"
@@ -19,116 +17,142 @@ const (
 	MaxClarifications = 3
 )
 
-// rulesAndWorld returns the rules and the world with all that the goal has heard, of which a result holds only the latest.
+const planNeedsModel = "A plan needs a model. Set a provider's key, name one with --model or --plan-model, " +
+	"or write the plan yourself and give it with --plan-file."
+
+// stageTools names the tool with which the planning model answers at each stage.
+var stageTools = map[contracts.Stage]string{
+	contracts.StageInterpret: contracts.ToolInterpret,
+	contracts.StagePlan:      contracts.ToolPlan,
+	contracts.StageAssess:    contracts.ToolAssess,
+	contracts.StageReplan:    contracts.ToolPatch,
+}
+
+// rulesAndWorld returns what a proposal is validated against. Both have all that the goal has heard, while a result holds only the latest.
 func (d *decider) rulesAndWorld() (plan.Rules, contracts.World) {
 	rules := d.rules
-	world := d.world()
 	rules.Later = d.laterSources(d.Observations)
+	world := d.world()
 	world.Observations = d.Observations
 	return rules, world
 }
 
+// startPlanning gets a graph its first plan. Unless the user wrote one, the planning model first interprets the request, and then plans.
 func (d *decider) startPlanning() {
 	switch {
 	case d.Terms.Graph.Written:
-		if err := d.proposeFirst(d.rules.Spec.PlanFile); err != nil {
+		if err := d.proposeFirstPlan(d.rules.Spec.PlanFile); err != nil {
 			d.end(contracts.Errored, contracts.ReasonInvalidGoal, "The plan is not valid:\n"+err.Error())
 		}
 	case d.hasModelFor(contracts.Planning):
-		d.draft(contracts.Drafted{Stage: contracts.StageInterpret})
+		d.startDrafting(contracts.Drafted{Stage: contracts.StageInterpret})
 	default:
-		d.stop(contracts.ReasonNeedsModel, "A plan needs a model. Set a provider's key, name one with --model or --plan-model, or write the plan yourself and give it with --plan-file.")
+		d.stop(contracts.ReasonNeedsModel, planNeedsModel)
 	}
 }
 
-func (d *decider) draft(drafted contracts.Drafted) {
+// startDrafting starts a new conversation with the planning model. Each stage has its own.
+func (d *decider) startDrafting(drafted contracts.Drafted) {
 	d.emit(contracts.Event{Drafted: &drafted})
-	d.tell(contracts.Place{}, contracts.Entry{Kind: contracts.EntryBrief, Blob: d.Trunk.Decision.Packet})
+	d.tell(atGoal, contracts.Entry{Kind: contracts.EntryBrief, Blob: d.Trunk.Decision.Packet})
 }
 
 func (d *decider) advancePlanning() {
+	if d.Result.World == nil || d.isBusyAt(atGoal) {
+		return
+	}
 	switch {
-	case d.Result.World == nil || d.isBusyAt(contracts.Place{}):
 	case d.Drafting == nil:
 		d.advanceReplanning()
-	case d.Drafting.Case.Question == "":
-		d.askModel(contracts.Place{}, contracts.Planning, false)
+	case d.Drafting.Case.Question != "":
+		// The model has asked a person something, and waits for the answer.
+	default:
+		d.askModel(atGoal, contracts.Planning)
 	}
 }
 
-// onPlanningReply takes the planning model's reply, or sends it back with what is wrong.
+// onPlanningReply takes the planning model's reply, or sends it back with what is wrong. Only its first call counts.
 func (d *decider) onPlanningReply(ask Ask, thought contracts.Thought) {
 	var call contracts.Intent
 	if len(thought.Calls) > 0 {
-		// The message has the arguments, and a plan is too large to record twice.
 		call = thought.Calls[0]
-		thought.Calls = slices.Clone(thought.Calls[:1])
-		thought.Calls[0].Value = ""
+		// The message has the arguments, and a plan is too large to record twice.
+		recorded := call
+		recorded.Value = ""
+		thought.Calls = []contracts.Intent{recorded}
 	}
+	thought.Failure = planningFailure(thought, call)
 	d.emit(contracts.Event{Request: ask.ID, Thought: &thought})
-	if thought.Overflow {
-		thought.Failure = &contracts.Failure{Reason: contracts.ReasonBudget, Message: tooLong}
-	}
-	if call.Tool == contracts.ToolGiveUp {
-		thought.Failure = &contracts.Failure{Reason: contracts.ReasonGaveUp, Message: "The model gave up: " + cmp.Or(call.Words, "it gave no reason.")}
-	}
 	if thought.Failure != nil {
-		d.abandon(*thought.Failure)
+		d.abandonDrafting(*thought.Failure)
 		return
 	}
-	switch err := d.takeProposal(call); {
-	case err == nil:
-	case d.Drafting.replies() > MaxRepairs:
-		d.abandon(contracts.Failure{Reason: contracts.ReasonGaveUp, Message: fmt.Sprintf("The model's proposal was still not valid after %d repairs:\n%s", MaxRepairs, err)})
-	default:
-		d.answerCall(contracts.Place{}, contracts.Entry{Kind: contracts.EntryFindings, Text: err.Error()})
+
+	err := d.takeProposal(call)
+	if err == nil {
+		return
 	}
-}
-
-func (b Branch) replies() int {
-	return len(lists.Without(b.Transcript, func(e contracts.Entry) bool { return !isReply(e) }))
-}
-
-var stageTools = map[contracts.Stage]string{
-	contracts.StageInterpret: contracts.ToolInterpret, contracts.StagePlan: contracts.ToolPlan,
-	contracts.StageAssess: contracts.ToolAssess, contracts.StageReplan: contracts.ToolPatch,
-}
-
-// takeProposal emits nothing if it returns an error.
-func (d *decider) takeProposal(call contracts.Intent) error {
-	switch stage := d.Drafting.Case.Stage; {
-	case call.Malformed:
-		return errors.New("the call's arguments were not one complete JSON object")
-	case stage == contracts.StageInterpret && call.Tool == contracts.ToolClarify:
-		return d.clarify(call.Words)
-	case call.Tool != stageTools[stage]:
-		return fmt.Errorf("reply with one call of the tool %s", stageTools[stage])
-	case stage == contracts.StageInterpret:
-		return d.takeInterpretation(call.Value)
-	case stage == contracts.StagePlan:
-		return d.proposeFirst(call.Value)
-	case stage == contracts.StageAssess:
-		return d.takeAssessment(call.Value)
-	default:
-		return d.proposePatch(call.Value)
+	replies := len(lists.Only(d.Drafting.Transcript, isReply))
+	if replies > MaxRepairs {
+		message := fmt.Sprintf("The model's proposal was still not valid after %d repairs:\n%s", MaxRepairs, err)
+		d.abandonDrafting(contracts.Failure{Reason: contracts.ReasonGaveUp, Message: message})
+		return
 	}
+	d.answerCall(atGoal, contracts.Entry{Kind: contracts.EntryFindings, Text: err.Error()})
 }
 
-// abandon ends a conversation that led nowhere. A plan that is in force stays so.
-func (d *decider) abandon(failure contracts.Failure) {
+// planningFailure says why the planning model's conversation cannot go on after a reply, or returns nil.
+func planningFailure(thought contracts.Thought, call contracts.Intent) *contracts.Failure {
 	switch {
-	case d.world().Version > 0:
-		d.drop(d.Drafting.Case.Cause, failure.Message)
-	case failure.Reason == contracts.ReasonGaveUp && d.Terms.Graph.Optional:
-		d.planOneStep()
-	case failure.Reason == contracts.ReasonGaveUp:
-		d.stop(failure.Reason, failure.Message)
+	case call.Tool == contracts.ToolGiveUp:
+		return &contracts.Failure{Reason: contracts.ReasonGaveUp, Message: gaveUp(call)}
+	case thought.Overflow:
+		return &contracts.Failure{Reason: contracts.ReasonBudget, Message: promptTooLong}
 	default:
-		d.fail(failure)
+		return thought.Failure
 	}
 }
 
-func (d *decider) clarify(question string) error {
+// takeProposal acts on the planning model's call. If it returns an error, that is for the model to read, and nothing was emitted.
+func (d *decider) takeProposal(call contracts.Intent) error {
+	stage := d.Drafting.Case.Stage
+	if call.Malformed {
+		return errors.New("the call's arguments were not one complete JSON object")
+	}
+	if stage == contracts.StageInterpret && call.Tool == contracts.ToolClarify {
+		return d.takeQuestion(call.Words)
+	}
+	if call.Tool == stageTools[stage] {
+		switch stage {
+		case contracts.StageInterpret:
+			return d.takeInterpretation(call.Value)
+		case contracts.StagePlan:
+			return d.proposeFirstPlan(call.Value)
+		case contracts.StageAssess:
+			return d.takeAssessment(call.Value)
+		case contracts.StageReplan:
+			return d.proposePatch(call.Value)
+		}
+	}
+	return fmt.Errorf("reply with one call of the tool %s", stageTools[stage])
+}
+
+// abandonDrafting ends a conversation that led nowhere. A plan that is in force stays so.
+func (d *decider) abandonDrafting(failure contracts.Failure) {
+	switch {
+	case d.hasPlan():
+		d.drop(d.Drafting.Case.Cause, failure.Message)
+	case failure.Reason != contracts.ReasonGaveUp:
+		d.fail(failure)
+	case d.Terms.Graph.Optional:
+		d.planOneStep()
+	default:
+		d.stop(failure.Reason, failure.Message)
+	}
+}
+
+// takeQuestion has the planning model's question put to a person.
+func (d *decider) takeQuestion(question string) error {
 	if question == "" || len(d.Answers) >= MaxClarifications {
 		return fmt.Errorf("no such question can be put: go by what you have, and call %s", contracts.ToolInterpret)
 	}
@@ -136,13 +160,14 @@ func (d *decider) clarify(question string) error {
 	return nil
 }
 
-// onClarification starts again, with what a person said as one more source.
+// onClarification starts the planning again, with what a person said as one more source. That is empty if they gave no answer.
 func (d *decider) onClarification(asked string, choice contracts.Choice, text string) {
-	if choice != contracts.Tell {
-		text = ""
+	answer := contracts.Source{Name: fmt.Sprint("answer-", len(d.Answers)+1), Asked: clip.Line(asked, maxCause)}
+	if choice == contracts.Tell {
+		answer.Text = text
 	}
-	d.emit(contracts.Event{Sourced: &contracts.Source{Name: fmt.Sprint("answer-", len(d.Answers)+1), Text: text, Asked: clip.Line(asked, maxCause)}})
-	d.draft(contracts.Drafted{Stage: contracts.StageInterpret})
+	d.emit(contracts.Event{Sourced: &answer})
+	d.startDrafting(contracts.Drafted{Stage: contracts.StageInterpret})
 }
 
 func (d *decider) takeInterpretation(interpretation contracts.JSON) error {
@@ -151,22 +176,23 @@ func (d *decider) takeInterpretation(interpretation contracts.JSON) error {
 		return err
 	}
 	d.emit(contracts.Event{Interpreted: &interpretation})
-	d.draft(contracts.Drafted{Stage: contracts.StagePlan})
+	d.startDrafting(contracts.Drafted{Stage: contracts.StagePlan})
 	return nil
 }
 
-func (d *decider) proposeFirst(document contracts.JSON) error {
+func (d *decider) proposeFirstPlan(document contracts.JSON) error {
 	rules, world := d.rulesAndWorld()
 	proposal, err := rules.First(document, world)
 	if err != nil {
 		return err
 	}
-	// A plan that the user wrote has had their approval.
-	if d.Terms.Graph.Written && len(d.Answers) == 0 {
-		proposal.Mode = contracts.Automatic
-	}
-	if d.Terms.Graph.Review {
+	// Once the user has said what was wrong with the plan that they wrote, the next one is the model's.
+	isUsersOwn := d.Terms.Graph.Written && len(d.Answers) == 0
+	switch {
+	case d.Terms.Graph.Review:
 		proposal.Mode = contracts.Confirm
+	case isUsersOwn:
+		proposal.Mode = contracts.Automatic
 	}
 	return d.propose(proposal)
 }

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -10,60 +9,86 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-const onlyChecks = "No model was named, so only the failing checks were pursued: nothing read the goal."
+const (
+	onlyChecks       = "No model was named, so only the failing checks were pursued: nothing read the goal."
+	reportedComplete = "The plan was reported complete. Nothing measured that."
+)
 
-const reportedComplete = "The plan was reported complete. Nothing measured that."
-
-// pass ends a goal that has passed, if the domain does not want a person to confirm that first.
+// pass completes a goal that has passed, unless the domain wants a person to confirm that first.
 func (d *decider) pass() {
 	if !d.Terms.Confirm {
 		d.complete()
 		return
 	}
-	checkpoint, progressed := d.checkpoint()
-	q := contracts.Question{Kind: contracts.ApproveEnd, Digest: contracts.DigestOf([]byte(checkpoint.Snapshot.Tree)), Text: "The work is finished. Confirm that the goal is complete?"}
-	if progressed {
-		q.Change = &[2]contracts.Snapshot{d.Base.Snapshot, checkpoint.Snapshot}
+	best := d.bestCheckpoint()
+	q := contracts.Question{
+		Kind:   contracts.ApproveEnd,
+		Digest: contracts.DigestOf([]byte(best.Snapshot.Tree)),
+		Text:   "The work is finished. Confirm that the goal is complete?",
 	}
-	d.putQuestion(contracts.Place{}, q)
+	if d.hasChangeToDeliver() {
+		q.Change = &[2]contracts.Snapshot{d.Base.Snapshot, best.Snapshot}
+	}
+	d.putQuestion(atGoal, q)
 }
 
-func (d *decider) complete() {
-	switch checkpoint, progressed := d.checkpoint(); {
-	case d.Terms.Push != "" && progressed && d.Result.Pushed == nil:
-		passed := d.Result
-		passed.Outcome = checkpoint.Decision.Outcome
-		delivery := contracts.Delivery{Snapshot: checkpoint.Snapshot, Message: journal.CommitMessage(passed), Time: d.now}
-		d.request(contracts.Place{}, contracts.Asked{Job: contracts.Push.Name, Delivery: &delivery})
-	case !d.unmeasured() || d.Terms.Acceptance:
-		d.end(checkpoint.Decision.Outcome, "", checkpoint.Decision.Why)
-	default:
-		d.end(contracts.Unproven, "", reportedComplete)
+// onConfirmation takes a person's word on whether a goal that has passed is complete.
+func (d *decider) onConfirmation(choice contracts.Choice, text string) {
+	if choice != contracts.Approve {
+		d.stop(contracts.ReasonVetoed, "The work passed, and a person did not confirm it. "+text)
+		return
 	}
+	d.complete()
+}
+
+// complete ends a goal that has passed. If its change is to be pushed, that comes first, and onPushed calls this again.
+func (d *decider) complete() {
+	best := d.bestCheckpoint()
+	needsPush := d.Terms.Push != "" && d.hasChangeToDeliver() && d.Result.Pushed == nil
+	switch {
+	case needsPush:
+		d.push(best)
+	case d.restsOnReportsAlone():
+		d.end(contracts.Unproven, "", reportedComplete)
+	default:
+		d.end(best.Decision.Outcome, "", best.Decision.Why)
+	}
+}
+
+// restsOnReportsAlone reports whether the goal has no check and no acceptance command to bear out what people report.
+func (s State) restsOnReportsAlone() bool { return s.isUnmeasured() && !s.Terms.Acceptance }
+
+func (d *decider) push(best Checkpoint) {
+	passed := d.Result
+	passed.Outcome = best.Decision.Outcome
+	delivery := contracts.Delivery{Snapshot: best.Snapshot, Message: journal.CommitMessage(passed), Time: d.now}
+	d.request(atGoal, contracts.Asked{Job: contracts.Push.Name, Delivery: &delivery})
 }
 
 func (s State) isPushing() bool {
 	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Delivery != nil })
 }
 
+// isFinishing reports whether the goal has passed, and waits only for its confirmation or its push.
+func (s State) isFinishing() bool { return s.isAsking(contracts.ApproveEnd) || s.isPushing() }
+
 // onPushed ends the goal. A push that failed changes nothing about what was measured.
-func (d *decider) onPushed(request int, p contracts.Pushed) {
-	p.Branch = d.Terms.Push
-	d.emit(contracts.Event{Request: request, Pushed: &p})
+func (d *decider) onPushed(request int, pushed contracts.Pushed) {
+	pushed.Branch = d.Terms.Push
+	d.emit(contracts.Event{Request: request, Pushed: &pushed})
 	d.complete()
 }
 
-func (d *decider) unmeasured() bool { return d.Terms.Graph != nil && d.Terms.Graph.Unmeasured }
-
-// stop ends the goal short of a hard pass, keeping the checkpoint if there is one.
+// stop ends the goal short of a hard pass. It is partial if there is a checkpoint to deliver, and rejected if not.
 func (d *decider) stop(reason contracts.Reason, detail string) {
-	if _, progressed := d.checkpoint(); progressed {
-		d.end(contracts.Partial, reason, detail)
-	} else {
-		d.end(contracts.Rejected, reason, detail)
+	outcome := contracts.Rejected
+	if d.hasChangeToDeliver() {
+		outcome = contracts.Partial
 	}
+	d.end(outcome, reason, detail)
 }
 
+// fail ends the goal as an error. A budget that ran out is no error, and only stops it.
 func (d *decider) fail(failure contracts.Failure) {
 	if failure.Reason == contracts.ReasonBudget {
 		d.stop(failure.Reason, failure.Message)
@@ -80,67 +105,50 @@ func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail
 	d.endWith(d.Result, outcome, reason, detail)
 }
 
+// endWith makes a result final, and emits it as the goal's last event.
 func (d *decider) endWith(result contracts.Result, outcome contracts.Outcome, reason contracts.Reason, detail string) {
 	result.Outcome = outcome
 	result.Reason = reason
 	result.Detail = detail
 	result.Ended = d.now
 	result.Question = nil
-	result.World = nil
 	result.Until = time.Time{}
-	checkpoint, progressed := d.checkpoint()
-	if progressed {
-		result.Delivered = &checkpoint.Snapshot
+	// The world is in the log already, and journal.Fold puts it back.
+	result.World = nil
+
+	best := d.bestCheckpoint()
+	if d.hasChangeToDeliver() {
+		result.Delivered = &best.Snapshot
 	}
 	if outcome == contracts.Partial || outcome == contracts.Rejected {
-		result.Certificate = d.certificate(checkpoint.Decision.Account)
+		result.Certificate = d.certificate(best.Decision.Account)
 	}
-	if d.Base != nil && !d.Terms.Acceptance && !d.unmeasured() && slices.Equal(d.Terms.Actuators, []contracts.Actuator{contracts.Mechanical}) {
+	if d.pursuedOnlyChecks() {
 		result.Notes = lists.Plus(result.Notes, onlyChecks)
 	}
 	d.emit(contracts.Event{Ended: &result})
 }
 
-// checkpoint returns the goal's best tree, and whether that makes a patch.
-func (d *decider) checkpoint() (checkpoint Checkpoint, progressed bool) {
-	switch {
-	case d.Trunk != nil:
-		checkpoint = *d.Trunk
-	case len(d.Steps) > 0:
-		checkpoint = d.Steps[0].Checkpoint
-	}
-	return checkpoint, checkpoint.Decision.Verdict.Accepted() && checkpoint.Snapshot.Tree != d.Base.Snapshot.Tree && !d.unmeasured()
+// pursuedOnlyChecks reports whether work was done with nothing to say what the goal is: no reader, and no acceptance command.
+func (s State) pursuedOnlyChecks() bool {
+	onlyFixers := slices.Equal(s.Terms.Actuators, []contracts.Actuator{contracts.Mechanical})
+	return onlyFixers && s.Base != nil && !s.Terms.Acceptance && !s.isUnmeasured()
 }
 
-// A certificate lists only the latest attempts, so that it fits in a message.
-const maxAttempts = 20
+// bestCheckpoint returns the goal's best tree. It is empty until work has started.
+func (s State) bestCheckpoint() Checkpoint {
+	switch {
+	case s.Trunk != nil:
+		return *s.Trunk
+	case len(s.Steps) > 0:
+		return s.Steps[0].Checkpoint
+	default:
+		return Checkpoint{}
+	}
+}
 
-// certificate takes a nil account when time ran out before the base was measured.
-func (d *decider) certificate(account *contracts.Account) *contracts.Certificate {
-	c := &contracts.Certificate{
-		Residuals: []contracts.Residual{}, Components: map[string]float64{},
-		Attempts: []contracts.Attempt{}, Directions: []contracts.Direction{},
-	}
-	if account != nil {
-		c.Residuals = append(c.Residuals, account.Residuals...)
-		c.Directions = append(c.Directions, account.Directions...)
-		maps.Copy(c.Components, account.Components)
-	}
-	c.Attempts = append(c.Attempts, d.Attempts[max(0, len(d.Attempts)-maxAttempts):]...)
-	// Each step has a budget of its own, so the one that came nearest to its end stands for all.
-	rejections := contracts.Spent{Limit: int64(d.Terms.Rejections)}
-	for _, step := range d.Steps {
-		if used := int64(len(step.Rejected)); used > rejections.Used {
-			rejections = contracts.Spent{Used: used, Limit: int64(step.Budget)}
-		}
-	}
-	limits := d.Terms.Limits
-	timeout := time.Duration(d.Terms.Limits.Timeout)
-	c.Budgets = contracts.Budgets{
-		Rejections: rejections,
-		Turns:      contracts.Spent{Used: int64(d.Result.Usage.ModelCalls), Limit: int64(limits.MaxTurns)},
-		Tokens:     contracts.Spent{Used: d.Result.Usage.Tokens(), Limit: limits.MaxTokens},
-		Seconds:    contracts.Spent{Used: int64((timeout - d.Deadline.Sub(d.now)).Seconds()), Limit: int64(timeout.Seconds())},
-	}
-	return c
+// hasChangeToDeliver reports whether the gate has accepted a tree that differs from the base.
+func (s State) hasChangeToDeliver() bool {
+	best := s.bestCheckpoint()
+	return best.Decision.Verdict.Accepted() && best.Snapshot.Tree != s.Base.Snapshot.Tree && !s.isUnmeasured()
 }

@@ -1,60 +1,69 @@
 package core
 
-import (
-	"cmp"
+import "github.com/pawl-dev/pawl/pkg/contracts"
 
-	"github.com/pawl-dev/pawl/pkg/contracts"
-)
-
-// MaxOutstanding caps a goal's unanswered requests, so that one goal with many
-// checks cannot fill the queue.
-const MaxOutstanding = 16
-
+// offer starts the judging of a tree at a place.
 func (d *decider) offer(at contracts.Place, purpose contracts.Purpose, candidate contracts.Snapshot, summary string) {
 	d.emit(contracts.Event{Place: at, Offered: &contracts.Offered{Purpose: purpose, Candidate: candidate, Summary: summary}})
 }
 
-// advanceJudging fans out what the scorer wants, and asks it again once all of that is in.
-func (d *decider) advanceJudging(at contracts.Place) {
-	wanted := (*d.judging(at)).Wanted
-	for _, measurement := range wanted {
-		d.measure(at, measurement)
+func (d *decider) advanceGoalJudging() {
+	if d.Judging != nil {
+		d.advanceJudging(atGoal)
 	}
-	switch judging := *d.judging(at); {
-	case len(wanted) > 0 || d.isBusyAt(at):
+}
+
+// advanceJudging has all that the scorer wants measured at once, and asks the scorer again when all of that is in.
+func (d *decider) advanceJudging(at contracts.Place) {
+	judging := d.judging(at)
+	switch {
+	case len(judging.Wanted) > 0:
+		for _, measurement := range judging.Wanted {
+			d.measure(at, measurement)
+		}
+	case d.isBusyAt(at):
+		// A verifier, the adjudicator or the scorer has yet to answer.
 	case judging.Review != "" && judging.Opinion == nil:
-		d.askModel(at, contracts.Adjudicating, false)
+		d.askModel(at, contracts.Adjudicating)
 	default:
 		d.request(at, contracts.Asked{Job: contracts.Score.Name})
 	}
 }
 
+// onRuling takes the scorer's reply, which is either a list of what it still needs or a decision.
 func (d *decider) onRuling(ask Ask, ruling contracts.Ruling) {
+	at := ask.Place
 	if ruling.Decision == nil {
-		d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs, Review: ruling.Review}})
+		d.emit(contracts.Event{Place: at, Request: ask.ID, Wanted: &contracts.Wanted{Measurements: ruling.Needs, Review: ruling.Review}})
 		return
 	}
-	offered := (*d.judging(ask.Place)).Offered
-	earlier := cmp.Or(d.step(ask.Place), &Step{}).Last
-	d.emit(contracts.Event{Place: ask.Place, Request: ask.ID, Judged: ruling.Decision})
-	judged := Checkpoint{Snapshot: offered.Candidate, Decision: *ruling.Decision, Output: offered.Output}
-	switch at := ask.Place; {
-	case offered.Purpose == contracts.ForBaseline:
+	offered := d.judging(at).Offered
+	judged := checkpointOf(offered, *ruling.Decision)
+	stepBefore := d.step(at)
+	d.emit(contracts.Event{Place: at, Request: ask.ID, Judged: ruling.Decision})
+
+	switch offered.Purpose {
+	case contracts.ForBaseline:
 		d.afterBaseline(judged.Decision)
-	case offered.Purpose == contracts.ForPreview:
-		d.tell(at, contracts.Entry{Kind: contracts.EntryPreview, Blob: judged.Decision.Packet})
-	case offered.Purpose == contracts.ForStep:
+	case contracts.ForStep:
 		d.engage(mainLine(at.Step), d.Terms.Actuators[0], judged)
-	case offered.Purpose == contracts.ForMerge:
+	case contracts.ForPreview:
+		d.tell(at, contracts.Entry{Kind: contracts.EntryPreview, Blob: judged.Decision.Packet})
+	case contracts.ForMerge:
 		d.afterMerge(at, judged)
-	case at.Step == "":
-		d.afterGateOnTrunk(judged.Decision)
-	case !inRound(at):
-		d.afterGate(at, judged, earlier)
+	case contracts.ForGate:
+		switch {
+		case isGoal(at):
+			d.afterGateOnTrunk(judged.Decision)
+		case inRound(at):
+			// The branch is now parked, and endRound acts on the best decision of them all.
+		default:
+			d.afterGate(at, judged, stepBefore.Last)
+		}
 	}
 }
 
-// afterBaseline goes on from the base.
+// afterBaseline starts the work, now that it is known what is wrong with the base.
 func (d *decider) afterBaseline(base contracts.Decision) {
 	switch {
 	case base.Outcome == contracts.NoChange:

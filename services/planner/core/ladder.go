@@ -6,6 +6,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
+// stuck says that the work at a place cannot go on as it is, and tries the next remedy.
 func (d *decider) stuck(at contracts.Place, reason contracts.Reason, detail string) {
 	d.climb(at, contracts.Impasse{Reason: reason, Detail: detail})
 }
@@ -15,69 +16,76 @@ func (d *decider) stuck(at contracts.Place, reason contracts.Reason, detail stri
 // three come once the step has failed, so that the other steps go on meanwhile.
 func (d *decider) climb(at contracts.Place, impasse contracts.Impasse) {
 	if inRound(at) {
+		// A branch of a round has no ladder of its own.
 		d.stopWork(at, impasse.Reason, impasse.Detail)
 		return
 	}
 	step := d.step(at)
-	switch round := d.proposeRound(at, impasse); {
+	round := d.proposeRound(at, impasse)
+	canAskForAdvice := d.Terms.Ask && !step.isOfGraph() && !step.Advised
+	switch {
 	case round != nil:
 		d.startRound(at, impasse, *round)
 	case d.canEscalate(at):
 		d.restart(at, contracts.Model, contracts.Escalating, contracts.Entry{Kind: contracts.EntryTakeover, Text: impasse.Detail})
 	case impasse.Recurring:
+		// Nothing better is on offer, and the same model may yet get further.
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryCorrection, Blob: d.branch(at).Packet})
-	case d.Terms.Ask && step.Scope == nil && !step.Advised:
-		d.emit(contracts.Event{Place: contracts.Place{Step: at.Step}, Climbed: &contracts.Climbed{Impasse: impasse, Person: true}})
+	case canAskForAdvice:
+		d.emit(contracts.Event{Place: atStep(at.Step), Climbed: &contracts.Climbed{Impasse: impasse, Person: true}})
 	default:
 		d.stopWork(at, impasse.Reason, impasse.Detail)
 	}
 }
 
-func (d *decider) canEscalate(at contracts.Place) bool {
-	return d.hasModelFor(contracts.Escalating) && d.branch(at).Duty != contracts.Escalating
+// canEscalate reports whether the goal has a stronger model that the branch is not using yet.
+func (s State) canEscalate(at contracts.Place) bool {
+	return s.hasModelFor(contracts.Escalating) && s.branch(at).Duty != contracts.Escalating
 }
 
-// restart has an actuator start again from the step's checkpoint.
-func (d *decider) restart(at contracts.Place, actuator contracts.Actuator, duty contracts.Duty, told ...contracts.Entry) {
+// restart has an actuator start again from the step's checkpoint, and tells it why.
+func (d *decider) restart(at contracts.Place, actuator contracts.Actuator, duty contracts.Duty, why contracts.Entry) {
 	from := d.step(at).Checkpoint
-	d.brief(at, contracts.Engaged{Actuator: actuator, Duty: duty, Draft: from.Snapshot, Packet: from.Decision.Packet}, told...)
+	d.brief(at, contracts.Engaged{Actuator: actuator, Duty: duty, Draft: from.Snapshot, Packet: from.Decision.Packet}, why)
 }
 
-// onAdvice goes on with what a person said of a step that was stuck, or else ends it.
-func (d *decider) onAdvice(id string, choice contracts.Choice, advice string) {
-	at := mainLine(id)
+// onAdvice starts a stuck step again with what a person said. If they said nothing, the step ends.
+func (d *decider) onAdvice(step string, choice contracts.Choice, advice string) {
+	at := mainLine(step)
 	impasse := d.step(at).Rung.Impasse
-	branch := *d.branch(at)
 	if choice != contracts.Tell {
 		d.stopWork(at, impasse.Reason, impasse.Detail)
 		return
 	}
+	branch := d.branch(at)
 	d.restart(at, branch.Actuator, branch.Duty, contracts.Entry{Kind: contracts.EntryAdvice, Text: impasse.Detail, Reply: advice})
 }
 
-// stopWork ends the work at a place, and no more than that.
+// stopWork ends the work at a place, and as little else as it can: the planning
+// model's conversation, a branch of a round, a step of a graph, or a goal with only that step.
 func (d *decider) stopWork(at contracts.Place, reason contracts.Reason, detail string) {
 	impasse := contracts.Impasse{Reason: reason, Detail: detail}
 	switch {
-	case at.Step == "":
-		d.abandon(contracts.Failure{Reason: reason, Message: detail})
+	case isGoal(at):
+		d.abandonDrafting(contracts.Failure{Reason: reason, Message: detail})
 	case inRound(at):
 		d.emit(contracts.Event{Place: at, Parked: &impasse})
-	case d.step(at).Scope == nil:
-		d.stop(reason, detail)
+	case d.step(at).isOfGraph():
+		d.failStep(at.Step, impasse)
 	default:
-		d.failStep(contracts.Place{Step: at.Step}, impasse)
+		d.stop(reason, detail)
 	}
 }
 
-// failStep keeps what the step did achieve, and has it replanned.
-func (d *decider) failStep(at contracts.Place, impasse contracts.Impasse) {
+// failStep marks a step of a graph as failed. What it did achieve is still merged, and the planning model is asked for another way.
+func (d *decider) failStep(step string, impasse contracts.Impasse) {
+	at := atStep(step)
 	d.emit(contracts.Event{Place: at, Climbed: &contracts.Climbed{Impasse: impasse}})
-	d.move(moveTo(at.Step, contracts.StepFailed, impasse.Detail))
+	d.move(moveTo(step, contracts.StepFailed, impasse.Detail))
 	if checkpoint := d.step(at).Checkpoint; checkpoint.Decision.Verdict.Accepted() {
 		d.emit(contracts.Event{Place: at, Queued: &checkpoint.Snapshot})
 	}
-	if !plan.IsOwn(at.Step) {
-		d.flag(contracts.Cause{Step: at.Step, Text: "Step " + at.Step + " failed. " + clip.Line(impasse.Detail, maxCause), Recovery: true})
+	if !plan.IsOwn(step) {
+		d.flag(contracts.Cause{Step: step, Text: "Step " + step + " failed. " + clip.Line(impasse.Detail, maxCause), Recovery: true})
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Request is work that has been asked for and not answered. One body is set.
+// Request is work that has been asked for and not answered.
 type Request struct {
 	contracts.Ref
 	Spec contracts.Digest
@@ -14,6 +14,7 @@ type Request struct {
 	Deadline time.Time
 	Scope    *contracts.StepScope
 
+	// Exactly one of these is set, and says which worker the request is for.
 	Prompt      *contracts.Prompt
 	Action      *contracts.Action
 	Measurement *contracts.Measurement
@@ -26,38 +27,43 @@ type Request struct {
 func Pending(s State) []Request {
 	requests := make([]Request, len(s.Outstanding))
 	for i, ask := range s.Outstanding {
-		r := Request{Ref: contracts.Ref{Goal: s.Terms.ID, Request: ask.ID}, Spec: s.Terms.Spec, Deadline: s.Deadline}
-		if ask.Step != "" && !s.step(ask.Place).Queued {
-			r.Scope = s.step(ask.Place).Scope
-		}
-		switch ask.Job {
-		case contracts.Think.Name:
-			r.Prompt = s.promptFor(ask)
-		case contracts.Act.Name:
-			r.Action = s.actionFor(ask)
-		case contracts.Verify.Name:
-			r.Measurement = ask.Measurement
-		case contracts.Score.Name:
-			r.Case = s.caseFor(ask.Place)
-		case contracts.Push.Name:
-			r.Delivery = ask.Delivery
-		}
-		requests[i] = r
+		requests[i] = s.requestFor(ask)
 	}
 	return requests
 }
 
+func (s State) requestFor(ask Ask) Request {
+	r := Request{Ref: contracts.Ref{Goal: s.Terms.ID, Request: ask.ID}, Spec: s.Terms.Spec, Deadline: s.Deadline}
+	// A merge holds the work of several steps, so no one step's scope applies to it.
+	if step := s.step(ask.Place); step != nil && !step.Queued {
+		r.Scope = step.Scope
+	}
+	switch ask.Job {
+	case contracts.Think.Name:
+		r.Prompt = s.promptFor(ask)
+	case contracts.Act.Name:
+		r.Action = s.actionFor(ask)
+	case contracts.Verify.Name:
+		r.Measurement = ask.Measurement
+	case contracts.Score.Name:
+		r.Case = s.caseFor(ask.Place)
+	case contracts.Push.Name:
+		r.Delivery = ask.Delivery
+	}
+	return r
+}
+
 func (s State) promptFor(ask Ask) *contracts.Prompt {
 	branch := s.branch(ask.Place)
-	p := &contracts.Prompt{Duty: ask.Duty, Compact: ask.Compact, Transcript: branch.Transcript, Reserved: *ask.Reserved}
-	if ask.Step == "" {
-		p.Case = &s.Drafting.Case
+	prompt := &contracts.Prompt{Duty: ask.Duty, Compact: ask.Compact, Transcript: branch.Transcript, Reserved: *ask.Reserved}
+	if isGoal(ask.Place) {
+		prompt.Case = &s.Drafting.Case
 	}
 	if ask.Duty == contracts.Adjudicating {
-		// It sees the change, and nothing that the actuator said about it.
-		p.Transcript = []contracts.Entry{{Kind: contracts.EntryReview, Blob: branch.Judging.Review}}
+		// The adjudicator sees the change, and nothing that the actuator said about it.
+		prompt.Transcript = []contracts.Entry{{Kind: contracts.EntryReview, Blob: branch.Judging.Review}}
 	}
-	return p
+	return prompt
 }
 
 func (s State) actionFor(ask Ask) *contracts.Action {
@@ -66,8 +72,13 @@ func (s State) actionFor(ask Ask) *contracts.Action {
 	}
 	branch := s.branch(ask.Place)
 	action := &contracts.Action{
-		Actuator: branch.Actuator, Draft: branch.Draft, Packet: branch.Packet,
-		Message: branch.Turn.Message, Call: branch.Turn.Next, Approved: branch.Approved, Stored: s.Stored,
+		Actuator: branch.Actuator,
+		Draft:    branch.Draft,
+		Packet:   branch.Packet,
+		Message:  branch.Turn.Message,
+		Call:     branch.Turn.Next,
+		Approved: branch.Approved,
+		Stored:   s.Stored,
 	}
 	if branch.Actuator == contracts.Agent {
 		action.Transcript = branch.Transcript
@@ -75,22 +86,26 @@ func (s State) actionFor(ask Ask) *contracts.Action {
 	return action
 }
 
+// caseFor returns the tree that is being judged at a place, with its evidence so far and the standing to compare it with.
 func (s State) caseFor(at contracts.Place) *contracts.Case {
-	judging := *s.judging(at)
-	put := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence, Summary: judging.Summary}
-	switch step := s.step(at); {
+	judging := s.judging(at)
+	step := s.step(at)
+	c := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence, Summary: judging.Summary}
+	switch {
 	case judging.Purpose == contracts.ForBaseline:
-	case step == nil:
-		put.Standing = s.Trunk.Decision.Standing
+		// There is nothing to compare the base with.
+	case isGoal(at):
+		c.Standing = s.Trunk.Decision.Standing
 	case judging.Purpose == contracts.ForMerge:
-		put.Standing = s.Trunk.Decision.Standing
-		put.Alone = step.Checkpoint.Decision.Standing
-		put.Conflicts = judging.Conflicts
+		c.Standing = s.Trunk.Decision.Standing
+		c.Alone = step.Checkpoint.Decision.Standing
+		c.Conflicts = judging.Conflicts
 	default:
-		put.Standing = step.Checkpoint.Decision.Standing
-		put.Tried = step.Rejected
-		put.Opinion = judging.Opinion
-		put.Adjudicate = s.hasModelFor(contracts.Adjudicating) && at.Branch > 0 && s.branch(at).Actuator != contracts.Mechanical
+		c.Standing = step.Checkpoint.Decision.Standing
+		c.Tried = step.Rejected
+		c.Opinion = judging.Opinion
+		branch := s.branch(at)
+		c.Adjudicate = s.hasModelFor(contracts.Adjudicating) && branch != nil && branch.Actuator != contracts.Mechanical
 	}
-	return put
+	return c
 }

@@ -28,7 +28,8 @@ func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] 
 func (d dice) id() string { return fmt.Sprint("s", d.IntN(7)) }
 
 func (d dice) step(n int) contracts.Step {
-	step := contracts.Step{ID: fmt.Sprint("s", n), Title: fmt.Sprint(d.Int()), Executor: pick(d, contracts.ByHuman, contracts.ByHuman, contracts.ByWaiting)}
+	step := contracts.Step{ID: fmt.Sprint("s", n), Title: fmt.Sprint(d.Int())}
+	step.Executor = pick(d, contracts.ByHuman, contracts.ByHuman, contracts.ByWaiting)
 	if !d.people && d.IntN(3) > 0 {
 		step.Executor = contracts.ByAgent
 	}
@@ -49,7 +50,8 @@ func (d dice) proposal(stage contracts.Stage) string {
 	case contracts.StageInterpret:
 		return `interpret {"title": "t", "tasks": []}`
 	case contracts.StagePlan:
-		return "propose_plan " + string(contracts.JSONOf(contracts.Plan{Steps: []contracts.Step{d.step(0), d.step(1), d.step(2), d.step(3), d.step(4)}, Resources: map[string]int{"van": 2}}))
+		steps := []contracts.Step{d.step(0), d.step(1), d.step(2), d.step(3), d.step(4)}
+		return "propose_plan " + string(contracts.JSONOf(contracts.Plan{Steps: steps, Resources: map[string]int{"van": 2}}))
 	case contracts.StageAssess:
 		return `assess {"replan": true, "affected": ["s0", "s1", "s2", "s3", "s4"]}`
 	default:
@@ -84,7 +86,8 @@ func (d dice) reply(s core.State) string {
 }
 
 func (d dice) next(s core.State) string {
-	switch roll := d.IntN(10); {
+	roll := d.IntN(10)
+	switch {
 	case roll < 7 && len(s.Outstanding) > 0:
 		return d.reply(s)
 	case roll < 3 && s.Result.Question != nil:
@@ -99,7 +102,9 @@ func (d dice) next(s core.State) string {
 // awaited reports whether a person, an event or a timer can still move a goal on.
 func awaited(s core.State) bool {
 	return s.Result.Question != nil || slices.ContainsFunc(s.Result.World.Steps, func(step contracts.LiveStep) bool {
-		return step.State != contracts.StepBlocked && !step.State.Final() && (step.Executor != contracts.ByAgent || (s.Terms.Ask && step.State == contracts.StepFailed))
+		isOpen := step.State != contracts.StepBlocked && !step.State.Final()
+		mayBeRetried := s.Terms.Ask && step.State == contracts.StepFailed
+		return isOpen && (step.Executor != contracts.ByAgent || mayBeRetried)
 	})
 }
 
@@ -130,7 +135,11 @@ func TestNoSequenceOfEventsAndPatchesBreaksAPlan(t *testing.T) {
 			}
 			require.LessOrEqual(t, used, world.Resources["van"].Capacity, "a resource is over its capacity:\n%s", played.Text)
 		}
-		open := "open model turns=999 tokens=999999 branches=2 " + map[bool]string{true: "people", false: "graph"}[d.people] + pick(d, "", " ask", " replan=confirm", " replan=suggest")
+		kind := "graph"
+		if d.people {
+			kind = "people"
+		}
+		open := "open model turns=999 tokens=999999 branches=2 " + kind + pick(d, "", " ask", " replan=confirm", " replan=suggest")
 		for command := open; !played.Final.Ended() && len(played.Inputs) < 80; command = d.next(played.Final) {
 			require.NoError(t, played.Step(command, holds))
 			if s := played.Final; !s.Ended() && len(core.Pending(s)) == 0 {
@@ -188,7 +197,12 @@ func finishAStep(s core.State, step func(command string)) bool {
 }
 
 func TestTheSameBranchWinsInAnyOrderOfArrival(t *testing.T) {
-	const stuck = "> open model branches=3 tokens=10000\n> score measured energy=4 targets=2\n> model submit submit\n> score no_descent energy=4\n> score no_descent energy=4\n"
+	const stuck = `> open model branches=3 tokens=10000
+> score measured energy=4 targets=2
+> model submit submit
+> score no_descent energy=4
+> score no_descent energy=4
+`
 	for _, c := range []struct {
 		verdicts [3]string
 		winner   int
@@ -204,10 +218,12 @@ func TestTheSameBranchWinsInAnyOrderOfArrival(t *testing.T) {
 				queues = append(queues, []string{"> model edit_file submit" + at, fmt.Sprint("> tool tree", i+2, at), "> score " + verdict + at})
 			}
 			var text strings.Builder
-			for random := rand.New(rand.NewPCG(seed, 0)); len(queues) > 0; queues = slices.DeleteFunc(queues, func(q []string) bool { return len(q) == 0 }) {
-				q := &queues[random.IntN(len(queues))]
-				text.WriteString((*q)[0])
-				*q = (*q)[1:]
+			random := rand.New(rand.NewPCG(seed, 0))
+			for len(queues) > 0 {
+				i := random.IntN(len(queues))
+				text.WriteString(queues[i][0])
+				queues[i] = queues[i][1:]
+				queues = slices.DeleteFunc(queues, func(q []string) bool { return len(q) == 0 })
 			}
 			played, err := transcript.Play(stuck+text.String()+"> cancel\n", "goal")
 			require.NoError(t, err)

@@ -4,42 +4,50 @@ import (
 	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// maxLasting is enough for the checks of a few trees.
-const maxLasting = 64
+// maxRemembered is enough readings for the checks of a few trees.
+const maxRemembered = 64
 
-// known is a reading that the goal already has. Only the verifier that took it would know it again.
-type known struct {
+// rememberedReading is a reading that the goal already has. The planner keeps it because a verifier's
+// cache is that verifier's own, and the same measurement may go to another one next time.
+type rememberedReading struct {
 	request     int
 	measurement contracts.Digest
 	reading     contracts.Reading
 }
 
+// identify returns a digest that is the same for the same measurement of the same tree, however that tree is packed.
 func identify(m contracts.Measurement) contracts.Digest {
 	m.Snapshot = contracts.Snapshot{Tree: m.Snapshot.Tree}
 	return contracts.DigestOf([]byte(contracts.JSONOf(m)))
 }
 
-// remember keeps the readings in the order of their requests, so that the order of the replies changes nothing.
+// remember keeps a lasting reading. They are kept in the order of their requests, so that the order of the replies changes nothing.
 func (s *State) remember(ask Ask, reading contracts.Reading) {
-	if reading.Lasting {
-		all := append(slices.Clone(s.lasting), known{ask.ID, identify(*ask.Measurement), reading})
-		slices.SortFunc(all, func(a, b known) int { return a.request - b.request })
-		s.lasting = all[max(len(all)-maxLasting, 0):]
-	}
-}
-
-// measure asks a verifier, unless the goal has the answer.
-func (d *decider) measure(at contracts.Place, m contracts.Measurement) {
-	before := d.Requests
-	d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &m})
-	if d.Requests == before {
+	if !reading.Lasting {
 		return
 	}
+	all := lists.Plus(s.readings, rememberedReading{request: ask.ID, measurement: identify(*ask.Measurement), reading: reading})
+	slices.SortFunc(all, func(a, b rememberedReading) int { return a.request - b.request })
+	s.readings = lists.Last(all, maxRemembered)
+}
+
+// recall returns the reading of a measurement that has been taken before, and whether there is one.
+func (s State) recall(m contracts.Measurement) (contracts.Reading, bool) {
 	id := identify(m)
-	if i := slices.IndexFunc(d.lasting, func(k known) bool { return k.measurement == id }); i >= 0 {
-		reading := d.lasting[i].reading
+	remembered, found := lists.Find(s.readings, func(r rememberedReading) bool { return r.measurement == id })
+	return remembered.reading, found
+}
+
+// measure asks for a measurement. If the goal remembers the reading, it answers the request itself, so that no verifier sees it.
+func (d *decider) measure(at contracts.Place, m contracts.Measurement) {
+	if !d.hasRoomForRequest() {
+		return
+	}
+	d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &m})
+	if reading, found := d.recall(m); found {
 		reading.Cached = true
 		reading.Took = 0
 		d.emit(contracts.Event{Place: at, Request: d.Requests, Measured: &reading})

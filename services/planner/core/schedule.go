@@ -10,122 +10,144 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
+// maxNote bounds what is noted about a step or a branch.
 const maxNote = 300
 
 func moveTo(step string, state contracts.StepState, note string) contracts.Move {
 	return contracts.Move{Step: step, Progress: contracts.Progress{State: state, Note: clip.Line(note, maxNote)}}
 }
 
+// move changes the states that the plan's steps are in.
 func (d *decider) move(moves ...contracts.Move) {
 	if len(moves) > 0 {
 		d.emit(contracts.Event{Moved: &contracts.Moved{Moves: moves}})
 	}
 }
 
-// schedule moves on every step that can, in the plan's order. A person's step stays ready until they report on it.
+// schedule moves on every step of the plan that can, and starts the work on the agent steps that have become active.
 func (d *decider) schedule() {
-	if d.world().Version == 0 {
+	if !d.hasPlan() {
 		return
 	}
-	if d.Result.Question != nil && d.WaitsAt.Step != "" && d.step(d.WaitsAt) == nil {
+	asksAboutDroppedStep := d.Result.Question != nil && !isGoal(d.WaitsAt) && d.step(d.WaitsAt) == nil
+	if asksAboutDroppedStep {
 		d.closeQuestion(contracts.Withdraw, "")
 	}
-	b := newBoard(d.world())
-	held := d.stepsUnderReplan()
-	var moves []contracts.Move
+	d.move(d.dueMoves()...)
 	for _, step := range d.world().Steps {
-		if step.State == contracts.StepBlocked && len(b.unfinishedBefore(step.Step)) == 0 {
-			step.State = contracts.StepReady
-			moves = append(moves, moveTo(step.ID, contracts.StepReady, ""))
-		}
-		if step.State == contracts.StepReady && b.scarceResource(step.Step) == "" &&
-			(step.Executor == contracts.ByWaiting || (step.Executor == contracts.ByAgent && !held[step.ID] && b.agents < d.Terms.Limits.MaxParallel)) {
-			b.occupy(step.Step)
-			step.Progress = contracts.Progress{State: contracts.StepActive, Note: step.Note, Due: d.timerOf(step.Wait)}
-			moves = append(moves, contracts.Move{Step: step.ID, Progress: step.Progress})
-		}
-		if event, over := d.waitIsOver(step); over {
-			moves = append(moves, contracts.Move{Step: step.ID, Progress: contracts.Progress{State: contracts.StepCompleted}, Event: event})
-		}
-	}
-	d.move(moves...)
-	for _, step := range d.world().Steps {
-		if step.State == contracts.StepActive && step.Executor == contracts.ByAgent && d.step(mainLine(step.ID)) == nil {
+		if isActiveAgentStep(step) && d.step(atStep(step.ID)) == nil {
 			d.beginStep(step.Step)
 		}
 	}
 }
 
-func (d *decider) timerOf(w *contracts.Wait) time.Time {
+func isActiveAgentStep(step contracts.LiveStep) bool {
+	return step.State == contracts.StepActive && step.Executor == contracts.ByAgent
+}
+
+// dueMoves returns the moves that need no person, in the plan's order. One step may become ready, active and completed in a row.
+func (d *decider) dueMoves() []contracts.Move {
+	board := newBoard(d.world())
+	underReplan := d.stepsUnderReplan()
+	var moves []contracts.Move
+	for _, step := range d.world().Steps {
+		if step.State == contracts.StepBlocked && len(board.unfinishedBefore(step.Step)) == 0 {
+			step.State = contracts.StepReady
+			moves = append(moves, moveTo(step.ID, contracts.StepReady, ""))
+		}
+		// A person's step stays ready until they report on it.
+		agentMayStart := step.Executor == contracts.ByAgent && !underReplan[step.ID] && board.agents < d.Terms.Limits.MaxParallel
+		startsByItself := agentMayStart || step.Executor == contracts.ByWaiting
+		if step.State == contracts.StepReady && startsByItself && board.scarceResource(step.Step) == "" {
+			board.occupy(step.Step)
+			step.Progress = contracts.Progress{State: contracts.StepActive, Note: step.Note, Due: d.timerOf(step.Wait)}
+			moves = append(moves, contracts.Move{Step: step.ID, Progress: step.Progress})
+		}
+		if event, isOver := d.waitIsOver(step); isOver {
+			moves = append(moves, contracts.Move{Step: step.ID, Progress: contracts.Progress{State: contracts.StepCompleted}, Event: event})
+		}
+	}
+	return moves
+}
+
+// timerOf returns when a wait that starts now is over. It returns the zero time if there is no wait, or it is for an event.
+func (d *decider) timerOf(wait *contracts.Wait) time.Time {
 	switch {
-	case w == nil:
+	case wait == nil:
 		return time.Time{}
-	case w.For > 0:
-		return d.now.Add(time.Duration(w.For))
+	case wait.For > 0:
+		return d.now.Add(time.Duration(wait.For))
 	default:
-		return w.Until.UTC()
+		return wait.Until.UTC()
 	}
 }
 
-// waitIsOver counts an event that came before the wait began, unless that has ended another wait.
-func (d *decider) waitIsOver(step contracts.LiveStep) (event string, over bool) {
+// waitIsOver reports whether a step's wait has ended, with the id of the event that ended it, if one did.
+// An event that came before the wait began counts too, unless it has ended another wait.
+func (d *decider) waitIsOver(step contracts.LiveStep) (event string, isOver bool) {
 	if step.State != contracts.StepActive || step.Wait == nil {
 		return "", false
 	}
-	if i := slices.IndexFunc(d.Unclaimed, func(o contracts.Observation) bool { return o.Type == step.Wait.Event }); i >= 0 {
-		return d.Unclaimed[i].ID, true
+	if awaited, found := lists.Find(d.Unclaimed, func(o contracts.Observation) bool { return o.Type == step.Wait.Event }); found {
+		return awaited.ID, true
 	}
-	return "", step.Wait.Event == "" && !d.now.Before(step.Due)
+	isTimer := step.Wait.Event == ""
+	return "", isTimer && !d.now.Before(step.Due)
 }
 
 // beginStep starts an agent step from the trunk, which holds the work of all that it depends on.
 func (d *decider) beginStep(step contracts.Step) {
-	at := contracts.Place{Step: step.ID}
+	at := atStep(step.ID)
 	scope := contracts.StepScope{Step: step.ID, Writes: step.Writes, Targets: step.Targets, Capability: step.Capability}
 	began := contracts.Began{From: d.Trunk.Snapshot, Scope: scope, Rejections: d.Terms.Rejections}
-	if own := d.rules.Domain.Within(scope).Energy.Budget; own > 0 {
-		began.Rejections = own
+	if ownBudget := d.rules.Domain.Within(scope).Energy.Budget; ownBudget > 0 {
+		began.Rejections = ownBudget
 	}
 	d.emit(contracts.Event{Place: at, Began: &began})
 	d.offer(at, contracts.ForStep, began.From, "")
 }
 
-// board is what decides whether a step may start.
+// board is a scratch summary of a plan, from which to tell whether a step may start.
 type board struct {
 	finished  map[string]bool
 	resources map[string]contracts.Resource
-	agents    int
+	// agents counts the agent steps that are active.
+	agents int
 }
 
 func newBoard(world contracts.World) *board {
 	b := &board{finished: map[string]bool{}, resources: maps.Clone(world.Resources)}
 	for _, step := range world.Steps {
 		b.finished[step.ID] = step.State.Final()
-		if step.State == contracts.StepActive && step.Executor == contracts.ByAgent {
+		if isActiveAgentStep(step) {
 			b.agents++
 		}
 	}
 	return b
 }
 
-// unfinishedBefore returns the unfinished steps that one is after.
+// unfinishedBefore returns the steps that a step still has to wait for.
 func (b *board) unfinishedBefore(step contracts.Step) []string {
 	return lists.Without(step.After, func(id string) bool { return b.finished[id] })
 }
 
-// scarceResource names a resource of which too little is free, or returns "".
+// scarceResource names a resource of which too little is free for the step, or returns "".
 func (b *board) scarceResource(step contracts.Step) string {
 	for _, name := range slices.Sorted(maps.Keys(step.Resources)) {
-		if r := b.resources[name]; r.Used+step.Resources[name] > r.Capacity {
+		resource := b.resources[name]
+		if resource.Used+step.Resources[name] > resource.Capacity {
 			return name
 		}
 	}
 	return ""
 }
 
+// occupy takes what a step holds while it is active.
 func (b *board) occupy(step contracts.Step) {
 	for name, amount := range step.Resources {
-		b.resources[name] = contracts.Resource{Capacity: b.resources[name].Capacity, Used: b.resources[name].Used + amount}
+		resource := b.resources[name]
+		resource.Used += amount
+		b.resources[name] = resource
 	}
 	if step.Executor == contracts.ByAgent {
 		b.agents++

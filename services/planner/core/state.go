@@ -1,11 +1,3 @@
-// Package core is the planner's logic: three pure functions over a goal's state.
-//
-//	Decide(state, input) → events     policy; never run on replay
-//	Apply(state, event)  → state      bookkeeping
-//	Pending(state)       → requests   everything asked and unanswered
-//
-// Nothing here reads a clock, draws a random number or does I/O. Start with
-// decide.go and testdata/correction.txt.
 package core
 
 import (
@@ -18,26 +10,30 @@ import (
 // State is all that the planner knows of one goal. The zero value is a goal
 // that has not been opened.
 type State struct {
+	// Terms is what the detector settled when it opened the goal.
 	Terms contracts.Opened
-	// Result is the goal's result so far, and final once the goal has ended.
+	// Result is the goal's result so far, and is final once the goal has ended.
 	Result contracts.Result
 	// Time is that of the latest event.
-	Time     time.Time
+	Time time.Time
+	// Deadline is when the time budget runs out. It is zero while the goal waits for its turn.
 	Deadline time.Time
 
-	// Judging is the goal's own: that of the base, and at last that of a graph's trunk.
+	// Judging is set while the goal itself has a tree judged: first the base, and in a graph at last the trunk.
 	Judging *Judging
-	Base    *Checkpoint
-	// Trunk is the checkpoint of a goal that has a graph: the work of the steps that have been merged.
+	// Base is the tree that the goal started from, once that has been judged.
+	Base *Checkpoint
+	// Trunk is the checkpoint of a goal that has a graph. It holds the work of the steps that have been merged.
 	Trunk *Checkpoint
 	// Steps holds the work on agent steps. The plan and its states are in the result's World.
-	Steps    []Step
+	Steps []Step
+	// Attempts lists the candidates that the gate has rejected, in any step.
 	Attempts []contracts.Attempt
 	Planning
-	// lasting holds the latest readings that need not be taken again.
-	lasting []known
+	// readings holds the latest readings that need not be taken again.
+	readings []rememberedReading
 
-	// Requests counts the requests ever made, and so mints their ids.
+	// Requests counts the requests ever made. The next one's id is one more.
 	Requests    int
 	Outstanding []Ask
 	// Orphans lists the model calls of steps that were dropped. Only their spend still counts.
@@ -50,17 +46,21 @@ type State struct {
 
 // Planning is what a goal with a graph remembers beside its world.
 type Planning struct {
+	// Drafting is set while the planning model is at work.
 	Drafting *Drafting
 	// Answers holds what people have said to the planning model.
 	Answers      []contracts.Source
 	Observations []contracts.Observation
 	// Unclaimed lists the observations that have ended no wait yet.
 	Unclaimed []contracts.Observation
-	// Causes wait to be assessed.
-	Causes   []contracts.Cause
+	// Causes lists the reasons to change the plan that have yet to be assessed.
+	Causes []contracts.Cause
+	// Receipts names the latest messages from outside, so that none is taken twice.
 	Receipts []string
-	// Replans counts the patches asked for, and Closings the times that the trunk has faced the gate.
-	Replans, Closings int
+	// Replans counts the patches that the planning model was asked for.
+	Replans int
+	// Closings counts the times that the trunk has faced the gate.
+	Closings int
 	// Reported is the workspace as a person last left it.
 	Reported *contracts.Snapshot
 }
@@ -71,30 +71,36 @@ type Drafting struct {
 	Branch
 }
 
-// Step is the work on one agent step, with the best tree found for it.
+// Step is the work on one agent step, with the best tree found for it. Its Phase says what it is doing.
 type Step struct {
 	ID string
-	// Scope is nil for a goal's only step. From is the trunk that the work rests on.
-	Scope      *contracts.StepScope
+	// Scope is the part of the goal that the step answers for. It is nil for a goal's only step.
+	Scope *contracts.StepScope
+	// From is the trunk that the work rests on.
 	From       contracts.Snapshot
 	Checkpoint Checkpoint
-	// Budget is the number of rejections that ends the step, and Last is the latest of them.
+	// Budget is the number of rejections that ends the step.
 	Budget   int
 	Rejected []contracts.Attempt
-	Last     contracts.Decision
+	// Last is the latest decision that rejected a candidate.
+	Last contracts.Decision
 	// Approach is the planning model's advice.
 	Approach contracts.Digest
+	// Branches holds the main line, and after it the branches of a round.
 	Branches []Branch
-	// Judging is the step's own: that of its start, or of its merge.
+	// Judging is set while the step itself has a tree judged: the one that it starts from, or its merge.
 	Judging *Judging
-	// Queued says that the checkpoint waits to be merged.
+	// Queued says that the checkpoint waits to be merged, or is being merged.
 	Queued bool
-	// Rung is where on the ladder the step now stands still. Searched and Advised say which rungs are behind it.
-	Rung              *contracts.Climbed
-	Searched, Advised bool
+	// Rung is set while the main line stands still because it is stuck. It says what is done about that.
+	Rung *contracts.Climbed
+	// Searched says that a round has been tried, and that none of its branches won.
+	Searched bool
+	// Advised says that a person has been asked for advice.
+	Advised bool
 }
 
-// Checkpoint is a tree that the gate accepted, or the base.
+// Checkpoint is a tree with the gate's decision on it. It is usually one that the gate accepted, or the base.
 type Checkpoint struct {
 	Snapshot contracts.Snapshot
 	Decision contracts.Decision
@@ -102,7 +108,7 @@ type Checkpoint struct {
 	Output contracts.JSON
 }
 
-// Branch is one line of work on a step.
+// Branch is one line of work on a step. Its Phase says what it is doing.
 type Branch struct {
 	Actuator contracts.Actuator
 	Duty     contracts.Duty
@@ -113,9 +119,10 @@ type Branch struct {
 	Rounds int
 	// Refusals lists the calls that have been refused since the last that was not.
 	Refusals []contracts.Digest
-	// Held is an effect that waits for a person, and Approved the call that one has allowed.
-	Held     *contracts.Effect
-	HeldBy   int
+	// Held is an effect that waits for a person, and HeldBy is the request that led to it.
+	Held   *contracts.Effect
+	HeldBy int
+	// Approved is the call that a person has just allowed.
 	Approved contracts.Digest
 	// Overflowed says that the transcript must shrink before the next turn.
 	Overflowed bool
@@ -123,7 +130,8 @@ type Branch struct {
 	Packet     contracts.Digest
 	Transcript []contracts.Entry
 	Turn       Turn
-	Judging    *Judging
+	// Judging is set while the draft is being previewed or is before the gate.
+	Judging *Judging
 	// Mutations counts the changes to the draft since it was last measured.
 	Mutations int
 	// Risky says that one of those changes should be checked at once.
@@ -161,11 +169,6 @@ type Ask struct {
 	ID int
 }
 
-// isTurn reports whether a request to a model is for the next turn of its branch.
-func (a Ask) isTurn() bool {
-	return !a.Compact && (a.Duty == contracts.Acting || a.Duty == contracts.Escalating)
-}
-
 // Opened reports whether the goal exists.
 func (s State) Opened() bool { return s.Terms.ID != "" }
 
@@ -190,6 +193,7 @@ func (s State) Due() time.Time {
 	return due
 }
 
+// sooner returns the earlier of two times, where the zero time means never.
 func sooner(a, b time.Time) time.Time {
 	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
@@ -199,56 +203,31 @@ func sooner(a, b time.Time) time.Time {
 
 func (s State) hasModelFor(duty contracts.Duty) bool { return slices.Contains(s.Terms.Duties, duty) }
 
-// step returns nil for a step that nobody works on.
-func (s State) step(at contracts.Place) *Step {
-	if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.ID == at.Step }); i >= 0 {
-		return &s.Steps[i]
-	}
-	return nil
+// isUnmeasured reports whether the goal's domain has no workspace and no checks, as with a plan that people carry out.
+func (s State) isUnmeasured() bool { return s.Terms.Graph != nil && s.Terms.Graph.Unmeasured }
+
+// isAsking reports whether a question of the given kind is open.
+func (s State) isAsking(kind contracts.QuestionKind) bool {
+	return s.Result.Question != nil && s.Result.Question.Kind == kind
 }
 
-// branch returns nil if there is none at the place. The goal's own is the planning model's.
-func (s State) branch(at contracts.Place) *Branch {
-	if at.Step == "" && s.Drafting != nil {
-		return &s.Drafting.Branch
+// world returns the plan and all that is known around it. It is empty for a goal that has no graph.
+func (s State) world() contracts.World {
+	if s.Result.World == nil {
+		return contracts.World{}
 	}
-	if step := s.step(at); step != nil && 1 <= at.Branch && at.Branch <= len(step.Branches) {
-		return &step.Branches[at.Branch-1]
-	}
-	return nil
+	return *s.Result.World
 }
 
-// judging returns the slot that holds the place's judging.
-func (s *State) judging(at contracts.Place) **Judging {
-	switch {
-	case at.Step == "":
-		return &s.Judging
-	case at.Branch == 0:
-		return &s.step(at).Judging
-	default:
-		return &s.branch(at).Judging
-	}
+func (s State) hasPlan() bool { return s.world().Version > 0 }
+
+// isTurn reports whether a request to a model is for the next turn of its branch.
+func (a Ask) isTurn() bool {
+	return !a.Compact && (a.Duty == contracts.Acting || a.Duty == contracts.Escalating)
 }
 
-// mainLine is the place of a step's own line of work.
-func mainLine(step string) contracts.Place { return contracts.Place{Step: step, Branch: 1} }
-
-func inRound(at contracts.Place) bool { return at.Branch > 1 }
-
-func (s State) ask(id int) (Ask, bool) {
-	i := slices.IndexFunc(s.Outstanding, func(a Ask) bool { return a.ID == id })
-	if i < 0 {
-		return Ask{}, false
-	}
-	return s.Outstanding[i], true
-}
-
-func (s State) isBusyAt(at contracts.Place) bool {
-	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Place == at })
-}
-
-// call returns the first call of the turn that has no result.
-func (t Turn) call() (contracts.Intent, bool) {
+// nextCall returns the first call of the turn that has no result, and whether there is one.
+func (t Turn) nextCall() (contracts.Intent, bool) {
 	if t.Next >= len(t.Calls) {
 		return contracts.Intent{}, false
 	}

@@ -2,38 +2,54 @@ package core
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-const needsModel = "Mechanical fixers cannot repair what is left. Set a provider's key, or name a model or an agent: --model openai-compatible/NAME --base-url URL, or --agent CMD"
+const needsModel = "Mechanical fixers cannot repair what is left. Set a provider's key, or name a model or an agent: " +
+	"--model openai-compatible/NAME --base-url URL, or --agent CMD"
+
+// planOneStep gives the goal its only step, once the base is known.
+func (d *decider) planOneStep() {
+	step := contracts.Step{ID: "main"}
+	d.emit(contracts.Event{Planned: &contracts.Planned{Version: 1, Steps: []contracts.Step{step}}})
+	start := *d.Base
+	start.Snapshot = d.firstDraft()
+	d.engage(mainLine(step.ID), d.Terms.Actuators[0], start)
+}
+
+// isOfGraph reports whether the step is one of a graph, and not a goal's only step.
+func (s Step) isOfGraph() bool { return s.Scope != nil }
 
 // engage hands a branch to an actuator, which starts from the given tree.
+// Fixers that would have nothing to fix are passed over for the reader. Without a reader, the tree goes to the gate as it is.
 func (d *decider) engage(at contracts.Place, actuator contracts.Actuator, from Checkpoint) {
-	engaged := contracts.Engaged{Actuator: actuator, Draft: from.Snapshot, Packet: from.Decision.Packet}
-	if reader, exists := d.reader(); actuator == contracts.Mechanical && from.Decision.Targets == 0 && exists {
-		engaged.Actuator = reader
+	hasNothingToFix := actuator == contracts.Mechanical && from.Decision.Targets == 0
+	reader, hasReader := d.reader()
+	if hasNothingToFix && hasReader {
+		actuator = reader
 	}
-	if engaged.Actuator == contracts.Model {
+	engaged := contracts.Engaged{Actuator: actuator, Draft: from.Snapshot, Packet: from.Decision.Packet}
+	if actuator == contracts.Model {
 		engaged.Duty = contracts.Acting
 	}
 	d.brief(at, engaged)
-	if engaged.Actuator == contracts.Mechanical && from.Decision.Targets == 0 {
+	if hasNothingToFix && !hasReader {
 		d.offer(at, contracts.ForGate, from.Snapshot, "")
 	}
 }
 
-// brief starts a branch afresh, and tells an actuator that can read what it is to do.
+// brief starts a branch afresh. A reader is then told the goal, its step, and any more entries.
 func (d *decider) brief(at contracts.Place, engaged contracts.Engaged, more ...contracts.Entry) {
 	d.emit(contracts.Event{Place: at, Engaged: &engaged})
-	if !readsTheGoal(engaged.Actuator) {
+	if !isReader(engaged.Actuator) {
 		return
 	}
 	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: engaged.Packet})
 	if world := d.Result.World; world != nil {
 		step, _ := plan.Find(*world, at.Step)
+		// The scope may have been widened since the plan was made.
 		step.Writes = d.step(at).Scope.Writes
 		d.tell(at, contracts.Entry{Kind: contracts.EntryStep, Text: plan.Describe(step, *world)})
 	}
@@ -42,42 +58,71 @@ func (d *decider) brief(at contracts.Place, engaged contracts.Engaged, more ...c
 	}
 }
 
-func readsTheGoal(a contracts.Actuator) bool { return a == contracts.Model || a == contracts.Agent }
+// isReader reports whether an actuator can read the goal. Fixers and a patch cannot.
+func isReader(a contracts.Actuator) bool { return a == contracts.Model || a == contracts.Agent }
 
-// reader returns the goal's model or outside agent.
-func (d *decider) reader() (contracts.Actuator, bool) {
-	last := d.Terms.Actuators[len(d.Terms.Actuators)-1]
-	return last, readsTheGoal(last)
+// reader returns the goal's model or outside agent, and whether it has one.
+func (s State) reader() (contracts.Actuator, bool) {
+	last := s.Terms.Actuators[len(s.Terms.Actuators)-1]
+	return last, isReader(last)
+}
+
+// handToReader passes the branch on when the mechanical fixers have done all they can.
+func (d *decider) handToReader(at contracts.Place, from Checkpoint) {
+	reader, hasReader := d.reader()
+	if !hasReader {
+		d.stopWork(at, contracts.ReasonNeedsModel, needsModel)
+		return
+	}
+	d.engage(at, reader, from)
 }
 
 func (d *decider) advanceSteps() {
-	for _, step := range d.Steps {
-		at := contracts.Place{Step: step.ID}
-		if now := d.step(at); now != nil && !d.Ended() {
-			d.advanceStep(at, *now)
+	for _, listed := range d.Steps {
+		// A move on one step can drop another, or end the goal.
+		step := d.step(atStep(listed.ID))
+		if step != nil && !d.Ended() {
+			d.advanceStep(*step)
 		}
 	}
 }
 
-func (d *decider) advanceStep(at contracts.Place, step Step) {
-	switch {
-	case step.Judging != nil:
+// advanceStep makes one move, if the step has one.
+func (d *decider) advanceStep(step Step) {
+	at := atStep(step.ID)
+	switch step.Phase() {
+	case StepStarting, StepMerging:
 		d.advanceJudging(at)
-	case step.Queued:
-		d.merge(at)
-	case step.Rung == nil:
+	case StepWorking:
 		d.advanceBranch(mainLine(step.ID))
-	case step.Rung.Round != nil:
+	case StepInRound:
 		d.advanceRound(at)
+	case StepQueued:
+		d.merge(at)
+	case StepAwaitingAdvice, StepStopped:
+		// Only a person or a change of plan moves it on.
 	}
 }
 
 // advanceBranch makes one move, if the branch has one.
 func (d *decider) advanceBranch(at contracts.Place) {
-	switch branch := d.branch(at); {
-	case branch.Judging != nil:
+	switch d.branch(at).Phase() {
+	case BranchActing:
+		d.act(at)
+	case BranchJudging:
 		d.advanceJudging(at)
-	case d.isBusyAt(at) || branch.Held != nil || branch.Parked != nil:
+	case BranchHeld, BranchParked:
+		// It waits for a person, or for the rest of its round.
+	}
+}
+
+// act asks for the actuator's next piece of work, once its last is in.
+func (d *decider) act(at contracts.Place) {
+	if d.isBusyAt(at) {
+		return
+	}
+	branch := d.branch(at)
+	switch {
 	case branch.Actuator == contracts.Model:
 		d.takeTurn(at)
 	case branch.Actuator == contracts.Agent && branch.Rounds >= d.Terms.Limits.MaxRounds:
@@ -87,108 +132,27 @@ func (d *decider) advanceBranch(at contracts.Place) {
 	}
 }
 
+// onEffect takes toolexec's reply. A model goes on until it submits, while the work of any other actuator goes straight to the gate.
 func (d *decider) onEffect(at contracts.Place, request int, effect contracts.Effect) {
 	before := d.branch(at)
 	d.emit(contracts.Event{Place: at, Request: request, Acted: &effect})
 	if before == nil {
-		d.emit(contracts.Event{Place: at, Offered: &contracts.Offered{Purpose: contracts.ForMerge, Candidate: effect.Draft, Conflicts: effect.Conflicts}})
+		// The only action that belongs to no branch is a merge.
+		joined := contracts.Offered{Purpose: contracts.ForMerge, Candidate: effect.Draft, Conflicts: effect.Conflicts}
+		d.emit(contracts.Event{Place: at, Offered: &joined})
 		return
 	}
-	switch unchanged := effect.Draft.Tree == before.Draft.Tree; {
+	isUnchanged := effect.Draft.Tree == before.Draft.Tree
+	switch {
 	case effect.Question != nil:
-		// It is put to a person when its turn comes.
+		// The branch is now held, and askNextQuestion puts the question to a person.
 	case before.Actuator == contracts.Model:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryOutput, Blob: effect.Output})
-	case before.Actuator == contracts.Mechanical && unchanged:
+	case before.Actuator == contracts.Mechanical && isUnchanged:
 		d.handToReader(at, d.step(at).Checkpoint)
 	case before.Actuator == contracts.Agent && effect.Refused:
 		d.tell(at, contracts.Entry{Kind: contracts.EntryRefusal, Blob: effect.Output})
 	default:
 		d.offer(at, contracts.ForGate, effect.Draft, effect.Summary)
-	}
-}
-
-// handToReader passes the branch on when the mechanical fixers have done all they can.
-func (d *decider) handToReader(at contracts.Place, from Checkpoint) {
-	if reader, exists := d.reader(); exists {
-		d.engage(at, reader, from)
-	} else {
-		d.stopWork(at, contracts.ReasonNeedsModel, needsModel)
-	}
-}
-
-// afterGate acts on the gate's decision about a candidate. Earlier is the rejection before it.
-func (d *decider) afterGate(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
-	step := d.step(at)
-	actuator := d.branch(at).Actuator
-	decision := judged.Decision
-	switch reader, hasReader := d.reader(); {
-	case decision.Verdict == contracts.HardPass && actuator == contracts.Mechanical && hasReader && (!d.Terms.Acceptance || step.Scope != nil):
-		// Fixers cannot read the goal, so their work is only the first checkpoint.
-		d.engage(at, reader, judged)
-	case decision.Verdict == contracts.HardPass && step.Scope != nil:
-		d.emit(contracts.Event{Place: contracts.Place{Step: at.Step}, Queued: &judged.Snapshot})
-	case decision.Verdict == contracts.HardPass:
-		d.pass()
-	case actuator == contracts.Patch:
-		d.stop(reasonFor(decision.Verdict), decision.Why)
-	case step.isOutOfRejections():
-		d.outOfRejections(at)
-	case actuator == contracts.Mechanical:
-		d.afterGateOnFixers(at, judged)
-	default:
-		d.afterGateOnReader(at, judged, earlier)
-	}
-}
-
-func (s Step) isOutOfRejections() bool { return len(s.Rejected) >= s.Budget }
-
-func (d *decider) outOfRejections(at contracts.Place) {
-	d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The gate rejected %d candidates, which is the whole budget.", d.step(at).Budget))
-}
-
-func (d *decider) afterGateOnFixers(at contracts.Place, judged Checkpoint) {
-	checkpoint := d.step(at).Checkpoint
-	switch verdict := judged.Decision.Verdict; {
-	case verdict == contracts.Descent:
-		// What the repair revealed may be mechanical too.
-		d.engage(at, contracts.Mechanical, judged)
-	case verdict == contracts.NoDescent && judged.Decision.Energy < checkpoint.Decision.Energy:
-		// Too small a step to keep, but still work that the model need not repeat.
-		d.handToReader(at, judged)
-	default:
-		d.handToReader(at, checkpoint)
-	}
-}
-
-// afterGateOnReader sends the correction, unless another try would be a blind one.
-func (d *decider) afterGateOnReader(at contracts.Place, judged Checkpoint, earlier contracts.Decision) {
-	decision := judged.Decision
-	rejected := !judged.Decision.Verdict.Accepted()
-	actuator := d.branch(at).Actuator
-	again := func(alike func(contracts.Attempt) bool) bool {
-		tried := d.step(at).Rejected
-		return rejected && slices.ContainsFunc(tried[:len(tried)-1], func(a contracts.Attempt) bool { return a.Actuator == actuator && alike(a) })
-	}
-	switch {
-	case again(func(a contracts.Attempt) bool { return a.Tree == judged.Snapshot.Tree }):
-		d.stuck(at, reasonFor(decision.Verdict), fmt.Sprintf("The %s submitted the same tree again after it was rejected. %s", actuator, decision.Why))
-	case rejected && !decision.Directed:
-		d.stuck(at, contracts.ReasonNoDirection, "The domain has no direction for what is left. "+decision.Why)
-	case again(func(a contracts.Attempt) bool { return a.Why == decision.Why }) && (d.canEscalate(at) || decision.Failure == earlier.Failure):
-		d.climb(at, contracts.Impasse{Reason: reasonFor(decision.Verdict), Detail: "The same failure came back. " + decision.Why, Recurring: true})
-	default:
-		d.answerCall(at, contracts.Entry{Kind: contracts.EntryCorrection, Blob: decision.Packet})
-	}
-}
-
-func reasonFor(verdict contracts.Verdict) contracts.Reason {
-	switch verdict {
-	case contracts.Vetoed:
-		return contracts.ReasonVetoed
-	case contracts.NoDescent:
-		return contracts.ReasonNoDescent
-	default:
-		return ""
 	}
 }

@@ -7,49 +7,64 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-const tooLong = "The prompt does not fit in the model's context window, and cannot be made shorter. Use a model with a larger one."
+const promptTooLong = "The prompt does not fit in the model's context window, and cannot be made shorter. Use a model with a larger one."
 
-// askModel reserves a share of the budget and calls a model.
-func (d *decider) askModel(at contracts.Place, duty contracts.Duty, compact bool) {
-	left := d.share(at)
+// askModel calls the model that has the duty.
+func (d *decider) askModel(at contracts.Place, duty contracts.Duty) {
+	d.requestWithinBudget(at, contracts.Asked{Job: contracts.Think.Name, Duty: duty})
+}
+
+// askForSummary has the model that has the duty sum up the branch's transcript, which has grown too long for it.
+func (d *decider) askForSummary(at contracts.Place, duty contracts.Duty) {
+	d.requestWithinBudget(at, contracts.Asked{Job: contracts.Think.Name, Duty: duty, Compact: true})
+}
+
+// requestWithinBudget reserves a share of the budget for a model call and makes it. It stops the work if a budget has run out.
+func (d *decider) requestWithinBudget(at contracts.Place, asked contracts.Asked) {
+	share := d.share(at)
 	limits := d.Terms.Limits
 	used := d.Result.Usage
-	// A submission on the last turn is still judged.
-	needsTurn := duty != contracts.Adjudicating
+	// The adjudicator needs no turn, so that a submission on the last turn is still judged.
+	needsTurn := asked.Duty != contracts.Adjudicating
+	hasTurn := share.turns > 0 || !needsTurn
+	hasMoney := share.cost > 0 || limits.MaxCost == 0
+	if hasTurn && hasMoney && share.tokens > 0 {
+		asked.Reserved = new(share.reserve())
+		d.request(at, asked)
+		return
+	}
+
+	isAnyReserved := d.reserved() != allowance{}
 	switch {
-	case (left.turns > 0 || !needsTurn) && left.Tokens > 0 && (limits.MaxCost == 0 || left.Cost > 0):
-		d.request(at, contracts.Asked{Job: contracts.Think.Name, Reserved: &left.Reserve, Duty: duty, Compact: compact})
 	case inRound(at):
 		d.stopWork(at, contracts.ReasonBudget, "Its share of the budget ran out.")
-	case used.ModelCalls >= limits.MaxTurns && needsTurn:
+	case needsTurn && used.ModelCalls >= limits.MaxTurns:
 		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
 	case limits.MaxCost > 0 && used.Cost >= limits.MaxCost:
 		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
-	case used.Tokens() >= limits.MaxTokens || d.reserved() == (allowance{}):
+	case used.Tokens() >= limits.MaxTokens || !isAnyReserved:
 		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
 	default:
-		// Others hold what is left, and may not spend all of it.
+		// Other calls have reserved what is left. They may not spend all of it, so this one waits for them.
 	}
 }
 
+// onThought takes a model's reply, whatever it was asked for.
 func (d *decider) onThought(ask Ask, thought contracts.Thought) {
 	at := ask.Place
-	if at.Step == "" {
+	if isGoal(at) {
 		d.onPlanningReply(ask, thought)
 		return
 	}
 	d.emit(contracts.Event{Place: at, Request: ask.ID, Thought: &thought})
 	switch {
-	case thought.Failure != nil && (inRound(at) || thought.Failure.Reason == contracts.ReasonBudget):
-		d.stopWork(at, thought.Failure.Reason, thought.Failure.Message)
 	case thought.Failure != nil:
-		d.fail(*thought.Failure)
-	case thought.Overflow && (!ask.isTurn() || !slices.ContainsFunc(d.branch(at).Transcript, isReply)):
-		d.stopWork(at, contracts.ReasonBudget, tooLong)
+		d.onModelFailure(at, *thought.Failure)
 	case thought.Overflow:
-		// The next move compacts the transcript.
+		d.onOverflow(ask)
 	case ask.Compact:
-		d.emit(contracts.Event{Place: at, Compacted: &contracts.Compacted{Transcript: compacted(d.branch(at).Transcript, thought.Message)}})
+		shorter := compacted(d.branch(at).Transcript, thought.Message)
+		d.emit(contracts.Event{Place: at, Compacted: &contracts.Compacted{Transcript: shorter}})
 	case ask.Duty == contracts.Planning:
 		d.tell(at, contracts.Entry{Kind: contracts.EntryApproach, Blob: thought.Message})
 	case ask.Duty == contracts.Adjudicating:
@@ -59,20 +74,40 @@ func (d *decider) onThought(ask Ask, thought contracts.Thought) {
 	}
 }
 
+// onModelFailure ends the goal as an error, unless only a budget ran out or only a branch of a round is lost.
+func (d *decider) onModelFailure(at contracts.Place, failure contracts.Failure) {
+	if inRound(at) || failure.Reason == contracts.ReasonBudget {
+		d.stopWork(at, failure.Reason, failure.Message)
+		return
+	}
+	d.fail(failure)
+}
+
+// onOverflow stops the work if a prompt that was too long has no replies in it to sum up. If it has, startTurn asks for the summary.
+func (d *decider) onOverflow(ask Ask) {
+	canShrink := ask.isTurn() && slices.ContainsFunc(d.branch(ask.Place).Transcript, isReply)
+	if !canShrink {
+		d.stopWork(ask.Place, contracts.ReasonBudget, promptTooLong)
+	}
+}
+
 func isReply(e contracts.Entry) bool { return e.Kind == contracts.EntryModel }
 
 // compacted keeps the task, the approach, a person's words and the last correction. The summary stands for the rest.
-func compacted(transcript []contracts.Entry, summary contracts.Digest) (kept []contracts.Entry) {
-	var correction []contracts.Entry
+func compacted(transcript []contracts.Entry, summary contracts.Digest) []contracts.Entry {
+	var kept, lastCorrection []contracts.Entry
 	for _, entry := range transcript {
+		// The reply that made the call is not kept, so nothing may answer it.
 		entry.Call = ""
 		switch entry.Kind {
-		case contracts.EntryBrief, contracts.EntryStep, contracts.EntryStrategy, contracts.EntryApproach, contracts.EntryAnswer, contracts.EntryAdvice:
+		case contracts.EntryBrief, contracts.EntryStep, contracts.EntryStrategy, contracts.EntryApproach,
+			contracts.EntryAnswer, contracts.EntryAdvice:
 			kept = append(kept, entry)
 		case contracts.EntryCorrection:
-			correction = []contracts.Entry{entry}
+			lastCorrection = []contracts.Entry{entry}
 		default:
 		}
 	}
-	return slices.Concat(kept, []contracts.Entry{{Kind: contracts.EntrySummary, Blob: summary}}, correction)
+	kept = append(kept, contracts.Entry{Kind: contracts.EntrySummary, Blob: summary})
+	return append(kept, lastCorrection...)
 }

@@ -9,40 +9,57 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// askNextQuestion puts the next question to a person. Only one is open at a time, and the wait is state.
+// askNextQuestion puts the next question to a person. Only one is open at a time.
+// The wait is part of the goal's state, so that no process has to stay alive for it.
 func (d *decider) askNextQuestion() {
 	if d.Result.Question != nil {
 		return
 	}
+	if at, q, found := d.nextQuestion(); found {
+		d.putQuestion(at, q)
+	}
+}
+
+// nextQuestion returns the first question that waits to be put, with its place. Those of steps come before those about the plan.
+func (d *decider) nextQuestion() (at contracts.Place, q contracts.Question, found bool) {
 	expires := d.now.Add(time.Duration(d.Terms.Limits.ApprovalTimeout))
 	for _, step := range d.Steps {
-		if step.Rung != nil && step.Rung.Person {
+		if step.Phase() == StepAwaitingAdvice {
 			text := "The work is stuck. " + step.Rung.Detail + " What should it try?"
-			d.putQuestion(contracts.Place{Step: step.ID}, contracts.Question{Kind: contracts.NeedAdvice, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires})
-			return
+			return atStep(step.ID), questionInWords(contracts.NeedAdvice, text, expires), true
 		}
 		for i, branch := range step.Branches {
-			if branch.Held != nil {
-				q := *branch.Held.Question
+			if branch.Phase() == BranchHeld {
+				q = *branch.Held.Question
 				q.ID = branch.HeldBy
 				q.Expires = expires
-				d.putQuestion(contracts.Place{Step: step.ID, Branch: i + 1}, q)
-				return
+				return contracts.Place{Step: step.ID, Branch: mainBranch + i}, q, true
 			}
 		}
 	}
 	if d.Drafting != nil && d.Drafting.Case.Question != "" {
-		text := d.Drafting.Case.Question
-		d.putQuestion(contracts.Place{}, contracts.Question{Kind: contracts.NeedAnswer, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires})
-	} else if p := d.proposalToApprove(); p != nil {
-		text := "Go ahead with this plan?"
-		if p.Patch != nil {
-			text = "Change the plan? " + p.Cause.Text
-		}
-		d.putQuestion(contracts.Place{}, contracts.Question{Kind: contracts.ApprovePlan, Digest: contracts.DigestOf([]byte(contracts.JSONOf(p))), Text: text})
+		return atGoal, questionInWords(contracts.NeedAnswer, d.Drafting.Case.Question, expires), true
 	}
+	if proposal := d.proposalToApprove(); proposal != nil {
+		return atGoal, questionOnProposal(*proposal), true
+	}
+	return at, q, false
 }
 
+// questionInWords returns a question that is about nothing but its own text.
+func questionInWords(kind contracts.QuestionKind, text string, expires time.Time) contracts.Question {
+	return contracts.Question{Kind: kind, Digest: contracts.DigestOf([]byte(text)), Text: text, Expires: expires}
+}
+
+func questionOnProposal(p contracts.Proposal) contracts.Question {
+	text := "Go ahead with this plan?"
+	if p.Patch != nil {
+		text = "Change the plan? " + p.Cause.Text
+	}
+	return contracts.Question{Kind: contracts.ApprovePlan, Digest: contracts.DigestOf([]byte(contracts.JSONOf(p))), Text: text}
+}
+
+// putQuestion opens a question. One that no request led to takes the next request's id.
 func (d *decider) putQuestion(at contracts.Place, q contracts.Question) {
 	if q.ID == 0 {
 		q.ID = d.Requests + 1
@@ -50,75 +67,85 @@ func (d *decider) putQuestion(at contracts.Place, q contracts.Question) {
 	d.emit(contracts.Event{Place: at, Waited: &q})
 }
 
-// respond counts a response only for the very question that is open.
+// respond takes a person's response, which counts only for the very question that is open.
 func (d *decider) respond(r contracts.Response) error {
-	switch q := d.Result.Question; {
-	case q == nil || r.Question != q.ID || r.Digest != q.Digest || q.Expired(d.now):
+	q := d.Result.Question
+	isOpen := q != nil && r.Question == q.ID && r.Digest == q.Digest && !q.Expired(d.now)
+	if !isOpen {
 		return errors.New("that question is no longer open")
-	case !q.Takes(r.Choice) || (r.Plan != "" && (q.Kind != contracts.ApprovePlan || r.Choice != contracts.Approve)):
-		return fmt.Errorf("the question does not take that response: it is of the kind %s", q.Kind)
-	case q.Kind == contracts.ApprovePlan && r.Choice == contracts.Approve:
-		return d.approve(r.Plan)
-	default:
-		d.endWait(r.Choice, clip.Middle(r.Text, contracts.MaxResponse))
-		return nil
 	}
+	approvesPlan := q.Kind == contracts.ApprovePlan && r.Choice == contracts.Approve
+	if !q.Takes(r.Choice) || (r.Plan != "" && !approvesPlan) {
+		return fmt.Errorf("the question does not take that response: it is of the kind %s", q.Kind)
+	}
+	if approvesPlan {
+		return d.approveProposal(r.Plan)
+	}
+	d.endWait(r.Choice, clip.Middle(r.Text, contracts.MaxResponse))
+	return nil
 }
 
-// closeQuestion closes the open question, and does nothing about it.
+// closeQuestion records what became of the open question, and does nothing about it.
 func (d *decider) closeQuestion(choice contracts.Choice, text string) {
 	q := d.Result.Question
-	d.emit(contracts.Event{Place: d.WaitsAt, Responded: &contracts.Response{Goal: d.Terms.ID, Question: q.ID, Digest: q.Digest, Choice: choice, Text: text}})
+	response := contracts.Response{Goal: d.Terms.ID, Question: q.ID, Digest: q.Digest, Choice: choice, Text: text}
+	d.emit(contracts.Event{Place: d.WaitsAt, Responded: &response})
 }
 
-// endWait ends the wait.
+// endWait closes the open question, and goes on as the choice says. The approval of a plan does not come here, as that can be refused.
 func (d *decider) endWait(choice contracts.Choice, text string) {
 	at := d.WaitsAt
 	q := *d.Result.Question
-	branch := d.branch(d.WaitsAt)
+	branchBefore := d.branch(at)
 	d.closeQuestion(choice, text)
-	switch {
-	case q.Kind == contracts.ApproveEnd && choice == contracts.Approve:
-		d.complete()
-	case q.Kind == contracts.ApproveEnd:
-		d.stop(contracts.ReasonVetoed, "The work passed, and a person did not confirm it. "+text)
-	case q.Kind == contracts.ApprovePlan:
+
+	switch q.Kind {
+	case contracts.ApproveEnd:
+		d.onConfirmation(choice, text)
+	case contracts.ApprovePlan:
 		d.rejectProposal(text)
-	case q.Kind == contracts.NeedAdvice:
+	case contracts.NeedAdvice:
 		d.onAdvice(at.Step, choice, text)
-	case at.Step == "":
-		d.onClarification(q.Text, choice, text)
-	default:
-		d.releaseHeldEffect(at, *branch, q, choice, text)
+	case contracts.NeedAnswer, contracts.ApproveCall, contracts.ApproveChange:
+		if isGoal(at) {
+			d.onClarification(q.Text, choice, text)
+		} else {
+			d.releaseHeldEffect(at, *branchBefore.Held, choice, text)
+		}
 	}
 }
 
-func (d *decider) releaseHeldEffect(at contracts.Place, branch Branch, q contracts.Question, choice contracts.Choice, text string) {
-	switch held := *branch.Held; {
+// releaseHeldEffect goes on with a branch whose last action waited for a person.
+func (d *decider) releaseHeldEffect(at contracts.Place, held contracts.Effect, choice contracts.Choice, text string) {
+	q := held.Question
+	actuator := d.branch(at).Actuator
+	switch {
 	case choice == contracts.Approve && q.Kind == contracts.ApproveCall:
 		// The next move makes the call again, now with the approval.
 	case choice == contracts.Approve:
 		held.Question = nil
+		// Its bytes were counted when it was held.
 		held.Stored = 0
 		d.onEffect(at, 0, held)
 	case choice == contracts.Tell:
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryAnswer, Text: q.Text, Reply: text})
-	case readsTheGoal(branch.Actuator):
+	case isReader(actuator):
 		d.answerCall(at, contracts.Entry{Kind: contracts.EntryDeclined, Text: q.Text, Reply: text})
-	case branch.Actuator == contracts.Mechanical:
+	case actuator == contracts.Mechanical:
 		d.handToReader(at, d.step(at).Checkpoint)
 	default:
 		d.stop(contracts.ReasonVetoed, "The change was not approved: "+q.Text)
 	}
 }
 
-// recordPace says whether the goal now only waits, and when its next timer fires, unless its result says so already.
+// recordPace records whether the goal now only waits, and when its next timer fires, unless its result says so already.
 func (d *decider) recordPace() {
 	paced := contracts.Paced{Resting: d.Resting()}
 	for _, step := range d.world().Steps {
 		paced.Until = sooner(paced.Until, step.Due)
 	}
-	if paced.Resting != (d.Result.Outcome == contracts.Waiting) || !paced.Until.Equal(d.Result.Until) {
+	saysResting := d.Result.Outcome == contracts.Waiting
+	if paced.Resting != saysResting || !paced.Until.Equal(d.Result.Until) {
 		d.emit(contracts.Event{Paced: &paced})
 	}
 }

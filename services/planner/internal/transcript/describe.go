@@ -9,49 +9,89 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
+// describe returns an event's line in a transcript.
+//
+//nolint:gocyclo // One flat switch lets the linter check that every kind of event has a line.
 func describe(e contracts.Event) string {
-	switch {
-	case e.Opened != nil:
+	switch e.Kind() {
+	case contracts.EventOpened:
 		return "opened"
-	case e.Clocked != nil:
-		return "deadline " + e.Clocked.Deadline.Format("Jan 2 15:04")
-	case e.Planned != nil:
+	case contracts.EventClocked:
+		return "deadline " + e.Clocked.Deadline.Format(timeLayout)
+	case contracts.EventPlanned:
 		return fmt.Sprintf("planned %d step", len(e.Planned.Steps))
-	case e.Engaged != nil:
+	case contracts.EventEngaged:
 		return fmt.Sprintf("engaged %s on %s", e.Engaged.Actuator, e.Engaged.Draft.Tree) + describeDuty(e.Engaged.Duty)
-	case e.Asked != nil:
+	case contracts.EventAsked:
 		return describeAsk(e.Request, *e.Asked)
-	case e.Thought != nil:
+	case contracts.EventThought:
 		return fmt.Sprintf("thought #%d", e.Request)
-	case e.Acted != nil:
+	case contracts.EventActed:
 		return fmt.Sprintf("acted #%d, draft %s", e.Request, e.Acted.Draft.Tree)
-	case e.Told != nil:
-		return strings.TrimSpace(fmt.Sprintf("told %s %s", e.Told.Kind, e.Told.Call))
-	case e.Compacted != nil:
+	case contracts.EventTold:
+		return describeEntry(*e.Told)
+	case contracts.EventCompacted:
 		return describeTranscript(e.Compacted.Transcript)
-	case e.Waited != nil:
+	case contracts.EventWaited:
 		return "waited for " + string(e.Waited.Kind) + until(e.Waited.Expires)
-	case e.Responded != nil:
+	case contracts.EventResponded:
 		return "responded " + string(e.Responded.Choice)
-	case e.Opined != nil:
+	case contracts.EventOpined:
 		return fmt.Sprintf("opined %q", e.Opined.Objection)
-	case e.Offered != nil:
+	case contracts.EventOffered:
 		return fmt.Sprintf("offered %s for %s", e.Offered.Candidate.Tree, e.Offered.Purpose)
-	case e.Wanted != nil:
+	case contracts.EventWanted:
 		return fmt.Sprintf("wanted %d", len(e.Wanted.Measurements))
-	case e.Measured != nil:
+	case contracts.EventMeasured:
 		return fmt.Sprintf("measured #%d", e.Request)
-	case e.Judged != nil:
+	case contracts.EventJudged:
 		return fmt.Sprintf("judged #%d %s", e.Request, e.Judged.Verdict)
-	case e.Ended != nil:
+	case contracts.EventPushed:
+		return "pushed " + e.Pushed.Branch + ": " + e.Pushed.Commit + e.Pushed.Error
+	case contracts.EventEnded:
 		return describeEnd(*e.Ended)
-	default:
-		return ""
+	case contracts.EventRemoved:
+		return "removed"
+	case contracts.EventDrafted:
+		return strings.TrimSpace(fmt.Sprint("drafted ", e.Drafted.Stage, " ", strings.Join(e.Drafted.Assessed, " "), e.Drafted.Question))
+	case contracts.EventSourced:
+		return "sourced " + e.Sourced.Name
+	case contracts.EventInterpreted:
+		return "interpreted"
+	case contracts.EventProposed:
+		return "proposed, to " + string(e.Proposed.Mode)
+	case contracts.EventAdopted:
+		return fmt.Sprint("adopted version ", e.Adopted.Version)
+	case contracts.EventFlagged:
+		return "flagged " + e.Flagged.Event + e.Flagged.Step
+	case contracts.EventDropped:
+		return "dropped: " + strings.TrimSpace(e.Dropped.Why)
+	case contracts.EventMoved:
+		return describeMoves(e.Moved.Moves)
+	case contracts.EventObserved:
+		return "observed " + e.Observed.ID
+	case contracts.EventReported:
+		return fmt.Sprint("reported ", e.Reported.Step, " ", e.Reported.Action)
+	case contracts.EventHeard:
+		return strings.TrimSuffix("heard: "+oneLine(e.Heard.Refusal), ": ")
+	case contracts.EventPaced:
+		return describePace(*e.Paced)
+	case contracts.EventBegan:
+		return fmt.Sprint("began from ", e.Began.From.Tree, ", writes ", e.Began.Scope.Writes)
+	case contracts.EventQueued:
+		return "queued " + e.Queued.Tree
+	case contracts.EventClimbed:
+		return describeRung(*e.Climbed)
+	case contracts.EventParked:
+		return "parked, " + string(e.Parked.Reason)
+	case contracts.EventChose:
+		return fmt.Sprint("chose ", e.Chose.Winner)
 	}
+	return ""
 }
 
-// place leaves out that of a goal's only step.
-func place(at contracts.Place) string {
+// describePlace returns what stands before an event's line. That is nothing for the goal itself, or for its only step.
+func describePlace(at contracts.Place) string {
 	switch {
 	case at.Branch > 1:
 		return fmt.Sprintf("%s/%d: ", at.Step, at.Branch)
@@ -62,69 +102,48 @@ func place(at contracts.Place) string {
 	}
 }
 
-func describePlanning(e contracts.Event) string {
+func describeEntry(entry contracts.Entry) string {
+	if entry.Kind == contracts.EntryFindings {
+		return "told findings: " + oneLine(entry.Text)
+	}
+	return strings.TrimSpace(fmt.Sprintf("told %s %s", entry.Kind, entry.Call))
+}
+
+func describeMoves(moves []contracts.Move) string {
+	var each []string
+	for _, move := range moves {
+		each = append(each, move.Step+" "+string(move.State))
+	}
+	return "moved " + strings.Join(each, ", ")
+}
+
+func describePace(paced contracts.Paced) string {
+	if paced.Resting {
+		return "resting" + until(paced.Until)
+	}
+	return "working" + until(paced.Until)
+}
+
+func describeRung(rung contracts.Climbed) string {
 	switch {
-	case e.Drafted != nil:
-		return strings.TrimSpace(fmt.Sprint("drafted ", e.Drafted.Stage, " ", strings.Join(e.Drafted.Assessed, " "), e.Drafted.Question))
-	case e.Sourced != nil:
-		return "sourced " + e.Sourced.Name
-	case e.Interpreted != nil:
-		return "interpreted"
-	case e.Proposed != nil:
-		return "proposed, to " + string(e.Proposed.Mode)
-	case e.Adopted != nil:
-		return fmt.Sprint("adopted version ", e.Adopted.Version)
-	case e.Flagged != nil:
-		return "flagged " + e.Flagged.Event + e.Flagged.Step
-	case e.Dropped != nil:
-		return "dropped: " + strings.TrimSpace(e.Dropped.Why)
-	case e.Observed != nil:
-		return "observed " + e.Observed.ID
-	case e.Reported != nil:
-		return fmt.Sprint("reported ", e.Reported.Step, " ", e.Reported.Action)
-	case e.Heard != nil:
-		return strings.TrimSuffix("heard: "+strings.Join(strings.Fields(e.Heard.Refusal), " "), ": ")
-	case e.Told != nil && e.Told.Kind == contracts.EntryFindings:
-		return "told findings: " + strings.Join(strings.Fields(e.Told.Text), " ")
+	case rung.Round != nil:
+		return fmt.Sprintf("climbed to %d branches of %d turns", len(rung.Round.Strategies), rung.Round.Turns)
+	case rung.Person:
+		return "climbed to a person"
 	default:
-		return describeWork(e)
+		return "climbed to the end"
 	}
 }
 
-func describeWork(e contracts.Event) string {
-	switch {
-	case e.Moved != nil:
-		var moves []string
-		for _, move := range e.Moved.Moves {
-			moves = append(moves, move.Step+" "+string(move.State))
-		}
-		return "moved " + strings.Join(moves, ", ")
-	case e.Pushed != nil:
-		return "pushed " + e.Pushed.Branch + ": " + e.Pushed.Commit + e.Pushed.Error
-	case e.Paced != nil:
-		return map[bool]string{true: "resting", false: "working"}[e.Paced.Resting] + until(e.Paced.Until)
-	case e.Began != nil:
-		return fmt.Sprint("began from ", e.Began.From.Tree, ", writes ", e.Began.Scope.Writes)
-	case e.Queued != nil:
-		return "queued " + e.Queued.Tree
-	case e.Climbed != nil && e.Climbed.Round != nil:
-		return fmt.Sprintf("climbed to %d branches of %d turns", len(e.Climbed.Round.Strategies), e.Climbed.Round.Turns)
-	case e.Climbed != nil:
-		return "climbed to " + map[bool]string{true: "a person", false: "the end"}[e.Climbed.Person]
-	case e.Parked != nil:
-		return "parked, " + string(e.Parked.Reason)
-	case e.Chose != nil:
-		return fmt.Sprint("chose ", e.Chose.Winner)
-	default:
-		return ""
-	}
-}
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+const timeLayout = "Jan 2 15:04"
 
 func until(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return " until " + t.Format("Jan 2 15:04")
+	return " until " + t.Format(timeLayout)
 }
 
 func describeTranscript(entries []contracts.Entry) string {

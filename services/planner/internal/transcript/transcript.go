@@ -4,7 +4,6 @@
 package transcript
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -40,7 +39,7 @@ func (p *Played) Step(command string, show func(core.State)) error {
 	p.Rules = in.Rules
 	for _, e := range core.Decide(p.Final, in) {
 		p.Final = core.Apply(p.Final, e, in.Now)
-		p.Text += fmt.Sprintf("  %s%s\n", place(e.Place), cmp.Or(describePlanning(e), describe(e)))
+		p.Text += fmt.Sprintf("  %s%s\n", describePlace(e.Place), describe(e))
 		show(p.Final)
 	}
 	return nil
@@ -50,11 +49,15 @@ func (p *Played) Step(command string, show func(core.State)) error {
 func Play(text, goal string) (Played, error) {
 	played := Start(goal)
 	for line := range strings.Lines(text) {
-		if command, isInput := strings.CutPrefix(line, "> "); isInput {
+		command, isInput := strings.CutPrefix(line, "> ")
+		isEvent := strings.HasPrefix(line, "  ")
+		switch {
+		case isInput:
 			if err := played.Step(strings.TrimSuffix(command, "\n"), func(core.State) {}); err != nil {
 				return *played, err
 			}
-		} else if !strings.HasPrefix(line, "  ") {
+		case !isEvent:
+			// Comments and blank lines are kept, while Step writes the events anew.
 			played.Text += line
 		}
 	}
