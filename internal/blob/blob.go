@@ -43,19 +43,19 @@ type Swept struct {
 // Store is a content-addressed store that verifies all it reads.
 type Store struct {
 	backing Backing
-	// apart, if set, holds the held-out tests, where fewer may read them.
-	apart Backing
+	// heldOut, if set, holds the held-out tests, where fewer may read them.
+	heldOut Backing
 }
 
 // New returns a store that keeps the held-out tests in a backing of their own.
-func New(backing, heldOut Backing) Store { return Store{backing: backing, apart: heldOut} }
+func New(backing, heldOut Backing) Store { return Store{backing: backing, heldOut: heldOut} }
 
 // HeldOut returns the store for held-out tests.
 func (s Store) HeldOut() Store {
-	if s.apart == nil {
+	if s.heldOut == nil {
 		return s
 	}
-	return Store{backing: layers{s.apart, s.backing}}
+	return Store{backing: layers{s.heldOut, s.backing}}
 }
 
 // Over returns a store that writes to s, and reads from under what s lacks.

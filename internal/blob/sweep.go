@@ -51,9 +51,9 @@ func (s Store) document(ctx context.Context, digest contracts.Digest) ([]byte, e
 // Sweep removes the blobs that were last put before a time and that Reach has not come across.
 func (s Store) Sweep(ctx context.Context, found map[contracts.Digest]bool, before time.Time) (Swept, error) {
 	swept, err := s.backing.Sweep(ctx, found, before)
-	if err != nil || s.apart == nil {
+	if err != nil || s.heldOut == nil {
 		return swept, err
 	}
-	more, err := s.apart.Sweep(ctx, found, before)
+	more, err := s.heldOut.Sweep(ctx, found, before)
 	return Swept{swept.Blobs + more.Blobs, swept.Bytes + more.Bytes}, err
 }

@@ -53,7 +53,7 @@ func New(conn *nats.Conn, config Config) (*Bus, error) {
 	config.RetryDelay = cmp.Or(config.RetryDelay, 250*time.Millisecond)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if config.Tracers == nil {
-		config.Tracers = func(string) trace.Tracer { return unexported }
+		config.Tracers = func(string) trace.Tracer { return idsOnlyTracer }
 	}
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(30*time.Second))
 	if err != nil {

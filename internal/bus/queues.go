@@ -46,8 +46,8 @@ func serviceOf(group string) string {
 	return group
 }
 
-// info is empty for a queue whose service has never run.
-func (b *Bus) info(ctx context.Context, q queue) (*jetstream.ConsumerInfo, error) {
+// consumerInfo is empty for a queue whose service has never run.
+func (b *Bus) consumerInfo(ctx context.Context, q queue) (*jetstream.ConsumerInfo, error) {
 	consumer, err := b.js.Consumer(ctx, q.stream, pubsub.Durable(q.group, q.filter))
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return new(jetstream.ConsumerInfo), nil
@@ -64,7 +64,7 @@ func (b *Bus) Backlog(ctx context.Context) (waiting int, err error) {
 		if q.stream != requestStream {
 			continue
 		}
-		info, err := b.info(ctx, q)
+		info, err := b.consumerInfo(ctx, q)
 		if err != nil {
 			return 0, err
 		}
@@ -84,7 +84,7 @@ type Queue struct {
 // Queues describes every queue.
 func (b *Bus) Queues(ctx context.Context) (all []Queue, err error) {
 	for _, q := range queues() {
-		info, err := b.info(ctx, q)
+		info, err := b.consumerInfo(ctx, q)
 		if err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ const TraceHeader = "traceparent"
 var (
 	propagator = propagation.TraceContext{}
 	// Its spans go nowhere, but their ids still tie log lines together.
-	unexported = sdktrace.NewTracerProvider().Tracer(telemetry.Scope)
+	idsOnlyTracer = sdktrace.NewTracerProvider().Tracer(telemetry.Scope)
 )
 
 // observe runs a handler in a span that continues its message's trace, and

@@ -12,9 +12,9 @@ import (
 )
 
 // The API demands a limit, and every current model allows this much.
-const anthropicOutput = 32000
+const anthropicMaxOutput = 32000
 
-type block struct {
+type anthropicBlock struct {
 	Type      string          `json:"type"`
 	Text      string          `json:"text,omitempty"`
 	Thinking  *string         `json:"thinking,omitempty"`
@@ -38,8 +38,8 @@ type anthropicUsage struct {
 type anthropicEvent struct {
 	Type    string
 	Index   int
-	Block   block `json:"content_block"`
-	Content []block
+	Block   anthropicBlock `json:"content_block"`
+	Content []anthropicBlock
 	Message struct{ Usage anthropicUsage }
 	Usage   anthropicUsage
 	Delta   struct {
@@ -50,11 +50,11 @@ type anthropicEvent struct {
 
 // Anthropic is the Messages format.
 func Anthropic(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	var blocks []block
+	var blocks []anthropicBlock
 	var spent anthropicUsage
 	ended := false
 	header := map[string]string{"x-api-key": r.Key, "anthropic-version": "2023-06-01"}
-	err := exchange(ctx, under(r.BaseURL, "/v1", "/messages"), header, anthropicBody(r), func(e anthropicEvent) error {
+	err := exchange(ctx, endpoint(r.BaseURL, "/v1", "/messages"), header, anthropicBody(r), func(e anthropicEvent) error {
 		// The counts are running totals.
 		for _, u := range []anthropicUsage{e.Message.Usage, e.Usage} {
 			spent = anthropicUsage{max(spent.Input, u.Input), max(spent.Output, u.Output), max(spent.Read, u.Read), max(spent.Write, u.Write)}
@@ -85,14 +85,14 @@ func Anthropic(ctx context.Context, r provider.Request) (provider.Reply, error) 
 	return provider.Reply{Message: fromBlocks(blocks), Tokens: tokens}, err
 }
 
-func fromBlocks(blocks []block) (m contracts.Message) {
-	var kept []block
+func fromBlocks(blocks []anthropicBlock) (m contracts.Message) {
+	var kept []anthropicBlock
 	for _, b := range blocks {
 		m.Text += b.Text
 		if b.Type == "tool_use" {
 			call := contracts.ToolCall{ID: b.ID, Tool: b.Name, Arguments: cmp.Or(b.partial, string(b.Input))}
 			m.Calls = append(m.Calls, call)
-			b.Input = arguments(call)
+			b.Input = validArguments(call)
 		}
 		// The API takes back neither empty text nor thinking that was cut off before its signature.
 		if (b.Type != "text" || strings.TrimSpace(b.Text) != "") && (b.Type != "thinking" || b.Signature != "") {
@@ -111,23 +111,23 @@ func anthropicBody(r provider.Request) object {
 	// Another model's ids need be neither unique nor in the form that this API wants.
 	renamed := map[string]string{}
 	for i, m := range r.Messages {
-		switch parts := native(m); {
+		switch parts := nativeParts(m); {
 		case m.Role == contracts.RoleSystem:
 			system = append(system, object{"type": "text", "text": m.Text})
 		case m.Role == contracts.RoleUser:
-			messages.add("user", "content", block{Type: "text", Text: m.Text})
+			messages.add("user", "content", anthropicBlock{Type: "text", Text: m.Text})
 		case m.Role == contracts.RoleTool:
 			messages.add("user", "content", object{"type": "tool_result", "tool_use_id": cmp.Or(renamed[m.Answers], m.Answers), "content": m.Text})
 		case parts != nil:
 			clear(renamed)
 			messages.add("assistant", "content", parts...)
 		default:
-			if said(m) != "" {
-				parts = append(parts, block{Type: "text", Text: said(m)})
+			if textToSend(m) != "" {
+				parts = append(parts, anthropicBlock{Type: "text", Text: textToSend(m)})
 			}
 			for n, call := range m.Calls {
 				renamed[call.ID] = fmt.Sprintf("call_%d_%d", i, n)
-				parts = append(parts, block{Type: "tool_use", ID: renamed[call.ID], Name: call.Tool, Input: arguments(call)})
+				parts = append(parts, anthropicBlock{Type: "tool_use", ID: renamed[call.ID], Name: call.Tool, Input: validArguments(call)})
 			}
 			messages.add("assistant", "content", parts...)
 		}
@@ -136,12 +136,12 @@ func anthropicBody(r provider.Request) object {
 		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Schema})
 	}
 	// At the top, cache_control marks the last block without changing it from one request to the next.
-	body := object{"model": r.Model, "max_tokens": min(cmp.Or(r.MaxOutputTokens, anthropicOutput), anthropicOutput), "stream": true, "messages": messages, "cache_control": object{"type": "ephemeral"}}
+	body := object{"model": r.Model, "max_tokens": min(cmp.Or(r.MaxOutputTokens, anthropicMaxOutput), anthropicMaxOutput), "stream": true, "messages": messages, "cache_control": object{"type": "ephemeral"}}
 	if len(system) > 0 {
 		body["system"] = system
 	}
 	if len(tools) > 0 {
 		body["tools"] = tools
 	}
-	return tempered(body, r)
+	return withTemperature(body, r)
 }

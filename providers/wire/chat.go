@@ -72,7 +72,7 @@ type chatTurn struct {
 // Complete is a provider.Format.
 func (c Chat) Complete(ctx context.Context, r provider.Request) (provider.Reply, error) {
 	turn := chatTurn{slots: map[int]int{}}
-	err := exchange(ctx, under(r.BaseURL, "", "/chat/completions"), bearer(r.Key), c.body(r), func(e chatEvent) error {
+	err := exchange(ctx, endpoint(r.BaseURL, "", "/chat/completions"), bearer(r.Key), c.body(r), func(e chatEvent) error {
 		if u := e.Usage; u != nil {
 			// Some servers count reasoning only in the total.
 			turn.Tokens = provider.Tokens{Input: u.Input, Output: max(u.Output, u.Total-u.Input), CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
@@ -156,7 +156,7 @@ func (c Chat) body(r provider.Request) object {
 	if c.AskForCaching && strings.HasPrefix(r.Model, "anthropic/") {
 		body["cache_control"] = object{"type": "ephemeral"}
 	}
-	return tempered(body, r)
+	return withTemperature(body, r)
 }
 
 func (c Chat) assistant(m contracts.Message) object {
@@ -164,7 +164,7 @@ func (c Chat) assistant(m contracts.Message) object {
 	var fields map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(m.Native), &kept)
 	_ = json.Unmarshal([]byte(m.Native), &fields) // most messages have none
-	message := object{"role": m.Role, "content": said(m)}
+	message := object{"role": m.Role, "content": textToSend(m)}
 	if c.AlwaysReasoning {
 		message["reasoning_content"] = ""
 	}
@@ -174,7 +174,7 @@ func (c Chat) assistant(m contracts.Message) object {
 	}
 	var calls []object
 	for i, call := range m.Calls {
-		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Tool, "arguments": string(arguments(call))}})
+		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Tool, "arguments": string(validArguments(call))}})
 		if i < len(kept.Extras) && string(kept.Extras[i]) != "null" {
 			calls[i]["extra_content"] = kept.Extras[i]
 		}

@@ -42,7 +42,7 @@ func (f fault) status() int {
 	return http.StatusInternalServerError
 }
 
-func refusal(status int, header http.Header, body []byte) error {
+func errorForResponse(status int, header http.Header, body []byte) error {
 	if location := header.Get("Location"); location != "" {
 		return fmt.Errorf("the server redirects to %s. Give that address as --base-url", location)
 	}
@@ -52,16 +52,16 @@ func refusal(status int, header http.Header, body []byte) error {
 }
 
 var (
-	overflows = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|prompt is too long|maximum prompt length|input token count.*exceeds|too many tokens|reduce the length|request_too_large`)
-	badKey    = regexp.MustCompile(`(?i)API key not valid|incorrect API key`)
+	overflowMessage = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|prompt is too long|maximum prompt length|input token count.*exceeds|too many tokens|reduce the length|request_too_large`)
+	badKeyMessage   = regexp.MustCompile(`(?i)API key not valid|incorrect API key`)
 )
 
 func (f fault) classify(status int, header http.Header) error {
 	err := fmt.Errorf("HTTP %d: %s", status, clip.Line(f.Message, 600))
 	switch {
-	case status != http.StatusTooManyRequests && (status == http.StatusRequestEntityTooLarge || overflows.MatchString(fmt.Sprint(f.Message, f.Code, f.Type))):
+	case status != http.StatusTooManyRequests && (status == http.StatusRequestEntityTooLarge || overflowMessage.MatchString(fmt.Sprint(f.Message, f.Code, f.Type))):
 		return fmt.Errorf("%w: %w", provider.ErrOverflow, err)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || badKey.MatchString(f.Message):
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || badKeyMessage.MatchString(f.Message):
 		return fmt.Errorf("%w: %w", provider.ErrKey, err)
 	case status == http.StatusNotFound:
 		return fmt.Errorf("%w. Check the model's name, and --base-url, which usually ends in /v1", err)

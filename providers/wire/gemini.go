@@ -36,7 +36,7 @@ type geminiEvent struct {
 func Gemini(ctx context.Context, r provider.Request) (reply provider.Reply, err error) {
 	var parts []json.RawMessage
 	finish := ""
-	address := under(r.BaseURL, "/v1beta", "/models/"+url.PathEscape(strings.TrimPrefix(r.Model, "models/"))+":streamGenerateContent?alt=sse")
+	address := endpoint(r.BaseURL, "/v1beta", "/models/"+url.PathEscape(strings.TrimPrefix(r.Model, "models/"))+":streamGenerateContent?alt=sse")
 	err = exchange(ctx, address, map[string]string{"x-goog-api-key": r.Key}, geminiBody(r), func(e geminiEvent) error {
 		if u := e.UsageMetadata; u.PromptTokenCount > 0 {
 			reply.Tokens = provider.Tokens{Input: u.PromptTokenCount, Output: u.CandidatesTokenCount + u.ThoughtsTokenCount, CacheRead: u.CachedContentTokenCount}
@@ -108,7 +108,7 @@ func geminiBody(r provider.Request) object {
 	if len(declarations) > 0 {
 		body["tools"] = []object{{"functionDeclarations": declarations}}
 	}
-	settings := tempered(object{}, r)
+	settings := withTemperature(object{}, r)
 	if r.MaxOutputTokens > 0 {
 		settings["maxOutputTokens"] = r.MaxOutputTokens
 	}
@@ -117,15 +117,15 @@ func geminiBody(r provider.Request) object {
 }
 
 func modelParts(m contracts.Message) []any {
-	parts := native(m)
+	parts := nativeParts(m)
 	if parts != nil {
 		return parts
 	}
-	if said(m) != "" {
-		parts = append(parts, object{"text": said(m)})
+	if textToSend(m) != "" {
+		parts = append(parts, object{"text": textToSend(m)})
 	}
 	for _, call := range m.Calls {
-		parts = append(parts, object{"functionCall": object{"name": call.Tool, "args": arguments(call)}, "thoughtSignature": foreignSignature})
+		parts = append(parts, object{"functionCall": object{"name": call.Tool, "args": validArguments(call)}, "thoughtSignature": foreignSignature})
 	}
 	return parts
 }

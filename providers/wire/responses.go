@@ -9,7 +9,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
-const leastOutput = 16
+const responsesMinOutput = 16
 
 type responsesEvent struct {
 	Type, Message string
@@ -31,7 +31,7 @@ type responsesEvent struct {
 // Responses is OpenAI's Responses format, used without state on the server.
 func Responses(ctx context.Context, r provider.Request) (reply provider.Reply, err error) {
 	ended := false
-	err = exchange(ctx, under(r.BaseURL, "", "/responses"), bearer(r.Key), responsesBody(r), func(e responsesEvent) error {
+	err = exchange(ctx, endpoint(r.BaseURL, "", "/responses"), bearer(r.Key), responsesBody(r), func(e responsesEvent) error {
 		u := e.Response.Usage
 		switch delta, _ := e.Delta.(string); e.Type {
 		case "error", "response.failed":
@@ -82,17 +82,17 @@ func responsesBody(r provider.Request) object {
 	input := []any{}
 	tools := []object{}
 	for _, m := range r.Messages {
-		switch items := native(m); {
+		switch items := nativeParts(m); {
 		case m.Role == contracts.RoleTool:
 			input = append(input, object{"type": "function_call_output", "call_id": m.Answers, "output": m.Text})
 		case items != nil:
 			input = append(input, items...)
 		default:
-			if said(m) != "" {
-				input = append(input, object{"role": m.Role, "content": said(m)})
+			if textToSend(m) != "" {
+				input = append(input, object{"role": m.Role, "content": textToSend(m)})
 			}
 			for _, call := range m.Calls {
-				input = append(input, object{"type": "function_call", "call_id": call.ID, "name": call.Tool, "arguments": string(arguments(call))})
+				input = append(input, object{"type": "function_call", "call_id": call.ID, "name": call.Tool, "arguments": string(validArguments(call))})
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func responsesBody(r provider.Request) object {
 	}
 	body := object{"model": r.Model, "input": input, "tools": tools, "stream": true, "store": false, "include": []string{"reasoning.encrypted_content"}}
 	if r.MaxOutputTokens > 0 {
-		body["max_output_tokens"] = max(r.MaxOutputTokens, leastOutput)
+		body["max_output_tokens"] = max(r.MaxOutputTokens, responsesMinOutput)
 	}
-	return tempered(body, r)
+	return withTemperature(body, r)
 }

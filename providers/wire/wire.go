@@ -53,19 +53,19 @@ func exchange[Event any](ctx context.Context, url string, header map[string]stri
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		return stream(io.LimitReader(response.Body, maxStream), take)
+		return readEvents(io.LimitReader(response.Body, maxStream), take)
 	}
 	data, err = io.ReadAll(io.LimitReader(response.Body, maxEvent))
 	if response.StatusCode != http.StatusOK {
-		return refusal(response.StatusCode, response.Header, data)
+		return errorForResponse(response.StatusCode, response.Header, data)
 	}
 	if err != nil {
 		return &provider.Transient{Err: err}
 	}
-	return deliver(data, take)
+	return decodeEvent(data, take)
 }
 
-func stream[Event any](body io.Reader, take func(Event) error) error {
+func readEvents[Event any](body io.Reader, take func(Event) error) error {
 	// Some servers leave the blank line off their last event.
 	for event, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxEvent}) {
 		if err != nil {
@@ -77,14 +77,14 @@ func stream[Event any](body io.Reader, take func(Event) error) error {
 		if event.Data == "" {
 			continue
 		}
-		if err := deliver([]byte(event.Data), take); err != nil {
+		if err := decodeEvent([]byte(event.Data), take); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func deliver[Event any](data []byte, take func(Event) error) error {
+func decodeEvent[Event any](data []byte, take func(Event) error) error {
 	if f, failed := faultIn(data); failed {
 		return f.classify(f.status(), nil)
 	}
@@ -102,20 +102,20 @@ func bearer(key string) map[string]string {
 	return map[string]string{"Authorization": "Bearer " + key}
 }
 
-func tempered(settings object, r provider.Request) object {
+func withTemperature(settings object, r provider.Request) object {
 	if r.Temperature != nil {
 		settings["temperature"] = *r.Temperature
 	}
 	return settings
 }
 
-// under returns an address below a base URL, which may already end in the API's version.
-func under(base, version, rest string) string {
+// endpoint returns an address below a base URL, which may already end in the API's version.
+func endpoint(base, version, rest string) string {
 	return strings.TrimSuffix(strings.TrimRight(base, "/"), version) + version + rest
 }
 
-// arguments returns what a server will take back: broken arguments are not.
-func arguments(call contracts.ToolCall) json.RawMessage {
+// validArguments returns what a server will take back: broken validArguments are not.
+func validArguments(call contracts.ToolCall) json.RawMessage {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal([]byte(call.Arguments), &fields) != nil || fields == nil {
 		return json.RawMessage("{}")
@@ -126,7 +126,7 @@ func arguments(call contracts.ToolCall) json.RawMessage {
 // noReply stands for an empty turn, which servers refuse to be sent.
 const noReply = "(no reply)"
 
-func said(m contracts.Message) string {
+func textToSend(m contracts.Message) string {
 	if strings.TrimSpace(m.Text) != "" {
 		return m.Text
 	}
@@ -136,8 +136,8 @@ func said(m contracts.Message) string {
 	return ""
 }
 
-// native returns the parts of a message as its own model wrote them, if it has them.
-func native(m contracts.Message) (parts []any) {
+// nativeParts returns the parts of a message as its own model wrote them, if it has them.
+func nativeParts(m contracts.Message) (parts []any) {
 	var raw []json.RawMessage
 	_ = json.Unmarshal([]byte(m.Native), &raw) // most messages have none
 	for _, part := range raw {

@@ -54,7 +54,7 @@ type file struct {
 func (f file) Footprint() tool.Footprint { return tool.Footprint{Paths: []string{f.Path}} }
 
 func schema(ctx context.Context, d tool.Draft, a file) (tool.Result, error) {
-	text, err := read(ctx, d, a.Path, "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")
+	text, err := runSelect(ctx, d, a.Path, "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")
 	return tool.Result{Text: text, Summary: "read the schema of " + a.Path}, err
 }
 
@@ -67,6 +67,6 @@ func query(ctx context.Context, d tool.Draft, a queryArguments) (tool.Result, er
 	if strings.TrimSpace(a.SQL) == "" {
 		return tool.Result{}, errors.New("the query is empty")
 	}
-	text, err := read(ctx, d, a.Path, a.SQL)
+	text, err := runSelect(ctx, d, a.Path, a.SQL)
 	return tool.Result{Text: text, Summary: "query " + a.Path}, err
 }

@@ -29,10 +29,10 @@ const (
 	maxTime  = 30 * time.Second
 )
 
-// read leaves it to the engine to refuse writes: the file is opened read-only, and
+// runSelect leaves it to the engine to refuse writes: the file is opened runSelect-only, and
 // no other can be attached, which VACUUM INTO needs too. It reads a copy, because
 // the engine would follow links, and makes files beside a database with a log.
-func read(ctx context.Context, d tool.Draft, name, statement string) (string, error) {
+func runSelect(ctx context.Context, d tool.Draft, name, statement string) (string, error) {
 	name = path.Clean(name)
 	if !isDatabase(d.Files.FS(), name) {
 		return "", fmt.Errorf("%s is not a SQLite database: db_list names those that are", name)
@@ -60,7 +60,7 @@ func read(ctx context.Context, d tool.Draft, name, statement string) (string, er
 	defer conn.Close()
 	_, errAttach := sqlite.Limit(conn, engine.SQLITE_LIMIT_ATTACHED, 0)
 	_, errLength := sqlite.Limit(conn, engine.SQLITE_LIMIT_LENGTH, maxValue)
-	if err := errors.Join(errAttach, errLength, whole(conn, statement)); err != nil {
+	if err := errors.Join(errAttach, errLength, compileAlone(conn, statement)); err != nil {
 		return "", err
 	}
 	// The driver can interrupt a query only until its first row, so all the work is done by then.
@@ -69,12 +69,12 @@ func read(ctx context.Context, d tool.Draft, name, statement string) (string, er
 		return "", fmt.Errorf("%w. The database is read-only: give one SELECT, which ends within %s", err, maxTime)
 	}
 	defer rows.Close()
-	return show(rows)
+	return formatRows(rows)
 }
 
-// whole has the engine compile a statement by itself, so that it cannot reach out of
+// compileAlone has the engine compile a statement by itself, so that it cannot reach out of
 // the parentheses that it is put in. A pragma would take effect even then.
-func whole(conn *sql.Conn, statement string) error {
+func compileAlone(conn *sql.Conn, statement string) error {
 	return conn.Raw(func(raw any) error {
 		c := raw.(interface {
 			sqlite.AuthorizerRegisterer
@@ -109,8 +109,8 @@ func copyOut(d tool.Draft, from, to string) error {
 	return errors.Join(err, out.Close())
 }
 
-// show writes the columns and then each row as a JSON array, so that no value can pass for another.
-func show(rows *sql.Rows) (string, error) {
+// formatRows writes the columns and then each row as a JSON array, so that no value can pass for another.
+func formatRows(rows *sql.Rows) (string, error) {
 	columns, err := rows.Columns()
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

@@ -23,7 +23,7 @@ type fileDiff struct {
 type hunk struct{ old, new string }
 
 // Passing over one of these would leave a part of the diff undone.
-var unapplied = regexp.MustCompile(`^([-+]|rename from |copy from |new mode |Binary files |GIT binary )`)
+var strayChange = regexp.MustCompile(`^([-+]|rename from |copy from |new mode |Binary files |GIT binary )`)
 
 // Models miscount lines, so the counts are not read, and each hunk becomes an edit.
 func parseDiff(text string) (files []fileDiff, err error) {
@@ -40,7 +40,7 @@ func parseDiff(text string) (files []fileDiff, err error) {
 			file.hunks = append(file.hunks, hunk{})
 			open = &file.hunks[len(file.hunks)-1]
 		case open != nil && open.add(line, i+1 < len(lines) && strings.HasPrefix(lines[i+1], `\`)):
-		case unapplied.MatchString(line):
+		case strayChange.MatchString(line):
 			return nil, fmt.Errorf("line %d of the diff is in no hunk. Start each of a hunk's lines with a space, - or +, and use move_file and run for renames, modes and binary files", i+1)
 		default:
 			open = nil
@@ -108,13 +108,13 @@ func (f fileDiff) apply(ctx context.Context, d tool.Draft) (err error) {
 	case f.from == "" && (absent == nil || len(f.hunks) != 1):
 		return fmt.Errorf("%s: a new file must not exist, and must have one hunk", f.to)
 	case f.from == "":
-		_, err = write(ctx, d, writeArguments{place{f.to}, f.hunks[0].new})
+		_, err = write(ctx, d, writeArguments{pathArgument{f.to}, f.hunks[0].new})
 		return err
 	case f.from != f.to:
 		_, err = move(ctx, d, moveArguments{f.from, f.to})
 	}
 	for i := 0; i < len(f.hunks) && err == nil; i++ {
-		_, err = edit(ctx, d, editArguments{place{f.to}, f.hunks[i].old, f.hunks[i].new})
+		_, err = edit(ctx, d, editArguments{pathArgument{f.to}, f.hunks[i].old, f.hunks[i].new})
 		if err != nil {
 			err = fmt.Errorf("hunk %d of %w", i+1, err)
 		}

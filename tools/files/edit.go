@@ -13,15 +13,15 @@ import (
 )
 
 type editArguments struct {
-	place
+	pathArgument
 	Old string `json:"old" jsonschema:"the text to replace, with enough around it to occur only once"`
 	New string `json:"new"`
 }
 
 const maxMatches = 10
 
-func edit(_ context.Context, site tool.Draft, a editArguments) (tool.Result, error) {
-	name, whole, err := load(site, a.Path)
+func edit(_ context.Context, d tool.Draft, a editArguments) (tool.Result, error) {
+	name, whole, err := load(d, a.Path)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -32,7 +32,7 @@ func edit(_ context.Context, site tool.Draft, a editArguments) (tool.Result, err
 		return tool.Result{}, fmt.Errorf("%s: %w", name, err)
 	}
 	result := tool.Result{Text: fmt.Sprintf("Edited %s at line %d.", name, line), Summary: "edit " + name}
-	return result, site.Files.WriteFile(name, []byte(whole[:len(whole)-len(body)]+edited), 0o644)
+	return result, d.Files.WriteFile(name, []byte(whole[:len(whole)-len(body)]+edited), 0o644)
 }
 
 // replace splices bytes: all that old and new have in common at either end
@@ -41,14 +41,14 @@ func replace(text, old, replacement string) (edited string, line int, err error)
 	if old == "" || old == replacement {
 		return "", 0, errors.New("old must be neither empty nor the same as new")
 	}
-	start, err := onlyMatch(text, literal(old), find)
+	start, err := onlyMatch(text, literalPattern(old), overlappingMatches)
 	if errors.Is(err, errNoMatch) {
 		start, old, replacement, err = matchAnyIndent(text, old, replacement)
 	}
 	if err != nil {
 		return "", 0, err
 	}
-	head, tail := common(old, replacement)
+	head, tail := commonEnds(old, replacement)
 	from := advance(text, start, old[:head])
 	to := advance(text, from, old[head:len(old)-tail])
 	middle := replacement[head : len(replacement)-tail]
@@ -58,14 +58,16 @@ func replace(text, old, replacement string) (edited string, line int, err error)
 	return text[:from] + withEnding(middle, endingAt(text, from)) + text[to:], lineAt(text, from), nil
 }
 
-// literal is a pattern for text with either line ending. To a regexp, each
+// literalPattern is a pattern for text with either line ending. To a regexp, each
 // byte that is not UTF-8 is U+FFFD, which is also how the model was shown it.
-func literal(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "\n", `\r?\n`) }
+func literalPattern(text string) string {
+	return strings.ReplaceAll(regexp.QuoteMeta(text), "\n", `\r?\n`)
+}
 
 var errNoMatch = errors.New("the old text does not occur: read the file again and copy it exactly")
 
-// find returns where the pattern matches, overlaps included.
-func find(text string, pattern *regexp.Regexp) (starts []int) {
+// overlappingMatches returns where the pattern matches, overlaps included.
+func overlappingMatches(text string, pattern *regexp.Regexp) (starts []int) {
 	for from := 0; from < len(text) && len(starts) < maxMatches; {
 		at := pattern.FindStringIndex(text[from:])
 		if at == nil {
@@ -108,8 +110,8 @@ func advance(text string, offset int, matched string) int {
 	return offset
 }
 
-// common returns how many bytes two texts share at the start and, after that, at the end.
-func common(a, b string) (head, tail int) {
+// commonEnds returns how many bytes two texts share at the start and, after that, at the end.
+func commonEnds(a, b string) (head, tail int) {
 	for head < min(len(a), len(b)) && a[head] == b[head] {
 		head++
 	}

@@ -39,19 +39,21 @@ func Tools() []tool.Tool {
 	}
 }
 
-// place is the argument that most of the tools have.
-type place struct {
+// pathArgument is the argument that most of the tools have.
+type pathArgument struct {
 	Path string `json:"path"`
 }
 
-func (p place) Footprint() tool.Footprint { return tool.Footprint{Paths: []string{p.Path}} }
+func (p pathArgument) Footprint() tool.Footprint { return tool.Footprint{Paths: []string{p.Path}} }
 
-// scope is a place that may be left out.
-type scope struct {
+// optionalPath is a place that may be left out.
+type optionalPath struct {
 	Path string `json:"path,omitempty" jsonschema:"a file or folder; the whole draft by default"`
 }
 
-func (s scope) Footprint() tool.Footprint { return place{cmp.Or(s.Path, ".")}.Footprint() }
+func (s optionalPath) Footprint() tool.Footprint {
+	return pathArgument{cmp.Or(s.Path, ".")}.Footprint()
+}
 
 func load(d tool.Draft, name string) (clean, text string, err error) {
 	clean = path.Clean(name)

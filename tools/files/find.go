@@ -14,22 +14,22 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-func list(ctx context.Context, site tool.Draft, a scope) (tool.Result, error) {
-	text, err := walk(ctx, site, a.Path, func(out *strings.Builder, name string) { out.WriteString(name + "\n") })
+func list(ctx context.Context, d tool.Draft, a optionalPath) (tool.Result, error) {
+	text, err := walk(ctx, d, a.Path, func(out *strings.Builder, name string) { out.WriteString(name + "\n") })
 	return tool.Result{Text: cmp.Or(text, "[no files]"), Summary: "list " + cmp.Or(a.Path, ".")}, err
 }
 
 type patternArguments struct {
 	Pattern string `json:"pattern"`
-	scope
+	optionalPath
 }
 
-func glob(ctx context.Context, site tool.Draft, a patternArguments) (tool.Result, error) {
+func glob(ctx context.Context, d tool.Draft, a patternArguments) (tool.Result, error) {
 	pattern := path.Join(a.Path, a.Pattern)
 	if !doublestar.ValidatePattern(pattern) {
 		return tool.Result{}, fmt.Errorf("%q is not a glob", a.Pattern)
 	}
-	text, err := walk(ctx, site, a.Path, func(out *strings.Builder, name string) {
+	text, err := walk(ctx, d, a.Path, func(out *strings.Builder, name string) {
 		if doublestar.MatchUnvalidated(pattern, name) {
 			out.WriteString(name + "\n")
 		}
@@ -37,22 +37,22 @@ func glob(ctx context.Context, site tool.Draft, a patternArguments) (tool.Result
 	return tool.Result{Text: cmp.Or(text, "[no files]"), Summary: "glob " + a.Pattern}, err
 }
 
-func grep(ctx context.Context, site tool.Draft, a patternArguments) (tool.Result, error) {
+func grep(ctx context.Context, d tool.Draft, a patternArguments) (tool.Result, error) {
 	const margin = 120
 	pattern, err := regexp.Compile(a.Pattern)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	text, err := walk(ctx, site, a.Path, func(out *strings.Builder, name string) {
-		_, text, err := load(site, name)
-		if err != nil || binary(text) {
+	text, err := walk(ctx, d, a.Path, func(out *strings.Builder, name string) {
+		_, text, err := load(d, name)
+		if err != nil || isBinary(text) {
 			return
 		}
 		n := 0
 		for line := range strings.Lines(strings.TrimPrefix(text, bom)) {
 			n++
 			if at := pattern.FindStringIndex(strings.TrimRight(line, "\r\n")); at != nil && out.Len() < maxShown {
-				fmt.Fprintf(out, "%s:%d: %s\n", name, n, window(line, at[0]-margin, 3*margin))
+				fmt.Fprintf(out, "%s:%d: %s\n", name, n, linePart(line, at[0]-margin, 3*margin))
 			}
 		}
 	})
@@ -60,9 +60,9 @@ func grep(ctx context.Context, site tool.Draft, a patternArguments) (tool.Result
 }
 
 // walk visits the files under a path, until the visits have written enough.
-func walk(ctx context.Context, site tool.Draft, under string, visit func(*strings.Builder, string)) (string, error) {
+func walk(ctx context.Context, d tool.Draft, under string, visit func(*strings.Builder, string)) (string, error) {
 	var out strings.Builder
-	err := fs.WalkDir(site.Files.FS(), path.Clean(under), func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(d.Files.FS(), path.Clean(under), func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			visit(&out, name)
 		}

@@ -18,7 +18,7 @@ func matchAnyIndent(text, old, replacement string) (start int, fileOld, fileNew 
 	patterns := make([]string, len(oldLines))
 	for i, line := range oldLines {
 		if _, rest := splitIndent(line); i < len(oldLines)-1 || line != "" {
-			patterns[i] = `[ \t]*` + literal(rest)
+			patterns[i] = `[ \t]*` + literalPattern(rest)
 		}
 	}
 	start, err = onlyMatch(text, `(?m)^`+strings.Join(patterns, `\r?\n`), func(text string, pattern *regexp.Regexp) (starts []int) {

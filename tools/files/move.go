@@ -36,6 +36,6 @@ func move(_ context.Context, d tool.Draft, a moveArguments) (tool.Result, error)
 	return result, d.Files.Rename(from, to)
 }
 
-func remove(_ context.Context, d tool.Draft, a place) (tool.Result, error) {
+func remove(_ context.Context, d tool.Draft, a pathArgument) (tool.Result, error) {
 	return tool.Result{Text: "Deleted " + a.Path + ".", Summary: "delete " + a.Path}, d.Files.Remove(a.Path)
 }

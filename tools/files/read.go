@@ -10,18 +10,18 @@ import (
 )
 
 type readArguments struct {
-	place
+	pathArgument
 	Line   int `json:"line,omitempty" jsonschema:"the first line to show, from 1"`
 	Lines  int `json:"lines,omitempty" jsonschema:"how many lines to show"`
 	Column int `json:"column,omitempty" jsonschema:"the first byte to show of each line, for very long lines"`
 }
 
-func read(_ context.Context, site tool.Draft, a readArguments) (tool.Result, error) {
-	name, text, err := load(site, a.Path)
+func read(_ context.Context, d tool.Draft, a readArguments) (tool.Result, error) {
+	name, text, err := load(d, a.Path)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if binary(text) {
+	if isBinary(text) {
 		return tool.Result{}, fmt.Errorf("%s is not text", name)
 	}
 	var out strings.Builder
@@ -36,15 +36,15 @@ func read(_ context.Context, site tool.Draft, a readArguments) (tool.Result, err
 			fmt.Fprintf(&out, "[the file goes on: read from line %d]\n", n)
 			break
 		}
-		fmt.Fprintf(&out, "%d\t%s\n", n, window(line, a.Column-1, maxLine))
+		fmt.Fprintf(&out, "%d\t%s\n", n, linePart(line, a.Column-1, maxLine))
 	}
 	return tool.Result{Text: cmp.Or(out.String(), fmt.Sprintf("[the file has %d lines]", n)), Summary: "read " + name}, nil
 }
 
-func binary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }
+func isBinary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }
 
-// window returns part of a line, and says where the line goes on.
-func window(line string, from, size int) string {
+// linePart returns part of a line, and says where the line goes on.
+func linePart(line string, from, size int) string {
 	line = strings.TrimRight(line, "\r\n")
 	from = min(max(from, 0), len(line))
 	to := min(from+size, len(line))

@@ -10,15 +10,15 @@ import (
 )
 
 type writeArguments struct {
-	place
+	pathArgument
 	Content string `json:"content"`
 }
 
 // write keeps a file's byte-order mark and line endings, which the model never sees.
-func write(_ context.Context, site tool.Draft, a writeArguments) (tool.Result, error) {
+func write(_ context.Context, d tool.Draft, a writeArguments) (tool.Result, error) {
 	name := path.Clean(a.Path)
 	text := a.Content
-	if _, before, err := load(site, name); err == nil {
+	if _, before, err := load(d, name); err == nil {
 		if endingAt(before, 0) == "\r\n" {
 			text = withEnding(text, "\r\n")
 		}
@@ -26,11 +26,11 @@ func write(_ context.Context, site tool.Draft, a writeArguments) (tool.Result, e
 			text = bom + strings.TrimPrefix(text, bom)
 		}
 	}
-	if err := site.Files.MkdirAll(path.Dir(name), 0o755); err != nil {
+	if err := d.Files.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return tool.Result{}, err
 	}
 	result := tool.Result{Text: fmt.Sprintf("Wrote %d bytes to %s.", len(text), name), Summary: "write " + name, Wrote: []string{name}}
-	return result, site.Files.WriteFile(name, []byte(text), 0o644)
+	return result, d.Files.WriteFile(name, []byte(text), 0o644)
 }
 
 // endingAt returns the ending of the line at an offset, or else of the line before.

@@ -51,12 +51,12 @@ func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, 
 	case !known:
 		return result, fmt.Errorf("%q is not one of definition, references, hover, diagnostics", a.Operation)
 	case a.Operation != "diagnostics":
-		at, err = find(text, a.Symbol, a.Line)
+		at, err = findSymbol(text, a.Symbol, a.Line)
 		if err != nil {
 			return result, err
 		}
 	}
-	err = converse(ctx, d, server, name, text, func(ctx context.Context, s *session) (err error) {
+	err = withSession(ctx, d, server, name, text, func(ctx context.Context, s *session) (err error) {
 		result.Text, err = ask(s, ctx, at)
 		return err
 	})
@@ -65,8 +65,8 @@ func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, 
 	return result, err
 }
 
-// find returns where a symbol is. The protocol counts a line's characters in UTF-16.
-func find(text, symbol string, line int) (position, error) {
+// findSymbol returns where a symbol is. The protocol counts a line's characters in UTF-16.
+func findSymbol(text, symbol string, line int) (position, error) {
 	word := regexp.MustCompile(`(?:^|[^\pL\pN_])(` + regexp.QuoteMeta(strings.ToValidUTF8(symbol, "")) + `)(?:$|[^\pL\pN_])`)
 	for i, candidate := range strings.Split(text, "\n") {
 		if at := word.FindStringSubmatchIndex(candidate); at != nil && symbol != "" && (line == 0 || line == i+1) {

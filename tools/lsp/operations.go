@@ -37,8 +37,8 @@ var operations = map[string]func(*session, context.Context, position) (string, e
 	"hover": (*session).hover, "diagnostics": (*session).diagnostics,
 }
 
-// listed wraps an answer that the protocol allows to be one thing or a list.
-func listed(answer json.RawMessage) []byte {
+// asList wraps an answer that the protocol allows to be one thing or a list.
+func asList(answer json.RawMessage) []byte {
 	if strings.HasPrefix(string(answer), "{") || strings.HasPrefix(string(answer), `"`) {
 		return []byte("[" + string(answer) + "]")
 	}
@@ -51,7 +51,7 @@ func (s *session) locations(ctx context.Context, method string, parameters objec
 	var found []location
 	err = s.Call(ctx, method, parameters, &answer)
 	if err == nil {
-		err = json.Unmarshal(listed(answer), &found)
+		err = json.Unmarshal(asList(answer), &found)
 	}
 	for _, l := range found[:min(len(found), most)] {
 		name := s.inDraft(l.URI)
@@ -73,7 +73,7 @@ func (s *session) hover(ctx context.Context, at position) (text string, err erro
 	var answer struct{ Contents json.RawMessage }
 	err = s.Call(ctx, "textDocument/hover", object{"textDocument": s.document, "position": at}, &answer)
 	var parts []any
-	_ = json.Unmarshal(listed(answer.Contents), &parts) // there may be nothing to say
+	_ = json.Unmarshal(asList(answer.Contents), &parts) // there may be nothing to say
 	for _, part := range parts {
 		if marked, isMarked := part.(object); isMarked {
 			part = marked["value"]

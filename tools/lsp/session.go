@@ -20,7 +20,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-const patience = 2 * time.Minute
+const serverTimeout = 2 * time.Minute
 
 type object = map[string]any
 
@@ -35,8 +35,8 @@ type session struct {
 
 func fileURI(name string) string { return (&url.URL{Scheme: "file", Path: name}).String() }
 
-// converse starts a server in the sandbox for one question. Its caches last, so the next start is quicker.
-func converse(ctx context.Context, d tool.Draft, server domain.Server, name, text string, ask func(context.Context, *session) error) error {
+// withSession starts a server in the sandbox for one question. Its caches last, so the next start is quicker.
+func withSession(ctx context.Context, d tool.Draft, server domain.Server, name, text string, ask func(context.Context, *session) error) error {
 	ours, theirs := net.Pipe()
 	running, stop := context.WithCancel(ctx)
 	var out domain.Output
@@ -45,7 +45,7 @@ func converse(ctx context.Context, d tool.Draft, server domain.Server, name, tex
 		defer close(ended)
 		defer theirs.Close()
 		// However the server ends, the question is left without an answer.
-		out, _ = d.Run(running, domain.Command{Argv: server.Argv, ReadOnly: server.ReadOnly, Stdin: theirs, Stdout: theirs, Timeout: patience})
+		out, _ = d.Run(running, domain.Command{Argv: server.Argv, ReadOnly: server.ReadOnly, Stdin: theirs, Stdout: theirs, Timeout: serverTimeout})
 	}()
 	s := &session{draft: d, document: object{"uri": fileURI(path.Join(d.Root, name))}, published: make(chan []diagnostic, 16)}
 	handler := jsonrpc2.HandlerWithError(s.handle)

@@ -66,12 +66,12 @@ type dependencyArguments struct {
 
 // Neither can be taken for a flag, a URL or a path.
 var (
-	packageName = regexp.MustCompile(`^@?\w[\w./\[\],-]*$`)
-	version     = regexp.MustCompile(`^([\w^~<>=!*][\w.^~<>=!*+, -]*)?$`)
+	packageName  = regexp.MustCompile(`^@?\w[\w./\[\],-]*$`)
+	plainVersion = regexp.MustCompile(`^([\w^~<>=!*][\w.^~<>=!*+, -]*)?$`)
 )
 
 func changeDependency(ctx context.Context, d tool.Draft, a dependencyArguments) (tool.Result, error) {
-	if !packageName.MatchString(a.Name) || !version.MatchString(a.Version) {
+	if !packageName.MatchString(a.Name) || !plainVersion.MatchString(a.Version) {
 		return tool.Result{}, errors.New("give the name of a package in the language's registry, and a plain version")
 	}
 	projects := lists.Without(d.Spec.Checks, func(c contracts.Check) bool {

@@ -26,9 +26,9 @@ const (
 	keptOfCommand  = 2 << 20
 )
 
-func run(ctx context.Context, site tool.Draft, a runArguments) (tool.Result, error) {
+func run(ctx context.Context, d tool.Draft, a runArguments) (tool.Result, error) {
 	shown := clip.NewBuffer(keptOfCommand)
-	out, err := site.Run(ctx, domain.Command{
+	out, err := d.Run(ctx, domain.Command{
 		Argv: []string{"sh", "-c", `exec sh -c "$1" 2>&1`, "sh", a.Command}, Stdout: shown, Sidecars: true,
 		Timeout: time.Duration(a.Timeout * float64(time.Second)),
 	})

@@ -33,12 +33,12 @@ type objects struct {
 	bucket string
 }
 
-func (o objects) chunks(nuid string) string { return "$O." + o.bucket + ".C." + nuid }
+func (o objects) chunkSubject(nuid string) string { return "$O." + o.bucket + ".C." + nuid }
 
-func (o objects) metas() string { return "$O." + o.bucket + ".M." }
+func (o objects) infoPrefix() string { return "$O." + o.bucket + ".M." }
 
-func (o objects) meta(digest contracts.Digest) string {
-	return o.metas() + base64.URLEncoding.EncodeToString([]byte(digest))
+func (o objects) infoSubject(digest contracts.Digest) string {
+	return o.infoPrefix() + base64.URLEncoding.EncodeToString([]byte(digest))
 }
 
 func (o objects) info(ctx context.Context, subject string) (info jetstream.ObjectInfo, err error) {
@@ -54,7 +54,7 @@ func (o objects) info(ctx context.Context, subject string) (info jetstream.Objec
 }
 
 func (o objects) Has(ctx context.Context, digest contracts.Digest) (bool, error) {
-	_, err := o.info(ctx, o.meta(digest))
+	_, err := o.info(ctx, o.infoSubject(digest))
 	if errors.Is(err, blob.ErrNotFound) {
 		return false, nil
 	}
@@ -70,14 +70,14 @@ func (o objects) Renew(ctx context.Context, digest contracts.Digest) (bool, erro
 	if !whole {
 		return false, err
 	}
-	info, err := o.info(ctx, o.meta(digest))
+	info, err := o.info(ctx, o.infoSubject(digest))
 	switch {
 	case errors.Is(err, blob.ErrNotFound):
 		return false, nil
 	case err != nil || time.Since(info.ModTime) < RenewAfter:
 		return err == nil, err
 	default:
-		return true, o.describe(ctx, info)
+		return true, o.writeInfo(ctx, info)
 	}
 }
 
@@ -85,12 +85,12 @@ func (o objects) publish(ctx context.Context, subject string, data []byte) error
 	return persist.Publish(ctx, o.js, &nats.Msg{Subject: subject, Data: data, Header: nats.Header{jetstream.MsgIDHeader: {rand.Text()}}})
 }
 
-func (o objects) describe(ctx context.Context, info jetstream.ObjectInfo) error {
+func (o objects) writeInfo(ctx context.Context, info jetstream.ObjectInfo) error {
 	data, err := json.Marshal(info)
 	if err != nil {
 		return err
 	}
-	return o.publish(ctx, o.meta(contracts.Digest(info.Name)), data)
+	return o.publish(ctx, o.infoSubject(contracts.Digest(info.Name)), data)
 }
 
 func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.Reader) error {
@@ -103,9 +103,9 @@ func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.
 		}
 		if len(chunk) == 0 {
 			info.Digest = jetstream.GetObjectDigestValue(sum)
-			return o.describe(ctx, info)
+			return o.writeInfo(ctx, info)
 		}
-		if err := o.publish(ctx, o.chunks(info.NUID), chunk); err != nil {
+		if err := o.publish(ctx, o.chunkSubject(info.NUID), chunk); err != nil {
 			return err
 		}
 		info.Chunks = info.Chunks + 1
@@ -114,7 +114,7 @@ func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.
 }
 
 func (o objects) Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error) {
-	info, err := o.info(ctx, o.meta(digest))
+	info, err := o.info(ctx, o.infoSubject(digest))
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func (o objects) Open(ctx context.Context, digest contracts.Digest) (io.ReadClos
 func (o objects) copy(ctx context.Context, w io.Writer, info jetstream.ObjectInfo) error {
 	var after uint64
 	for n := range info.Chunks {
-		m, err := persist.Next(ctx, o.js.Conn(), o.stream, o.chunks(info.NUID), after)
+		m, err := persist.Next(ctx, o.js.Conn(), o.stream, o.chunkSubject(info.NUID), after)
 		if err != nil {
 			return err
 		}
@@ -142,12 +142,12 @@ func (o objects) copy(ctx context.Context, w io.Writer, info jetstream.ObjectInf
 }
 
 func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, before time.Time) (swept blob.Swept, err error) {
-	metas, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.metas()+">")
+	subjects, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.infoPrefix()+">")
 	if err != nil {
 		return swept, err
 	}
 	live := map[string]bool{}
-	for subject, copies := range metas {
+	for subject, copies := range subjects {
 		info, err := o.info(ctx, subject)
 		if errors.Is(err, blob.ErrNotFound) {
 			continue
@@ -157,7 +157,7 @@ func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, befo
 		if !kept {
 			swept = blob.Swept{Blobs: swept.Blobs + 1, Bytes: swept.Bytes + int64(info.Size)}
 		}
-		live[o.chunks(info.NUID)] = kept
+		live[o.chunkSubject(info.NUID)] = kept
 		switch {
 		case err != nil:
 		case !kept:
@@ -174,7 +174,7 @@ func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, befo
 
 // sweepChunks also removes what is left of uploads that were cut short or made twice.
 func (o objects) sweepChunks(ctx context.Context, live map[string]bool, before time.Time) error {
-	chunks, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.chunks(">"))
+	chunks, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.chunkSubject(">"))
 	if err != nil {
 		return err
 	}

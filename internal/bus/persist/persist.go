@@ -25,7 +25,7 @@ const (
 var ErrUnavailable = errors.New("the bus does not answer")
 
 // JetStream's codes for a cluster with no leader, and for an earlier publish that it has yet to commit.
-var passing = []jetstream.ErrorCode{10008, 10158, 10163}
+var transientCodes = []jetstream.ErrorCode{10008, 10158, 10163}
 
 // ErrFull says that the bus has no room for a message.
 var ErrFull = errors.New("the bus is full")
@@ -33,7 +33,7 @@ var ErrFull = errors.New("the bus is full")
 const storeFailed jetstream.ErrorCode = 10077
 
 // JetStream's codes for a limit of the account, the server or the stream.
-var full = []jetstream.ErrorCode{10002, 10023, 10047, storeFailed}
+var fullCodes = []jetstream.ErrorCode{10002, 10023, 10047, storeFailed}
 
 // Occupied reports whether a message was refused because its subject already holds one.
 func Occupied(err error) bool {
@@ -67,12 +67,12 @@ func Do[T any](ctx context.Context, conn *nats.Conn, request func(context.Contex
 		answer, err := request(try)
 		refused, _ := errors.AsType[*jetstream.APIError](err)
 		switch said := conn.LastError(); {
-		case refused != nil && slices.Contains(full, refused.ErrorCode) && !Occupied(err):
+		case refused != nil && slices.Contains(fullCodes, refused.ErrorCode) && !Occupied(err):
 			err = fmt.Errorf("%w (%w): give NATS more room", ErrFull, err)
 			if !patient {
 				return answer, backoff.Permanent(err)
 			}
-		case !passes(err):
+		case !isTransient(err):
 			return answer, backoff.Permanent(err)
 		// The server tells of a refusal beside the request, and never answers it.
 		case errors.Is(said, nats.ErrPermissionViolation) && !errors.Is(said, earlier):
@@ -87,9 +87,9 @@ func Do[T any](ctx context.Context, conn *nats.Conn, request func(context.Contex
 	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(limit))
 }
 
-func passes(err error) bool {
+func isTransient(err error) bool {
 	if refused, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return slices.Contains(passing, refused.ErrorCode)
+		return slices.Contains(transientCodes, refused.ErrorCode)
 	}
 	return slices.ContainsFunc([]error{
 		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, nats.ErrReconnectBufExceeded, nats.ErrDisconnected,

@@ -43,7 +43,7 @@ func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *m
 func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string, deliveries int, out chan<- *message.Message) (answer func() error) {
 	limit := s.config.MaxDeliveries
 	if limit > 0 && deliveries > limit {
-		return func() error { return s.bury(ctx, in, fmt.Sprintf("%d workers took it and were lost", limit)) }
+		return func() error { return s.deadLetter(ctx, in, fmt.Sprintf("%d workers took it and were lost", limit)) }
 	}
 	m := received(in)
 	m.SetContext(ctx)
@@ -63,7 +63,7 @@ func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string
 			case ctx.Err() != nil:
 				return in.Nak
 			case deliveries == limit || m.Metadata.Get(PoisonKey) != "":
-				return func() error { return s.bury(ctx, in, m.Metadata.Get(ErrorKey)) }
+				return func() error { return s.deadLetter(ctx, in, m.Metadata.Get(ErrorKey)) }
 			}
 			return func() error { return in.NakWithDelay(s.config.RetryDelay * time.Duration(min(deliveries, 10))) }
 		case <-ctx.Done():
@@ -77,8 +77,8 @@ func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string
 	}
 }
 
-// bury stores a dead letter, and only then takes the message off its queue.
-func (s *Subscriber) bury(ctx context.Context, in jetstream.Msg, why string) error {
+// deadLetter stores a dead letter, and only then takes the message off its queue.
+func (s *Subscriber) deadLetter(ctx context.Context, in jetstream.Msg, why string) error {
 	const maxWhy = 2000
 	why = strings.Join(strings.Fields(why[:min(len(why), maxWhy)]), " ")
 	s.config.Log.Error("dead letter", "subject", in.Subject(), "error", why)
