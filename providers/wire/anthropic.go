@@ -11,9 +11,10 @@ import (
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
-// The API demands a limit, and every current model allows this much.
+// anthropicMaxOutput is sent when the budget sets no lower limit. The API demands one, and every current model allows this much.
 const anthropicMaxOutput = 32000
 
+// anthropicBlock is one piece of a message: text, thinking or a call.
 type anthropicBlock struct {
 	Type      string          `json:"type"`
 	Text      string          `json:"text,omitempty"`
@@ -24,7 +25,20 @@ type anthropicBlock struct {
 	Name      string          `json:"name,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
 
+	// partial is a call's input as it has been streamed so far.
 	partial string
+}
+
+// canBeSentBack is false for empty text, and for thinking that was cut off before its signature. The API refuses both.
+func (b anthropicBlock) canBeSentBack() bool {
+	switch b.Type {
+	case "text":
+		return strings.TrimSpace(b.Text) != ""
+	case "thinking":
+		return b.Signature != ""
+	default:
+		return true
+	}
 }
 
 type anthropicUsage struct {
@@ -32,6 +46,19 @@ type anthropicUsage struct {
 	Output int64 `json:"output_tokens"`
 	Read   int64 `json:"cache_read_input_tokens"`
 	Write  int64 `json:"cache_creation_input_tokens"`
+}
+
+// update takes in an event's counts. They are running totals, and an event may leave some out.
+func (u *anthropicUsage) update(latest anthropicUsage) {
+	u.Input = max(u.Input, latest.Input)
+	u.Output = max(u.Output, latest.Output)
+	u.Read = max(u.Read, latest.Read)
+	u.Write = max(u.Write, latest.Write)
+}
+
+// tokens adds the cached tokens to the input, since this API counts them apart.
+func (u anthropicUsage) tokens() provider.Tokens {
+	return provider.Tokens{Input: u.Input + u.Read + u.Write, Output: u.Output, CacheRead: u.Read, CacheWrite: u.Write}
 }
 
 // anthropicEvent is an event of the stream, or a whole message.
@@ -50,53 +77,65 @@ type anthropicEvent struct {
 
 // Anthropic is the Messages format.
 func Anthropic(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	var blocks []anthropicBlock
-	var spent anthropicUsage
-	ended := false
+	turn := anthropicTurn{progress: r.Progress}
 	header := map[string]string{"x-api-key": r.Key, "anthropic-version": "2023-06-01"}
-	err := exchange(ctx, endpoint(r.BaseURL, "/v1", "/messages"), header, anthropicBody(r), func(e anthropicEvent) error {
-		// The counts are running totals.
-		for _, u := range []anthropicUsage{e.Message.Usage, e.Usage} {
-			spent = anthropicUsage{max(spent.Input, u.Input), max(spent.Output, u.Output), max(spent.Read, u.Read), max(spent.Write, u.Write)}
-		}
-		switch d := e.Delta; {
-		case e.Type == "message" || e.Type == "message_stop":
-			blocks = append(blocks, e.Content...)
-			ended = true
-		case e.Type == "content_block_start":
-			blocks = append(blocks, e.Block)
-			r.Progress(1)
-		case e.Type == "content_block_delta" && 0 <= e.Index && e.Index < len(blocks):
-			b := &blocks[e.Index]
-			b.Text = b.Text + d.Text
-			b.Signature = b.Signature + d.Signature
-			b.partial = b.partial + d.Partial
-			if b.Thinking != nil {
-				*b.Thinking += d.Thinking
-			}
-			r.Progress(len(d.Text) + len(d.Thinking) + len(d.Partial))
-		}
-		return nil
-	})
-	if err == nil && !ended {
+	err := exchange(ctx, endpoint(r.BaseURL, "/v1", "/messages"), header, anthropicBody(r), turn.take)
+	if err == nil && !turn.ended {
 		err = errCutShort
 	}
-	tokens := provider.Tokens{Input: spent.Input + spent.Read + spent.Write, Output: spent.Output, CacheRead: spent.Read, CacheWrite: spent.Write}
-	return provider.Reply{Message: fromBlocks(blocks), Tokens: tokens}, err
+	return provider.Reply{Message: turn.message(), Tokens: turn.usage.tokens()}, err
 }
 
-func fromBlocks(blocks []anthropicBlock) (m contracts.Message) {
+// anthropicTurn is a reply so far.
+type anthropicTurn struct {
+	progress func(bytes int)
+	blocks   []anthropicBlock
+	usage    anthropicUsage
+	ended    bool
+}
+
+func (t *anthropicTurn) take(e anthropicEvent) error {
+	t.usage.update(e.Message.Usage)
+	t.usage.update(e.Usage)
+	switch e.Type {
+	case "message", "message_stop":
+		t.blocks = append(t.blocks, e.Content...)
+		t.ended = true
+	case "content_block_start":
+		t.blocks = append(t.blocks, e.Block)
+		t.progress(1)
+	case "content_block_delta":
+		t.extendBlock(e)
+	}
+	return nil
+}
+
+func (t *anthropicTurn) extendBlock(e anthropicEvent) {
+	if e.Index < 0 || e.Index >= len(t.blocks) {
+		return
+	}
+	block := &t.blocks[e.Index]
+	block.Text += e.Delta.Text
+	block.Signature += e.Delta.Signature
+	block.partial += e.Delta.Partial
+	if block.Thinking != nil {
+		*block.Thinking += e.Delta.Thinking
+	}
+	t.progress(len(e.Delta.Text) + len(e.Delta.Thinking) + len(e.Delta.Partial))
+}
+
+func (t *anthropicTurn) message() contracts.Message {
+	var m contracts.Message
 	var kept []anthropicBlock
-	for _, b := range blocks {
-		m.Text += b.Text
-		if b.Type == "tool_use" {
-			call := contracts.ToolCall{ID: b.ID, Tool: b.Name, Arguments: cmp.Or(b.partial, string(b.Input))}
+	for _, block := range t.blocks {
+		m.Text += block.Text
+		if block.Type == "tool_use" {
+			call := contracts.ToolCall{ID: block.ID, Tool: block.Name, Arguments: cmp.Or(block.partial, string(block.Input))}
 			m.Calls = append(m.Calls, call)
-			b.Input = validArguments(call)
+			block.Input = validArguments(call)
 		}
-		// The API takes back neither empty text nor thinking that was cut off before its signature.
-		if (b.Type != "text" || strings.TrimSpace(b.Text) != "") && (b.Type != "thinking" || b.Signature != "") {
-			kept = append(kept, b)
+		if block.canBeSentBack() {
+			kept = append(kept, block)
 		}
 	}
 	if strings.TrimSpace(m.Text) != "" || len(m.Calls) > 0 {
@@ -106,42 +145,55 @@ func fromBlocks(blocks []anthropicBlock) (m contracts.Message) {
 }
 
 func anthropicBody(r provider.Request) object {
-	var system, tools []object
-	var messages turns
-	// Another model's ids need be neither unique nor in the form that this API wants.
-	renamed := map[string]string{}
-	for i, m := range r.Messages {
-		switch parts := nativeParts(m); {
-		case m.Role == contracts.RoleSystem:
-			system = append(system, object{"type": "text", "text": m.Text})
-		case m.Role == contracts.RoleUser:
-			messages.add("user", "content", anthropicBlock{Type: "text", Text: m.Text})
-		case m.Role == contracts.RoleTool:
-			messages.add("user", "content", object{"type": "tool_result", "tool_use_id": cmp.Or(renamed[m.Answers], m.Answers), "content": m.Text})
-		case parts != nil:
-			clear(renamed)
-			messages.add("assistant", "content", parts...)
-		default:
-			if textToSend(m) != "" {
-				parts = append(parts, anthropicBlock{Type: "text", Text: textToSend(m)})
-			}
-			for n, call := range m.Calls {
-				renamed[call.ID] = fmt.Sprintf("call_%d_%d", i, n)
-				parts = append(parts, anthropicBlock{Type: "tool_use", ID: renamed[call.ID], Name: call.Tool, Input: validArguments(call)})
-			}
-			messages.add("assistant", "content", parts...)
-		}
+	system, messages := anthropicMessages(r.Messages)
+	body := object{
+		"model":      r.Model,
+		"max_tokens": min(cmp.Or(r.MaxOutputTokens, anthropicMaxOutput), anthropicMaxOutput),
+		"stream":     true,
+		"messages":   messages,
+		// At the top, cache_control marks the last block without changing it from one request to the next.
+		"cache_control": object{"type": "ephemeral"},
 	}
-	for _, t := range r.Tools {
-		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Schema})
-	}
-	// At the top, cache_control marks the last block without changing it from one request to the next.
-	body := object{"model": r.Model, "max_tokens": min(cmp.Or(r.MaxOutputTokens, anthropicMaxOutput), anthropicMaxOutput), "stream": true, "messages": messages, "cache_control": object{"type": "ephemeral"}}
 	if len(system) > 0 {
 		body["system"] = system
+	}
+	var tools []object
+	for _, t := range r.Tools {
+		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Schema})
 	}
 	if len(tools) > 0 {
 		body["tools"] = tools
 	}
 	return withTemperature(body, r)
+}
+
+func anthropicMessages(conversation []contracts.Message) (system []object, messages turns) {
+	// Another model's ids need be neither unique nor in the form that this API wants, so its calls get new ones.
+	renamed := map[string]string{}
+	for i, m := range conversation {
+		parts := nativeParts(m)
+		switch {
+		case m.Role == contracts.RoleSystem:
+			system = append(system, object{"type": "text", "text": m.Text})
+		case m.Role == contracts.RoleUser:
+			messages.add("user", "content", anthropicBlock{Type: "text", Text: m.Text})
+		case m.Role == contracts.RoleTool:
+			id := cmp.Or(renamed[m.Answers], m.Answers)
+			messages.add("user", "content", object{"type": "tool_result", "tool_use_id": id, "content": m.Text})
+		case parts != nil:
+			clear(renamed)
+			messages.add("assistant", "content", parts...)
+		default:
+			if text := textToSend(m); text != "" {
+				parts = append(parts, anthropicBlock{Type: "text", Text: text})
+			}
+			for n, call := range m.Calls {
+				id := fmt.Sprintf("call_%d_%d", i, n)
+				renamed[call.ID] = id
+				parts = append(parts, anthropicBlock{Type: "tool_use", ID: id, Name: call.Tool, Input: validArguments(call)})
+			}
+			messages.add("assistant", "content", parts...)
+		}
+	}
+	return system, messages
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
@@ -32,15 +32,18 @@ type chatNative struct {
 	Extras []json.RawMessage `json:"extras,omitempty"`
 }
 
+// chatDelta is what one event adds to a turn, or a whole turn from a server that does not stream.
 type chatDelta struct {
 	chatNative
 	Content string
-	Calls   []struct {
-		Index    *int
-		ID       string
-		Function struct{ Name, Arguments string }
-		Extra    json.RawMessage `json:"extra_content"`
-	} `json:"tool_calls"`
+	Calls   []chatCallDelta `json:"tool_calls"`
+}
+
+type chatCallDelta struct {
+	Index    int
+	ID       string
+	Function struct{ Name, Arguments string }
+	Extra    json.RawMessage `json:"extra_content"`
 }
 
 type chatEvent struct {
@@ -62,8 +65,10 @@ type chatEvent struct {
 
 // chatTurn is a reply so far.
 type chatTurn struct {
-	provider.Reply
-	kept chatNative
+	progress func(bytes int)
+	message  contracts.Message
+	tokens   provider.Tokens
+	kept     chatNative
 	// slots maps a call's index in the stream to its place in the message.
 	slots map[int]int
 	ended bool
@@ -71,61 +76,97 @@ type chatTurn struct {
 
 // Complete is a provider.Format.
 func (c Chat) Complete(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	turn := chatTurn{slots: map[int]int{}}
-	err := exchange(ctx, endpoint(r.BaseURL, "", "/chat/completions"), bearer(r.Key), c.body(r), func(e chatEvent) error {
-		if u := e.Usage; u != nil {
-			// Some servers count reasoning only in the total.
-			turn.Tokens = provider.Tokens{Input: u.Input, Output: max(u.Output, u.Total-u.Input), CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
-		}
-		for _, choice := range e.Choices[:min(len(e.Choices), 1)] {
-			r.Progress(turn.add(*cmp.Or(choice.Message, &choice.Delta), choice.Message != nil))
-			turn.ended = choice.Finish != "error" && (turn.ended || choice.Finish != "" || choice.Message != nil)
-		}
-		return nil
-	})
+	turn := chatTurn{progress: r.Progress, slots: map[int]int{}}
+	err := exchange(ctx, endpoint(r.BaseURL, "", "/chat/completions"), bearer(r.Key), c.body(r), turn.take)
 	if err == nil && !turn.ended {
 		err = errCutShort
 	}
-	if !slices.ContainsFunc(turn.kept.Extras, func(extra json.RawMessage) bool { return extra != nil }) {
-		turn.kept.Extras = nil
-	}
-	if kept := encoded(turn.kept); kept != "{}" {
-		turn.Message.Native = kept
-	}
-	return turn.Reply, err
+	return turn.reply(), err
 }
 
-// add returns the number of bytes that were new.
-func (t *chatTurn) add(d chatDelta, whole bool) int {
-	m := &t.Message
+func (t *chatTurn) take(e chatEvent) error {
+	if u := e.Usage; u != nil {
+		// Some servers count reasoning only in the total.
+		output := max(u.Output, u.Total-u.Input)
+		t.tokens = provider.Tokens{Input: u.Input, Output: output, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
+	}
+	if len(e.Choices) == 0 {
+		return nil
+	}
+	choice := e.Choices[0]
+	delta := choice.Delta
+	isWhole := choice.Message != nil
+	if isWhole {
+		delta = *choice.Message
+	}
+	t.add(delta, isWhole)
+	t.progress(delta.size())
+	switch {
+	case choice.Finish == "error":
+		t.ended = false
+	case choice.Finish != "" || isWhole:
+		t.ended = true
+	}
+	return nil
+}
+
+func (d chatDelta) size() int {
 	size := len(d.Content) + len(d.Reasoning) + len(d.Details)
-	m.Text = m.Text + d.Content
-	t.kept.Reasoning = t.kept.Reasoning + d.Reasoning
-	t.kept.Details = append(t.kept.Details, d.Details...)
 	if d.ReasoningContent != nil {
-		t.kept.ReasoningContent = cmp.Or(t.kept.ReasoningContent, new(string))
-		*t.kept.ReasoningContent += *d.ReasoningContent
 		size += len(*d.ReasoningContent)
 	}
 	for _, part := range d.Calls {
-		index := *cmp.Or(part.Index, new(int))
-		slot, known := t.slots[index]
-		// Some servers give every call the same index, or none.
-		if whole || !known || (part.ID != "" && part.Function.Name != "" && part.ID != m.Calls[slot].ID) {
-			slot = len(m.Calls)
-			t.slots[index] = len(m.Calls)
-			m.Calls = append(m.Calls, contracts.ToolCall{ID: part.ID})
+		size += len(part.Function.Name) + len(part.Function.Arguments)
+	}
+	return size
+}
+
+func (t *chatTurn) add(d chatDelta, isWhole bool) {
+	t.message.Text += d.Content
+	t.kept.Reasoning += d.Reasoning
+	t.kept.Details = append(t.kept.Details, d.Details...)
+	if d.ReasoningContent != nil {
+		if t.kept.ReasoningContent == nil {
+			t.kept.ReasoningContent = new(string)
+		}
+		*t.kept.ReasoningContent += *d.ReasoningContent
+	}
+	for _, part := range d.Calls {
+		if isWhole || t.startsCall(part) {
+			t.slots[part.Index] = len(t.message.Calls)
+			t.message.Calls = append(t.message.Calls, contracts.ToolCall{ID: part.ID})
 			t.kept.Extras = append(t.kept.Extras, nil)
 		}
-		call := &m.Calls[slot]
+		slot := t.slots[part.Index]
+		call := &t.message.Calls[slot]
 		call.Tool = cmp.Or(call.Tool, part.Function.Name)
-		call.Arguments = call.Arguments + part.Function.Arguments
-		size += len(part.Function.Name) + len(part.Function.Arguments)
+		call.Arguments += part.Function.Arguments
 		if part.Extra != nil {
 			t.kept.Extras[slot] = part.Extra
 		}
 	}
-	return size
+}
+
+// startsCall reports whether a part begins a call, as opposed to going on with one.
+func (t *chatTurn) startsCall(part chatCallDelta) bool {
+	slot, known := t.slots[part.Index]
+	if !known {
+		return true
+	}
+	// Some servers give every call the same index, or none, so that only a new id tells them apart.
+	return part.ID != "" && part.Function.Name != "" && part.ID != t.message.Calls[slot].ID
+}
+
+func (t *chatTurn) reply() provider.Reply {
+	kept := t.kept
+	if lists.All(kept.Extras, func(extra json.RawMessage) bool { return extra == nil }) {
+		kept.Extras = nil
+	}
+	reply := provider.Reply{Message: t.message, Tokens: t.tokens}
+	if native := encoded(kept); native != "{}" {
+		reply.Message.Native = native
+	}
+	return reply
 }
 
 func (c Chat) body(r provider.Request) object {
@@ -141,7 +182,8 @@ func (c Chat) body(r provider.Request) object {
 		}
 	}
 	for _, t := range r.Tools {
-		tools = append(tools, object{"type": "function", "function": object{"name": t.Name, "description": t.Description, "parameters": t.Schema}})
+		function := object{"name": t.Name, "description": t.Description, "parameters": t.Schema}
+		tools = append(tools, object{"type": "function", "function": function})
 	}
 	body := object{"model": r.Model, "messages": messages, "stream": true}
 	if len(tools) > 0 {
@@ -159,25 +201,32 @@ func (c Chat) body(r provider.Request) object {
 	return withTemperature(body, r)
 }
 
+// assistant returns one of the model's own turns, with the reasoning that came with it.
 func (c Chat) assistant(m contracts.Message) object {
-	var kept chatNative
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(m.Native), &kept)
-	_ = json.Unmarshal([]byte(m.Native), &fields) // most messages have none
 	message := object{"role": m.Role, "content": textToSend(m)}
 	if c.AlwaysReasoning {
 		message["reasoning_content"] = ""
 	}
+
+	// Most messages have no native form, and then both of these stay empty.
+	var kept chatNative
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(m.Native), &kept)
+	_ = json.Unmarshal([]byte(m.Native), &fields)
+	// The extras go with their calls, and every other field with the message.
 	delete(fields, "extras")
 	for name, value := range fields {
 		message[name] = value
 	}
+
 	var calls []object
 	for i, call := range m.Calls {
-		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Tool, "arguments": string(validArguments(call))}})
+		function := object{"name": call.Tool, "arguments": string(validArguments(call))}
+		sent := object{"id": call.ID, "type": "function", "function": function}
 		if i < len(kept.Extras) && string(kept.Extras[i]) != "null" {
-			calls[i]["extra_content"] = kept.Extras[i]
+			sent["extra_content"] = kept.Extras[i]
 		}
+		calls = append(calls, sent)
 	}
 	if len(calls) > 0 {
 		message["tool_calls"] = calls

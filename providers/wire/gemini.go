@@ -11,7 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
-// Google documents this signature for a call that another model made.
+// foreignSignature is what Google documents as the signature of a call that another model made.
 const foreignSignature = "skip_thought_signature_validator"
 
 type geminiPart struct {
@@ -33,51 +33,76 @@ type geminiEvent struct {
 }
 
 // Gemini is the generateContent format.
-func Gemini(ctx context.Context, r provider.Request) (reply provider.Reply, err error) {
-	var parts []json.RawMessage
-	finish := ""
-	address := endpoint(r.BaseURL, "/v1beta", "/models/"+url.PathEscape(strings.TrimPrefix(r.Model, "models/"))+":streamGenerateContent?alt=sse")
-	err = exchange(ctx, address, map[string]string{"x-goog-api-key": r.Key}, geminiBody(r), func(e geminiEvent) error {
-		if u := e.UsageMetadata; u.PromptTokenCount > 0 {
-			reply.Tokens = provider.Tokens{Input: u.PromptTokenCount, Output: u.CandidatesTokenCount + u.ThoughtsTokenCount, CacheRead: u.CachedContentTokenCount}
-		}
-		if reason := e.PromptFeedback.BlockReason; reason != "" {
-			return fmt.Errorf("the prompt was blocked as %s", reason)
-		}
-		for _, candidate := range e.Candidates[:min(len(e.Candidates), 1)] {
-			finish += candidate.FinishReason
-			for _, part := range candidate.Content.Parts {
-				if addPart(&reply.Message, part) {
-					parts = append(parts, part)
-					r.Progress(len(part))
-				}
-			}
-		}
-		return nil
-	})
-	if err == nil && finish == "" {
+func Gemini(ctx context.Context, r provider.Request) (provider.Reply, error) {
+	turn := geminiTurn{progress: r.Progress}
+	model := url.PathEscape(strings.TrimPrefix(r.Model, "models/"))
+	address := endpoint(r.BaseURL, "/v1beta", "/models/"+model+":streamGenerateContent?alt=sse")
+	err := exchange(ctx, address, map[string]string{"x-goog-api-key": r.Key}, geminiBody(r), turn.take)
+	if err == nil && turn.finishReason == "" {
 		err = errCutShort
 	}
-	m := &reply.Message
-	if finish == "MALFORMED_FUNCTION_CALL" && len(m.Calls) == 0 {
-		// The API does not pass on what the model wrote, and the model must still be told.
-		m.Calls = []contracts.ToolCall{{Tool: "malformed_call", Arguments: finish}}
-	} else if m.Text != "" || len(m.Calls) > 0 {
-		m.Native = encoded(parts)
-	}
-	return reply, err
+	return turn.reply(), err
 }
 
-// addPart reports whether the part holds anything.
-func addPart(m *contracts.Message, raw json.RawMessage) bool {
-	var part geminiPart
-	_ = json.Unmarshal(raw, &part) // one of an unknown kind is dropped
-	if call := part.FunctionCall; call != nil {
-		m.Calls = append(m.Calls, contracts.ToolCall{ID: call.ID, Tool: call.Name, Arguments: string(call.Args)})
-	} else if !part.Thought {
-		m.Text += part.Text
+// geminiTurn is a reply so far.
+type geminiTurn struct {
+	progress func(bytes int)
+	message  contracts.Message
+	tokens   provider.Tokens
+	// parts are as they came, to be sent back.
+	parts        []json.RawMessage
+	finishReason string
+}
+
+func (t *geminiTurn) take(e geminiEvent) error {
+	if u := e.UsageMetadata; u.PromptTokenCount > 0 {
+		t.tokens = provider.Tokens{
+			Input:     u.PromptTokenCount,
+			Output:    u.CandidatesTokenCount + u.ThoughtsTokenCount,
+			CacheRead: u.CachedContentTokenCount,
+		}
 	}
-	return part.FunctionCall != nil || part.Text != "" || part.ThoughtSignature != ""
+	if reason := e.PromptFeedback.BlockReason; reason != "" {
+		return fmt.Errorf("the prompt was blocked as %s", reason)
+	}
+	if len(e.Candidates) == 0 {
+		return nil
+	}
+	candidate := e.Candidates[0]
+	t.finishReason += candidate.FinishReason
+	for _, part := range candidate.Content.Parts {
+		t.add(part)
+	}
+	return nil
+}
+
+// add takes in a part, unless it is empty or of an unknown kind.
+func (t *geminiTurn) add(raw json.RawMessage) {
+	var part geminiPart
+	_ = json.Unmarshal(raw, &part)
+	call := part.FunctionCall
+	if call == nil && part.Text == "" && part.ThoughtSignature == "" {
+		return
+	}
+	if call != nil {
+		t.message.Calls = append(t.message.Calls, contracts.ToolCall{ID: call.ID, Tool: call.Name, Arguments: string(call.Args)})
+	} else if !part.Thought {
+		t.message.Text += part.Text
+	}
+	t.parts = append(t.parts, raw)
+	t.progress(len(raw))
+}
+
+func (t *geminiTurn) reply() provider.Reply {
+	m := t.message
+	switch {
+	case t.finishReason == "MALFORMED_FUNCTION_CALL" && len(m.Calls) == 0:
+		// The API does not pass on what the model wrote, and the model must still be told that its call failed.
+		m.Calls = []contracts.ToolCall{{Tool: "malformed_call", Arguments: t.finishReason}}
+	case m.Text != "" || len(m.Calls) > 0:
+		m.Native = encoded(t.parts)
+	}
+	return provider.Reply{Message: m, Tokens: t.tokens}
 }
 
 func geminiBody(r provider.Request) object {
@@ -116,21 +141,23 @@ func geminiBody(r provider.Request) object {
 	return body
 }
 
+// modelParts returns one of the model's turns: as it came if this model wrote it, and otherwise built from its text and calls.
 func modelParts(m contracts.Message) []any {
 	parts := nativeParts(m)
 	if parts != nil {
 		return parts
 	}
-	if textToSend(m) != "" {
-		parts = append(parts, object{"text": textToSend(m)})
+	if text := textToSend(m); text != "" {
+		parts = append(parts, object{"text": text})
 	}
 	for _, call := range m.Calls {
-		parts = append(parts, object{"functionCall": object{"name": call.Tool, "args": validArguments(call)}, "thoughtSignature": foreignSignature})
+		function := object{"name": call.Tool, "args": validArguments(call)}
+		parts = append(parts, object{"functionCall": function, "thoughtSignature": foreignSignature})
 	}
 	return parts
 }
 
-// functionResponse has an id only if the model gave its call one.
+// functionResponse returns the result of one of a turn's calls. It has an id only if the model gave the call one.
 func functionResponse(turn, result contracts.Message) object {
 	response := object{"response": object{"output": result.Text}}
 	for _, call := range turn.Calls {

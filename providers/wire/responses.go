@@ -9,6 +9,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
+// responsesMinOutput is the lowest limit on output that the API accepts.
 const responsesMinOutput = 16
 
 type responsesEvent struct {
@@ -29,31 +30,42 @@ type responsesEvent struct {
 }
 
 // Responses is OpenAI's Responses format, used without state on the server.
-func Responses(ctx context.Context, r provider.Request) (reply provider.Reply, err error) {
-	ended := false
-	err = exchange(ctx, endpoint(r.BaseURL, "", "/responses"), bearer(r.Key), responsesBody(r), func(e responsesEvent) error {
-		u := e.Response.Usage
-		switch delta, _ := e.Delta.(string); e.Type {
-		case "error", "response.failed":
-			f := fault{Message: cmp.Or(e.Message, e.Response.Error.Message), Code: cmp.Or(e.Code, e.Response.Error.Code)}
-			return f.classify(f.status(), nil)
-		case "response.completed", "response.incomplete":
-			reply.Message = fromItems(e.Response.Output)
-			ended = true
-			reply.Tokens = provider.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
-		case "response.output_item.added":
-			r.Progress(1)
-		default:
-			r.Progress(len(delta))
-		}
-		return nil
-	})
-	if err == nil && !ended {
+func Responses(ctx context.Context, r provider.Request) (provider.Reply, error) {
+	turn := responsesTurn{progress: r.Progress}
+	err := exchange(ctx, endpoint(r.BaseURL, "", "/responses"), bearer(r.Key), responsesBody(r), turn.take)
+	if err == nil && !turn.ended {
 		err = errCutShort
 	}
-	return reply, err
+	return turn.reply, err
 }
 
+// responsesTurn waits for the last event, which repeats the whole reply. The others only show progress.
+type responsesTurn struct {
+	progress func(bytes int)
+	reply    provider.Reply
+	ended    bool
+}
+
+func (t *responsesTurn) take(e responsesEvent) error {
+	switch e.Type {
+	case "error", "response.failed":
+		f := fault{Message: cmp.Or(e.Message, e.Response.Error.Message), Code: cmp.Or(e.Code, e.Response.Error.Code)}
+		return f.classify(f.status(), nil)
+	case "response.completed", "response.incomplete":
+		u := e.Response.Usage
+		t.reply.Message = fromItems(e.Response.Output)
+		t.reply.Tokens = provider.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
+		t.ended = true
+	case "response.output_item.added":
+		t.progress(1)
+	default:
+		delta, _ := e.Delta.(string)
+		t.progress(len(delta))
+	}
+	return nil
+}
+
+// fromItems makes a message of a response's output.
 func fromItems(items []json.RawMessage) (m contracts.Message) {
 	for _, raw := range items {
 		var item struct {
@@ -61,7 +73,8 @@ func fromItems(items []json.RawMessage) (m contracts.Message) {
 			CallID                string `json:"call_id"`
 			Content               []struct{ Type, Text string }
 		}
-		_ = json.Unmarshal(raw, &item) // one of an unknown kind is only sent back
+		// An item of an unknown kind adds nothing to the message, and is only sent back.
+		_ = json.Unmarshal(raw, &item)
 		if item.Type == "function_call" {
 			m.Calls = append(m.Calls, contracts.ToolCall{ID: item.CallID, Tool: item.Name, Arguments: item.Arguments})
 		}
@@ -80,29 +93,44 @@ func fromItems(items []json.RawMessage) (m contracts.Message) {
 
 func responsesBody(r provider.Request) object {
 	input := []any{}
-	tools := []object{}
 	for _, m := range r.Messages {
-		switch items := nativeParts(m); {
-		case m.Role == contracts.RoleTool:
-			input = append(input, object{"type": "function_call_output", "call_id": m.Answers, "output": m.Text})
-		case items != nil:
-			input = append(input, items...)
-		default:
-			if textToSend(m) != "" {
-				input = append(input, object{"role": m.Role, "content": textToSend(m)})
-			}
-			for _, call := range m.Calls {
-				input = append(input, object{"type": "function_call", "call_id": call.ID, "name": call.Tool, "arguments": string(validArguments(call))})
-			}
-		}
+		input = append(input, toItems(m)...)
 	}
+	tools := []object{}
 	for _, t := range r.Tools {
 		// Strict tools can have no optional arguments.
 		tools = append(tools, object{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.Schema, "strict": false})
 	}
-	body := object{"model": r.Model, "input": input, "tools": tools, "stream": true, "store": false, "include": []string{"reasoning.encrypted_content"}}
+	body := object{
+		"model":  r.Model,
+		"input":  input,
+		"tools":  tools,
+		"stream": true,
+		// The server keeps nothing, so it must hand over the reasoning for Pawl to send back.
+		"store":   false,
+		"include": []string{"reasoning.encrypted_content"},
+	}
 	if r.MaxOutputTokens > 0 {
 		body["max_output_tokens"] = max(r.MaxOutputTokens, responsesMinOutput)
 	}
 	return withTemperature(body, r)
+}
+
+// toItems returns the items of input that stand for a message.
+func toItems(m contracts.Message) []any {
+	if m.Role == contracts.RoleTool {
+		return []any{object{"type": "function_call_output", "call_id": m.Answers, "output": m.Text}}
+	}
+	items := nativeParts(m)
+	if items != nil {
+		return items
+	}
+	if text := textToSend(m); text != "" {
+		items = append(items, object{"role": m.Role, "content": text})
+	}
+	for _, call := range m.Calls {
+		arguments := string(validArguments(call))
+		items = append(items, object{"type": "function_call", "call_id": call.ID, "name": call.Tool, "arguments": arguments})
+	}
+	return items
 }
