@@ -1,4 +1,6 @@
 // Package database is the family of tools that read the draft's SQLite files.
+//
+// A model's SQL is never parsed here. It runs on a private copy of the file, and the engine itself refuses all but reading.
 package database
 
 import (
@@ -25,6 +27,7 @@ func Tools() []tool.Tool {
 	}
 }
 
+// magic is how every SQLite file starts.
 var magic = []byte("SQLite format 3\x00")
 
 func list(_ context.Context, d tool.Draft, _ struct{}) (tool.Result, error) {
@@ -43,7 +46,8 @@ func isDatabase(files fs.FS, name string) bool {
 		return false
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic)))) // what cannot be read is none
+	// A file that cannot be read is not taken for a database.
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
 	return bytes.Equal(start, magic)
 }
 

@@ -29,9 +29,8 @@ const (
 	maxTime  = 30 * time.Second
 )
 
-// runSelect leaves it to the engine to refuse writes: the file is opened runSelect-only, and
-// no other can be attached, which VACUUM INTO needs too. It reads a copy, because
-// the engine would follow links, and makes files beside a database with a log.
+// runSelect runs a statement on a copy of one of the draft's databases. It needs a copy because
+// the engine would follow links, and makes files beside a database that has a write-ahead log.
 func runSelect(ctx context.Context, d tool.Draft, name, statement string) (string, error) {
 	name = path.Clean(name)
 	if !isDatabase(d.Files.FS(), name) {
@@ -42,29 +41,40 @@ func runSelect(ctx context.Context, d tool.Draft, name, statement string) (strin
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	own := filepath.Join(dir, "db")
-	if err := errors.Join(copyOut(d, name, own), copyOut(d, name+"-wal", own+"-wal")); err != nil {
-		return "", err
+	private := filepath.Join(dir, "db")
+	for _, suffix := range []string{"", "-wal"} {
+		if err := copyOut(d, name+suffix, private+suffix); err != nil {
+			return "", err
+		}
 	}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: own, RawQuery: "mode=ro&_pragma=query_only(1)&_pragma=trusted_schema(0)&_pragma=hard_heap_limit(268435456)"}).String())
+	ctx, cancel := context.WithTimeout(ctx, min(maxTime, time.Duration(d.Spec.Options.CheckTimeout)))
+	defer cancel()
+	return selectFrom(ctx, private, statement)
+}
+
+// selectFrom runs a statement on a database file, and returns its first rows as text.
+func selectFrom(ctx context.Context, file, statement string) (string, error) {
+	address := url.URL{Scheme: "file", Path: file, RawQuery: readOnly}
+	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return "", err
 	}
 	defer db.Close()
-	ctx, cancel := context.WithTimeout(ctx, min(maxTime, time.Duration(d.Spec.Options.CheckTimeout)))
-	defer cancel()
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer conn.Close()
-	_, errAttach := sqlite.Limit(conn, engine.SQLITE_LIMIT_ATTACHED, 0)
-	_, errLength := sqlite.Limit(conn, engine.SQLITE_LIMIT_LENGTH, maxValue)
-	if err := errors.Join(errAttach, errLength, compileAlone(conn, statement)); err != nil {
+	if err := restrict(conn); err != nil {
 		return "", err
 	}
-	// The driver can interrupt a query only until its first row, so all the work is done by then.
-	rows, err := conn.QueryContext(ctx, fmt.Sprintf("WITH pawl_rows AS MATERIALIZED (SELECT * FROM (%s\n) LIMIT %d) SELECT * FROM pawl_rows", strings.TrimRight(statement, "; \t\r\n"), maxRows+1))
+	if err := compileAlone(conn, statement); err != nil {
+		return "", err
+	}
+
+	// The driver can interrupt a query only until its first row, so all the work is made to happen before that.
+	const bounded = "WITH pawl_rows AS MATERIALIZED (SELECT * FROM (%s\n) LIMIT %d) SELECT * FROM pawl_rows"
+	rows, err := conn.QueryContext(ctx, fmt.Sprintf(bounded, strings.TrimRight(statement, "; \t\r\n"), maxRows+1))
 	if err != nil {
 		return "", fmt.Errorf("%w. The database is read-only: give one SELECT, which ends within %s", err, maxTime)
 	}
@@ -72,32 +82,45 @@ func runSelect(ctx context.Context, d tool.Draft, name, statement string) (strin
 	return formatRows(rows)
 }
 
-// compileAlone has the engine compile a statement by itself, so that it cannot reach out of
-// the parentheses that it is put in. A pragma would take effect even then.
+// restrict bounds the size of a value, and lets no other file be attached. That rules out VACUUM INTO as well.
+func restrict(conn *sql.Conn) error {
+	if _, err := sqlite.Limit(conn, engine.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+		return err
+	}
+	_, err := sqlite.Limit(conn, engine.SQLITE_LIMIT_LENGTH, maxValue)
+	return err
+}
+
+// compileAlone has the engine compile a statement by itself, which shows that it cannot reach out of
+// the parentheses that it is put in. Pragmas are refused, since they take effect as they are compiled.
 func compileAlone(conn *sql.Conn, statement string) error {
 	return conn.Raw(func(raw any) error {
 		c := raw.(interface {
 			sqlite.AuthorizerRegisterer
 			ColumnInfo(string) ([]sqlite.ColumnInfo, error)
 		})
-		err := c.RegisterAuthorizer(func(action sqlite.AuthorizerActionCode, _, _, _, _ string) sqlite.AuthorizerReturnCode {
-			if action == sqlite.AuthPragma {
-				return sqlite.AuthorizerDeny
-			}
-			return sqlite.AuthorizerOK
-		})
-		if err == nil {
-			_, err = c.ColumnInfo(statement)
+		if err := c.RegisterAuthorizer(denyPragmas); err != nil {
+			return err
 		}
+		_, err := c.ColumnInfo(statement)
 		return errors.Join(err, c.RegisterAuthorizer(nil))
 	})
 }
 
+func denyPragmas(action sqlite.AuthorizerActionCode, _, _, _, _ string) sqlite.AuthorizerReturnCode {
+	if action == sqlite.AuthPragma {
+		return sqlite.AuthorizerDeny
+	}
+	return sqlite.AuthorizerOK
+}
+
+// copyOut copies a file out of the draft, if it is there.
 func copyOut(d tool.Draft, from, to string) error {
 	in, err := d.Files.Open(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer in.Close()
@@ -112,29 +135,50 @@ func copyOut(d tool.Draft, from, to string) error {
 // formatRows writes the columns and then each row as a JSON array, so that no value can pass for another.
 func formatRows(rows *sql.Rows) (string, error) {
 	columns, err := rows.Columns()
+	if err != nil {
+		return "", err
+	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	err = errors.Join(err, encoder.Encode(columns))
-	for n := 0; err == nil && rows.Next(); n++ {
+	if err := encoder.Encode(columns); err != nil {
+		return "", err
+	}
+	for n := 0; rows.Next(); n++ {
 		if n == maxRows {
 			return text.String() + fmt.Sprintf("[there are more than %d rows]", maxRows), nil
 		}
-		values := make([]any, len(columns))
-		into := make([]any, len(columns))
-		for i := range values {
-			into[i] = &values[i]
+		values, err := scanRow(rows, len(columns))
+		if err != nil {
+			return text.String(), err
 		}
-		err = rows.Scan(into...)
-		for i, value := range values {
-			switch value := value.(type) {
-			case string:
-				values[i] = clip.Middle(value, maxCell)
-			case []byte:
-				values[i] = fmt.Sprintf("[a blob of %d bytes]", len(value))
-			}
+		if err := encoder.Encode(values); err != nil {
+			return text.String(), err
 		}
-		err = errors.Join(err, encoder.Encode(values))
 	}
-	return text.String(), errors.Join(err, rows.Err())
+	return text.String(), rows.Err()
 }
+
+// scanRow returns the current row, with long text shortened and with only the size of a blob.
+func scanRow(rows *sql.Rows, width int) ([]any, error) {
+	values := make([]any, width)
+	targets := make([]any, width)
+	for i := range values {
+		targets[i] = &values[i]
+	}
+	if err := rows.Scan(targets...); err != nil {
+		return nil, err
+	}
+	for i, value := range values {
+		switch value := value.(type) {
+		case string:
+			values[i] = clip.Middle(value, maxCell)
+		case []byte:
+			values[i] = fmt.Sprintf("[a blob of %d bytes]", len(value))
+		}
+	}
+	return values, nil
+}
+
+// readOnly holds the options that every database is opened with. They also bound the engine's memory, to 256 MiB.
+const readOnly = "mode=ro&_pragma=query_only(1)&_pragma=trusted_schema(0)&_pragma=hard_heap_limit(268435456)"

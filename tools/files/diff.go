@@ -14,34 +14,43 @@ type diffArguments struct {
 	Diff string `json:"diff"`
 }
 
-// fileDiff has no name on the side where its file is not there.
+// fileDiff is the part of a diff that is about one file. A new file has no from, and a deleted one has no to.
 type fileDiff struct {
 	from, to string
 	hunks    []hunk
 }
 
+// hunk is a text and its replacement, each with the lines of context.
 type hunk struct{ old, new string }
 
-// Passing over one of these would leave a part of the diff undone.
+// strayChange matches a line that asks for a change. To pass over one outside a hunk would leave a part of the diff undone.
 var strayChange = regexp.MustCompile(`^([-+]|rename from |copy from |new mode |Binary files |GIT binary )`)
 
-// Models miscount lines, so the counts are not read, and each hunk becomes an edit.
-func parseDiff(text string) (files []fileDiff, err error) {
+// parseDiff reads a unified diff. Models miscount lines, so the counts are not read, and each hunk becomes an edit.
+func parseDiff(text string) ([]fileDiff, error) {
 	lines := strings.Split(strings.TrimRight(withEnding(text, "\n"), "\n"), "\n")
+	var files []fileDiff
 	var open *hunk
 	for i := 0; i < len(lines); i++ {
-		switch line := lines[i]; {
-		case strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ "):
-			files = append(files, fileDiff{from: diffName(line, "a/"), to: diffName(lines[i+1], "b/")})
+		line := lines[i]
+		next := ""
+		if i+1 < len(lines) {
+			next = lines[i+1]
+		}
+		switch {
+		case strings.HasPrefix(line, "--- ") && strings.HasPrefix(next, "+++ "):
+			files = append(files, fileDiff{from: diffName(line, "a/"), to: diffName(next, "b/")})
 			open = nil
 			i++
 		case strings.HasPrefix(line, "@@") && len(files) > 0:
 			file := &files[len(files)-1]
 			file.hunks = append(file.hunks, hunk{})
 			open = &file.hunks[len(file.hunks)-1]
-		case open != nil && open.add(line, i+1 < len(lines) && strings.HasPrefix(lines[i+1], `\`)):
+		case open != nil && isHunkLine(line):
+			open.add(line, next)
 		case strayChange.MatchString(line):
-			return nil, fmt.Errorf("line %d of the diff is in no hunk. Start each of a hunk's lines with a space, - or +, and use move_file and run for renames, modes and binary files", i+1)
+			return nil, fmt.Errorf("line %d of the diff is in no hunk. Start each of a hunk's lines with a space, - or +, "+
+				"and use move_file and run for renames, modes and binary files", i+1)
 		default:
 			open = nil
 		}
@@ -49,31 +58,40 @@ func parseDiff(text string) (files []fileDiff, err error) {
 	return files, nil
 }
 
+// diffName returns the path in a --- or +++ line, or "" for /dev/null.
 func diffName(line, prefix string) string {
 	name, _, _ := strings.Cut(line[len("--- "):], "\t")
 	return strings.TrimPrefix(strings.TrimPrefix(name, "/dev/null"), prefix)
 }
 
-// add reports whether the line belongs to a hunk.
-func (h *hunk) add(line string, unended bool) bool {
+// isHunkLine also accepts an empty line, which is a line of context that has lost its space.
+func isHunkLine(line string) bool {
+	return line == "" || strings.ContainsAny(line[:1], ` -+\`)
+}
+
+// add takes in one line of a hunk. The next line may be the note that it has no newline at its end.
+func (h *hunk) add(line, next string) {
 	if line == "" {
 		line = " "
 	}
 	text := line[1:]
-	if !unended {
+	if !strings.HasPrefix(next, `\`) {
 		text += "\n"
 	}
-	if line[0] == ' ' || line[0] == '-' {
+	switch line[0] {
+	case ' ':
 		h.old += text
-	}
-	if line[0] == ' ' || line[0] == '+' {
+		h.new += text
+	case '-':
+		h.old += text
+	case '+':
 		h.new += text
 	}
-	return strings.ContainsAny(line[:1], ` -+\`)
 }
 
 func (a diffArguments) Footprint() (f tool.Footprint) {
-	files, _ := parseDiff(a.Diff) // one that does not parse touches nothing
+	// A diff that does not parse touches nothing.
+	files, _ := parseDiff(a.Diff)
 	for _, file := range files {
 		f.Paths = append(f.Paths, file.from, file.to)
 	}
@@ -101,23 +119,32 @@ func applyDiff(ctx context.Context, d tool.Draft, a diffArguments) (result tool.
 	return result, nil
 }
 
-func (f fileDiff) apply(ctx context.Context, d tool.Draft) (err error) {
-	switch _, absent := d.Files.Lstat(f.to); {
-	case f.to == "":
+func (f fileDiff) apply(ctx context.Context, d tool.Draft) error {
+	if f.to == "" {
 		return d.Files.Remove(f.from)
-	case f.from == "" && (absent == nil || len(f.hunks) != 1):
-		return fmt.Errorf("%s: a new file must not exist, and must have one hunk", f.to)
-	case f.from == "":
-		_, err = write(ctx, d, writeArguments{pathArgument{f.to}, f.hunks[0].new})
-		return err
-	case f.from != f.to:
-		_, err = move(ctx, d, moveArguments{f.from, f.to})
 	}
-	for i := 0; i < len(f.hunks) && err == nil; i++ {
-		_, err = edit(ctx, d, editArguments{pathArgument{f.to}, f.hunks[i].old, f.hunks[i].new})
-		if err != nil {
-			err = fmt.Errorf("hunk %d of %w", i+1, err)
+	if f.from == "" {
+		return f.create(ctx, d)
+	}
+	if f.from != f.to {
+		if _, err := move(ctx, d, moveArguments{From: f.from, To: f.to}); err != nil {
+			return err
 		}
 	}
+	for i, h := range f.hunks {
+		if _, err := edit(ctx, d, editArguments{pathArgument{f.to}, h.old, h.new}); err != nil {
+			return fmt.Errorf("hunk %d of %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (f fileDiff) create(ctx context.Context, d tool.Draft) error {
+	_, err := d.Files.Lstat(f.to)
+	exists := err == nil
+	if exists || len(f.hunks) != 1 {
+		return fmt.Errorf("%s: a new file must not exist, and must have one hunk", f.to)
+	}
+	_, err = write(ctx, d, writeArguments{pathArgument{f.to}, f.hunks[0].new})
 	return err
 }

@@ -18,6 +18,7 @@ type editArguments struct {
 	New string `json:"new"`
 }
 
+// maxMatches bounds the places that are named when the old text is ambiguous.
 const maxMatches = 10
 
 func edit(_ context.Context, d tool.Draft, a editArguments) (tool.Result, error) {
@@ -31,12 +32,15 @@ func edit(_ context.Context, d tool.Draft, a editArguments) (tool.Result, error)
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("%s: %w", name, err)
 	}
+	if strings.HasPrefix(whole, bom) {
+		edited = bom + edited
+	}
 	result := tool.Result{Text: fmt.Sprintf("Edited %s at line %d.", name, line), Summary: "edit " + name}
-	return result, d.Files.WriteFile(name, []byte(whole[:len(whole)-len(body)]+edited), 0o644)
+	return result, d.Files.WriteFile(name, []byte(edited), 0o644)
 }
 
-// replace splices bytes: all that old and new have in common at either end
-// stays as the file has it, whatever its encoding and line endings.
+// replace returns the text with its one occurrence of old replaced, and the line of the change. Whatever old and its
+// replacement have in common at either end stays as the file has it, in any encoding and with any line endings.
 func replace(text, old, replacement string) (edited string, line int, err error) {
 	if old == "" || old == replacement {
 		return "", 0, errors.New("old must be neither empty nor the same as new")
@@ -66,7 +70,7 @@ func literalPattern(text string) string {
 
 var errNoMatch = errors.New("the old text does not occur: read the file again and copy it exactly")
 
-// overlappingMatches returns where the pattern matches, overlaps included.
+// overlappingMatches returns where the pattern matches, even within an earlier match.
 func overlappingMatches(text string, pattern *regexp.Regexp) (starts []int) {
 	for from := 0; from < len(text) && len(starts) < maxMatches; {
 		at := pattern.FindStringIndex(text[from:])
@@ -79,6 +83,7 @@ func overlappingMatches(text string, pattern *regexp.Regexp) (starts []int) {
 	return starts
 }
 
+// onlyMatch returns where an expression matches. Unless that is at exactly one place, its error tells the model what to do.
 func onlyMatch(text, expression string, matches func(string, *regexp.Regexp) []int) (int, error) {
 	pattern, err := regexp.Compile(expression)
 	if err != nil {
@@ -98,7 +103,7 @@ func onlyMatch(text, expression string, matches func(string, *regexp.Regexp) []i
 	return 0, fmt.Errorf("the old text occurs more than once, at lines %s: include more of what surrounds it", strings.Join(lines, ", "))
 }
 
-// advance steps over as many characters of text as matched has. CRLF is one, where matched has LF.
+// advance returns the offset in text that lies as many characters further on as matched has. A CRLF counts as one where matched has LF.
 func advance(text string, offset int, matched string) int {
 	for _, r := range matched {
 		_, size := utf8.DecodeRuneInString(text[offset:])

@@ -38,25 +38,30 @@ func glob(ctx context.Context, d tool.Draft, a patternArguments) (tool.Result, e
 }
 
 func grep(ctx context.Context, d tool.Draft, a patternArguments) (tool.Result, error) {
-	const margin = 120
 	pattern, err := regexp.Compile(a.Pattern)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	text, err := walk(ctx, d, a.Path, func(out *strings.Builder, name string) {
-		_, text, err := load(d, name)
-		if err != nil || isBinary(text) {
-			return
-		}
-		n := 0
-		for line := range strings.Lines(strings.TrimPrefix(text, bom)) {
-			n++
-			if at := pattern.FindStringIndex(strings.TrimRight(line, "\r\n")); at != nil && out.Len() < maxShown {
-				fmt.Fprintf(out, "%s:%d: %s\n", name, n, linePart(line, at[0]-margin, 3*margin))
-			}
+		_, content, err := load(d, name)
+		if err == nil && !isBinary(content) {
+			writeMatches(out, pattern, name, content)
 		}
 	})
 	return tool.Result{Text: cmp.Or(text, "[no matches]"), Summary: "grep " + a.Pattern}, err
+}
+
+// writeMatches writes the lines of a file that match. Of a long line it writes the part around the first match.
+func writeMatches(out *strings.Builder, pattern *regexp.Regexp, name, content string) {
+	const margin = 120
+	n := 0
+	for line := range strings.Lines(strings.TrimPrefix(content, bom)) {
+		n++
+		at := pattern.FindStringIndex(strings.TrimRight(line, "\r\n"))
+		if at != nil && out.Len() < maxShown {
+			fmt.Fprintf(out, "%s:%d: %s\n", name, n, linePart(line, at[0]-margin, 3*margin))
+		}
+	}
 }
 
 // walk visits the files under a path, until the visits have written enough.

@@ -41,9 +41,10 @@ func read(_ context.Context, d tool.Draft, a readArguments) (tool.Result, error)
 	return tool.Result{Text: cmp.Or(out.String(), fmt.Sprintf("[the file has %d lines]", n)), Summary: "read " + name}, nil
 }
 
+// isBinary looks for a NUL byte near the start, as git does.
 func isBinary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }
 
-// linePart returns part of a line, and says where the line goes on.
+// linePart returns up to size bytes of a line, from an offset, with a note at each end that is cut off.
 func linePart(line string, from, size int) string {
 	line = strings.TrimRight(line, "\r\n")
 	from = min(max(from, 0), len(line))

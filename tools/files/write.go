@@ -14,7 +14,7 @@ type writeArguments struct {
 	Content string `json:"content"`
 }
 
-// write keeps a file's byte-order mark and line endings, which the model never sees.
+// write creates or replaces a file. One that exists keeps its byte-order mark and line endings, which the model never sees.
 func write(_ context.Context, d tool.Draft, a writeArguments) (tool.Result, error) {
 	name := path.Clean(a.Path)
 	text := a.Content
@@ -45,6 +45,7 @@ func endingAt(text string, offset int) string {
 	return "\n"
 }
 
+// withEnding gives every line of a text the same ending.
 func withEnding(text, ending string) string {
 	return strings.NewReplacer("\r\n", ending, "\n", ending).Replace(text)
 }

@@ -1,4 +1,7 @@
 // Package lsp is the tool that asks a language server about the draft.
+//
+// Each question starts a server in the sandbox, opens one file, asks, and stops the server.
+// The model names a symbol and not a position, since it cannot count columns.
 package lsp
 
 import (
@@ -16,10 +19,14 @@ import (
 
 // Tools returns the family.
 func Tools() []tool.Tool {
-	return []tool.Tool{tool.New(tool.Entry{
-		Name: "lsp_query", Effect: tool.Reads, Risk: tool.Low,
-		Description: "Navigate code with its language server: a symbol's definition, its references, its type and documentation (hover), or a file's diagnostics.",
-	}, query)}
+	entry := tool.Entry{
+		Name:   "lsp_query",
+		Effect: tool.Reads,
+		Risk:   tool.Low,
+		Description: "Navigate code with its language server: a symbol's definition, its references, " +
+			"its type and documentation (hover), or a file's diagnostics.",
+	}
+	return []tool.Tool{tool.New(entry, query)}
 }
 
 type arguments struct {
@@ -45,12 +52,12 @@ func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, 
 		return result, err
 	}
 	text := strings.TrimPrefix(string(content), "\ufeff")
-	var at position
 	ask, known := operations[a.Operation]
-	switch {
-	case !known:
+	if !known {
 		return result, fmt.Errorf("%q is not one of definition, references, hover, diagnostics", a.Operation)
-	case a.Operation != "diagnostics":
+	}
+	var at position
+	if a.Operation != "diagnostics" {
 		at, err = findSymbol(text, a.Symbol, a.Line)
 		if err != nil {
 			return result, err
@@ -65,15 +72,19 @@ func query(ctx context.Context, d tool.Draft, a arguments) (result tool.Result, 
 	return result, err
 }
 
-// findSymbol returns where a symbol is. The protocol counts a line's characters in UTF-16.
+// findSymbol returns where a symbol first occurs as a whole word: on the given line, or on any if that is zero.
 func findSymbol(text, symbol string, line int) (position, error) {
 	word := regexp.MustCompile(`(?:^|[^\pL\pN_])(` + regexp.QuoteMeta(strings.ToValidUTF8(symbol, "")) + `)(?:$|[^\pL\pN_])`)
 	for i, candidate := range strings.Split(text, "\n") {
-		if at := word.FindStringSubmatchIndex(candidate); at != nil && symbol != "" && (line == 0 || line == i+1) {
-			// Of cart.Total, it is Total that is meant.
-			start := at[2] + strings.LastIndexAny(candidate[at[2]:at[3]], ".:") + 1
-			return position{Line: i, Character: len(utf16.Encode([]rune(candidate[:start])))}, nil
+		isWanted := line == 0 || line == i+1
+		at := word.FindStringSubmatchIndex(candidate)
+		if !isWanted || at == nil || symbol == "" {
+			continue
 		}
+		// Of cart.Total, it is Total that is meant.
+		start := at[2] + strings.LastIndexAny(candidate[at[2]:at[3]], ".:") + 1
+		// The protocol counts a line's characters in UTF-16.
+		return position{Line: i, Character: len(utf16.Encode([]rune(candidate[:start])))}, nil
 	}
 	return position{}, fmt.Errorf("the symbol %q is not there", symbol)
 }

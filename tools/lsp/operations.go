@@ -10,6 +10,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 type position struct {
@@ -28,13 +29,19 @@ type diagnostic struct {
 }
 
 var operations = map[string]func(*session, context.Context, position) (string, error){
-	"definition": func(s *session, ctx context.Context, at position) (string, error) {
-		return s.locations(ctx, "textDocument/definition", object{"textDocument": s.document, "position": at})
-	},
-	"references": func(s *session, ctx context.Context, at position) (string, error) {
-		return s.locations(ctx, "textDocument/references", object{"textDocument": s.document, "position": at, "context": object{"includeDeclaration": true}})
-	},
-	"hover": (*session).hover, "diagnostics": (*session).diagnostics,
+	"definition":  (*session).definition,
+	"references":  (*session).references,
+	"hover":       (*session).hover,
+	"diagnostics": (*session).diagnostics,
+}
+
+func (s *session) definition(ctx context.Context, at position) (string, error) {
+	return s.locations(ctx, "textDocument/definition", object{"textDocument": s.document, "position": at})
+}
+
+func (s *session) references(ctx context.Context, at position) (string, error) {
+	parameters := object{"textDocument": s.document, "position": at, "context": object{"includeDeclaration": true}}
+	return s.locations(ctx, "textDocument/references", parameters)
 }
 
 // asList wraps an answer that the protocol allows to be one thing or a list.
@@ -45,35 +52,46 @@ func asList(answer json.RawMessage) []byte {
 	return answer
 }
 
-func (s *session) locations(ctx context.Context, method string, parameters object) (text string, err error) {
+// locations asks a question whose answer is places in files, and lists them.
+func (s *session) locations(ctx context.Context, method string, parameters object) (string, error) {
 	const most = 200
 	var answer json.RawMessage
-	var found []location
-	err = s.Call(ctx, method, parameters, &answer)
-	if err == nil {
-		err = json.Unmarshal(asList(answer), &found)
+	if err := s.Call(ctx, method, parameters, &answer); err != nil {
+		return "", err
 	}
-	for _, l := range found[:min(len(found), most)] {
-		name := s.inDraft(l.URI)
-		line := l.Range.Start.Line
-		text += fmt.Sprintf("%s:%d", name, line+1)
-		content, _ := s.draft.Files.ReadFile(name) // one outside the draft is only named
-		if lines := strings.Split(string(content), "\n"); content != nil && 0 <= line && line < len(lines) {
-			text += ": " + clip.Line(lines[line], 200)
-		}
-		text += "\n"
+	var found []location
+	if err := json.Unmarshal(asList(answer), &found); err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	for _, l := range lists.First(found, most) {
+		fmt.Fprintln(&text, s.describe(l))
 	}
 	if len(found) > most {
-		text += fmt.Sprintf("[and %d more]", len(found)-most)
+		fmt.Fprintf(&text, "[and %d more]", len(found)-most)
 	}
-	return text, err
+	return text.String(), nil
+}
+
+// describe names a location, and quotes its line if it is in the draft.
+func (s *session) describe(l location) string {
+	name := s.inDraft(l.URI)
+	line := l.Range.Start.Line
+	place := fmt.Sprintf("%s:%d", name, line+1)
+	content, _ := s.draft.Files.ReadFile(name)
+	lines := strings.Split(string(content), "\n")
+	if content == nil || line < 0 || line >= len(lines) {
+		return place
+	}
+	return place + ": " + clip.Line(lines[line], 200)
 }
 
 func (s *session) hover(ctx context.Context, at position) (text string, err error) {
 	var answer struct{ Contents json.RawMessage }
 	err = s.Call(ctx, "textDocument/hover", object{"textDocument": s.document, "position": at}, &answer)
 	var parts []any
-	_ = json.Unmarshal(asList(answer.Contents), &parts) // there may be nothing to say
+	// The server may have nothing to say, and then there are no contents.
+	_ = json.Unmarshal(asList(answer.Contents), &parts)
 	for _, part := range parts {
 		if marked, isMarked := part.(object); isMarked {
 			part = marked["value"]
@@ -87,7 +105,8 @@ func (s *session) hover(ctx context.Context, at position) (text string, err erro
 func (s *session) diagnostics(ctx context.Context, _ position) (string, error) {
 	const settling = 2 * time.Second
 	var quiet <-chan time.Time
-	for text := ""; ; {
+	text := ""
+	for {
 		select {
 		case latest := <-s.published:
 			text = ""

@@ -12,21 +12,30 @@ import (
 
 // Tools returns the family.
 func Tools() []tool.Tool {
-	return []tool.Tool{tool.New(tool.Entry{
-		Name: "system_info", Effect: tool.Reads, Risk: tool.Low,
-		Description: "Describe the system that commands run on: its platform, tool versions, disk space, and the names of its environment variables.",
-	}, describe)}
+	entry := tool.Entry{
+		Name:   "system_info",
+		Effect: tool.Reads,
+		Risk:   tool.Low,
+		Description: "Describe the system that commands run on: its platform, tool versions, disk space, " +
+			"and the names of its environment variables.",
+	}
+	return []tool.Tool{tool.New(entry, describe)}
 }
+
+// versionsScript leaves the draft before it asks, so that none of the draft's files can choose the program.
+const versionsScript = `cd; go version 2>/dev/null
+for tool in python3 cargo rustc node npm git make cc; do
+	command -v $tool >/dev/null && echo "$tool: $($tool --version 2>&1 | head -n 1)"
+done`
 
 type arguments struct {
 	Topic string `json:"topic,omitempty" jsonschema:"platform, tools, disk or variables; all by default"`
 }
 
-// The versions are asked for outside the draft, where none of its files can choose the program.
+// topics holds the shell script that answers each topic.
 var topics = []struct{ name, script string }{
 	{"platform", `uname -srm; grep -s ^PRETTY_NAME= /etc/os-release; echo "processors: $(getconf _NPROCESSORS_ONLN)"`},
-	{"tools", `cd; go version 2>/dev/null
-for tool in python3 cargo rustc node npm git make cc; do command -v $tool >/dev/null && echo "$tool: $($tool --version 2>&1 | head -n 1)"; done`},
+	{"tools", versionsScript},
 	{"disk", `df -Pk . "$TMPDIR"`},
 	{"variables", `awk 'BEGIN { for (name in ENVIRON) print name }' | sort`},
 }

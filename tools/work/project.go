@@ -21,25 +21,25 @@ type checkArguments struct {
 }
 
 func runCheck(ctx context.Context, d tool.Draft, a checkArguments) (tool.Result, error) {
-	var ids []string
-	for _, check := range d.Spec.Checks {
-		if check.Hidden {
-			continue
+	visible := lists.Without(d.Spec.Checks, func(c contracts.Check) bool { return c.Hidden })
+	check, found := lists.Find(visible, func(c contracts.Check) bool { return c.ID == a.ID })
+	if !found {
+		var ids []string
+		for _, c := range visible {
+			ids = append(ids, c.ID)
 		}
-		ids = append(ids, check.ID)
-		if check.ID != a.ID {
-			continue
-		}
-		report, err := d.Measure(ctx, check)
-		if errors.As(err, new(domain.Interruption)) {
-			report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{Class: check.FailureClass, Message: "the check " + err.Error()})
-			err = nil
-		}
-		return describe(check.ID, report), err
+		return tool.Result{}, fmt.Errorf("%q is not one of %s", a.ID, strings.Join(ids, ", "))
 	}
-	return tool.Result{}, fmt.Errorf("%q is not one of %s", a.ID, strings.Join(ids, ", "))
+	report, err := d.Measure(ctx, check)
+	if errors.As(err, new(domain.Interruption)) {
+		// A check that was stopped, as by its time limit, says something about the draft. It is no failure of the tool.
+		report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{Class: check.FailureClass, Message: "the check " + err.Error()})
+		return describe(check.ID, report), nil
+	}
+	return describe(check.ID, report), err
 }
 
+// describe writes a check's report for the model: a line of counts, and then each diagnostic and each failing test.
 func describe(id string, report contracts.Report) tool.Result {
 	var text strings.Builder
 	var tests contracts.Counts
@@ -52,8 +52,14 @@ func describe(id string, report contracts.Report) tool.Result {
 			fmt.Fprintf(&text, "[failed] %s\n%s\n", t.ID, t.Output)
 		}
 	}
-	summary := fmt.Sprintf("%s: %d findings; tests: %d passed, %d failed, %d blocked", id, len(report.Diagnostics), tests.Passed, tests.Failed, tests.Blocked)
-	return tool.Result{Text: summary + "\n" + report.Unavailable + text.String(), Summary: summary, Shown: shownOfCommand, Failed: text.Len() > 0}
+	summary := fmt.Sprintf("%s: %d findings; tests: %d passed, %d failed, %d blocked",
+		id, len(report.Diagnostics), tests.Passed, tests.Failed, tests.Blocked)
+	return tool.Result{
+		Text:    summary + "\n" + report.Unavailable + text.String(),
+		Summary: summary,
+		Shown:   shownOfCommand,
+		Failed:  text.Len() > 0,
+	}
 }
 
 type dependencyArguments struct {
@@ -64,7 +70,19 @@ type dependencyArguments struct {
 	Language string `json:"language,omitempty" jsonschema:"if that folder has several"`
 }
 
-// Neither can be taken for a flag, a URL or a path.
+// fits reports whether a check belongs to a project that the arguments may mean.
+func (a dependencyArguments) fits(c contracts.Check) bool {
+	if c.Toolchain == "" || c.Hidden {
+		return false
+	}
+	isInDir := a.Dir == "" || c.Dir == path.Clean(a.Dir)
+	isInLanguage := a.Language == "" || strings.EqualFold(c.Toolchain, a.Language)
+	return isInDir && isInLanguage
+}
+
+func ofSameProject(a, b contracts.Check) bool { return a.Dir == b.Dir && a.Toolchain == b.Toolchain }
+
+// A name or a version that matches these cannot be taken for a flag, a URL or a path.
 var (
 	packageName  = regexp.MustCompile(`^@?\w[\w./\[\],-]*$`)
 	plainVersion = regexp.MustCompile(`^([\w^~<>=!*][\w.^~<>=!*+, -]*)?$`)
@@ -74,10 +92,8 @@ func changeDependency(ctx context.Context, d tool.Draft, a dependencyArguments) 
 	if !packageName.MatchString(a.Name) || !plainVersion.MatchString(a.Version) {
 		return tool.Result{}, errors.New("give the name of a package in the language's registry, and a plain version")
 	}
-	projects := lists.Without(d.Spec.Checks, func(c contracts.Check) bool {
-		return c.Toolchain == "" || c.Hidden || (a.Dir != "" && c.Dir != path.Clean(a.Dir)) || (a.Language != "" && !strings.EqualFold(c.Toolchain, a.Language))
-	})
-	projects = slices.CompactFunc(projects, func(a, b contracts.Check) bool { return a.Dir == b.Dir && a.Toolchain == b.Toolchain })
+	// One check stands for each project.
+	projects := slices.CompactFunc(lists.Only(d.Spec.Checks, a.fits), ofSameProject)
 	if len(projects) != 1 || d.Domain.Depend == nil {
 		return tool.Result{}, fmt.Errorf("%d projects fit: say which, with dir and language", len(projects))
 	}

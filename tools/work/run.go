@@ -29,8 +29,11 @@ const (
 func run(ctx context.Context, d tool.Draft, a runArguments) (tool.Result, error) {
 	shown := clip.NewBuffer(keptOfCommand)
 	out, err := d.Run(ctx, domain.Command{
-		Argv: []string{"sh", "-c", `exec sh -c "$1" 2>&1`, "sh", a.Command}, Stdout: shown, Sidecars: true,
-		Timeout: time.Duration(a.Timeout * float64(time.Second)),
+		// The outer shell joins the two outputs, so that the model reads them in the order that they were written.
+		Argv:     []string{"sh", "-c", `exec sh -c "$1" 2>&1`, "sh", a.Command},
+		Stdout:   shown,
+		Sidecars: true,
+		Timeout:  time.Duration(a.Timeout * float64(time.Second)),
 	})
 	ending := fmt.Sprint("exit status ", out.ExitCode)
 	if errors.As(err, new(domain.Interruption)) {
@@ -39,7 +42,9 @@ func run(ctx context.Context, d tool.Draft, a runArguments) (tool.Result, error)
 		return tool.Result{}, err
 	}
 	return tool.Result{
-		Text: shown.String() + out.Stderr + "[" + ending + "]", Summary: "run " + clip.Line(a.Command, 100) + " (" + ending + ")",
-		Shown: shownOfCommand, Failed: out.ExitCode != 0,
+		Text:    shown.String() + out.Stderr + "[" + ending + "]",
+		Summary: "run " + clip.Line(a.Command, 100) + " (" + ending + ")",
+		Shown:   shownOfCommand,
+		Failed:  out.ExitCode != 0,
 	}, nil
 }

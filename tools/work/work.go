@@ -8,7 +8,8 @@ func Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(tool.Entry{
 			Name: "run", Effect: tool.Writes, Risk: tool.Low, Core: true,
-			Description: "Run a POSIX shell command at the top of the draft. It has no network and no terminal. Git shows the draft against the base, and keeps no commit. Changes to files are kept.",
+			Description: "Run a POSIX shell command at the top of the draft. It has no network and no terminal. " +
+				"Git shows the draft against the base, and keeps no commit. Changes to files are kept.",
 		}, run),
 		tool.New(tool.Entry{
 			Name: "tool_search", Effect: tool.Reads, Risk: tool.Low, Core: true,
