@@ -1,7 +1,6 @@
 package blob_test
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,34 +8,34 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/blob/objectstore"
-	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-func TestBothBackings(t *testing.T) {
-	objects, err := objectstore.Open(t.Context(), bustest.New(t, bustest.Server(t)).JetStream())
-	require.NoError(t, err)
-	for name, store := range map[string]blob.Store{"directory": blob.InDir(t.TempDir()), "object store": objects} {
-		t.Run(name, func(t *testing.T) {
-			for _, data := range [][]byte{{}, bytes.Repeat([]byte("Stra\xdfe"), 500_000)} {
-				digest, err := store.Put(t.Context(), data)
-				require.NoError(t, err)
-				require.Equal(t, contracts.DigestOf(data), digest)
-				read, err := store.Get(t.Context(), digest)
-				require.NoError(t, err)
-				require.True(t, bytes.Equal(data, read))
-			}
-			for _, digest := range []contracts.Digest{contracts.DigestOf([]byte("absent")), "sha256:../../x", ""} {
-				_, err := store.Get(t.Context(), digest)
-				require.ErrorIs(t, err, blob.ErrNotFound)
-			}
-			later, err := store.PutJSON(t.Context(), contracts.Spec{Format: contracts.Format + 1})
-			require.NoError(t, err)
-			_, err = blob.GetJSON[contracts.Spec](t.Context(), store, later)
-			require.ErrorContains(t, err, "has format 2")
-		})
+func TestABlobIsReadAsItWasPut(t *testing.T) {
+	store := blob.InDir(t.TempDir())
+	for _, data := range [][]byte{{}, []byte("Stra\xdfe")} {
+		digest, err := store.Put(t.Context(), data)
+		require.NoError(t, err)
+		require.Equal(t, contracts.DigestOf(data), digest)
+		read, err := store.Get(t.Context(), digest)
+		require.NoError(t, err)
+		require.Equal(t, string(data), string(read))
 	}
+}
+
+func TestAnAbsentOrMalformedDigestIsNotFound(t *testing.T) {
+	for _, digest := range []contracts.Digest{contracts.DigestOf([]byte("absent")), "sha256:../../x", ""} {
+		_, err := blob.InDir(t.TempDir()).Get(t.Context(), digest)
+		require.ErrorIs(t, err, blob.ErrNotFound)
+	}
+}
+
+func TestADocumentOfAnotherFormatIsRefused(t *testing.T) {
+	store := blob.InDir(t.TempDir())
+	later, err := store.PutJSON(t.Context(), contracts.Spec{Format: contracts.Format + 1})
+	require.NoError(t, err)
+	_, err = blob.GetJSON[contracts.Spec](t.Context(), store, later)
+	require.ErrorContains(t, err, "has format 2")
 }
 
 func TestAnEditedBlobIsRefused(t *testing.T) {

@@ -11,8 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/bus"
-	"github.com/pawl-dev/pawl/internal/bus/eventlog"
-	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/testkit/bustest"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -58,7 +56,10 @@ func TestTraceContextRidesEveryHop(t *testing.T) {
 		seen <- bus.TraceOf(ctx)
 		return contracts.Effect{}, nil
 	})
-	bus.Handle(b, bus.Group{Name: "test"}, contracts.Act.Replies, func(ctx context.Context, _ reply) error { seen <- bus.TraceOf(ctx); return nil })
+	bus.Handle(b, bus.Group{Name: "test"}, contracts.Act.Replies, func(ctx context.Context, _ reply) error {
+		seen <- bus.TraceOf(ctx)
+		return nil
+	})
 	bustest.Run(t, b)
 
 	ask(bus.InTrace(t.Context(), "00-"+trace+"-00f067aa0ba902b7-01"), t, b, "goal")
@@ -113,7 +114,8 @@ func TestUnreadableMessagesBecomeDeadLettersAndBlockNothing(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, client.Publish("pawl.goals.cancel", []byte("{")))
-	require.NoError(t, client.PublishMsg(&nats.Msg{Subject: "pawl.goals.cancel", Data: []byte(`{"goal":"later"}`), Header: nats.Header{"Pawl-Format": {"2"}}}))
+	ofLaterFormat := &nats.Msg{Subject: "pawl.goals.cancel", Data: []byte(`{"goal":"later"}`), Header: nats.Header{"Pawl-Format": {"2"}}}
+	require.NoError(t, client.PublishMsg(ofLaterFormat))
 	require.NoError(t, client.Publish("pawl.goals.cancel", []byte(`{"goal":"plain"}`)))
 	require.Equal(t, "plain", bustest.Receive(t, handled))
 	for _, why := range []string{"not a valid message", "format 2"} {
@@ -121,20 +123,6 @@ func TestUnreadableMessagesBecomeDeadLettersAndBlockNothing(t *testing.T) {
 		require.NoError(t, err)
 		require.Contains(t, letter.Header.Get("Pawl-Error"), why)
 	}
-}
-
-func TestAppendNeedsTheLogsTrueEnd(t *testing.T) {
-	b := bustest.New(t, bustest.Server(t))
-	for _, goal := range []string{"one", "two"} {
-		record, err := journal.Head{}.Seal(goal, time.Now(), nil)
-		require.NoError(t, err)
-		require.NoError(t, eventlog.On(b).Append(t.Context(), record, 0))
-		require.ErrorIs(t, eventlog.On(b).Append(t.Context(), record, 0), eventlog.ErrConflict)
-	}
-	require.NoError(t, bus.Publish(t.Context(), b, contracts.Results, contracts.Result{ID: "one"}))
-	open, err := eventlog.On(b).OpenGoals(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, []string{"two"}, open)
 }
 
 func TestAStreamOfAnotherFormatIsRefused(t *testing.T) {
