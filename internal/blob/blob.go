@@ -1,5 +1,10 @@
-// Package blob stores content by its digest: in a directory for local runs, and
-// through package objectstore on a cluster.
+// Package blob stores content by its digest, so that a message need carry only the digest.
+//
+//	digest, err := store.PutJSON(ctx, spec)
+//	spec, err = blob.GetJSON[contracts.Spec](ctx, store, digest)
+//
+// A Store names what it is given and verifies what it reads. Its Backing only keeps bytes: in a directory
+// for local runs, and through package objectstore on a cluster. Only a sweep removes anything.
 package blob
 
 import (
@@ -26,7 +31,8 @@ var ErrCorrupt = errors.New("it is corrupt: its content has another digest")
 // Backing keeps named bytes. Store does the naming and the checking.
 type Backing interface {
 	Has(ctx context.Context, digest contracts.Digest) (bool, error)
-	// Renew is Has for a blob that is wanted anew, and must not look old to a sweep. A damaged one counts as absent, so that it is written again.
+	// Renew is Has for a blob that is wanted anew, and must not look old to a sweep.
+	// A damaged one counts as absent, so that it is written again.
 	Renew(ctx context.Context, digest contracts.Digest) (bool, error)
 	Write(ctx context.Context, digest contracts.Digest, content io.Reader) error
 	Open(ctx context.Context, digest contracts.Digest) (io.ReadCloser, error)
@@ -61,6 +67,7 @@ func (s Store) HeldOut() Store {
 // Over returns a store that writes to s, and reads from under what s lacks.
 func (s Store) Over(under Store) Store { return Store{backing: layers{s.backing, under.backing}} }
 
+// layers is a backing that falls back on another for what it cannot open.
 type layers struct {
 	Backing
 	under Backing
@@ -196,6 +203,7 @@ func GetJSON[T any](ctx context.Context, s Store, digest contracts.Digest) (T, e
 	if err != nil {
 		return document, err
 	}
+	// A document with no stamp counts as current.
 	stamp := struct{ Format int }{contracts.Format}
 	if err := errors.Join(json.Unmarshal(data, &stamp), json.Unmarshal(data, &document)); err != nil {
 		return document, fmt.Errorf("decode blob %s: %w", digest, err)

@@ -17,6 +17,7 @@ import (
 // InDir returns a store in a directory that several processes may share.
 func InDir(path string) Store { return Store{backing: dir(path)} }
 
+// dir keeps each blob in a file, in a folder that is named by the first two digits of its digest.
 type dir string
 
 func (d dir) path(digest contracts.Digest) string {
@@ -57,12 +58,18 @@ func (d dir) Renew(ctx context.Context, digest contracts.Digest) (bool, error) {
 func (d dir) Sweep(_ context.Context, keep map[contracts.Digest]bool, before time.Time) (swept Swept, err error) {
 	names, err := fs.Glob(os.DirFS(string(d)), "*/*")
 	for _, name := range names {
-		path := filepath.Join(string(d), name)
-		info, gone := os.Stat(path)
-		if _, kept := keep[contracts.Digest("sha256:"+strings.Replace(name, "/", "", 1))]; kept || gone != nil || info.ModTime().After(before) {
+		digest := contracts.Digest("sha256:" + strings.Replace(name, "/", "", 1))
+		if _, kept := keep[digest]; kept {
 			continue
 		}
-		swept = Swept{swept.Blobs + 1, swept.Bytes + info.Size()}
+		path := filepath.Join(string(d), name)
+		info, gone := os.Stat(path)
+		if gone != nil || info.ModTime().After(before) {
+			continue
+		}
+		swept.Blobs++
+		swept.Bytes += info.Size()
+		// One file that cannot be removed does not keep the rest.
 		err = errors.Join(err, os.Remove(path))
 	}
 	return swept, err

@@ -11,8 +11,11 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Anything that looks like a digest counts as a reference, so that no kind of document can be overlooked.
+// reference matches anything that looks like a digest, so that no kind of document can be overlooked.
 var reference = regexp.MustCompile(`[0-9a-f]{64}`)
+
+// packHeader is how a git pack starts.
+const packHeader = "PACK\x00\x00\x00\x02"
 
 // Reach adds to found the digests in some text, and those in the blobs that they name, and so on.
 // Each maps to whether this store has it.
@@ -34,7 +37,7 @@ func (s Store) Reach(ctx context.Context, text []byte, found map[contracts.Diges
 	return nil
 }
 
-// document returns nothing of a pack, which is large and names no blob.
+// document returns a blob to search for digests. For a git pack, which is large and names no blob, it returns nothing.
 func (s Store) document(ctx context.Context, digest contracts.Digest) ([]byte, error) {
 	content, err := s.backing.Open(ctx, digest)
 	if err != nil {
@@ -42,8 +45,12 @@ func (s Store) document(ctx context.Context, digest contracts.Digest) ([]byte, e
 	}
 	defer content.Close()
 	reader := bufio.NewReader(content)
-	if start, err := reader.Peek(8); string(start) == "PACK\x00\x00\x00\x02" || (err != nil && !errors.Is(err, io.EOF)) {
+	start, err := reader.Peek(len(packHeader))
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
+	}
+	if string(start) == packHeader {
+		return nil, nil
 	}
 	return io.ReadAll(reader)
 }
@@ -55,5 +62,5 @@ func (s Store) Sweep(ctx context.Context, found map[contracts.Digest]bool, befor
 		return swept, err
 	}
 	more, err := s.heldOut.Sweep(ctx, found, before)
-	return Swept{swept.Blobs + more.Blobs, swept.Bytes + more.Bytes}, err
+	return Swept{Blobs: swept.Blobs + more.Blobs, Bytes: swept.Bytes + more.Bytes}, err
 }

@@ -1,5 +1,12 @@
-// Package bus carries Pawl's typed messages over NATS JetStream. Tracing,
-// metrics, retries and dead letters wrap every handler here, once.
+// Package bus carries Pawl's typed messages over NATS JetStream.
+//
+// A service adds its handlers, and then runs the bus. Tracing, metrics, retries and dead letters wrap every handler here, once.
+// There are two kinds of traffic. A topic carries plain messages, with Publish and Handle. A job pairs a request with its reply:
+//
+//	bus.Work(b, contracts.Verify, 4, measure)          // a verifier serves the job, four requests at a time
+//	err := bus.Ask(ctx, b, contracts.Verify, request)  // the planner asks, and the reply comes on contracts.Verify.Replies
+//
+// A message is delivered at least once, so a handler must be safe to repeat. The file once.go helps those that are not.
 package bus
 
 import (
@@ -110,7 +117,11 @@ func (b *Bus) Run(ctx context.Context) error {
 		tasks.Go(func() { task(ctx) })
 	}
 	if len(b.subscribers) == 0 {
-		context.AfterFunc(ctx, func() { <-b.router.Running(); _ = b.router.Close() }) // it has no handler to wait for
+		// A router with no handler has nothing to drain, and must be told to stop.
+		context.AfterFunc(ctx, func() {
+			<-b.router.Running()
+			_ = b.router.Close()
+		})
 	}
 	// The router stops by itself once every subscription is drained.
 	err := b.router.Run(context.WithoutCancel(ctx))
@@ -123,6 +134,7 @@ func (b *Bus) Run(ctx context.Context) error {
 	return nil
 }
 
+// drain stops every subscriber from taking messages, and waits out the grace period for those in hand.
 func (b *Bus) drain() {
 	grace, cancel := context.WithTimeout(context.Background(), b.config.Grace)
 	defer cancel()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,30 +14,42 @@ import (
 // Dial connects to a cluster with the credentials in the PAWL_NATS_* variables,
 // and keeps reconnecting for as long as the process lives.
 func Dial(url string, options ...nats.Option) (*nats.Conn, error) {
-	standing := []nats.Option{nats.Name("pawl"), nats.MaxReconnects(-1), nats.ReconnectWait(500 * time.Millisecond), nats.PingInterval(10 * time.Second), nats.IgnoreAuthErrorAbort()}
-	variable := func(name string) string { return os.Getenv("PAWL_NATS_" + name) }
-	if user := variable("USER"); user != "" {
-		standing = append(standing, nats.UserInfo(user, variable("PASSWORD")))
+	defaults := []nats.Option{
+		nats.Name("pawl"),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(500 * time.Millisecond),
+		nats.PingInterval(10 * time.Second),
+		nats.IgnoreAuthErrorAbort(),
 	}
-	if file := variable("CREDS"); file != "" {
-		standing = append(standing, nats.UserCredentials(file))
-	}
-	if file := variable("CA"); file != "" {
-		standing = append(standing, nats.RootCAs(file))
-	}
-	if file := variable("CERT"); file != "" {
-		standing = append(standing, nats.ClientCert(file, variable("KEY")))
-	}
-	conn, err := nats.Connect(url, append(standing, options...)...)
+	conn, err := nats.Connect(url, slices.Concat(defaults, credentials(), options)...)
 	if err != nil {
 		// The URL may hold a token, and a parser's error repeats it.
-		said := strings.ReplaceAll(err.Error(), url, "the URL")
-		return nil, fmt.Errorf("cannot reach the bus at PAWL_NATS_URL (%s): start NATS with JetStream there and check the credentials, or unset it to use the embedded bus", said)
+		cause := strings.ReplaceAll(err.Error(), url, "the URL")
+		return nil, fmt.Errorf("cannot reach the bus at PAWL_NATS_URL (%s): "+
+			"start NATS with JetStream there and check the credentials, or unset it to use the embedded bus", cause)
 	}
 	return conn, nil
 }
 
-// Telling has a connection say when it is lost, found again or refused something.
+// credentials returns the options that the PAWL_NATS_* variables stand for.
+func credentials() []nats.Option {
+	var options []nats.Option
+	if user := os.Getenv("PAWL_NATS_USER"); user != "" {
+		options = append(options, nats.UserInfo(user, os.Getenv("PAWL_NATS_PASSWORD")))
+	}
+	if file := os.Getenv("PAWL_NATS_CREDS"); file != "" {
+		options = append(options, nats.UserCredentials(file))
+	}
+	if file := os.Getenv("PAWL_NATS_CA"); file != "" {
+		options = append(options, nats.RootCAs(file))
+	}
+	if file := os.Getenv("PAWL_NATS_CERT"); file != "" {
+		options = append(options, nats.ClientCert(file, os.Getenv("PAWL_NATS_KEY")))
+	}
+	return options
+}
+
+// Telling makes a connection log when it is lost, when it is back, and when the server refuses it something.
 func Telling(log *slog.Logger) nats.Option {
 	return func(o *nats.Options) error {
 		o.DisconnectedErrCB = func(_ *nats.Conn, err error) {

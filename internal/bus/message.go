@@ -114,15 +114,24 @@ func HandleBytes[M any](b *Bus, group Group, topic contracts.Topic[M], handle fu
 
 func (b *Bus) subscriber(group Group) *pubsub.Subscriber {
 	return pubsub.NewSubscriber(b.js, pubsub.Config{
-		Group: group.Name, Concurrency: max(group.Concurrency, 1), Fit: group.Fit,
-		AckWait: ackWait, RetryDelay: b.config.RetryDelay, Volatile: b.config.Exclusive,
-		MaxDeliveries: group.MaxDeliveries, DeadLetters: contracts.DeadLetters, Log: b.config.Log,
+		Group:         group.Name,
+		Concurrency:   max(group.Concurrency, 1),
+		Fit:           group.Fit,
+		AckWait:       ackWait,
+		RetryDelay:    b.config.RetryDelay,
+		Volatile:      b.config.Exclusive,
+		MaxDeliveries: group.MaxDeliveries,
+		DeadLetters:   contracts.DeadLetters,
+		Log:           b.config.Log,
 	})
 }
 
+// subscribe adds a handler to the router. It is traced, and a panic in it counts as an error.
 func (b *Bus) subscribe(group Group, filter string, handle message.NoPublishHandlerFunc) {
 	subscriber := b.subscriber(group)
 	b.subscribers = append(b.subscribers, subscriber)
-	b.router.AddConsumerHandler(group.Name+" "+filter, filter, subscriber, handle).
-		AddMiddleware(b.observe(b.Tracer(serviceOf(group.Name)), strings.TrimRight(filter, ".*>")), middleware.Recoverer)
+	tracer := b.Tracer(serviceOf(group.Name))
+	spanName := strings.TrimRight(filter, ".*>")
+	handler := b.router.AddConsumerHandler(group.Name+" "+filter, filter, subscriber, handle)
+	handler.AddMiddleware(b.observe(tracer, spanName), middleware.Recoverer)
 }

@@ -19,6 +19,7 @@ func (b *Bus) StoreThought(ctx context.Context, ref contracts.Ref, thought contr
 // StoredThought returns the reply kept for a request, or nil.
 func (b *Bus) StoredThought(ctx context.Context, ref contracts.Ref) (*contracts.Thought, error) {
 	m, err := b.Last(ctx, thoughtStream, thoughtSubjects+ref.String())
+	// A message without the header was not stored by Pawl.
 	if m == nil || m.Header.Get(formatHeader) == "" {
 		return nil, err
 	}

@@ -16,25 +16,35 @@ import (
 // They are plain requests: nothing is stored, so nothing is retried.
 func (b *Bus) AnswerQueries(answer func(contracts.Query) (contracts.Answer, error)) error {
 	_, err := b.js.Conn().Subscribe(contracts.Queries.Filter(), func(m *nats.Msg) {
-		var reply contracts.Answer
-		query, err := Decode[contracts.Query](m.Data)
-		if err == nil {
-			reply, err = answer(query)
-		}
-		if err != nil {
-			reply = contracts.Answer{Error: err.Error()}
-		}
-		data, err := json.Marshal(reply)
-		if err == nil {
-			err = m.Respond(data)
-			if errors.Is(err, nats.ErrMaxPayload) {
-				err = m.Respond([]byte(`{"error":"the answer is too large for one message"}`))
-			}
-		}
-		if err != nil {
+		if err := respond(m, answerTo(m.Data, answer)); err != nil {
 			b.config.Log.Warn("cannot answer a query", "error", err)
 		}
 	})
+	return err
+}
+
+// answerTo returns the answer to an encoded query. Any error is put into the answer, for the asker to see.
+func answerTo(data []byte, answer func(contracts.Query) (contracts.Answer, error)) contracts.Answer {
+	query, err := Decode[contracts.Query](data)
+	if err != nil {
+		return contracts.Answer{Error: err.Error()}
+	}
+	reply, err := answer(query)
+	if err != nil {
+		return contracts.Answer{Error: err.Error()}
+	}
+	return reply
+}
+
+func respond(m *nats.Msg, reply contracts.Answer) error {
+	data, err := json.Marshal(reply)
+	if err != nil {
+		return err
+	}
+	err = m.Respond(data)
+	if errors.Is(err, nats.ErrMaxPayload) {
+		return m.Respond([]byte(`{"error":"the answer is too large for one message"}`))
+	}
 	return err
 }
 

@@ -14,9 +14,10 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// queue is a durable consumer.
+// queue is a durable consumer: the messages of a stream that match a filter, shared by one group of a service's replicas.
 type queue struct{ stream, service, group, filter string }
 
+// queues lists every queue that a service reads.
 func queues() []queue {
 	all := []queue{
 		{requestStream, "planner", contracts.Think.Name, contracts.Think.Requests.Filter()},
@@ -28,15 +29,25 @@ func queues() []queue {
 		{inboxStream, "detector", "detector", contracts.SubmitBatch.Filter()},
 		{deadStream, "planner", "planner", contracts.DeadLetters + workSubjects},
 	}
-	for _, filter := range []string{
-		contracts.Open.Filter(), contracts.Cancel.Filter(), contracts.Respond.Filter(), contracts.Reports.Filter(), contracts.Observe.Filter(),
-		contracts.Think.Replies.Filter(), contracts.Act.Replies.Filter(), contracts.Verify.Replies.Filter(), contracts.Score.Replies.Filter(), contracts.Push.Replies.Filter(),
-	} {
+	forPlanner := []string{
+		contracts.Open.Filter(),
+		contracts.Cancel.Filter(),
+		contracts.Respond.Filter(),
+		contracts.Reports.Filter(),
+		contracts.Observe.Filter(),
+		contracts.Think.Replies.Filter(),
+		contracts.Act.Replies.Filter(),
+		contracts.Verify.Replies.Filter(),
+		contracts.Score.Replies.Filter(),
+		contracts.Push.Replies.Filter(),
+	}
+	for _, filter := range forPlanner {
 		all = append(all, queue{inboxStream, "planner", "planner", filter})
 	}
 	return all
 }
 
+// serviceOf returns the service that a group belongs to. A group with no queue of its own is named after its service.
 func serviceOf(group string) string {
 	for _, q := range queues() {
 		if q.group == group {
@@ -46,7 +57,7 @@ func serviceOf(group string) string {
 	return group
 }
 
-// consumerInfo is empty for a queue whose service has never run.
+// consumerInfo returns the state of a queue, which is empty if its service has never run.
 func (b *Bus) consumerInfo(ctx context.Context, q queue) (*jetstream.ConsumerInfo, error) {
 	consumer, err := b.js.Consumer(ctx, q.stream, pubsub.Durable(q.group, q.filter))
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
@@ -122,7 +133,12 @@ func (b *Bus) DeadLetters(ctx context.Context, latest uint64) (letters []DeadLet
 		if err != nil {
 			return nil, 0, err
 		}
-		letters = append(letters, DeadLetter{m.Time, strings.TrimPrefix(m.Subject, contracts.DeadLetters), m.Header.Get(pubsub.ErrorKey), string(m.Data)})
+		letters = append(letters, DeadLetter{
+			Time:    m.Time,
+			Subject: strings.TrimPrefix(m.Subject, contracts.DeadLetters),
+			Error:   m.Header.Get(pubsub.ErrorKey),
+			Data:    string(m.Data),
+		})
 	}
 	return letters, total, nil
 }

@@ -37,10 +37,20 @@ const (
 func streams() []jetstream.StreamConfig {
 	return []jetstream.StreamConfig{
 		{
-			Name: requestStream, Subjects: []string{workSubjects}, Retention: jetstream.WorkQueuePolicy,
-			MaxMsgsPerSubject: 1, DiscardNewPerSubject: true, Discard: jetstream.DiscardNew,
+			Name:      requestStream,
+			Subjects:  []string{workSubjects},
+			Retention: jetstream.WorkQueuePolicy,
+			// Each request has a subject of its own, so one that is still queued is not queued again.
+			MaxMsgsPerSubject:    1,
+			DiscardNewPerSubject: true,
+			Discard:              jetstream.DiscardNew,
 		},
-		{Name: inboxStream, Subjects: []string{"pawl.goals.*", "pawl.replies.>"}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew},
+		{
+			Name:      inboxStream,
+			Subjects:  []string{"pawl.goals.*", "pawl.replies.>"},
+			Retention: jetstream.WorkQueuePolicy,
+			Discard:   jetstream.DiscardNew,
+		},
 		{Name: EventStream, Subjects: []string{contracts.Events.Filter()}, Discard: jetstream.DiscardNew, DenyPurge: true},
 		{Name: ResultStream, Subjects: []string{contracts.Results.Filter()}, MaxMsgsPerSubject: 1},
 		{Name: thoughtStream, Subjects: []string{thoughtSubjects + ">", claimSubjects + ">"}, MaxMsgsPerSubject: 1},
@@ -77,31 +87,44 @@ func (b *Bus) provision(ctx context.Context, replicas int) error {
 
 // EnsureStream opens a stream of this format, or creates it. One that exists is given the
 // number of replicas, if that is set, and is amended; the rest of its settings are the operator's.
-func EnsureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, amend func(*jetstream.StreamConfig)) (jetstream.Stream, error) {
+func EnsureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, amend Amendment) (jetstream.Stream, error) {
 	config.Metadata = map[string]string{formatKey: strconv.Itoa(contracts.Format)}
 	stream, err := persist.Do(ctx, js.Conn(), func(ctx context.Context) (jetstream.Stream, error) {
-		stream, err := js.Stream(ctx, config.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			stream, err = js.CreateStream(ctx, config)
-		}
-		if err != nil {
-			return nil, err
-		}
-		found := stream.CachedInfo().Config
-		format, _ := strconv.Atoi(found.Metadata[formatKey]) // none reads as 0, which is refused
-		if err := contracts.CheckFormat("stream "+config.Name, format); err != nil || (amend == nil && cmp.Or(config.Replicas, found.Replicas) == found.Replicas) {
-			return stream, err
-		}
-		found.Replicas = cmp.Or(config.Replicas, found.Replicas)
-		if amend != nil {
-			amend(&found)
-		}
-		return js.UpdateStream(ctx, found)
+		return ensureStream(ctx, js, config, amend)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("open or create stream %s: %w", config.Name, err)
 	}
 	return stream, nil
+}
+
+// Amendment changes the settings that a stream was found with.
+type Amendment func(*jetstream.StreamConfig)
+
+// ensureStream is one try of EnsureStream.
+func ensureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, amend Amendment) (jetstream.Stream, error) {
+	stream, err := js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		stream, err = js.CreateStream(ctx, config)
+	}
+	if err != nil {
+		return nil, err
+	}
+	found := stream.CachedInfo().Config
+	// A stream with no stamp reads as format 0, which is refused.
+	format, _ := strconv.Atoi(found.Metadata[formatKey])
+	if err := contracts.CheckFormat("stream "+config.Name, format); err != nil {
+		return nil, err
+	}
+	replicas := cmp.Or(config.Replicas, found.Replicas)
+	if amend == nil && replicas == found.Replicas {
+		return stream, nil
+	}
+	found.Replicas = replicas
+	if amend != nil {
+		amend(&found)
+	}
+	return js.UpdateStream(ctx, found)
 }
 
 // Stream returns a handle on a stream, and asks the server only the first time.
@@ -137,22 +160,26 @@ func (b *Bus) Last(ctx context.Context, name, subject string) (*jetstream.RawStr
 func (b *Bus) Messages(ctx context.Context, name, filter string, after uint64) iter.Seq2[*jetstream.RawStreamMsg, error] {
 	return func(yield func(*jetstream.RawStreamMsg, error) bool) {
 		stream, err := b.Stream(ctx, name)
-		for err == nil {
-			var m *jetstream.RawStreamMsg
-			m, err = persist.Next(ctx, b.js.Conn(), stream, filter, after)
-			if err == nil {
-				if m == nil || !yield(m, nil) {
-					return
-				}
-				after = m.Sequence
-			}
+		if err != nil {
+			yield(nil, fmt.Errorf("read %s: %w", filter, err))
+			return
 		}
-		yield(nil, fmt.Errorf("read %s: %w", filter, err))
+		for {
+			m, err := persist.Next(ctx, b.js.Conn(), stream, filter, after)
+			if err != nil {
+				yield(nil, fmt.Errorf("read %s: %w", filter, err))
+				return
+			}
+			if m == nil || !yield(m, nil) {
+				return
+			}
+			after = m.Sequence
+		}
 	}
 }
 
-// IsOurs tells the planner's records and results from a reply of the server's.
-// Any user can have one of those sent to a subject that it may not publish on.
+// IsOurs reports whether a message is a record or a result that a planner wrote. The subject does not prove it: any user
+// can have the server send a reply to a subject that the user may not publish on, by naming it as the place for the reply.
 func IsOurs(header nats.Header, data []byte) bool {
 	return header.Get(formatHeader) != "" && header.Get(jetstream.StreamHeader) == "" && bytes.HasPrefix(data, []byte(`{"format":`))
 }

@@ -20,7 +20,7 @@ const TraceHeader = "traceparent"
 
 var (
 	propagator = propagation.TraceContext{}
-	// Its spans go nowhere, but their ids still tie log lines together.
+	// idsOnlyTracer sends its spans nowhere, but their ids still tie log lines together.
 	idsOnlyTracer = sdktrace.NewTracerProvider().Tracer(telemetry.Scope)
 )
 
@@ -31,7 +31,8 @@ func (b *Bus) observe(tracer trace.Tracer, name string) message.HandlerMiddlewar
 		return func(m *message.Message) ([]*message.Message, error) {
 			ctx := propagator.Extract(telemetry.Handling(m.Context()), propagation.MapCarrier(m.Metadata))
 			ctx, span := tracer.Start(ctx, name, trace.WithSpanKind(trace.SpanKindConsumer))
-			m.SetContext(persist.Patiently(ctx, func(err error) { b.config.Log.WarnContext(ctx, "waiting for the bus", "error", err) }))
+			logWait := func(err error) { b.config.Log.WarnContext(ctx, "waiting for the bus", "error", err) }
+			m.SetContext(persist.Patiently(ctx, logWait))
 			produced, err := next(m)
 			telemetry.End(span, err)
 			if err == nil || ctx.Err() != nil {

@@ -1,7 +1,6 @@
 package bus
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,9 +39,11 @@ func Work[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, do func(co
 	WorkWhile(b, job, concurrency, nil, do)
 }
 
-// WorkWhile is Work for a worker that can become unfit, as by a full disk. It
-// then takes no request, and what it made of those in hand counts for nothing.
-func WorkWhile[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, fit func() error, do func(context.Context, contracts.Request[Q]) (R, error)) {
+// WorkWhile is Work for a worker that can become unfit, as by a full disk. While fit returns
+// an error the worker takes no request, and what it makes of those in hand is not used.
+func WorkWhile[Q, R any](
+	b *Bus, job contracts.Job[Q, R], concurrency int, fit func() error, do func(context.Context, contracts.Request[Q]) (R, error),
+) {
 	group := Group{Name: job.Name, Concurrency: concurrency, MaxDeliveries: workDeliveries, Fit: fit}
 	Handle(b, group, job.Requests, func(ctx context.Context, request contracts.Request[Q]) error {
 		if !contracts.ValidID(request.Goal) {
@@ -54,24 +55,37 @@ func WorkWhile[Q, R any](b *Bus, job contracts.Job[Q, R], concurrency int, fit f
 		err := b.whileOpen(ctx, request.Goal, func(ctx context.Context) (err error) {
 			result, err = do(ctx, request)
 			if fit != nil {
-				err = cmp.Or(fit(), err)
+				if unfit := fit(); unfit != nil {
+					return unfit
+				}
 			}
 			return err
 		})
-		reply := contracts.Reply[R]{Ref: request.Ref}
-		switch failure, failed := errors.AsType[*contracts.Failure](err); {
-		case errors.Is(err, errGoalEnded):
+		if errors.Is(err, errGoalEnded) {
 			return nil
-		case failed:
-			reply.Failure = &contracts.Failure{Reason: failure.Reason, Message: redact.Text(failure.Message), Findings: failure.Findings}
-		case err != nil:
-			return err
-		default:
-			reply.Result = &result
 		}
-		b.config.Log.InfoContext(ctx, "did a job", "job", job.Name, "request", request.Request, "took", time.Since(started).Round(time.Millisecond), "failed", reply.Failure != nil)
+		reply, err := replyFor(request.Ref, result, err)
+		if err != nil {
+			return err
+		}
+		took := time.Since(started).Round(time.Millisecond)
+		b.config.Log.InfoContext(ctx, "did a job", "job", job.Name, "request", request.Request, "took", took, "failed", reply.Failure != nil)
 		return Publish(ctx, b, job.Replies, reply)
 	})
+}
+
+// replyFor makes a reply of a worker's result or failure. It returns any other error, so that the request is tried again.
+func replyFor[R any](ref contracts.Ref, result R, err error) (contracts.Reply[R], error) {
+	reply := contracts.Reply[R]{Ref: ref}
+	if failure, failed := errors.AsType[*contracts.Failure](err); failed {
+		reply.Failure = &contracts.Failure{Reason: failure.Reason, Message: redact.Text(failure.Message), Findings: failure.Findings}
+		return reply, nil
+	}
+	if err != nil {
+		return reply, err
+	}
+	reply.Result = &result
+	return reply, nil
 }
 
 // whileOpen runs do in a context that ends with the goal.
@@ -87,7 +101,10 @@ func (b *Bus) whileOpen(ctx context.Context, goal string, do func(context.Contex
 	if err != nil {
 		return fmt.Errorf("watch %s: %w", subject, err)
 	}
-	defer func() { _ = watch.Unsubscribe() }() // fails only on a closed connection
+	// Unsubscribing fails only on a closed connection.
+	defer func() { _ = watch.Unsubscribe() }()
+
+	// The goal may have ended before the watch began.
 	result, err := b.Last(ctx, ResultStream, subject)
 	if result != nil && IsOurs(result.Header, result.Data) {
 		return errGoalEnded
@@ -106,9 +123,11 @@ func (b *Bus) whileOpen(ctx context.Context, goal string, do func(context.Contex
 func (b *Bus) HandleDeadWork(group Group, handle func(ctx context.Context, ref contracts.Ref, why string) error) {
 	b.subscribe(group, contracts.DeadLetters+workSubjects, func(m *message.Message) error {
 		var ref contracts.Ref
-		if json.Unmarshal(m.Payload, &ref) == nil && contracts.ValidID(ref.Goal) {
+		err := json.Unmarshal(m.Payload, &ref)
+		if err == nil && contracts.ValidID(ref.Goal) {
 			return handle(m.Context(), ref, m.Metadata.Get(pubsub.ErrorKey))
 		}
-		return nil // no goal waits for it, and it stays in the stream to be seen
+		// No goal waits for this one. It stays in the stream, for an operator to see.
+		return nil
 	})
 }

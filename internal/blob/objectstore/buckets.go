@@ -1,4 +1,7 @@
 // Package objectstore keeps a cluster's blobs in JetStream.
+//
+// A blob is a run of chunks on one subject, and an info message that names that subject. The info is written last, so a blob
+// is either whole or absent. Held-out tests have a bucket of their own, which the server can keep from most users.
 package objectstore
 
 import (
@@ -39,12 +42,14 @@ func Provision(ctx context.Context, js jetstream.JetStream, replicas int) error 
 	for _, bucket := range []string{mainBucket, heldOutBucket} {
 		config := bucketConfig(bucket)
 		config.Replicas = replicas
-		if _, err := bus.EnsureStream(ctx, js, config, func(c *jetstream.StreamConfig) {
-			c.AllowRollup = false
-			c.AllowDirect = false
-		}); err != nil {
+		if _, err := bus.EnsureStream(ctx, js, config, forbidRollupAndDirect); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func forbidRollupAndDirect(config *jetstream.StreamConfig) {
+	config.AllowRollup = false
+	config.AllowDirect = false
 }

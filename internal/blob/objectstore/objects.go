@@ -41,6 +41,7 @@ func (o objects) infoSubject(digest contracts.Digest) string {
 	return o.infoPrefix() + base64.URLEncoding.EncodeToString([]byte(digest))
 }
 
+// info returns the latest description of a blob. One that is deleted or cannot be read counts as not found.
 func (o objects) info(ctx context.Context, subject string) (info jetstream.ObjectInfo, err error) {
 	m, err := persist.Last(ctx, o.js.Conn(), o.stream, subject)
 	if err != nil {
@@ -71,14 +72,16 @@ func (o objects) Renew(ctx context.Context, digest contracts.Digest) (bool, erro
 		return false, err
 	}
 	info, err := o.info(ctx, o.infoSubject(digest))
-	switch {
-	case errors.Is(err, blob.ErrNotFound):
+	if errors.Is(err, blob.ErrNotFound) {
 		return false, nil
-	case err != nil || time.Since(info.ModTime) < RenewAfter:
-		return err == nil, err
-	default:
-		return true, o.writeInfo(ctx, info)
 	}
+	if err != nil {
+		return false, err
+	}
+	if time.Since(info.ModTime) < RenewAfter {
+		return true, nil
+	}
+	return true, o.writeInfo(ctx, info)
 }
 
 func (o objects) publish(ctx context.Context, subject string, data []byte) error {
@@ -108,8 +111,8 @@ func (o objects) Write(ctx context.Context, digest contracts.Digest, content io.
 		if err := o.publish(ctx, o.chunkSubject(info.NUID), chunk); err != nil {
 			return err
 		}
-		info.Chunks = info.Chunks + 1
-		info.Size = info.Size + uint64(len(chunk))
+		info.Chunks++
+		info.Size += uint64(len(chunk))
 	}
 }
 
@@ -152,17 +155,19 @@ func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, befo
 		if errors.Is(err, blob.ErrNotFound) {
 			continue
 		}
-		_, kept := keep[contracts.Digest(info.Name)]
-		kept = kept || info.ModTime.After(before)
-		if !kept {
-			swept = blob.Swept{Blobs: swept.Blobs + 1, Bytes: swept.Bytes + int64(info.Size)}
+		if err != nil {
+			return swept, err
 		}
-		live[o.chunkSubject(info.NUID)] = kept
+		_, isWanted := keep[contracts.Digest(info.Name)]
+		stays := isWanted || info.ModTime.After(before)
+		live[o.chunkSubject(info.NUID)] = stays
 		switch {
-		case err != nil:
-		case !kept:
+		case !stays:
+			swept.Blobs++
+			swept.Bytes += int64(info.Size)
 			err = persist.Purge(ctx, o.js.Conn(), o.stream, subject)
 		case copies > 1:
+			// Each renewal has left a copy of the info, and only the latest counts.
 			err = persist.Purge(ctx, o.js.Conn(), o.stream, subject, jetstream.WithPurgeKeep(1))
 		}
 		if err != nil {
@@ -172,7 +177,7 @@ func (o objects) Sweep(ctx context.Context, keep map[contracts.Digest]bool, befo
 	return swept, o.sweepChunks(ctx, live, before)
 }
 
-// sweepChunks also removes what is left of uploads that were cut short or made twice.
+// sweepChunks removes the old chunks that no blob names: those of swept blobs, and of uploads that were cut short or made twice.
 func (o objects) sweepChunks(ctx context.Context, live map[string]bool, before time.Time) error {
 	chunks, err := persist.Subjects(ctx, o.js, "OBJ_"+o.bucket, o.chunkSubject(">"))
 	if err != nil {

@@ -1,4 +1,7 @@
-// Package embedded runs a NATS server inside this process.
+// Package embedded runs a NATS server inside this process, so that a laptop needs none installed.
+//
+// A server holds a folder, under a lock, and stores its streams there. Its own process connects without a socket.
+// Once it has advertised its address in the folder, another process of the same user can reach it on loopback.
 package embedded
 
 import (
@@ -39,11 +42,7 @@ func Hold(dir string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{dir: dir, token: rand.Text(), release: release}
-	// The port of a holder that was killed may be anyone's by now.
-	err = os.RemoveAll(AddressFile(dir))
-	if err == nil {
-		s.inner, err = start(dir, s.token)
-	}
+	s.inner, err = start(dir, s.token)
 	if err != nil {
 		release()
 		return nil, fmt.Errorf("the embedded bus in %s did not start: %w", dir, err)
@@ -52,9 +51,17 @@ func Hold(dir string) (*Server, error) {
 }
 
 func start(dir, token string) (*server.Server, error) {
+	// The port of a holder that was killed may be anyone's by now.
+	if err := os.RemoveAll(AddressFile(dir)); err != nil {
+		return nil, err
+	}
 	inner, err := server.NewServer(&server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: token, NoSigs: true,
-		JetStream: true, StoreDir: dir,
+		Host:          "127.0.0.1",
+		Port:          server.RANDOM_PORT,
+		Authorization: token,
+		NoSigs:        true,
+		JetStream:     true,
+		StoreDir:      dir,
 		// By default JetStream acknowledges writes that it syncs only two minutes later.
 		SyncAlways: true,
 	})
@@ -113,7 +120,8 @@ func (s *Server) Connect() (*nats.Conn, error) {
 
 // Close stops the server, waits for its store to close and gives up the folder.
 func (s *Server) Close() {
-	_ = os.Remove(AddressFile(s.dir)) // the next holder removes it too
+	// If this fails, the next holder removes the file.
+	_ = os.Remove(AddressFile(s.dir))
 	s.inner.Shutdown()
 	s.inner.WaitForShutdown()
 	s.release()

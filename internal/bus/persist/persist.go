@@ -1,4 +1,7 @@
 // Package persist tries a request to JetStream again, through a reconnection or an election.
+//
+// Do is the loop, and the other functions are the requests that Pawl makes through it. A client gives up after
+// a while with ErrUnavailable. A service's handlers run Patiently, and wait for as long as it takes.
 package persist
 
 import (
@@ -16,15 +19,16 @@ import (
 )
 
 const (
-	// A request that went to a server which then died is never answered.
-	tryTime  = 4 * time.Second
+	// tryTime bounds one try, since a request that went to a server which then died is never answered.
+	tryTime = 4 * time.Second
+	// patience bounds all the tries together, unless the context is patient.
 	patience = 40 * time.Second
 )
 
 // ErrUnavailable says that the bus gave no answer, so nothing is known of what was asked.
 var ErrUnavailable = errors.New("the bus does not answer")
 
-// JetStream's codes for a cluster with no leader, and for an earlier publish that it has yet to commit.
+// transientCodes are JetStream's codes for a cluster with no leader, and for an earlier publish that it has yet to commit.
 var transientCodes = []jetstream.ErrorCode{10008, 10158, 10163}
 
 // ErrFull says that the bus has no room for a message.
@@ -32,7 +36,7 @@ var ErrFull = errors.New("the bus is full")
 
 const storeFailed jetstream.ErrorCode = 10077
 
-// JetStream's codes for a limit of the account, the server or the stream.
+// fullCodes are JetStream's codes for a limit of the account, the server or the stream.
 var fullCodes = []jetstream.ErrorCode{10002, 10023, 10047, storeFailed}
 
 // Occupied reports whether a message was refused because its subject already holds one.
@@ -49,34 +53,37 @@ func Patiently(ctx context.Context, tell func(error)) context.Context {
 	return context.WithValue(ctx, patientKey{}, tell)
 }
 
-// Do makes a request that is safe to repeat.
+// Do makes a request that is safe to repeat, and repeats it while it fails for a reason that may pass.
 func Do[T any](ctx context.Context, conn *nats.Conn, request func(context.Context) (T, error)) (T, error) {
 	waits := backoff.NewExponentialBackOff()
-	earlier := conn.LastError()
-	limit := patience
 	waits.InitialInterval = 20 * time.Millisecond
 	waits.MaxInterval = time.Second
-	var told sync.Once
+	limit := patience
 	tell, patient := ctx.Value(patientKey{}).(func(error))
 	if patient {
 		limit = 0
 	}
-	return backoff.Retry(ctx, func() (T, error) {
-		try, cancel := context.WithTimeout(ctx, tryTime)
+	earlier := conn.LastError()
+	var told sync.Once
+
+	try := func() (T, error) {
+		bounded, cancel := context.WithTimeout(ctx, tryTime)
 		defer cancel()
-		answer, err := request(try)
-		refused, _ := errors.AsType[*jetstream.APIError](err)
-		switch said := conn.LastError(); {
-		case refused != nil && slices.Contains(fullCodes, refused.ErrorCode) && !Occupied(err):
+		answer, err := request(bounded)
+		// The server reports a lack of permission on the connection, and never answers the request itself.
+		latest := conn.LastError()
+		isForbidden := errors.Is(latest, nats.ErrPermissionViolation) && !errors.Is(latest, earlier)
+		switch {
+		case isFull(err):
 			err = fmt.Errorf("%w (%w): give NATS more room", ErrFull, err)
 			if !patient {
 				return answer, backoff.Permanent(err)
 			}
 		case !isTransient(err):
+			// Success ends here too, since Permanent leaves nil as it is.
 			return answer, backoff.Permanent(err)
-		// The server tells of a refusal beside the request, and never answers it.
-		case errors.Is(said, nats.ErrPermissionViolation) && !errors.Is(said, earlier):
-			return answer, backoff.Permanent(fmt.Errorf("this NATS user may not do that: %w", said))
+		case isForbidden:
+			return answer, backoff.Permanent(fmt.Errorf("this NATS user may not do that: %w", latest))
 		default:
 			err = fmt.Errorf("%w (%w): check that NATS is up and has room on its disk", ErrUnavailable, err)
 		}
@@ -84,7 +91,13 @@ func Do[T any](ctx context.Context, conn *nats.Conn, request func(context.Contex
 			told.Do(func() { tell(err) })
 		}
 		return answer, err
-	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(limit))
+	}
+	return backoff.Retry(ctx, try, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(limit))
+}
+
+func isFull(err error) bool {
+	refused, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(fullCodes, refused.ErrorCode) && !Occupied(err)
 }
 
 func isTransient(err error) bool {

@@ -16,13 +16,14 @@ import (
 
 // deliver sees one message through to an ack, a retry or the dead letters.
 func (s *Subscriber) deliver(ctx context.Context, in jetstream.Msg, out chan<- *message.Message) {
-	ctx, cancel := either(ctx, s.open)
+	ctx, cancel := either(ctx, s.handling)
 	defer cancel()
 	if err := s.settle(ctx, in, out); err != nil {
 		s.config.Log.Warn("cannot settle a message, so it will come again", "subject", in.Subject(), "error", err)
 	}
 }
 
+// settle has a message handled, unless it is in hand already, and tells the server what became of it.
 func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *message.Message) error {
 	meta, err := in.Metadata()
 	if err != nil {
@@ -33,14 +34,17 @@ func (s *Subscriber) settle(ctx context.Context, in jetstream.Msg, out chan<- *m
 	if _, isInHand := s.inHand.LoadOrStore(stored, true); isInHand {
 		return nil
 	}
-	answer := s.handle(ctx, in, stored, int(meta.NumDelivered), out)
+	tellServer := s.handle(ctx, in, stored, int(meta.NumDelivered), out)
 	// The next delivery may come before the answer has returned.
 	s.inHand.Delete(stored)
-	return answer()
+	return tellServer()
 }
 
+// answer tells the server what became of a message.
+type answer func() error
+
 // handle passes a message on, waits for what becomes of it, and returns the answer that the server is to get.
-func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string, deliveries int, out chan<- *message.Message) (answer func() error) {
+func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string, deliveries int, out chan<- *message.Message) answer {
 	limit := s.config.MaxDeliveries
 	if limit > 0 && deliveries > limit {
 		return func() error { return s.deadLetter(ctx, in, fmt.Sprintf("%d workers took it and were lost", limit)) }
@@ -53,19 +57,15 @@ func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string
 	for {
 		select {
 		case out <- m:
+			// A nil channel is never ready, so the message is passed on only once.
 			out = nil
 		case <-heartbeat.C:
-			_ = in.InProgress() // a missed beat costs a redelivery at worst
+			// A missed beat costs a redelivery at worst.
+			_ = in.InProgress()
 		case <-m.Acked():
 			return in.Ack
 		case <-m.Nacked():
-			switch {
-			case ctx.Err() != nil:
-				return in.Nak
-			case deliveries == limit || m.Metadata.Get(PoisonKey) != "":
-				return func() error { return s.deadLetter(ctx, in, m.Metadata.Get(ErrorKey)) }
-			}
-			return func() error { return in.NakWithDelay(s.config.RetryDelay * time.Duration(min(deliveries, 10))) }
+			return s.answerToFailure(ctx, in, m, deliveries)
 		case <-ctx.Done():
 			select {
 			case <-m.Acked():
@@ -75,6 +75,18 @@ func (s *Subscriber) handle(ctx context.Context, in jetstream.Msg, stored string
 			}
 		}
 	}
+}
+
+// answerToFailure chooses among giving a message back at once, giving it up, and trying it again after a wait.
+func (s *Subscriber) answerToFailure(ctx context.Context, in jetstream.Msg, m *message.Message, deliveries int) answer {
+	if ctx.Err() != nil {
+		return in.Nak
+	}
+	if deliveries == s.config.MaxDeliveries || m.Metadata.Get(PoisonKey) != "" {
+		return func() error { return s.deadLetter(ctx, in, m.Metadata.Get(ErrorKey)) }
+	}
+	delay := s.config.RetryDelay * time.Duration(min(deliveries, 10))
+	return func() error { return in.NakWithDelay(delay) }
 }
 
 // deadLetter stores a dead letter, and only then takes the message off its queue.

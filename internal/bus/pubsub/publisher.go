@@ -50,6 +50,7 @@ func (p Publisher) Publish(topic string, messages ...*message.Message) error {
 // Close does nothing: the connection belongs to the caller.
 func (Publisher) Close() error { return nil }
 
+// received makes a Watermill message of one from the server. A sender cannot mark its own message as poison.
 func received(in jetstream.Msg) *message.Message {
 	m := message.NewMessage(in.Headers().Get(uuidHeader), in.Data())
 	for key := range in.Headers() {

@@ -20,7 +20,8 @@ func start(t *testing.T) jetstream.JetStream {
 	js, err := jetstream.New(bustest.Connect(t, bustest.Server(t)))
 	require.NoError(t, err)
 	// The suite publishes 25,000 messages one by one, which a synced file would make slow.
-	_, err = js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "TEST", Subjects: []string{"test.>", "dead.>"}, Storage: jetstream.MemoryStorage})
+	stream := jetstream.StreamConfig{Name: "TEST", Subjects: []string{"test.>", "dead.>"}, Storage: jetstream.MemoryStorage}
+	_, err = js.CreateStream(t.Context(), stream)
 	require.NoError(t, err)
 	return js
 }

@@ -42,10 +42,16 @@ type Subscriber struct {
 	js     jetstream.JetStream
 	config Config
 
-	pulling, open context.Context
-	drain, shut   context.CancelFunc
-	mu            sync.Mutex // orders new workers before any wait for them
-	workers       sync.WaitGroup
+	// pulling ends when no more messages are to be taken.
+	pulling     context.Context
+	stopPulling context.CancelFunc
+	// handling ends when the messages in hand are to be given back as well.
+	handling     context.Context
+	stopHandling context.CancelFunc
+
+	// mu makes sure that no worker is added once Drain has begun to wait for them.
+	mu      sync.Mutex
+	workers sync.WaitGroup
 	// inHand has a key for each message that is being handled.
 	inHand sync.Map
 }
@@ -53,14 +59,14 @@ type Subscriber struct {
 // NewSubscriber returns a subscriber in the configured group.
 func NewSubscriber(js jetstream.JetStream, config Config) *Subscriber {
 	s := &Subscriber{js: js, config: config}
-	s.open, s.shut = context.WithCancel(context.Background())
-	s.pulling, s.drain = context.WithCancel(s.open)
+	s.handling, s.stopHandling = context.WithCancel(context.Background())
+	s.pulling, s.stopPulling = context.WithCancel(s.handling)
 	return s
 }
 
 // SubscribeInitialize creates the topic's consumer.
 func (s *Subscriber) SubscribeInitialize(topic string) error {
-	_, err := s.consumer(s.open, topic)
+	_, err := s.consumer(s.handling, topic)
 	return err
 }
 
@@ -69,9 +75,14 @@ func Durable(group, topic string) string {
 	return group + "_" + strings.NewReplacer(".*", "", ".>", "", ".", "-").Replace(topic)
 }
 
-// consumer creates one only if it is missing, which this NATS user may have no right to do.
+// consumer opens the topic's consumer. It creates one only if that is missing, since this NATS user may have no right to.
 func (s *Subscriber) consumer(ctx context.Context, topic string) (jetstream.Consumer, error) {
-	config := jetstream.ConsumerConfig{Durable: Durable(s.config.Group, topic), FilterSubject: topic, AckWait: s.config.AckWait, MemoryStorage: s.config.Volatile}
+	config := jetstream.ConsumerConfig{
+		Durable:       Durable(s.config.Group, topic),
+		FilterSubject: topic,
+		AckWait:       s.config.AckWait,
+		MemoryStorage: s.config.Volatile,
+	}
 	consumer, err := persist.Do(ctx, s.js.Conn(), func(ctx context.Context) (jetstream.Consumer, error) {
 		stream, err := s.js.StreamNameBySubject(ctx, topic)
 		if err != nil {
@@ -111,24 +122,30 @@ func (s *Subscriber) Subscribe(ctx context.Context, topic string) (<-chan *messa
 	return out, nil
 }
 
+// pull is one worker. It takes a message, sees it settled, and only then takes the next.
 func (s *Subscriber) pull(ctx context.Context, consumer jetstream.Consumer, out chan<- *message.Message) {
 	pulling, stop := either(ctx, s.pulling)
 	defer stop()
-	// One cause is told once, however long it lasts.
-	for told := ""; pulling.Err() == nil; {
-		switch in, err := s.next(pulling, consumer); {
-		case err == nil:
-			told = ""
+	// One cause is logged once, however long it lasts.
+	logged := ""
+	for pulling.Err() == nil {
+		in, err := s.next(pulling, consumer)
+		if err == nil {
+			logged = ""
 			s.deliver(ctx, in, out)
-		case pulling.Err() == nil && !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded):
-			if err.Error() != told {
-				told = err.Error()
-				s.config.Log.Warn("cannot take work from the bus", "group", s.config.Group, "error", err)
-			}
-			select {
-			case <-pulling.Done():
-			case <-time.After(time.Second):
-			}
+			continue
+		}
+		nothingCame := errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded)
+		if nothingCame || pulling.Err() != nil {
+			continue
+		}
+		if err.Error() != logged {
+			logged = err.Error()
+			s.config.Log.Warn("cannot take work from the bus", "group", s.config.Group, "error", err)
+		}
+		select {
+		case <-pulling.Done():
+		case <-time.After(time.Second):
 		}
 	}
 }
@@ -136,6 +153,7 @@ func (s *Subscriber) pull(ctx context.Context, consumer jetstream.Consumer, out 
 // pullTime is how long a pull that was lost with its server keeps a worker idle.
 const pullTime = 5 * time.Second
 
+// next waits a while for one message, if this subscriber is fit and connected.
 func (s *Subscriber) next(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
 	if s.config.Fit != nil {
 		if err := s.config.Fit(); err != nil {
@@ -154,15 +172,16 @@ func (s *Subscriber) next(ctx context.Context, consumer jetstream.Consumer) (jet
 // Drain stops pulling, and waits until the messages in hand are settled or ctx ends.
 func (s *Subscriber) Drain(ctx context.Context) {
 	s.mu.Lock()
-	s.drain()
+	s.stopPulling()
 	s.mu.Unlock()
-	defer context.AfterFunc(ctx, s.shut)()
+	forget := context.AfterFunc(ctx, s.stopHandling)
+	defer forget()
 	s.workers.Wait()
 }
 
 // Close cancels the messages in hand and gives them back to the group.
 func (s *Subscriber) Close() error {
-	s.shut()
+	s.stopHandling()
 	s.Drain(context.Background())
 	return nil
 }
@@ -171,5 +190,8 @@ func (s *Subscriber) Close() error {
 func either(a, b context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(a)
 	stop := context.AfterFunc(b, cancel)
-	return ctx, func() { stop(); cancel() }
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
