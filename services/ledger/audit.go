@@ -55,6 +55,10 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.
 		folded.Head = records[len(records)-1].Head()
 	}
 	errRead := json.Unmarshal(stored, &listed)
+	// The release stored no list of what was not measured, which says the same as an empty one.
+	if listed.Result.Unmeasured == nil && len(folded.Result.Unmeasured) == 0 {
+		folded.Result.Unmeasured = nil
+	}
 	switch {
 	case errRead != nil:
 		return errRead
