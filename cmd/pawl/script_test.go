@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,6 +38,7 @@ func TestScript(t *testing.T) {
 			env.Values[testKey{}] = tb
 			env.Vars = append(env.Vars, cleanEnvironment(tb, filepath.Join(env.WorkDir, "home"))...)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+			env.Setenv("TESTDATA", testdata)
 			env.Setenv("PROJECTS", filepath.Join(testdata, "projects"))
 			env.Setenv("EXAMPLES", filepath.Join(testdata, "..", "..", "..", "examples"))
 			env.Setenv("PATCHES", filepath.Join(testdata, "patches"))
@@ -46,6 +48,7 @@ func TestScript(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"capture": scriptCommand(2, scriptCapture),
 			"commit":  scriptCommand(0, scriptCommit),
+			"covers":  scriptCommand(1, scriptCovers),
 			"enter":   scriptCommand(1, scriptEnter),
 			"exits":   scriptCommand(2, scriptExits),
 			"goal":    scriptCommand(1, scriptGoal),
@@ -176,6 +179,18 @@ func scriptJSON(ts *testscript.TestScript, args []string) {
 	}
 	if got != args[1] {
 		ts.Fatalf("%s is %s, not %s", args[0], got, args[1])
+	}
+}
+
+func scriptCovers(ts *testscript.TestScript, args []string) {
+	var got, want map[string]any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &got))
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &want))
+	for key, value := range want {
+		printed, exists := got[key]
+		if !exists || !reflect.DeepEqual(printed, value) {
+			ts.Fatalf("%s is %v, not %v", key, printed, value)
+		}
 	}
 }
 
