@@ -4,12 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"maps"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -50,8 +46,6 @@ func measure(ctx context.Context, site domain.Site, check contracts.Check, _ con
 	return c.Done(nil)
 }
 
-func (c *compilation) output(extension string) string { return stem(c.main) + extension }
-
 // compile runs TeX until the keys have settled. Only the last pass needs to write a PDF.
 func (c *compilation) compile(ctx context.Context) error {
 	if err := c.tex(ctx, "-draftmode"); err != nil || c.log.fatal {
@@ -79,85 +73,6 @@ func (c *compilation) tex(ctx context.Context, flags ...string) (err error) {
 	c.log = texLog{dir: c.check.Dir}
 	c.lines(c.output(".log"), c.log.take)
 	return err
-}
-
-var (
-	bibData   = regexp.MustCompile(`\\bibdata\{([^}]*)\}`)
-	biberData = regexp.MustCompile(`<bcf:datasource[^>]*>([^<]*)`)
-)
-
-// bibliographer names none for a manuscript that comes with its finished bibliography and without the database, as preprints do.
-func (c *compilation) bibliographer() string {
-	program := ""
-	databases := []string{}
-	for _, aux := range c.recorded("OUTPUT", ".aux") {
-		for _, found := range bibData.FindAllStringSubmatch(c.read(aux), -1) {
-			program = "bibtex"
-			databases = append(databases, strings.Split(found[1], ",")...)
-		}
-	}
-	for _, found := range biberData.FindAllStringSubmatch(c.read(c.output(".bcf")), -1) {
-		program = "biber"
-		databases = append(databases, found[1])
-	}
-	if slices.Contains(c.site.Paths, c.output(".bbl")) && !slices.ContainsFunc(databases, func(name string) bool {
-		return slices.Contains(c.site.Paths, path.Join(c.check.Dir, strings.TrimSuffix(strings.TrimSpace(name), ".bib")+".bib"))
-	}) {
-		return ""
-	}
-	return program
-}
-
-func (c *compilation) copyTo(w io.Writer, name string) {
-	// Opening a pipe would wait for ever.
-	if info, err := c.site.Files.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return
-	}
-	if file, err := c.site.Files.Open(name); err == nil {
-		defer file.Close()
-		_, _ = io.Copy(w, file) // what cannot be read leaves its keys unresolved
-	}
-}
-
-func (c *compilation) lines(name string, take func(string)) {
-	lines := &sense.Lines{Take: func(line []byte) { take(string(line)) }}
-	c.copyTo(lines, name)
-	lines.Flush()
-}
-
-func (c *compilation) read(name string) string {
-	var document sense.Document
-	c.copyTo(&document, name)
-	data, _ := document.Bytes() // one that is too large is left to TeX
-	return string(data)
-}
-
-// recorded returns the workspace's files of some kinds that TeX read or wrote.
-func (c *compilation) recorded(direction string, extensions ...string) []string {
-	found := map[string]bool{}
-	c.lines(c.output(".fls"), func(line string) {
-		if name, is := strings.CutPrefix(line, direction+" "); is && !path.IsAbs(name) && (len(extensions) == 0 || slices.Contains(extensions, path.Ext(name))) {
-			found[path.Join(c.check.Dir, name)] = true
-		}
-	})
-	return slices.Sorted(maps.Keys(found))
-}
-
-var definition = regexp.MustCompile(`^\s*\\(newlabel|bibcite|entry)\{([^}]*)\}`)
-
-// resolved returns the keys that TeX itself saw defined.
-func (c *compilation) resolved() map[string]map[string]bool {
-	defined := map[string]map[string]bool{missingCitation: {}, brokenReference: {}}
-	for _, name := range append(c.recorded("OUTPUT", ".aux"), c.recorded("INPUT", ".bbl")...) {
-		c.lines(name, func(line string) {
-			if found := definition.FindStringSubmatch(line); found != nil && found[1] == "newlabel" {
-				defined[brokenReference][found[2]] = true
-			} else if found != nil {
-				defined[missingCitation][found[2]] = true
-			}
-		})
-	}
-	return defined
 }
 
 func (c *compilation) conclude() {
@@ -195,18 +110,4 @@ func (c *compilation) conclude() {
 	c.Units = []contracts.Unit{unit}
 	c.Marks = text.marks(defined)
 	c.Explain(c.out, build)
-}
-
-var (
-	bibFault   = regexp.MustCompile(`(?m)^(.*?)\n?---line (\d+) of file (.+\.bib)$`)
-	bibMissing = regexp.MustCompile(`(?m)^I couldn't open (?:database|style) file .+$|^ERROR - .+$`)
-)
-
-func (c *compilation) readBibTeX(said string) {
-	for _, found := range bibFault.FindAllStringSubmatch(said, -1) {
-		c.Find(contracts.Diagnostic{Class: syntax, Unit: c.main, Path: path.Join(c.check.Dir, found[3]), Line: number(found[2]), Message: "BibTeX: " + found[1]})
-	}
-	for _, found := range bibMissing.FindAllString(said, -1) {
-		c.Find(contracts.Diagnostic{Class: build, Unit: c.main, Path: c.main, Message: "BibTeX: " + found})
-	}
 }

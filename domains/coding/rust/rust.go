@@ -78,13 +78,6 @@ func ranNoTest(output string) bool {
 	return len(all) > 0 && !slices.ContainsFunc(all, func(result []string) bool { return result[1] != "0" })
 }
 
-func settings(name string, into, from []byte) ([]byte, bool) {
-	if path.Base(name) == "Cargo.toml" && from != nil {
-		return language.TOML.Graft(into, from, "test", "lints", "workspace.lints", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "profile.test", "profile.dev"), true
-	}
-	return from, language.Named(name, "*clippy.toml", "*rustfmt.toml") || path.Base(path.Dir(name)) == ".cargo"
-}
-
 func dependencies(name string, content []byte) map[string]string {
 	versions := map[string]string{}
 	if path.Base(name) != "Cargo.toml" {

@@ -1,0 +1,102 @@
+package python
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
+)
+
+// projects takes the top of the tree for one if there is Python there, or tests that no project has.
+func projects(files domain.Files) []string {
+	dirs := withoutSamples(language.Projects(files, keyFiles...))
+	loose := lists.Without(files.Paths, func(name string) bool {
+		return path.Ext(name) != ".py" || language.Foreign(name) || slices.ContainsFunc(dirs, func(dir string) bool { return language.Within(name, dir) })
+	})
+	tested := func(dir string) bool {
+		return slices.ContainsFunc(loose, func(name string) bool {
+			return language.Within(name, dir) && language.Named(name, "test*.py", "*_test.py")
+		})
+	}
+	for _, dir := range append(language.Projects(files, "requirements.txt"), ".") {
+		bare := dir == "." && slices.ContainsFunc(loose, func(name string) bool { return !strings.Contains(name, "/") || files.Has("requirements.txt") })
+		if bare || tested(dir) {
+			dirs = append(dirs, dir)
+			loose = slices.DeleteFunc(loose, func(name string) bool { return language.Within(name, dir) })
+		}
+	}
+	slices.Sort(dirs)
+	return dirs
+}
+
+// withoutSamples leaves out the projects in another's folder of tests. They are what those tests work on, and may be broken on purpose.
+func withoutSamples(dirs []string) []string {
+	return those(dirs, func(dir string) bool {
+		return !slices.ContainsFunc(dirs, func(outer string) bool {
+			first, _, _ := strings.Cut(language.Relative(dir, outer), "/")
+			return language.Within(dir, outer) && slices.Contains(testNames, first)
+		})
+	})
+}
+
+// sources returns a project's own files, and the projects within it.
+func sources(files domain.Files, dir string) (own, nested []string) {
+	nested = slices.DeleteFunc(projects(files), func(other string) bool { return other == dir || !language.Within(other, dir) })
+	for _, name := range files.Paths {
+		inNested := slices.ContainsFunc(nested, func(other string) bool { return language.Within(name, other) })
+		if path.Ext(name) == ".py" && language.Within(name, dir) && !language.Foreign(name) && !inNested {
+			own = append(own, name)
+		}
+	}
+	return own, nested
+}
+
+func checks(files domain.Files) (all []contracts.Check) {
+	dirs := projects(files)
+	if len(dirs) == 0 {
+		return nil
+	}
+	steps := language.Automation(files)
+	for _, dir := range dirs {
+		m := readManifest(files, dir)
+		// A pyproject.toml may only configure a tool, in a project of another language.
+		if own, _ := sources(files, dir); len(own) > 0 || m.Project.Name != "" {
+			all = append(all, projectChecks(m, steps, planTests(m, steps, ""))...)
+		}
+	}
+	return all
+}
+
+// configure implements language.Language.Configure.
+func configure(files domain.Files, recipe contracts.Recipe) ([]contracts.Check, error) {
+	if len(recipe.Features)+len(recipe.Tags) > 0 {
+		return nil, errors.New("features and tags mean nothing in Python: install extras with setup, and select tests with test")
+	}
+	m := readManifest(files, recipe.Dir)
+	steps := language.Automation(files)
+	plan := planTests(m, steps, "")
+	if recipe.Test != "" {
+		plan = testPlan{command: recipeCommand(recipe.Test)}
+	}
+	return projectChecks(m, steps, plan), nil
+}
+
+func projectChecks(m manifest, steps []language.Step, plan testPlan) []contracts.Check {
+	all := []contracts.Check{{
+		ID: "py-syntax", Dir: m.dir, Sensor: "build", Command: []string{"pawl-python", "compile"},
+		Required: true, Quick: true, SourceOnly: true, FailureClass: language.ToolFailure,
+	}}
+	for _, l := range linters(m, steps) {
+		all = append(all, l.check(m))
+	}
+	// The id is the same under every runner, so that settings which name it outlast a change of runner.
+	return append(all, contracts.Check{
+		ID: "pytest", Dir: m.dir, Sensor: "test", Command: plan.command, Frozen: plan.scripts,
+		Required: true, Tests: true, Divisible: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
+	})
+}
