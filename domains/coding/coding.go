@@ -1,5 +1,12 @@
-// Package coding is the domain of source code, measured by each project's own
-// compiler, linters and tests. Languages are its plugins.
+// Package coding is the domain of source code, which each project's own compiler, linters and tests measure.
+//
+// The domain holds what is the same in every language: what a finding weighs, which files no change may touch, and
+// how one tree is given another's tests. For all else it asks the plug-in of the language that a file or a check belongs to.
+// A build chooses its languages:
+//
+//	code, err := coding.New(golang.Language(), python.Language())
+//
+// Package [language] says how to write another.
 package coding
 
 import (
@@ -15,19 +22,33 @@ import (
 
 // New returns the coding domain for the given languages.
 func New(plugins ...language.Language) (domain.Domain, error) {
-	l := languages(plugins)
+	ls := languages(plugins)
 	d := domain.Domain{
-		ID: "coding", Version: 1,
-		Detect: l.detect,
-		Energy: energy(),
+		ID:      "coding",
+		Version: 1,
+		Detect:  ls.detect,
+		Energy:  energy(),
 		Suite: domain.Suite{
-			Checks: l.checks, Scaffold: l.scaffold, Measure: l.measure, Repeater: l.repeater, RanNoTest: l.ranNoTest,
-			Configure: l.configure, Reach: l.reach, Cadence: domain.MaxCadence, Risky: l.isManifest,
+			Checks:    ls.checks,
+			Configure: ls.configure,
+			Reach:     ls.reach,
+			Scaffold:  ls.scaffold,
+			Measure:   ls.measure,
+			Repeater:  ls.repeater,
+			RanNoTest: ls.ranNoTest,
+			Cadence:   domain.MaxCadence,
+			Risky:     ls.isManifest,
 		},
 		HardGate: domain.HardGate{Sensors: []string{"build", "test"}},
 		Barrier:  domain.Barrier{Channels: []domain.Channel{protectedPath, newSecret}},
-		Direct:   l.direct, Fix: l.fix, Graft: l.graft, Review: l.review, Depend: l.depend, Server: l.server,
-		Search: domain.Search{Strategies: strategies}, Planning: planning(),
+		Direct:   ls.direct,
+		Search:   domain.Search{Strategies: strategies},
+		Planning: planning(),
+		Fix:      ls.fix,
+		Graft:    ls.graft,
+		Review:   ls.review,
+		Depend:   ls.depend,
+		Server:   ls.server,
 	}
 	var faults []error
 	for _, plugin := range plugins {
@@ -38,8 +59,10 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 	return d, errors.Join(faults...)
 }
 
+// languages holds a build's plug-ins. Most of its methods implement the member of domain.Domain that has the same name.
 type languages []language.Language
 
+// named returns the language that has a name or an alias. With an error it returns the zero Language, whose members are all nil.
 func (ls languages) named(name string) (language.Language, error) {
 	var names []string
 	for _, l := range ls {
@@ -61,6 +84,13 @@ func (ls languages) ofSource(name string) (language.Language, bool) {
 	return language.Language{}, false
 }
 
+// isSource reports whether a file is written in one of the languages.
+func (ls languages) isSource(name string) bool {
+	_, found := ls.ofSource(name)
+	return found
+}
+
+// isManifest reports whether a file describes a project or locks its dependencies, in any of the languages.
 func (ls languages) isManifest(name string) bool {
 	return slices.ContainsFunc(ls, func(l language.Language) bool { return language.Named(name, l.Manifests...) })
 }

@@ -5,10 +5,15 @@ import (
 	"github.com/pawl-dev/pawl/pkg/language"
 )
 
+// energy weighs each class of residual. A finding that hides others weighs most, so that to mend it counts as progress.
+// Some classes are reported by no built-in check. They are here for plug-ins, and for the checks that a workspace declares.
 func energy() contracts.EnergyModel {
-	none := new(float64)
+	// As a threshold, this says that a hard pass allows no residual of the class.
+	none := new(0.0)
 	return contracts.EnergyModel{
-		Rho: 0.5, Tolerance: 0, Budget: 4,
+		Rho:       0.5,
+		Tolerance: 0,
+		Budget:    4,
 		Stability: contracts.Claim{Claimed: "each checkpoint short of a hard pass lowers the energy by at least 0.5"},
 		Weights: []contracts.Weight{
 			{Component: "syn", Class: language.Syntax, Weight: 4, HardThreshold: none},
@@ -29,7 +34,7 @@ func energy() contracts.EnergyModel {
 			{Component: "log", Class: language.Runtime, Weight: 2},
 			{Component: "boot", Class: "sensor_unavailable", Weight: 1},
 			{Component: "boot", Class: language.ToolFailure, Weight: 1},
-			{Component: "sheaf", Class: "sheaf_inconsistency", Weight: 2},
+			{Component: "sheaf", Class: contracts.InconsistencyClass, Weight: 2},
 		},
 	}
 }

@@ -1,50 +1,100 @@
 package coding
 
 import (
-	"errors"
-
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
-// graft implements domain.Domain.Graft.
+// graft returns the files to write into one tree so that it has another tree's tests, or its rules. A nil content removes its file.
+//
+// This is how the gate learns what a change did to the checks themselves. Suppose that a change edits both tax.py and
+// test_tax.py. With the base's tests grafted into the candidate, the new tax.py faces the old test_tax.py.
+//
+// The rules are the tools' settings and the suppressions in the code. The tests are the test files, their data, the
+// tests inside source files, and the settings again, since those decide which tests run.
 func (ls languages) graft(part contracts.Part, into, from domain.Files, changed []string) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	var renamed renames
-	if part == contracts.PartTests {
-		renamed = ls.renames(from, into, changed)
+	files, err := readVersions(into, from, changed)
+	if err != nil {
+		return nil, err
 	}
-	for _, name := range changed {
-		ours, errOurs := into.Read(name)
-		theirs, errTheirs := from.Read(name)
-		isFixture, errFixture := ls.isFixture(part, name, into, from)
-		if err := errors.Join(errOurs, errTheirs, errFixture); err != nil {
+	if part == contracts.PartRules {
+		return ls.graftRules(files), nil
+	}
+	return ls.graftTests(files, into, from)
+}
+
+// versions is one file as two trees have it. Ours is from the tree that is grafted into, and
+// theirs is from the tree that gives the graft. Either is nil if its tree does not have the file.
+type versions struct {
+	name         string
+	ours, theirs []byte
+}
+
+func readVersions(into, from domain.Files, names []string) ([]versions, error) {
+	var files []versions
+	for _, name := range names {
+		ours, err := into.Read(name)
+		if err != nil {
 			return nil, err
 		}
-		l, isSource := ls.ofSource(name)
-		switch content, configures := ls.settings(name, ours, theirs); {
-		case configures:
-			files[name] = content
-		case part == contracts.PartRules && isSource && l.Suppression != nil && ours != nil:
-			files[name] = unsuppressed(l.Suppression, ours, theirs)
-		case part == contracts.PartRules:
-		case isSource && ls.isTest(name):
-			files[name] = renamed.apply(theirs, ours)
-		case isFixture:
-			files[name] = theirs
-		case isSource && l.InlineTests != nil && ours != nil:
-			files[name] = l.InlineTests(ours, renamed.apply(theirs, ours))
+		theirs, err := from.Read(name)
+		if err != nil {
+			return nil, err
 		}
+		files = append(files, versions{name: name, ours: ours, theirs: theirs})
 	}
 	return files, nil
 }
 
-func (ls languages) settings(name string, into, from []byte) ([]byte, bool) {
+// graftRules gives our files their settings, and takes out the suppressions that only ours have.
+func (ls languages) graftRules(files []versions) map[string][]byte {
+	grafted := map[string][]byte{}
+	for _, file := range files {
+		settings, configures := ls.graftSettings(file)
+		l, isSource := ls.ofSource(file.name)
+		switch {
+		case configures:
+			grafted[file.name] = settings
+		case isSource && l.Suppression != nil && file.ours != nil:
+			grafted[file.name] = withoutNewSuppressions(l.Suppression, file.ours, file.theirs)
+		}
+	}
+	return grafted
+}
+
+// graftTests gives our files their settings, tests and test data. Their tests are made to use the names that our code has.
+func (ls languages) graftTests(files []versions, into, from domain.Files) (map[string][]byte, error) {
+	renamed := ls.findRenames(files)
+	grafted := map[string][]byte{}
+	for _, file := range files {
+		isFixture, err := ls.isFixture(file.name, into, from)
+		if err != nil {
+			return nil, err
+		}
+		settings, configures := ls.graftSettings(file)
+		l, isSource := ls.ofSource(file.name)
+		switch {
+		case configures:
+			grafted[file.name] = settings
+		case isSource && ls.isTest(file.name):
+			grafted[file.name] = renamed.apply(file.theirs, file.ours)
+		case isFixture:
+			grafted[file.name] = file.theirs
+		case isSource && l.InlineTests != nil && file.ours != nil:
+			grafted[file.name] = l.InlineTests(file.ours, renamed.apply(file.theirs, file.ours))
+		}
+	}
+	return grafted, nil
+}
+
+// graftSettings returns our file with their settings, if it configures the tools of any language.
+func (ls languages) graftSettings(file versions) (content []byte, configures bool) {
 	for _, l := range ls {
 		if l.Settings == nil {
 			continue
 		}
-		if content, configures := l.Settings(name, into, from); configures {
+		content, configures = l.Settings(file.name, file.ours, file.theirs)
+		if configures {
 			return content, true
 		}
 	}

@@ -18,7 +18,9 @@ func rounding(name string) string {
 }
 
 func renamesIn(base, change tree) renames {
-	return someLanguages.renames(base.files(), base.with(change).files(), slices.Sorted(maps.Keys(change)))
+	// A tree in memory can always be read.
+	files, _ := readVersions(base.with(change).files(), base.files(), slices.Sorted(maps.Keys(change)))
+	return someLanguages.findRenames(files)
 }
 
 func TestFindingRenames(t *testing.T) {

@@ -6,62 +6,73 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var (
-	// Code in these belongs to tests, in any language.
-	testCode = regexp.MustCompile(`(?i)(^|/)(testdata|__(tests|mocks|fixtures)__|[^/]*test[-_]?(util|helper|support)s?(\.\w+)?)(/|$)`)
-	// And so do other files in these.
-	testData = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|test[-_]?(data|cases|files)|_*(fixtures?|snapshots?|goldens?|expected)_*)/|\.(snap|snapshot|golden|expected)$`)
+	// testHelpers matches the paths at which everything belongs to the tests, in any language.
+	testHelpers = regexp.MustCompile(`(?i)(^|/)(testdata|__(tests|mocks|fixtures)__|[^/]*test[-_]?(util|helper|support)s?(\.\w+)?)(/|$)`)
+	// testData matches more such paths, for the files that are not source code.
+	testData = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|test[-_]?(data|cases|files)|_*(fixtures?|snapshots?|goldens?|expected)_*)/` +
+		`|\.(snap|snapshot|golden|expected)$`)
 )
 
+// isTest reports whether a file's path shows that all of it belongs to the tests.
 func (ls languages) isTest(name string) bool {
 	if l, isSource := ls.ofSource(name); isSource {
-		return l.IsTest(name) || testCode.MatchString(name)
+		return l.IsTest(name) || testHelpers.MatchString(name)
 	}
-	return !ls.isManifest(name) && (testCode.MatchString(name) || testData.MatchString(name))
+	return !ls.isManifest(name) && (testHelpers.MatchString(name) || testData.MatchString(name))
 }
 
-// isFixture takes for a test's own a file in the usual places, and one that tests name and the code does not.
-func (ls languages) isFixture(part contracts.Part, name string, trees ...domain.Files) (bool, error) {
-	if _, isSource := ls.ofSource(name); isSource || part != contracts.PartTests || ls.isManifest(name) {
+// notDataExtensions are those of programs and prose. A test that names such a file is more likely to be testing it than reading from it.
+var notDataExtensions = []string{"", ".md", ".rst", ".sh"}
+
+// isFixture reports whether a file is data for tests. It is if it lies in one of the usual places, or if only tests name it.
+func (ls languages) isFixture(name string, into, from domain.Files) (bool, error) {
+	if ls.isSource(name) || ls.isManifest(name) {
 		return false, nil
 	}
 	if ls.isTest(name) {
 		return true, nil
 	}
-	if !trees[0].Has(name) || !trees[1].Has(name) || slices.Contains([]string{"", ".md", ".rst", ".sh"}, path.Ext(name)) {
+	isInBoth := into.Has(name) && from.Has(name)
+	if !isInBoth || slices.Contains(notDataExtensions, path.Ext(name)) {
 		return false, nil
 	}
-	// Each tree gets its say, because either may be the one that was made to mislead.
-	for _, tree := range trees {
-		naming, err := tree.Containing(path.Base(name))
-		if err != nil {
-			return false, err
-		}
-		naming = slices.DeleteFunc(naming, func(file string) bool { _, isSource := ls.ofSource(file); return !isSource })
-		if len(naming) > 0 && !slices.ContainsFunc(naming, func(file string) bool { return ls.codeNames(file, tree, path.Base(name)) }) {
-			return true, nil
+	// One tree's word is enough, because the other may have been given a mention in its code only to mislead.
+	for _, tree := range []domain.Files{into, from} {
+		onlyTests, err := ls.onlyTestsMention(tree, path.Base(name))
+		if err != nil || onlyTests {
+			return onlyTests, err
 		}
 	}
 	return false, nil
 }
 
-// codeNames reports whether a source file holds some text outside its tests.
-func (ls languages) codeNames(file string, tree domain.Files, text string) bool {
-	return bytes.Contains(ls.code(file, []byte(tree.Text(file))), []byte(text))
+// onlyTestsMention reports whether some text is in a tree's tests, and nowhere in the rest of its source code.
+func (ls languages) onlyTestsMention(tree domain.Files, text string) (bool, error) {
+	mentioning, err := tree.Containing(text)
+	if err != nil {
+		return false, err
+	}
+	sources := lists.Only(mentioning, ls.isSource)
+	mentionsInCode := func(name string) bool {
+		code := ls.withoutTests(name, []byte(tree.Text(name)))
+		return bytes.Contains(code, []byte(text))
+	}
+	return len(sources) > 0 && !slices.ContainsFunc(sources, mentionsInCode), nil
 }
 
-// code returns a source file without its tests.
-func (ls languages) code(name string, content []byte) []byte {
-	switch l, isSource := ls.ofSource(name); {
-	case !isSource || content == nil || ls.isTest(name):
+// withoutTests returns a source file without the tests in it. It returns nil for a test file, and for one that is not source code.
+func (ls languages) withoutTests(name string, content []byte) []byte {
+	l, isSource := ls.ofSource(name)
+	if !isSource || content == nil || ls.isTest(name) {
 		return nil
-	case l.InlineTests != nil:
-		return l.InlineTests(content, nil)
-	default:
+	}
+	if l.InlineTests == nil {
 		return content
 	}
+	return l.InlineTests(content, nil)
 }
