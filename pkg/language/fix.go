@@ -18,7 +18,8 @@ type Edit struct {
 	New        string
 }
 
-// Spliced applies edits from the end backwards, and skips those that overlap or repeat.
+// Spliced returns text with some edits applied. It works from the end backwards, and skips
+// an edit that repeats or overlaps one that it has applied. It reorders the slice of edits.
 func Spliced(text []byte, edits []Edit) []byte {
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(b.Start, a.Start) })
 	limit := len(text)
@@ -35,7 +36,7 @@ func Spliced(text []byte, edits []Edit) []byte {
 type Fixer struct {
 	Name    string
 	Classes []string
-	// Run is given paths in the tree.
+	// Run mends some files of the project in dir. Their paths start at the top of the tree.
 	Run func(ctx context.Context, site domain.Site, dir string, files []string) error
 }
 
@@ -51,24 +52,15 @@ func Command(argv ...string) func(context.Context, domain.Site, string, []string
 	}
 }
 
-// Fixers returns a Language.Fix that runs each fixer in turn.
+// Fixers returns a Language.Fix that runs each fixer in turn, and names those that changed a file.
 func Fixers(fixers ...Fixer) func(context.Context, domain.Site, string, []contracts.Residual) ([]string, error) {
 	return func(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (ran []string, err error) {
 		for _, fixer := range fixers {
-			before := map[string]string{}
-			for _, target := range targets {
-				if target.Path != "" && slices.Contains(fixer.Classes, target.Class) {
-					before[target.Path] = Read(site, target.Path)
-				}
-			}
-			files := slices.Sorted(maps.Keys(before))
-			if len(files) == 0 {
-				continue
-			}
-			if err := fixer.Run(ctx, site, dir, files); err != nil {
+			changed, err := fixer.mend(ctx, site, dir, targets)
+			if err != nil {
 				return nil, err
 			}
-			if slices.ContainsFunc(files, func(name string) bool { return Read(site, name) != before[name] }) {
+			if changed {
 				ran = append(ran, fixer.Name)
 			}
 		}
@@ -76,7 +68,25 @@ func Fixers(fixers ...Fixer) func(context.Context, domain.Site, string, []contra
 	}
 }
 
-// Succeeded returns what a command said if it failed.
+// mend runs the fixer on the files that have a target of its classes, and reports whether any of them changed.
+func (f Fixer) mend(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (changed bool, err error) {
+	before := map[string]string{}
+	for _, target := range targets {
+		if target.Path != "" && slices.Contains(f.Classes, target.Class) {
+			before[target.Path] = Read(site, target.Path)
+		}
+	}
+	if len(before) == 0 {
+		return false, nil
+	}
+	files := slices.Sorted(maps.Keys(before))
+	if err := f.Run(ctx, site, dir, files); err != nil {
+		return false, err
+	}
+	return slices.ContainsFunc(files, func(name string) bool { return Read(site, name) != before[name] }), nil
+}
+
+// Succeeded takes the results of Site.Run, and returns nil if the command exited with 0. Otherwise the error holds what it printed.
 func Succeeded(out domain.Output, err error) error {
 	if err == nil && out.ExitCode != 0 {
 		return errors.New(strings.TrimSpace(out.Stderr + out.Stdout))

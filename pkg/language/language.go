@@ -1,4 +1,37 @@
-// Package language is the contract between the coding domain and a programming language.
+// Package language is the contract between the coding domain and a programming language, with the helpers that most languages need.
+//
+// A plug-in is a [Language]: a struct of functions that say which projects a tree has, how to run their checks, and which
+// files are tests. It never judges a change. It reports what the language's own tools say about one tree, and the gate does the rest.
+//
+// # Adding a language
+//
+// Make a package, such as domains/coding/zig, with a function that returns a [Language]. The example in this package is a
+// whole plug-in in one page, and domains/coding/maven is a real one with a single check.
+//
+//  1. Name it. Toolchain.ID is what --language takes. Set Extensions and Manifests, and list under Litter what its tools leave about.
+//
+//  2. Find its programs in Toolchain.Locate. Return the folders that the sandbox must show, and a Version that changes whenever
+//     a check could give another report. Checks have no network, so dependencies are downloaded in the installation's Setup.
+//     [domain.Installation] explains the phases, and [Fetched] tells a failed download from a dependency that does not exist.
+//
+//  3. Choose the checks in Checks, from the tree's text alone. [Projects] finds the folders that have a manifest, and
+//     [Automation] says what their CI runs. Call the sensor that compiles "build", and the one that runs tests "test".
+//
+//  4. Run one check in Measure, and turn its output into a report. A [Reading] collects one. Report each finding, each test, and each
+//     unit that an earlier fault kept from being checked. What is wrong with the tree is a finding, and what is wrong with the machine
+//     is an error. Call Explain last, so that a command which failed in a way that you did not foresee cannot pass.
+//
+//  5. Say what belongs to the tests, so that a change cannot pass by weakening them. IsTest is required. Add Settings if a
+//     runner has a file of settings, InlineTests if tests live in source files, and Suppression if a comment can hide a finding.
+//
+//  6. List the names that a file declares in Declarations, so that the gate can follow a rename and miss a deleted test.
+//     A [Dialect] does that, and Review too, from four regular expressions.
+//
+//  7. Pass the plug-in to coding.New, in cmd/pawl/main.go or in a custom build. A required member that is missing is named at start-up.
+//
+//  8. Test it with domaintest.Run, on one workspace that is broken and the same one mended.
+//
+// The other members are optional, and can come later.
 package language
 
 import (
@@ -31,18 +64,19 @@ const (
 
 // Language is a plugin of the coding domain. Members that are not marked optional are required.
 type Language struct {
-	// Toolchain's ID is the language's name, and Aliases are its other names.
+	// Toolchain finds the language's programs. Its ID is the language's name.
 	Toolchain domain.Toolchain
-	Aliases   []string
+	// Aliases are its other names, in lower case. Optional.
+	Aliases []string
 	// Extensions, with their dots, are those of its source files.
 	Extensions []string
 	// Manifests are globs of the names of the files that describe a project or lock its dependencies.
 	Manifests []string
-	// Litter is the domain's Litter for this language. Optional.
+	// Litter holds gitignore patterns for what its tools leave about, such as caches. Optional.
 	Litter []string
 
-	// Checks returns the stock checks of each project in a tree. The domain fills
-	// in Toolchain, and puts Dir before ID. The sensors build and test stay required.
+	// Checks returns the stock checks of each project in a tree. The domain fills in Toolchain, and puts Dir before ID.
+	// A workspace cannot make a check advisory if its sensor is called "build" or "test".
 	Checks func(domain.Files) []contracts.Check
 	// Configure returns the checks of the project in the recipe's folder, made to follow the recipe.
 	// It returns an error for a member that means nothing in this language. The recipe's
@@ -52,21 +86,21 @@ type Language struct {
 	// those behind a feature or for another platform. They run on the base too, and a test that several
 	// checks run keeps one id. The domain fills them in as it does for Checks, and marks them as Reaching. Optional.
 	Reach func(base, candidate domain.Files, checks []contracts.Check, changed []string) []contracts.Check
-	// Scaffold is the files of a new project. Optional.
+	// Scaffold maps the paths of a new project's files to their contents. Optional.
 	Scaffold map[string]string
-	// Measure is the domain's Suite.Measure for those checks.
+	// Measure runs one of the language's checks, as domain.Suite.Measure describes.
 	Measure func(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error)
-	// Repeater is the domain's Suite.Repeater for them. Optional.
+	// Repeater builds some tests once so that they can run many times, as domain.Suite.Repeater describes. Optional.
 	Repeater func(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (domain.Repeat, error)
-	// RanNoTest is the domain's Suite.RanNoTest for this language's runners. Optional.
+	// RanNoTest says whether some output is that of one of the language's test runners, which ran nothing. Optional.
 	RanNoTest func(output string) bool
 
 	// IsTest says whether a source file is all tests.
 	IsTest func(path string) bool
-	// Settings returns a file that configures the language's tools, with the
-	// settings of another version, or false for any other file. Absent is nil. Optional.
+	// Settings is given two versions of a file. If the file configures the language's tools, it returns into with the settings
+	// of from, and true. For a file that is nothing but settings, that is simply from. A version that does not exist is nil. Optional.
 	Settings func(path string, into, from []byte) ([]byte, bool)
-	// InlineTests returns a source file with the tests of another version, which may be nil. Optional.
+	// InlineTests returns the source file into, with the tests of its version from in place of its own. From may be nil. Optional.
 	InlineTests func(into, from []byte) []byte
 	// Suppression matches what hides a finding from a check. Deleting a match leaves valid code. Optional.
 	Suppression *regexp.Regexp
@@ -75,16 +109,16 @@ type Language struct {
 	Declarations func(content []byte) []string
 	// Review sets Cosmetic and Reimported for two versions of a source file. Optional.
 	Review func(before, after []byte) contracts.Review
-	// Dependencies maps those that a manifest names to their versions. Optional.
+	// Dependencies maps the packages that a manifest asks for to their versions. It is given other languages' manifests too. Optional.
 	Dependencies func(path string, content []byte) map[string]string
 
-	// Fix runs the language's safe fixers on one project's targets. Optional.
+	// Fix runs the language's safe fixers on one project's targets, and names those that changed something. Fixers builds one. Optional.
 	Fix func(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) ([]string, error)
 	// Depend changes one of a project's dependencies. Optional.
 	Depend func(ctx context.Context, site domain.Site, dir string, change domain.Dependency) error
-	// Server is the domain's Server for this language's files. Optional.
+	// Server returns the language server for a source file, or says why there is none. Optional.
 	Server func(ctx context.Context, path string) (domain.Server, error)
-	// Direct gives a sharper direction than the domain's for the class, or "". Optional.
+	// Direct tells a model what to do about a residual. With "", the domain's direction for the residual's class is used. Optional.
 	Direct func(contracts.Residual) string
 }
 

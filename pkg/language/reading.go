@@ -14,26 +14,38 @@ import (
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
-// Reading is one check of one project, and its report so far.
+// Reading is one run of one check, and its report so far. A plug-in's Measure makes one, runs the
+// command, adds what it printed with Place and RecordCase, and returns the results of Done.
 type Reading struct {
 	sense.Report
 	Site    domain.Site
 	Check   contracts.Check
 	Scope   contracts.Scope
 	Dialect Dialect
-	// Undeclared matches a message about a name that is missing, and has the name in a group.
+	// Undeclared matches a message about a name that is missing, and has the name in a group. Place needs it.
 	Undeclared *regexp.Regexp
 
 	sources map[string]*Source
-	found   map[contracts.Diagnostic]bool
+	placed  map[placement]bool
+}
+
+// placement is what tells one diagnostic from another. Tools often print the same one once for each target that they build.
+type placement struct {
+	unit, path, message string
+	line, column        int
 }
 
 // Run runs the check's command with more arguments.
 func (r *Reading) Run(ctx context.Context, stdout io.Writer, args ...string) (domain.Output, error) {
-	return r.Site.Run(ctx, domain.Command{Argv: slices.Concat(r.Check.Command, args), Dir: r.Check.Dir, Stdout: stdout, Sidecars: r.Check.Tests})
+	return r.Site.Run(ctx, domain.Command{
+		Argv:     slices.Concat(r.Check.Command, args),
+		Dir:      r.Check.Dir,
+		Stdout:   stdout,
+		Sidecars: r.Check.Tests,
+	})
 }
 
-// Source returns a file of the tree.
+// Source returns a file of the tree, which it reads only once.
 func (r *Reading) Source(name string) *Source {
 	if r.sources == nil {
 		r.sources = map[string]*Source{}
@@ -44,12 +56,13 @@ func (r *Reading) Source(name string) *Source {
 	return r.sources[name]
 }
 
-// InTree returns a path that the check printed as the tree has it, or "" if it lies outside.
+// InTree turns a path that the check printed into one from the top of the tree. It returns "" for a file outside, or in node_modules.
 func (r *Reading) InTree(name string) string {
-	if name, inside := InTree(r.Site, r.Check.Dir, name); inside && !strings.Contains("/"+name, "/node_modules/") {
-		return name
+	name, inside := InTree(r.Site, r.Check.Dir, name)
+	if !inside || strings.Contains("/"+name, "/node_modules/") {
+		return ""
 	}
-	return ""
+	return name
 }
 
 // Unrooted returns text without the path at which this checkout happens to be.
@@ -59,7 +72,8 @@ func (r *Reading) Unrooted(text string) string {
 
 var lineNumbers = regexp.MustCompile(`(line |\.\w+:)\d+(:\d+)?`)
 
-// Place adds a diagnostic, unless it has been added with the same column.
+// Place adds a diagnostic, unless the same one has been added at the same column. It fills in Symbol and Missing.
+// It also takes line numbers and the checkout's path out of the message, which must stay the same when code moves.
 func (r *Reading) Place(d contracts.Diagnostic, column int) {
 	d.Message = lineNumbers.ReplaceAllString(r.Unrooted(sense.Text(d.Message)), "${1}N")
 	d.Detail = r.Unrooted(sense.Text(d.Detail))
@@ -69,14 +83,15 @@ func (r *Reading) Place(d contracts.Diagnostic, column int) {
 	if missing := r.Undeclared.FindStringSubmatch(d.Message); missing != nil {
 		d.Missing = cmp.Or(missing[1:]...)
 	}
-	key := contracts.Diagnostic{Unit: d.Unit, Path: d.Path, Line: d.Line, Message: d.Message, Magnitude: float64(column)}
-	if r.found == nil {
-		r.found = map[contracts.Diagnostic]bool{}
+	at := placement{unit: d.Unit, path: d.Path, message: d.Message, line: d.Line, column: column}
+	if r.placed[at] || len(r.placed) > sense.MaxDiagnostics {
+		return
 	}
-	if !r.found[key] && len(r.found) <= sense.MaxDiagnostics {
-		r.found[key] = true
-		r.Find(d)
+	if r.placed == nil {
+		r.placed = map[placement]bool{}
 	}
+	r.placed[at] = true
+	r.Find(d)
 }
 
 // FileUnits makes each file a unit. Those for which blocked holds were not checked.
@@ -90,7 +105,7 @@ func (r *Reading) FileUnits(files []string, blocked func(name string) bool) {
 	}
 }
 
-// Selected returns the units that the scope names, itself or by its tests.
+// Selected returns the units that the scope names, and those of the tests that it names.
 func (r *Reading) Selected() []string {
 	units := slices.Clone(r.Scope.Units)
 	for _, t := range r.Scope.Tests {

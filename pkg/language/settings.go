@@ -11,6 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Table is a TOML or JSON document, or a part of one.
@@ -24,64 +26,84 @@ type Codec struct {
 
 // The codecs. JSON allows comments and trailing commas.
 var (
-	TOML = Codec{toml.Unmarshal, toml.Marshal}
-	JSON = Codec{func(data []byte, into any) error {
-		plain, err := hujson.Standardize(bytes.Clone(data))
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal(plain, into)
-	}, json.Marshal}
+	TOML = Codec{decode: toml.Unmarshal, encode: toml.Marshal}
+	JSON = Codec{decode: decodeLenientJSON, encode: json.Marshal}
 )
+
+func decodeLenientJSON(data []byte, into any) error {
+	plain, err := hujson.Standardize(bytes.Clone(data))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(plain, into)
+}
 
 // Decode reads a document into a value.
 func (c Codec) Decode(text string, into any) error {
 	return c.decode([]byte(strings.TrimPrefix(text, "\ufeff")), into)
 }
 
-// Graft returns one document with the named keys as another has them. A key is
-// a path with dots, whose last part may be a glob. If either document does not
-// parse, or is absent, there is nothing to take and into is returned.
+// Graft returns the document into, with the named keys as the document from has them. A key is a path with dots, whose
+// parts may be globs, such as "compilerOptions.strict*". A named key that from does not have is removed, and a nil from has none.
+// Into is returned as it is if it is nil, if either document does not parse, or if they agree on the keys.
 func (c Codec) Graft(into, from []byte, keys ...string) []byte {
+	if into == nil {
+		return nil
+	}
 	var ours, theirs Table
-	if into == nil || c.Decode(string(into), &ours) != nil || (from != nil && c.Decode(string(from), &theirs) != nil) {
+	if err := c.Decode(string(into), &ours); err != nil {
 		return into
+	}
+	if from != nil {
+		if err := c.Decode(string(from), &theirs); err != nil {
+			return into
+		}
 	}
 	grafted := ours
 	for _, key := range keys {
 		grafted = graftKey(grafted, theirs, strings.Split(key, "."))
 	}
-	if data, err := c.encode(grafted); err == nil && !reflect.DeepEqual(grafted, ours) {
-		return data
+	if reflect.DeepEqual(grafted, ours) {
+		return into
 	}
-	return into
+	data, err := c.encode(grafted)
+	if err != nil {
+		return into
+	}
+	return data
 }
 
+// graftKey returns a copy of our table in which one key, given as the parts of its path, is as their table has it.
 func graftKey(ours, theirs Table, key []string) Table {
-	next := Table{}
-	maps.Copy(next, ours)
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(theirs)) {
-		own, _ := ours[name].(Table)
-		other, _ := theirs[name].(Table)
-		switch named, _ := path.Match(key[0], name); {
-		case !named:
+	grafted := Table{}
+	maps.Copy(grafted, ours)
+	names := lists.SortedSet(slices.Collect(maps.Keys(ours)), slices.Collect(maps.Keys(theirs)))
+	for _, name := range names {
+		if matches, _ := path.Match(key[0], name); !matches {
+			continue
+		}
+		switch {
 		case len(key) > 1:
-			if inner := graftKey(own, other, key[1:]); len(inner)+len(own) > 0 {
-				next[name] = inner
+			ourTable, _ := ours[name].(Table)
+			theirTable, _ := theirs[name].(Table)
+			inner := graftKey(ourTable, theirTable, key[1:])
+			// An empty table is not added where we had none.
+			if len(inner) > 0 || len(ourTable) > 0 {
+				grafted[name] = inner
 			}
 		case theirs[name] == nil:
-			delete(next, name)
+			delete(grafted, name)
 		default:
-			next[name] = theirs[name]
+			grafted[name] = theirs[name]
 		}
 	}
-	return next
+	return grafted
 }
 
 // Named reports whether a file's name matches one of the globs.
 func Named(name string, globs ...string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		matches, _ := path.Match(glob, path.Base(name)) // a plugin's globs are constants
+		matches, _ := path.Match(glob, path.Base(name)) // A plug-in's globs are constants, and so are well formed.
 		return matches
 	})
 }

@@ -7,40 +7,52 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Source is a file, ready for questions about its lines.
+// Source is a source file that can be asked about its lines, its brackets and its declarations.
 type Source struct {
-	// Code is the text without comments, and Bare without strings either. Offsets are the same in all three.
+	// Code is Text without comments, and Bare is without the contents of strings too. Offsets are the same in all three.
 	Text, Code, Bare string
 
+	// holders has the offsets of each match of the dialect's Holder, and of that match's groups.
 	holders [][]int
-	lines   []int
+	// lineStarts has the offset of each line, and then the length of the text.
+	lineStarts []int
 }
 
-// Parse prepares a file.
+// Parse returns some text as a Source. It never fails, whatever is wrong with the text.
 func (d Dialect) Parse(text string) *Source {
-	s := &Source{Text: text, Code: d.Blanked(text, false), Bare: d.Blanked(text, true), lines: []int{0}}
+	s := &Source{Text: text, Code: d.Blanked(text, false), Bare: d.Blanked(text, true), lineStarts: []int{0}}
 	s.holders = d.Holder.FindAllStringSubmatchIndex(s.Bare, -1)
+	offset := 0
 	for line := range strings.Lines(text) {
-		s.lines = append(s.lines, s.lines[len(s.lines)-1]+len(line))
+		offset += len(line)
+		s.lineStarts = append(s.lineStarts, offset)
 	}
 	return s
 }
 
-// Offset returns where a line starts. Lines count from 1.
-func (s *Source) Offset(line int) int { return s.lines[min(max(line-1, 0), len(s.lines)-1)] }
+// Offset returns where a line starts. Lines count from 1, and one past the last starts at the end of the text.
+func (s *Source) Offset(line int) int {
+	index := min(max(line-1, 0), len(s.lineStarts)-1)
+	return s.lineStarts[index]
+}
 
 // Line returns the line that holds an offset.
 func (s *Source) Line(offset int) int {
-	line, _ := slices.BinarySearch(s.lines, offset+1)
+	line, _ := slices.BinarySearch(s.lineStarts, offset+1)
 	return line
 }
 
-// HolderAt names the last function or type that starts by a line.
+// HolderAt names the last function or type that starts on or before a line.
 func (s *Source) HolderAt(line int) (name string) {
+	lineEnd := s.Offset(line + 1)
 	for _, at := range s.holders {
-		for i := 2; i < len(at) && at[0] < s.Offset(line+1); i += 2 {
-			if at[i] >= 0 {
-				name = s.Bare[at[i]:at[i+1]]
+		if at[0] >= lineEnd {
+			break
+		}
+		// The name is in whichever group has matched.
+		for group := range slices.Chunk(at[2:], 2) {
+			if group[0] >= 0 {
+				name = s.Bare[group[0]:group[1]]
 			}
 		}
 	}
@@ -49,13 +61,15 @@ func (s *Source) HolderAt(line int) (name string) {
 
 // Closing returns the offset after the bracket that closes the first one at or after an offset.
 func (s *Source) Closing(offset int) int {
-	for depth := 0; offset < len(s.Bare); offset++ {
-		if strings.IndexByte("([{", s.Bare[offset]) >= 0 {
+	depth := 0
+	for i := offset; i < len(s.Bare); i++ {
+		switch s.Bare[i] {
+		case '(', '[', '{':
 			depth++
-		} else if strings.IndexByte(")]}", s.Bare[offset]) >= 0 {
+		case ')', ']', '}':
 			depth--
 			if depth <= 0 {
-				return offset + 1
+				return i + 1
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
-// Passed returns those of the named variables that this process has.
+// Passed returns NAME=value for those of the named variables that are set in this process, to pass them on to a command.
 func Passed(names ...string) (env []string) {
 	for _, name := range names {
 		if value := os.Getenv(name); value != "" {
@@ -21,15 +21,16 @@ func Passed(names ...string) (env []string) {
 	return env
 }
 
-// Key returns a folder's name for some facts.
+// Key returns a short digest of some facts, for the name of a folder that is good only while they hold.
 func Key(facts ...string) string {
 	return contracts.DigestOf([]byte(strings.Join(facts, "\x00"))).Hex()[:20]
 }
 
-var networkFailed = regexp.MustCompile(`(?i)connection (refused|reset|broken)|timed out|ENOTFOUND|EAI_AGAIN|ECONN|could ?n.t (resolve|connect)|name resolution|certificate|ProxyError|\b(E?40[13]|429|50[0-4])\b`)
+var networkFailed = regexp.MustCompile(`(?i)connection (refused|reset|broken)|timed out|ENOTFOUND|EAI_AGAIN|ECONN|could ?n.t (resolve|connect)` +
+	`|name resolution|certificate|ProxyError|\b(E?40[13]|429|50[0-4])\b`)
 
-// Fetched returns the error of a command that downloads dependencies: none, the
-// network's, or domain.Unresolved if it asks for what is not there.
+// Fetched takes the results of a command that downloads dependencies, and says whose fault a failure is. If the network failed, it returns
+// an ordinary error that ends with the remedy. Otherwise the tree asks for something that is not there, and it returns domain.Unresolved.
 func Fetched(out domain.Output, err error, remedy string) error {
 	said := sense.Text(out.Stdout + out.Stderr)
 	switch {
