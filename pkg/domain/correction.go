@@ -2,7 +2,7 @@ package domain
 
 import "github.com/pawl-dev/pawl/pkg/contracts"
 
-// Correction is what an actuator is told about a tree's targets.
+// Correction tells whoever makes the next candidate, usually a model, where to start and what to do about each target.
 type Correction struct {
 	// Start holds the ids of the residuals to begin with. If it is empty, the gate picks them.
 	Start      []string              `json:"start"`
@@ -17,7 +17,7 @@ type Comparison struct {
 	Gone []contracts.Residual `json:"gone"`
 }
 
-// Audit is a domain's word on a Comparison.
+// Audit is what a domain concludes from a Comparison. The gate adds it to its own decision.
 type Audit struct {
 	Vetoes []contracts.Veto `json:"vetoes"`
 	// Unconfirmed lists what the candidate asserts and no check can confirm. It makes a hard pass unproven.
@@ -33,7 +33,8 @@ type Search struct {
 	Compare func(checkpointEnergy float64, branches []contracts.BranchResult) string
 }
 
-// Stuck describes a step that is.
+// Stuck describes a step that cannot go on as it is, such as one whose candidates keep failing in the same way.
+// The domain chooses its strategies from it.
 type Stuck struct {
 	contracts.Impasse
 	// Obstacles and Vetoes are those of its last candidate.
@@ -49,7 +50,7 @@ type Geometry struct {
 	Bound float64
 }
 
-// Proposed is a candidate as its actuator put it forward.
+// Proposed is what a candidate was meant to do, as its maker describes it.
 type Proposed struct {
 	Summary string   `json:"summary"`
 	Paths   []string `json:"paths"`

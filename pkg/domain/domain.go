@@ -1,6 +1,17 @@
-// Package domain is the contract between Pawl's services and a kind of work.
-// The services know no domain by name: all that they know of code, or of
-// anything else, comes from a Domain that is listed in main.
+// Package domain is the contract between Pawl's services and a kind of work, such as source code or a manuscript.
+//
+// The services know no domain by name. All that they know of one comes from a [Domain], a struct of functions that main lists.
+// A domain that works on files answers four questions:
+//
+//   - Is this workspace mine? That is Detect.
+//   - Which checks does it have, and what do they find? That is the [Suite]. Its commands run at a [Site], in the sandbox.
+//   - How much does each finding weigh? That is Energy. Each thing that is wrong is a residual, and the energy is their sum.
+//   - What should a model do about a finding? That is Direct.
+//
+// The gate does the judging, and is the same for every domain. A domain whose work is done by people has no checks, only [Planning].
+//
+// A member that "must be pure" may be called again when a goal is replayed. It must give the same answer for the same
+// arguments, and change nothing. The example is a whole domain, and package domaintest checks that one keeps the contract.
 package domain
 
 import (
@@ -23,10 +34,13 @@ type Domain struct {
 	// Detect says whether a workspace is this domain's.
 	Detect func(Files) Detection
 	// Energy lists the classes of residual with their weights. Any other class is an error.
-	Energy   contracts.EnergyModel
-	Suite    Suite
+	Energy contracts.EnergyModel
+	// Suite chooses the checks and runs them.
+	Suite Suite
+	// HardGate adds to what a pass needs. Optional.
 	HardGate HardGate
-	Barrier  Barrier
+	// Barrier forbids some changes, whatever the checks say of them.
+	Barrier Barrier
 
 	// Direct says what to do about a residual. "" is an honest answer: a step
 	// with no direction ends rather than retry blindly. It must be pure.
@@ -36,9 +50,10 @@ type Domain struct {
 	// gate's own choice of where to start. Nil says that there is no direction. Optional and pure.
 	Packet func(targets []contracts.Residual) *Correction
 	// Audit judges a candidate by what the checks saw on it and on the base. Optional and pure.
-	Audit  func(Comparison) Audit
+	Audit func(Comparison) Audit
+	// Search offers other ways to go on when a step is stuck. Optional.
 	Search Search
-	// Geometry has each candidate's drift recorded. Optional.
+	// Geometry records how far each candidate's effect is from its intent. Optional.
 	Geometry *Geometry
 	// Scoped returns the domain as it measures one step of a graph. Of what it
 	// returns, Energy, HardGate, Barrier and Tools are used. Optional and pure.
@@ -96,7 +111,7 @@ func (f Files) Text(path string) string {
 	if !f.Has(path) {
 		return ""
 	}
-	content, _ := f.Read(path) // a check will meet the same fault, and say so
+	content, _ := f.Read(path) // A check will meet the same fault, and say so.
 	return strings.TrimPrefix(string(content), "\ufeff")
 }
 
@@ -159,7 +174,7 @@ type Barrier struct {
 // Channel looks at one changed file, and returns its objection or nil.
 type Channel func(path string, before, after []byte) *contracts.Breach
 
-// Ref returns the stamp of data that the domain gave meaning to.
+// Ref returns the domain's id and version, which are stamped on everything that only this domain can read.
 func (d Domain) Ref() contracts.DomainRef { return contracts.DomainRef{ID: d.ID, Version: d.Version} }
 
 // Measures reports whether the domain works on files that it checks.
@@ -184,14 +199,15 @@ type Scope struct {
 	Paths []string `json:"paths"`
 }
 
-// Within returns the domain as it measures a step.
+// Within returns the domain as it measures one step of a graph.
 func (d Domain) Within(step contracts.StepScope) Domain {
-	if d.Scoped != nil {
-		own := d.Scoped(Scope{Label: step.Step, Paths: step.Writes}, d)
-		d.Energy = own.Energy
-		d.HardGate = own.HardGate
-		d.Barrier = own.Barrier
-		d.Tools = own.Tools
+	if d.Scoped == nil {
+		return d
 	}
+	scoped := d.Scoped(Scope{Label: step.Step, Paths: step.Writes}, d)
+	d.Energy = scoped.Energy
+	d.HardGate = scoped.HardGate
+	d.Barrier = scoped.Barrier
+	d.Tools = scoped.Tools
 	return d
 }

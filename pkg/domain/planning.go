@@ -15,8 +15,10 @@ type Planning struct {
 	// that say how to mend it. It sees first plans, edited ones and patched ones. Optional.
 	Validate func(contracts.Plan) []string
 	// Large says that a goal is worth a planning call under --plan auto. Optional.
-	Large        func(goal string) bool
-	Replanning   Replanning
+	Large func(goal string) bool
+	// Replanning says how the plan changes after an event.
+	Replanning Replanning
+	// Capabilities are what a step may ask for beyond the usual tools. Optional.
 	Capabilities []Capability
 }
 
@@ -27,8 +29,10 @@ type Schemas struct {
 	// Interpretation is for the model's reading of the sources. It is that of Brief by default.
 	// Any object in it with a source and a quote is checked against that source.
 	Interpretation Schema
-	StepData       Schema
-	Facts          Schema
+	// StepData is for the data that each step of a plan carries.
+	StepData Schema
+	// Facts is for what Replanning.Reconcile returns.
+	Facts Schema
 	// Events is for domain events, without their ids. A domain with none takes no events.
 	Events Schema
 }
@@ -39,8 +43,8 @@ type Replanning struct {
 	Instructions string
 	// Mode is the least strict that the domain allows.
 	Mode contracts.ReplanMode
-	// Reconcile returns the facts that hold under a first plan or a patched one, and
-	// they commit with it. The world is as it would be under that plan, but for its facts. An error vetoes the plan.
+	// Reconcile returns the facts that hold under a first plan or a patched one. They are stored together with the plan.
+	// It is given the world as it would be under that plan, except that the facts are still the old ones. An error vetoes the plan.
 	Reconcile func(contracts.Plan, contracts.World) (contracts.JSON, error)
 }
 
@@ -92,8 +96,9 @@ type Signal struct {
 // StockPlanning suits work on files. It takes any Signal, and replans without asking.
 func StockPlanning() Planning {
 	return Planning{
-		Schemas:      Schemas{Events: SchemaFor[Signal]()},
-		Instructions: "Make few steps, each of which leaves the checks no worse. Give steps that can run side by side write scopes that do not overlap.",
-		Replanning:   Replanning{Mode: contracts.Automatic, Reconcile: KeepFacts},
+		Schemas: Schemas{Events: SchemaFor[Signal]()},
+		Instructions: "Make few steps, each of which leaves the checks no worse. " +
+			"Give steps that can run side by side write scopes that do not overlap.",
+		Replanning: Replanning{Mode: contracts.Automatic, Reconcile: KeepFacts},
 	}
 }

@@ -27,10 +27,11 @@ func SchemaFor[T any](refinements ...func(*jsonschema.Schema)) Schema {
 	return Schema(contracts.JSONOf(schema))
 }
 
-// The validator names every schema on the way to a fault. The last says where it is.
-var route = regexp.MustCompile(`^(?:validating [^:]*: )*validating (?:root|([^:]*)): `)
+// validatorPath matches the start of the validator's errors, which names every schema on the way to the fault.
+// Its group is the last of them, which says where the fault is.
+var validatorPath = regexp.MustCompile(`^(?:validating [^:]*: )*validating (?:root|([^:]*)): `)
 
-// Checker returns a function that says why a value does not fit.
+// Checker compiles the schema, and returns a function that says why a value does not fit it.
 func (s Schema) Checker() (func(contracts.JSON) error, error) {
 	if s == "" {
 		return func(contracts.JSON) error { return nil }, nil
@@ -40,20 +41,30 @@ func (s Schema) Checker() (func(contracts.JSON) error, error) {
 		return nil, err
 	}
 	resolved, err := schema.Resolve(nil)
-	return func(j contracts.JSON) error {
+	if err != nil {
+		return nil, err
+	}
+	check := func(document contracts.JSON) error {
 		var value any
-		if err := j.Decode(&value); err != nil {
+		if err := document.Decode(&value); err != nil {
 			return err
 		}
-		err := resolved.Validate(value)
-		if err == nil {
-			return nil
+		if err := resolved.Validate(value); err != nil {
+			return shortened(err)
 		}
-		if at := route.FindStringSubmatch(err.Error()); at != nil && at[1] != "" {
-			return errors.New("at " + at[1] + ": " + err.Error()[len(at[0]):])
-		}
-		return errors.New(route.ReplaceAllString(err.Error(), ""))
-	}, err
+		return nil
+	}
+	return check, nil
+}
+
+// shortened returns an error of the validator with only the place of the fault and what is wrong there.
+func shortened(err error) error {
+	match := validatorPath.FindStringSubmatch(err.Error())
+	fault := validatorPath.ReplaceAllString(err.Error(), "")
+	if match == nil || match[1] == "" {
+		return errors.New(fault)
+	}
+	return errors.New("at " + match[1] + ": " + fault)
 }
 
 // Check says why a value does not fit.
@@ -68,6 +79,6 @@ func (s Schema) Check(value contracts.JSON) error {
 // Object returns the schema as a tool's spec holds it.
 func (s Schema) Object() map[string]any {
 	object := map[string]any{}
-	_ = json.Unmarshal([]byte(s), &object) // one that is empty or true takes anything
+	_ = json.Unmarshal([]byte(s), &object) // A schema that is empty or "true" takes anything, as the empty object does.
 	return object
 }
