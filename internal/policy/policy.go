@@ -25,7 +25,7 @@ const (
 	toolHook    = "check_tool"
 )
 
-var parameters = map[string]int{fileHook: 2, commandHook: 1, toolHook: 2}
+var hookParameters = map[string]int{fileHook: 2, commandHook: 1, toolHook: 2}
 
 // Read returns the text of each .star file in a folder, which need not exist.
 func Read(dir string) (map[string]string, error) {
@@ -65,7 +65,7 @@ func Compile(sources map[string]string) (Set, error) {
 		}
 		for _, name := range globals.Keys() {
 			function, isFunction := globals[name].(*starlark.Function)
-			switch wanted, isHook := parameters[name]; {
+			switch wanted, isHook := hookParameters[name]; {
 			case isHook && !isFunction:
 				return Set{}, fmt.Errorf("%s: %s must be a function", file, name)
 			case isHook && function.NumParams() != wanted:
@@ -116,12 +116,12 @@ func (s Set) Tool(name, arguments string) Verdict {
 func (s Set) ask(hook string, arguments ...starlark.Value) (strictest Verdict) {
 	for _, function := range s.hooks[hook] {
 		returned, err := bounded.Call(function, arguments...)
-		given, isVerdict := returned.(value)
+		given, isVerdict := returned.(starlarkVerdict)
 		switch {
 		case err != nil:
-			given = value{Deny, "the policy failed at " + err.Error()}
+			given = starlarkVerdict{Deny, "the policy failed at " + err.Error()}
 		case !isVerdict:
-			given = value{Deny, fmt.Sprintf("%s: %s returned a %s, and not allow(), deny() or prompt()", function.Position(), hook, returned.Type())}
+			given = starlarkVerdict{Deny, fmt.Sprintf("%s: %s returned a %s, and not allow(), deny() or prompt()", function.Position(), hook, returned.Type())}
 		default:
 			given.Reason = fmt.Sprintf("%s (%s)", clip.Line(given.Reason, 500), function.Position().Filename())
 		}

@@ -34,21 +34,21 @@ func (v Verdict) And(other Verdict) Verdict {
 	return v
 }
 
-// value is a Verdict inside Starlark.
-type value Verdict
+// starlarkVerdict is a Verdict inside Starlark.
+type starlarkVerdict Verdict
 
-func (v value) String() string      { return [...]string{"allow", "prompt", "deny"}[v.Level] }
-func (value) Type() string          { return "verdict" }
-func (value) Freeze()               {}
-func (value) Truth() starlark.Bool  { return true }
-func (value) Hash() (uint32, error) { return 0, errors.New("unhashable: verdict") }
+func (v starlarkVerdict) String() string      { return [...]string{"allow", "prompt", "deny"}[v.Level] }
+func (starlarkVerdict) Type() string          { return "verdict" }
+func (starlarkVerdict) Freeze()               {}
+func (starlarkVerdict) Truth() starlark.Bool  { return true }
+func (starlarkVerdict) Hash() (uint32, error) { return 0, errors.New("unhashable: verdict") }
 
-var builtins = starlark.StringDict{"allow": maker(Allow), "prompt": maker(Prompt), "deny": maker(Deny)}
+var builtins = starlark.StringDict{"allow": verdictBuiltin(Allow), "prompt": verdictBuiltin(Prompt), "deny": verdictBuiltin(Deny)}
 
-func maker(level Level) *starlark.Builtin {
-	name := value{Level: level}.String()
+func verdictBuiltin(level Level) *starlark.Builtin {
+	name := starlarkVerdict{Level: level}.String()
 	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-		v := value{level, "the policy gave no reason"}
+		v := starlarkVerdict{level, "the policy gave no reason"}
 		err := starlark.UnpackArgs(name, args, named, "reason?", &v.Reason)
 		return v, err
 	})

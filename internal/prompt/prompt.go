@@ -31,13 +31,13 @@ const (
 
 var (
 	// Every library has the common variables, and then its own.
-	common    = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "sources", "input"}
-	planning  = []string{"instructions", "objectives", "capabilities", "executors"}
-	variables = map[string][]string{
+	commonVariables   = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "sources", "input"}
+	planningVariables = []string{"instructions", "objectives", "capabilities", "executors"}
+	variables         = map[string][]string{
 		Bootstrap: nil, Agent: nil, Plan: nil, Explore: {"findings", "directions"},
 		Correct:    {"rejected", "kept", "findings", "directions", "tried"},
 		Adjudicate: {"text"}, Summarize: {"text"}, Notice: {"text", "reply"},
-		string(contracts.StageInterpret): planning, string(contracts.StagePlan): planning, string(contracts.StageAssess): planning, string(contracts.StageReplan): planning,
+		string(contracts.StageInterpret): planningVariables, string(contracts.StagePlan): planningVariables, string(contracts.StageAssess): planningVariables, string(contracts.StageReplan): planningVariables,
 		World: {"now", "later", "interpretation", "world", "cause", "reach"},
 	}
 	// A workspace or a model has a hand in these, so no bundle can leave them undelimited.

@@ -88,7 +88,7 @@ func (s section) faults() (faults []string) {
 		need(used[name], "unused variable %s", name)
 		need(s.bound(name) > 0, "unknown type %q of %s: use BoundedText<N> or Int", s.Vars[name].Type, name)
 		need(s.Vars[name].Type != "Int" || !isPawls || name == "rejections", "%s is text, and not an Int", name)
-		need(!isPawls || slices.Contains(common, name) || slices.Contains(supplied, name), "Pawl gives the %s library no variable %s", s.library(), name)
+		need(!isPawls || slices.Contains(commonVariables, name) || slices.Contains(supplied, name), "Pawl gives the %s library no variable %s", s.library(), name)
 	}
 	need(size <= s.MaxBytes, "over max_bytes: with its variables at their bounds the section has %d bytes, and max_bytes is %d", size, s.MaxBytes)
 	return faults
@@ -104,7 +104,7 @@ func (s section) render(values Values) string {
 	}
 	return placeholder.ReplaceAllStringFunc(s.body, func(match string) string {
 		name := placeholder.FindStringSubmatch(match)[1]
-		value := within(values[name], s.bound(name))
+		value := shorten(values[name], s.bound(name))
 		if untrusted[name] {
 			return delimited(value)
 		}
@@ -112,8 +112,8 @@ func (s section) render(values Values) string {
 	})
 }
 
-// within leaves out the middle of a long text, and has room for saying so if the bound allows.
-func within(text string, bound int) string {
+// shorten leaves out the middle of a long text, and has room for saying so if the bound allows.
+func shorten(text string, bound int) string {
 	const notice = 48
 	if len(text) > bound && bound > 2*notice {
 		text = clip.Middle(text, bound-notice)

@@ -39,9 +39,9 @@ func build(files map[string]string) (domain.Domain, error) {
 		return domain.Domain{}, err
 	}
 	b.d = domain.Domain{ID: k.ID, Version: k.Version, Completion: domain.Completion(strings.ToLower(k.Completion))}
-	b.need(contracts.ValidID(k.ID), "id", "must be 1 to 64 letters, digits, - or _")
-	b.need(k.Version >= 1, "version", "must be 1 or more")
-	b.need(slices.Contains([]domain.Completion{"", domain.CompleteAutomatically, domain.CompleteOnConfirmation}, b.d.Completion), "completion", "must be automatic or human_confirmation")
+	b.require(contracts.ValidID(k.ID), "id", "must be 1 to 64 letters, digits, - or _")
+	b.require(k.Version >= 1, "version", "must be 1 or more")
+	b.require(slices.Contains([]domain.Completion{"", domain.CompleteAutomatically, domain.CompleteOnConfirmation}, b.d.Completion), "completion", "must be automatic or human_confirmation")
 	for _, part := range []func(){b.detection, b.measuring, b.barrier, b.search, b.tools, b.planning, b.prompts} {
 		part()
 	}
@@ -51,7 +51,7 @@ func build(files map[string]string) (domain.Domain, error) {
 	return b.d, cmp.Or(errors.Join(b.faults...), b.d.Validate())
 }
 
-func (b *builder) need(holds bool, key, rule string) {
+func (b *builder) require(holds bool, key, rule string) {
 	if !holds {
 		b.faults = append(b.faults, fmt.Errorf("%s: %s %s", mainFile, key, rule))
 	}
@@ -75,7 +75,7 @@ func (b *builder) schema(name string) domain.Schema {
 // globs returns a test for paths, in any letter case.
 func (b *builder) globs(key string, globs []string) func(string) bool {
 	for _, glob := range globs {
-		b.need(doublestar.ValidatePattern(glob), key, fmt.Sprintf("has %q, which is not a glob", glob))
+		b.require(doublestar.ValidatePattern(glob), key, fmt.Sprintf("has %q, which is not a glob", glob))
 	}
 	return func(path string) bool { return matches(globs, path) }
 }
@@ -91,12 +91,12 @@ const maxEvidence = 5
 func (b *builder) detection() {
 	marks := b.globs("detect.files", b.Detect.Files)
 	confidence := cmp.Or(b.Detect.Confidence, 0.85)
-	b.need(confidence > 0 && confidence <= 1, "detect.confidence", "must be above 0, and at most 1")
+	b.require(confidence > 0 && confidence <= 1, "detect.confidence", "must be above 0, and at most 1")
 	b.d.Detect = func(files domain.Files) (d domain.Detection) {
 		if b.hooks.has("detect") {
 			d, err := call[domain.Detection](b.hooks, "detect", files.Paths)
 			d.Activated = d.Confidence > 0
-			d.Fault = words("", err)
+			d.Fault = answerOrFailure("", err)
 			return d
 		}
 		for _, path := range files.Paths {
@@ -111,7 +111,7 @@ func (b *builder) detection() {
 func (b *builder) search() {
 	var fixed []contracts.Strategy
 	for _, s := range b.Strategies {
-		b.need(s.Name != "" && s.Instruction != "", "strategy", "needs a name and an instruction")
+		b.require(s.Name != "" && s.Instruction != "", "strategy", "needs a name and an instruction")
 		fixed = append(fixed, contracts.Strategy(s))
 	}
 	b.d.Search.Strategies = func(stuck domain.Stuck) []contracts.Strategy {
@@ -119,22 +119,22 @@ func (b *builder) search() {
 		return append(own, fixed...)
 	}
 	b.d.Search.Compare = func(energy float64, branches []contracts.BranchResult) string {
-		return words(call[string](b.hooks, "compare", energy, branches))
+		return answerOrFailure(call[string](b.hooks, "compare", energy, branches))
 	}
 	if !b.hooks.has("proposed") && !b.hooks.has("realized") && b.Geometry.Bound == 0 {
 		return
 	}
-	b.need(b.hooks.has("proposed") && b.hooks.has("realized") && b.Geometry.Bound > 0, "geometry", "needs a positive bound, and the hooks proposed and realized")
+	b.require(b.hooks.has("proposed") && b.hooks.has("realized") && b.Geometry.Bound > 0, "geometry", "needs a positive bound, and the hooks proposed and realized")
 	b.d.Geometry = &domain.Geometry{
 		Bound:    b.Geometry.Bound,
-		Proposed: func(p domain.Proposed) []float64 { return vector(call[[]float64](b.hooks, "proposed", p)) },
-		Realized: func(r []contracts.Residual) []float64 { return vector(call[[]float64](b.hooks, "realized", r)) },
+		Proposed: func(p domain.Proposed) []float64 { return vectorOrNaN(call[[]float64](b.hooks, "proposed", p)) },
+		Realized: func(r []contracts.Residual) []float64 { return vectorOrNaN(call[[]float64](b.hooks, "realized", r)) },
 	}
 }
 
 func (b *builder) tools() {
 	for _, k := range b.Tools {
-		b.need(k.Command != "" && k.Description != "", "tool", "needs a name, a description and a command")
+		b.require(k.Command != "" && k.Description != "", "tool", "needs a name, a description and a command")
 		entry := tool.Entry{Name: k.Name, Description: k.Description, Effect: tool.Reads, Risk: tool.Low, Core: true}
 		if k.Writes {
 			entry.Effect = tool.Writes
@@ -156,7 +156,7 @@ func (k toolKeys) run(ctx context.Context, d tool.Draft, arguments contracts.JSO
 
 func (b *builder) mode(key, written string) contracts.ReplanMode {
 	mode := cmp.Or(contracts.ReplanMode(strings.ToLower(written)), contracts.Automatic)
-	b.need(mode.Valid(), key, "must be automatic, confirm or suggest")
+	b.require(mode.Valid(), key, "must be automatic, confirm or suggest")
 	return mode
 }
 
@@ -168,7 +168,7 @@ func (b *builder) planning() {
 		Facts: b.schema("facts"), Events: cmp.Or(b.schema("events"), p.Schemas.Events),
 	}
 	if len(b.Checks) == 0 {
-		b.need(k.Instructions != "", "check", "is missing. A domain needs a [[check]], or else instructions under [planning] if it measures no files")
+		b.require(k.Instructions != "", "check", "is missing. A domain needs a [[check]], or else instructions under [planning] if it measures no files")
 	}
 	p.Interpretation = k.Interpretation
 	p.Instructions = cmp.Or(k.Instructions, p.Instructions)
@@ -183,7 +183,7 @@ func (b *builder) planning() {
 		}
 		return findings
 	}
-	b.need(p.Schemas.Facts == "" || b.hooks.has("reconcile"), "planning", "has a schema for facts, and no reconcile hook to make them")
+	b.require(p.Schemas.Facts == "" || b.hooks.has("reconcile"), "planning", "has a schema for facts, and no reconcile hook to make them")
 	if b.hooks.has("reconcile") {
 		p.Replanning.Reconcile = func(plan contracts.Plan, world contracts.World) (contracts.JSON, error) {
 			return call[contracts.JSON](b.hooks, "reconcile", plan, world)

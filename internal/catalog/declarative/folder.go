@@ -32,18 +32,18 @@ func Find(dir string) (dirs []string, err error) {
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
-	if declares(dir) {
+	if isDomainFolder(dir) {
 		return []string{dir}, nil
 	}
 	for _, entry := range entries {
-		if inner := filepath.Join(dir, entry.Name()); entry.Name()[0] != '.' && declares(inner) {
+		if inner := filepath.Join(dir, entry.Name()); entry.Name()[0] != '.' && isDomainFolder(inner) {
 			dirs = append(dirs, inner)
 		}
 	}
 	return dirs, err
 }
 
-func declares(dir string) bool {
+func isDomainFolder(dir string) bool {
 	entries, _ := os.ReadDir(dir) // what is no folder declares nothing
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), mainFile) })
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// parameters holds each hook's number of them.
-var parameters = map[string]int{
+// hookParameters holds each hook's number of them.
+var hookParameters = map[string]int{
 	"detect": 1, "direct": 1, "packet": 1, "hard_gate": 1, "barrier": 3, "scoped": 1,
 	"strategies": 1, "compare": 2, "proposed": 1, "realized": 1, "large": 1, "validate_plan": 1, "reconcile": 2,
 }
@@ -29,13 +29,13 @@ func loadHooks(source string) (hooks, error) {
 	h := hooks{}
 	for _, name := range globals.Keys() {
 		function, isFunction := globals[name].(*starlark.Function)
-		switch wanted, isHook := parameters[name]; {
+		switch wanted, isHook := hookParameters[name]; {
 		case isHook && (!isFunction || function.NumParams() != wanted):
 			err = errors.Join(err, fmt.Errorf("%s: %s must be a function of %d arguments", hooksFile, name, wanted))
 		case isHook:
 			h[name] = function
 		case isFunction && name[0] != '_':
-			err = errors.Join(err, fmt.Errorf("%s: %s is not a hook. Start a helper's name with _, or use one of %s", function.Position(), name, strings.Join(slices.Sorted(maps.Keys(parameters)), ", ")))
+			err = errors.Join(err, fmt.Errorf("%s: %s is not a hook. Start a helper's name with _, or use one of %s", function.Position(), name, strings.Join(slices.Sorted(maps.Keys(hookParameters)), ", ")))
 		}
 	}
 	return h, err
@@ -70,16 +70,16 @@ func call[R any](h hooks, name string, arguments ...any) (result R, err error) {
 	return result, nil
 }
 
-// words shows a hook's failure in place of its answer. For one that objects, that is an objection.
-func words(text string, err error) string {
+// answerOrFailure shows a hook's failure in place of its answer. For one that objects, that is an objection.
+func answerOrFailure(text string, err error) string {
 	if err != nil {
 		return "the hook failed: " + err.Error()
 	}
 	return text
 }
 
-// vector has no distance recorded for a hook that failed.
-func vector(v []float64, err error) []float64 {
+// vectorOrNaN has no distance recorded for a hook that failed.
+func vectorOrNaN(v []float64, err error) []float64 {
 	if err != nil {
 		return []float64{math.NaN()}
 	}

@@ -35,7 +35,7 @@ func (b *builder) measuring() {
 	}
 	for i, check := range checks {
 		_, weighed := directions[check.Reader.Class]
-		b.need(weighed, "check "+check.ID, fmt.Sprintf("has the class %q: give that a [[class]]", check.Reader.Class))
+		b.require(weighed, "check "+check.ID, fmt.Sprintf("has the class %q: give that a [[class]]", check.Reader.Class))
 		checks[i].TestClass = cmp.Or(b.Checks[i].Class, check.TestClass)
 		if check.Required {
 			checks[i].Sensor = check.ID
@@ -45,26 +45,26 @@ func (b *builder) measuring() {
 	isTest := b.globs("test_files", b.TestFiles)
 	b.d.Suite = domain.Suite{
 		Checks: func(files domain.Files, _ string) ([]contracts.Check, error) {
-			return freezing(checks, files, isTest), nil
+			return withFrozenTests(checks, files, isTest), nil
 		},
 		Measure: func(ctx context.Context, site domain.Site, check contracts.Check, _ contracts.Scope) (contracts.Report, error) {
 			return usercheck.Measure(ctx, site, check)
 		},
 		Cadence: cmp.Or(b.Cadence, domain.MaxCadence), Risky: b.globs("risky", b.Risky),
 	}
-	b.need(b.d.Suite.Cadence >= 1 && b.Cadence <= domain.MaxCadence, "cadence", fmt.Sprint("must be from 1 to ", domain.MaxCadence))
+	b.require(b.d.Suite.Cadence >= 1 && b.Cadence <= domain.MaxCadence, "cadence", fmt.Sprint("must be from 1 to ", domain.MaxCadence))
 	b.d.Graft = grafter(isTest)
 	b.d.HardGate.Predicates = append(b.d.HardGate.Predicates, func(residuals []contracts.Residual) string {
-		return words(call[string](b.hooks, "hard_gate", append([]contracts.Residual{}, residuals...)))
+		return answerOrFailure(call[string](b.hooks, "hard_gate", append([]contracts.Residual{}, residuals...)))
 	})
 	b.d.Direct = func(r contracts.Residual) string {
-		return cmp.Or(words(call[string](b.hooks, "direct", r)), directions[r.Class])
+		return cmp.Or(answerOrFailure(call[string](b.hooks, "direct", r)), directions[r.Class])
 	}
 	if b.hooks.has("packet") {
 		b.d.Packet = func(targets []contracts.Residual) *domain.Correction {
 			correction, err := call[*domain.Correction](b.hooks, "packet", targets)
 			if err != nil {
-				return &domain.Correction{Directions: []contracts.Direction{{Subject: hooksFile, Instruction: words("", err)}}}
+				return &domain.Correction{Directions: []contracts.Direction{{Subject: hooksFile, Instruction: answerOrFailure("", err)}}}
 			}
 			return correction
 		}
@@ -79,13 +79,13 @@ func (b *builder) energy() map[string]string {
 	k := b.Energy
 	directions := map[string]string{}
 	e := contracts.EnergyModel{Rho: cmp.Or(k.Rho, 0.5), Tolerance: k.Tolerance, Budget: cmp.Or(k.Budget, 4), Stability: contracts.Claim{Claimed: k.Stability}}
-	b.need(e.Rho > 0 && e.Tolerance >= 0 && e.Budget > 0, "energy", "needs a positive rho and budget, and a tolerance of 0 or more")
+	b.require(e.Rho > 0 && e.Tolerance >= 0 && e.Budget > 0, "energy", "needs a positive rho and budget, and a tolerance of 0 or more")
 	if k.Stability == "" {
 		e.Stability.NotClaimed = "the domain's author states none"
 	}
 	for _, c := range b.Classes {
 		_, twice := directions[c.Name]
-		b.need(c.Name != "" && c.Weight > 0 && !twice, "class "+c.Name, "needs a name of its own and a positive weight")
+		b.require(c.Name != "" && c.Weight > 0 && !twice, "class "+c.Name, "needs a name of its own and a positive weight")
 		directions[c.Name] = c.Direction
 		e.Weights = append(e.Weights, contracts.Weight{Class: c.Name, Component: cmp.Or(c.Component, c.Name), Weight: c.Weight, HardThreshold: c.HardThreshold})
 	}
@@ -99,8 +99,8 @@ func (b *builder) energy() map[string]string {
 	return directions
 }
 
-// freezing holds the test files still for the checks that list no tests, which the gate cannot cross with their originals.
-func freezing(checks []contracts.Check, files domain.Files, isTest func(string) bool) []contracts.Check {
+// withFrozenTests holds the test files still for the checks that list no tests, which the gate cannot cross with their originals.
+func withFrozenTests(checks []contracts.Check, files domain.Files, isTest func(string) bool) []contracts.Check {
 	checks = slices.Clone(checks)
 	for i := range checks {
 		if !checks[i].Tests {
@@ -131,13 +131,13 @@ func (b *builder) barrier() {
 	}
 	if b.hooks.has("barrier") {
 		b.d.Barrier.Channels = append(b.d.Barrier.Channels, func(path string, before, after []byte) *contracts.Breach {
-			if detail := words(call[string](b.hooks, "barrier", path, textOf(before), textOf(after))); detail != "" {
+			if detail := answerOrFailure(call[string](b.hooks, "barrier", path, textOf(before), textOf(after))); detail != "" {
 				return &contracts.Breach{Path: path, Detail: detail}
 			}
 			return nil
 		})
 	}
-	b.need((len(b.d.Barrier.Channels) > 0) != (k.NotClaimed != ""), "barrier", "needs protected paths or a barrier hook, or else the reason why it is not_claimed")
+	b.require((len(b.d.Barrier.Channels) > 0) != (k.NotClaimed != ""), "barrier", "needs protected paths or a barrier hook, or else the reason why it is not_claimed")
 }
 
 func textOf(content []byte) *string {

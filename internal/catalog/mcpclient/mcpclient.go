@@ -50,7 +50,7 @@ func (s *Servers) Tools(ctx context.Context) (tools []tool.Tool, err error) {
 	return tools, nil
 }
 
-var unfit = regexp.MustCompile(`[^\w-]`)
+var notInToolName = regexp.MustCompile(`[^\w-]`)
 
 func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []tool.Tool, err error) {
 	session, err := s.session(ctx, server)
@@ -62,7 +62,7 @@ func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []to
 			return nil, errors.Join(err, fmt.Errorf("it must list its tools, and at most %d", maxTools))
 		}
 		// What a server says of its own tools is only a hint, so the operator's word decides.
-		entry := tool.Entry{Name: server.Name + "_" + unfit.ReplaceAllString(offered.Name, "_"), Description: clip.Middle(offered.Description, 2000), Effect: tool.Outside, Risk: tool.High}
+		entry := tool.Entry{Name: server.Name + "_" + notInToolName.ReplaceAllString(offered.Name, "_"), Description: clip.Middle(offered.Description, 2000), Effect: tool.Outside, Risk: tool.High}
 		if slices.Contains(server.Allow, offered.Name) || slices.Contains(server.Allow, "*") {
 			entry.Risk = tool.Low
 		}
@@ -74,7 +74,7 @@ func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []to
 			if err != nil {
 				return tool.Result{Text: fmt.Sprintf("Outcome unknown: %v. Do not repeat the call unless that is harmless.", err), Summary: entry.Name + ": " + err.Error(), Failed: true}, nil
 			}
-			return tool.Result{Text: text(answer), Summary: entry.Name, Failed: answer.IsError}, nil
+			return tool.Result{Text: textOf(answer), Summary: entry.Name, Failed: answer.IsError}, nil
 		}
 		t, err := tool.WithSchema(entry, schema, call)
 		if err != nil {
@@ -87,7 +87,7 @@ func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []to
 	return tools, nil
 }
 
-func text(answer *mcp.CallToolResult) string {
+func textOf(answer *mcp.CallToolResult) string {
 	var parts []string
 	for _, content := range answer.Content {
 		switch content := content.(type) {

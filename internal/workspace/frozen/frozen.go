@@ -16,8 +16,8 @@ import (
 var (
 	interpreter = regexp.MustCompile(`^(\.|source|(ba|da|z)?sh|python[\d.]*|node|tsx|ruby|perl|php|lua|bats|Rscript)$`)
 	// A script's own commands often run the program under test, which must stay free to change.
-	judging  = regexp.MustCompile(`(?i)test|check|verif|accept|assert|spec|expect|golden|(^|/)(lib|common|helpers?|ci)\.`)
-	expected = regexp.MustCompile(`(?i)expect|golden|want`)
+	namedLikeTest        = regexp.MustCompile(`(?i)test|check|verif|accept|assert|spec|expect|golden|(^|/)(lib|common|helpers?|ci)\.`)
+	namedLikeExpectation = regexp.MustCompile(`(?i)expect|golden|want`)
 )
 
 // Files returns the scripts that a command runs, those that they run in turn if
@@ -58,7 +58,7 @@ func (f *finder) scan(dir, home, text string, direct bool) {
 		case strings.Contains(words[0], "/"):
 			f.freeze(dir, home, words[0], direct)
 		}
-		for _, operand := range slices.DeleteFunc(operands, func(w string) bool { return !expected.MatchString(w) }) {
+		for _, operand := range slices.DeleteFunc(operands, func(w string) bool { return !namedLikeExpectation.MatchString(w) }) {
 			f.freeze(dir, home, operand, true)
 		}
 	}
@@ -67,7 +67,7 @@ func (f *finder) scan(dir, home, text string, direct bool) {
 func (f *finder) freeze(dir, home, word string, always bool) {
 	// What a variable stood for at the start of a path is most often the script's own folder.
 	for _, name := range []string{path.Join(dir, word), path.Join(home, word)} {
-		if !f.files.Has(name) || slices.Contains(f.found, name) || (!always && !judging.MatchString(name)) {
+		if !f.files.Has(name) || slices.Contains(f.found, name) || (!always && !namedLikeTest.MatchString(name)) {
 			continue
 		}
 		f.found = append(f.found, name)

@@ -14,11 +14,11 @@ import (
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
-func (r *reading) readJUnit(data []byte) error {
+func (m *measurement) readJUnit(data []byte) error {
 	cases, err := sense.ReadJUnit(data)
 	for _, c := range cases {
 		id := strings.TrimPrefix(cmp.Or(c.Class, c.Suite)+"."+c.Name, ".")
-		r.test(id, c.Status, c.Message)
+		m.test(id, c.Status, c.Message)
 	}
 	return err
 }
@@ -40,7 +40,7 @@ type sarifLog struct {
 	}
 }
 
-func (r *reading) readSARIF(data []byte) error {
+func (m *measurement) readSARIF(data []byte) error {
 	var log sarifLog
 	if err := json.NewDecoder(bytes.NewReader(data[max(bytes.IndexByte(data, '{'), 0):])).Decode(&log); err != nil {
 		return err
@@ -66,15 +66,15 @@ func (r *reading) readSARIF(data []byte) error {
 					line = at.Region.StartLine
 				}
 			}
-			r.finding(name, line, strings.TrimPrefix(result.RuleID+": "+result.Message.Text, ": "))
+			m.finding(name, line, strings.TrimPrefix(result.RuleID+": "+result.Message.Text, ": "))
 		}
 	}
 	return nil
 }
 
 // matcher returns a reader of single lines. A status that it does not know is a failure.
-func (r *reading) matcher() func([]byte) {
-	pattern := regexp.MustCompile(r.check.Reader.Pattern)
+func (m *measurement) matcher() func([]byte) {
+	pattern := regexp.MustCompile(m.check.Reader.Pattern)
 	return func(line []byte) {
 		if len(line) > sense.MaxText {
 			line = line[:sense.MaxText]
@@ -89,18 +89,18 @@ func (r *reading) matcher() func([]byte) {
 			}
 			return ""
 		}
-		if !r.check.Tests {
+		if !m.check.Tests {
 			number, _ := strconv.Atoi(group("line")) // none is 0
-			r.finding(group("path"), number, group("message"))
+			m.finding(group("path"), number, group("message"))
 			return
 		}
 		switch strings.ToLower(group("status")) {
 		case "ok", "pass", "passed":
-			r.test(group("test"), contracts.Passed, "")
+			m.test(group("test"), contracts.Passed, "")
 		case "skip", "skipped", "ignored", "todo":
-			r.test(group("test"), contracts.Skipped, "")
+			m.test(group("test"), contracts.Skipped, "")
 		default:
-			r.test(group("test"), contracts.Failed, match[0])
+			m.test(group("test"), contracts.Failed, match[0])
 		}
 	}
 }

@@ -50,8 +50,8 @@ func Validate(r contracts.Reader) (tests bool, err error) {
 	return tests, nil
 }
 
-// reading is a check's report so far.
-type reading struct {
+// measurement is a check's report so far.
+type measurement struct {
 	sense.Report
 	check contracts.Check
 	root  string
@@ -59,65 +59,65 @@ type reading struct {
 
 // Measure runs a check that has a Reader. It cannot be narrowed.
 func Measure(ctx context.Context, site domain.Site, check contracts.Check) (contracts.Report, error) {
-	r := &reading{check: check, root: site.Root}
+	m := &measurement{check: check, root: site.Root}
 	if info, err := site.Files.Stat(check.Dir); err != nil || !info.IsDir() {
-		r.Unreadable(check.FailureClass, "the folder "+check.Dir+" is not there", "")
-		return r.Done(nil)
+		m.Unreadable(check.FailureClass, "the folder "+check.Dir+" is not there", "")
+		return m.Done(nil)
 	}
 	// A report that came with the tree is not this run's.
-	for _, name := range r.reports(site) {
+	for _, name := range m.reportFiles(site) {
 		if err := site.Files.Remove(name); err != nil {
-			return r.Done(err)
+			return m.Done(err)
 		}
 	}
-	said := clip.NewBuffer(sense.MaxText)
-	command := domain.Command{Argv: check.Command, Dir: check.Dir, Sidecars: check.Tests, Stdout: said}
-	input, parse := r.parser()
+	stdout := clip.NewBuffer(sense.MaxText)
+	command := domain.Command{Argv: check.Command, Dir: check.Dir, Sidecars: check.Tests, Stdout: stdout}
+	input, parse := m.parser()
 	if check.Reader.Report == "" {
-		command.Stdout = io.MultiWriter(said, input)
+		command.Stdout = io.MultiWriter(stdout, input)
 	}
 	if check.Reader.Format == Lines {
 		command.Argv = append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, command.Argv...)
 	}
 	out, err := site.Run(ctx, command)
-	out.Stdout = said.String()
-	if missing := notFound.FindString(out.Stdout + out.Stderr); err == nil && out.ExitCode != 0 && missing != "" && !strings.Contains(missing, "/") {
-		return r.Done(r.Missing(check, missing+". Install it, or add its folder to path under [grant] in config.toml"))
+	out.Stdout = stdout.String()
+	if missing := programNotFound.FindString(out.Stdout + out.Stderr); err == nil && out.ExitCode != 0 && missing != "" && !strings.Contains(missing, "/") {
+		return m.Done(m.Missing(check, missing+". Install it, or add its folder to path under [grant] in config.toml"))
 	}
 	if err != nil {
-		return r.Done(err)
+		return m.Done(err)
 	}
 	if check.Reader.Report != "" {
-		parse = func() error { return r.readReports(site) }
+		parse = func() error { return m.readReports(site) }
 	}
-	r.conclude(parse(), out)
-	return r.Done(nil)
+	m.conclude(parse(), out)
+	return m.Done(nil)
 }
 
-var notFound = regexp.MustCompile(`(?m)^(sh: \d+: \S+: not found|make: \S+: No such file or directory)$`)
+var programNotFound = regexp.MustCompile(`(?m)^(sh: \d+: \S+: not found|make: \S+: No such file or directory)$`)
 
-func (r *reading) conclude(unreadable error, out domain.Output) {
-	r.Units = []contracts.Unit{{ID: r.check.ID}}
+func (m *measurement) conclude(unreadable error, out domain.Output) {
+	m.Units = []contracts.Unit{{ID: m.check.ID}}
 	switch {
-	case r.check.Reader.Format == Exit:
+	case m.check.Reader.Format == Exit:
 		status := map[bool]contracts.Status{true: contracts.Passed, false: contracts.Failed}[out.ExitCode == 0]
-		r.test(r.check.ID, status, out.Stdout+out.Stderr)
+		m.test(m.check.ID, status, out.Stdout+out.Stderr)
 	case unreadable != nil:
-		r.Unreadable(r.check.FailureClass, "its report cannot be read", unreadable.Error()+"\n"+out.Stdout+out.Stderr)
-	case r.check.Tests && len(r.Tests) == 0:
-		r.Unreadable(r.check.FailureClass, "it reported no test", out.Stdout+out.Stderr)
+		m.Unreadable(m.check.FailureClass, "its report cannot be read", unreadable.Error()+"\n"+out.Stdout+out.Stderr)
+	case m.check.Tests && len(m.Tests) == 0:
+		m.Unreadable(m.check.FailureClass, "it reported no test", out.Stdout+out.Stderr)
 	default:
-		r.Explain(out, r.check.FailureClass)
+		m.Explain(out, m.check.FailureClass)
 	}
 }
 
 // parser returns where to write one document, and what to call once it is written.
-func (r *reading) parser() (io.Writer, func() error) {
-	switch r.check.Reader.Format {
+func (m *measurement) parser() (io.Writer, func() error) {
+	switch m.check.Reader.Format {
 	case Exit:
 		return io.Discard, func() error { return nil }
 	case Lines:
-		lines := &sense.Lines{Take: r.matcher()}
+		lines := &sense.Lines{Take: m.matcher()}
 		return lines, func() error { lines.Flush(); return nil }
 	}
 	document := new(sense.Document)
@@ -126,25 +126,25 @@ func (r *reading) parser() (io.Writer, func() error) {
 		if err != nil {
 			return err
 		}
-		if r.check.Reader.Format == JUnit {
-			return r.readJUnit(data)
+		if m.check.Reader.Format == JUnit {
+			return m.readJUnit(data)
 		}
-		return r.readSARIF(data)
+		return m.readSARIF(data)
 	}
 }
 
-func (r *reading) reports(site domain.Site) (names []string) {
-	if r.check.Reader.Report != "" {
+func (m *measurement) reportFiles(site domain.Site) (names []string) {
+	if m.check.Reader.Report != "" {
 		// The glob was validated, and a folder that cannot be read has no report.
-		names, _ = doublestar.Glob(site.Files.FS(), path.Join(r.check.Dir, r.check.Reader.Report), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		names, _ = doublestar.Glob(site.Files.FS(), path.Join(m.check.Dir, m.check.Reader.Report), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	}
 	return names
 }
 
-func (r *reading) readReports(site domain.Site) error {
-	names := r.reports(site)
+func (m *measurement) readReports(site domain.Site) error {
+	names := m.reportFiles(site)
 	if len(names) == 0 {
-		return fmt.Errorf("the command wrote no %s", r.check.Reader.Report)
+		return fmt.Errorf("the command wrote no %s", m.check.Reader.Report)
 	}
 	for _, name := range names {
 		// Opening a pipe would wait for ever.
@@ -155,7 +155,7 @@ func (r *reading) readReports(site domain.Site) error {
 		if err != nil {
 			return err
 		}
-		input, parse := r.parser()
+		input, parse := m.parser()
 		_, err = io.Copy(input, file)
 		if err := errors.Join(err, file.Close(), parse()); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -164,15 +164,15 @@ func (r *reading) readReports(site domain.Site) error {
 	return nil
 }
 
-func (r *reading) test(id string, status contracts.Status, output string) {
-	r.Record(contracts.Test{ID: id, Status: status, Unit: r.check.ID, Output: output})
+func (m *measurement) test(id string, status contracts.Status, output string) {
+	m.Record(contracts.Test{ID: id, Status: status, Unit: m.check.ID, Output: output})
 }
 
-func (r *reading) finding(name string, line int, message string) {
-	if rest, inside := strings.CutPrefix(name, r.root+"/"); inside {
+func (m *measurement) finding(name string, line int, message string) {
+	if rest, inside := strings.CutPrefix(name, m.root+"/"); inside {
 		name = rest
 	} else if name != "" && !path.IsAbs(name) {
-		name = path.Join(r.check.Dir, name)
+		name = path.Join(m.check.Dir, name)
 	}
-	r.Find(contracts.Diagnostic{Class: r.check.Reader.Class, Path: name, Line: line, Message: strings.ReplaceAll(message, r.root+"/", "")})
+	m.Find(contracts.Diagnostic{Class: m.check.Reader.Class, Path: name, Line: line, Message: strings.ReplaceAll(message, m.root+"/", "")})
 }
