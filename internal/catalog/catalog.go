@@ -1,4 +1,11 @@
 // Package catalog holds the domains, tools and providers that a build was given.
+//
+// The services import no plug-in. They look one up here by name, and a request's spec leads them to its domain:
+//
+//	goal, err := c.Goal(ctx, blobs, specDigest, nil)
+//	t, err := c.For(goal.Domain).Tool(ctx, "read_file")
+//
+// Names match in any letter case. A catalog is a value, and the methods that add to one return another.
 package catalog
 
 import (
@@ -34,7 +41,8 @@ var toolName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
 
 // Validate returns an error that names each entry that is wrong or repeated.
 func (c Catalog) Validate() error {
-	faults := []error{validateTools(c.Tools)}
+	sharedToolsFault := validateTools(c.Tools)
+	faults := []error{sharedToolsFault}
 	if len(c.Domains) == 0 {
 		faults = append(faults, errors.New("no domain is listed"))
 	}
@@ -45,7 +53,8 @@ func (c Catalog) Validate() error {
 		if _, err := prompt.Parse(d.Prompts); err != nil {
 			faults = append(faults, fmt.Errorf("domain %q: Prompts: %w", d.ID, err))
 		}
-		if err := validateTools(c.For(d).Tools); err != nil && faults[0] == nil {
+		// A fault in the shared tools would otherwise be repeated for every domain.
+		if err := validateTools(c.For(d).Tools); err != nil && sharedToolsFault == nil {
 			faults = append(faults, fmt.Errorf("domain %q: Tools: %w", d.ID, err))
 		}
 	}
@@ -55,23 +64,30 @@ func (c Catalog) Validate() error {
 			faults = append(faults, fmt.Errorf("provider %s needs a name and a function", p.Name))
 		}
 	}
-	return errors.Join(append(faults, repeats(entries))...)
+	return errors.Join(append(faults, refuseRepeats(entries))...)
 }
 
 func validateTools(tools []tool.Tool) error {
 	var faults []error
+	// The planner answers these three itself, so no other tool may have their names.
 	entries := []string{"tool " + contracts.ToolSubmit, "tool " + contracts.ToolGiveUp, "tool " + contracts.ToolUse}
 	for _, t := range tools {
-		declared := slices.Contains([]tool.Effect{tool.Reads, tool.Writes, tool.Outside}, t.Effect) && (t.Risk == tool.Low || t.Risk == tool.High)
 		entries = append(entries, "tool "+t.Name)
-		if !toolName.MatchString(t.Name) || t.Prepare == nil || !declared {
+		if !isComplete(t) {
 			faults = append(faults, fmt.Errorf("tool %s needs a name of letters, digits, - or _, a function, an effect and a risk", t.Name))
 		}
 	}
-	return errors.Join(append(faults, repeats(entries))...)
+	return errors.Join(append(faults, refuseRepeats(entries))...)
 }
 
-func repeats(entries []string) (err error) {
+func isComplete(t tool.Tool) bool {
+	hasEffect := slices.Contains([]tool.Effect{tool.Reads, tool.Writes, tool.Outside}, t.Effect)
+	hasRisk := t.Risk == tool.Low || t.Risk == tool.High
+	return toolName.MatchString(t.Name) && t.Prepare != nil && hasEffect && hasRisk
+}
+
+// refuseRepeats returns an error that names each entry that an earlier one equals, in any letter case.
+func refuseRepeats(entries []string) (err error) {
 	seen := map[string]bool{}
 	for _, entry := range entries {
 		if seen[strings.ToLower(entry)] {
@@ -88,7 +104,7 @@ func (c Catalog) For(d domain.Domain) Catalog {
 	return c
 }
 
-// toolsOf leaves one that is not a tool.Tool with only its name, so that it is refused.
+// toolsOf returns a domain's own tools. An entry that is not a tool.Tool keeps only its name, so that validation refuses it.
 func toolsOf(d domain.Domain) (tools []tool.Tool) {
 	for _, entry := range d.Tools {
 		t, _ := entry.(tool.Tool)
@@ -165,6 +181,7 @@ func (c Catalog) ModelByKey() (model, variable string) {
 	return "", ""
 }
 
+// find returns the entry with a name, or an error that lists the names there are.
 func find[T any](list []T, what, name string, nameOf func(T) string) (T, error) {
 	var names []string
 	for _, entry := range list {
@@ -173,5 +190,6 @@ func find[T any](list []T, what, name string, nameOf func(T) string) (T, error) 
 		}
 		names = append(names, nameOf(entry))
 	}
-	return *new(T), fmt.Errorf("%s: %q is not one of %s", what, name, strings.Join(names, ", "))
+	var none T
+	return none, fmt.Errorf("%s: %q is not one of %s", what, name, strings.Join(names, ", "))
 }

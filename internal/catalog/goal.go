@@ -32,23 +32,37 @@ var specs, _ = lru.New[contracts.Digest, contracts.Spec](64)
 
 // Goal loads a spec. A build without its domain returns an error, and so leaves
 // the request to another worker.
-func (c Catalog) Goal(ctx context.Context, blobs blob.Store, digest contracts.Digest, scope *contracts.StepScope) (g Goal, err error) {
-	var known bool
-	g.Spec, known = specs.Get(digest)
-	if !known {
-		g.Spec, err = blob.GetJSON[contracts.Spec](ctx, blobs, digest)
-		if err != nil {
-			return g, err
-		}
-		specs.Add(digest, g.Spec)
+func (c Catalog) Goal(ctx context.Context, blobs blob.Store, digest contracts.Digest, scope *contracts.StepScope) (Goal, error) {
+	spec, err := loadSpec(ctx, blobs, digest)
+	g := Goal{Spec: spec}
+	if err != nil {
+		return g, err
 	}
+	// The tools are changed below, and the cache shares the original.
 	g.Spec.Tools = slices.Clone(g.Spec.Tools)
 	g.Domain, err = c.DomainOf(g.Spec)
-	if err == nil && scope != nil {
-		err = g.narrow(*scope)
+	if err != nil {
+		return g, err
 	}
-	g.Spec.Tools = slices.DeleteFunc(g.Spec.Tools, func(t contracts.ToolSpec) bool { return g.Withholds(t.Name) != nil })
-	return g, err
+	if scope != nil {
+		if err := g.narrow(*scope); err != nil {
+			return g, err
+		}
+	}
+	g.Spec.Tools = lists.Only(g.Spec.Tools, func(t contracts.ToolSpec) bool { return g.Withholds(t.Name) == nil })
+	return g, nil
+}
+
+func loadSpec(ctx context.Context, blobs blob.Store, digest contracts.Digest) (contracts.Spec, error) {
+	if spec, known := specs.Get(digest); known {
+		return spec, nil
+	}
+	spec, err := blob.GetJSON[contracts.Spec](ctx, blobs, digest)
+	if err != nil {
+		return spec, err
+	}
+	specs.Add(digest, spec)
+	return spec, nil
 }
 
 // DomainOf returns the very version of the domain that a spec was made under.
@@ -80,6 +94,7 @@ func (c Catalog) Installed(spec contracts.Spec) contracts.DomainRef {
 	return contracts.DomainRef{ID: spec.Domain.ID}
 }
 
+// narrow makes the goal what it is for one step: its domain, its energy model and its tools.
 func (g *Goal) narrow(scope contracts.StepScope) error {
 	whole := g.Domain
 	g.Scope = &scope
@@ -89,27 +104,43 @@ func (g *Goal) narrow(scope contracts.StepScope) error {
 			return contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("for step %s: %w", scope.Step, err))
 		}
 		g.Spec.Energy = Weighing(g.Domain.Energy, g.Spec.Energy.Weights...)
-		g.Spec.Tools = slices.DeleteFunc(g.Spec.Tools, func(spec contracts.ToolSpec) bool {
-			return slices.ContainsFunc(whole.Tools, func(t domain.Tool) bool { return t.Spec().Name == spec.Name })
-		})
-		for _, t := range g.Domain.Tools {
-			g.Spec.Tools = append(g.Spec.Tools, t.Spec())
-		}
+		g.Spec.Tools = replaceTools(g.Spec.Tools, whole.Tools, g.Domain.Tools)
 	}
 	capability, _ := plan.Rules{Domain: whole}.Capability(scope.Capability)
 	for i, t := range g.Spec.Tools {
-		g.Spec.Tools[i].Core = t.Core || slices.Contains(capability.Tools, t.Name)
-		if properties, has := t.Schema["properties"].(map[string]any); has && t.Name == contracts.ToolSubmit && capability.Output != "" {
-			g.Spec.Tools[i].Schema = with(with(t.Schema, "properties", with(properties, "output", capability.Output.Object())), "required", []string{"summary", "output"})
+		if slices.Contains(capability.Tools, t.Name) {
+			g.Spec.Tools[i].Core = true
+		}
+		if t.Name == contracts.ToolSubmit && capability.Output != "" {
+			g.Spec.Tools[i].Schema = requiringOutput(t.Schema, capability.Output)
 		}
 	}
 	return nil
 }
 
-func with(properties map[string]any, name string, schema any) map[string]any {
+// replaceTools returns the offered tools without the old ones, and with the new ones at the end.
+func replaceTools(offered []contracts.ToolSpec, old, replacements []domain.Tool) []contracts.ToolSpec {
+	kept := lists.Without(offered, func(spec contracts.ToolSpec) bool {
+		return slices.ContainsFunc(old, func(t domain.Tool) bool { return t.Spec().Name == spec.Name })
+	})
+	for _, t := range replacements {
+		kept = append(kept, t.Spec())
+	}
+	return kept
+}
+
+// requiringOutput returns a copy of the submit tool's schema that also demands the step's output.
+func requiringOutput(schema map[string]any, output domain.Schema) map[string]any {
+	properties, has := schema["properties"].(map[string]any)
+	if !has {
+		return schema
+	}
 	properties = maps.Clone(properties)
-	properties[name] = schema
-	return properties
+	properties["output"] = output.Object()
+	schema = maps.Clone(schema)
+	schema["properties"] = properties
+	schema["required"] = []string{"summary", "output"}
+	return schema
 }
 
 // Weighing returns an energy model with a weight for each of some classes, where it has none of its own.
@@ -122,7 +153,7 @@ func Weighing(energy contracts.EnergyModel, weights ...contracts.Weight) contrac
 	return energy
 }
 
-// Withholds says why the work may not call a tool: it belongs to capabilities, and the step has none of them.
+// Withholds returns an error if the work may not call a tool, because the tool belongs to capabilities and the step has none of them.
 func (g Goal) Withholds(name string) (err error) {
 	if g.Domain.Planning == nil {
 		return nil

@@ -13,7 +13,15 @@ import (
 	"github.com/pawl-dev/pawl/pkg/domain/domaintest"
 )
 
-const minimal = "id = \"words\"\nversion = 1\n[barrier]\nnot_claimed = \"a toy\"\n[[check]]\nid = \"spell\"\ncommand = \"true\"\nformat = \"exit\"\n"
+const minimal = `id = "words"
+version = 1
+[barrier]
+not_claimed = "a toy"
+[[check]]
+id = "spell"
+command = "true"
+format = "exit"
+`
 
 func TestAFaultNamesItsFileAndKey(t *testing.T) {
 	for says, files := range map[string]fixture.Files{
@@ -73,7 +81,8 @@ func TestEachHookIsItsMember(t *testing.T) {
 	require.Contains(t, within.Weights, contracts.Weight{Class: "lint", Component: "str", Weight: 9})
 	require.Equal(t, "budget", d.Search.Strategies(domain.Stuck{Impasse: contracts.Impasse{Reason: contracts.ReasonBudget}})[0].Name)
 	require.Equal(t, "from 3", d.Search.Compare(3, nil))
-	require.Equal(t, [][]float64{{4}, {2}}, [][]float64{d.Geometry.Proposed(domain.Proposed{Summary: "four"}), d.Geometry.Realized(residuals)})
+	require.Equal(t, []float64{4}, d.Geometry.Proposed(domain.Proposed{Summary: "four"}))
+	require.Equal(t, []float64{2}, d.Geometry.Realized(residuals))
 	require.True(t, d.Planning.Large("do it all"))
 	require.Equal(t, []string{"a is wrong"}, d.Planning.Validate(p))
 	facts, err := d.Planning.Replanning.Reconcile(p, contracts.World{})
@@ -113,7 +122,8 @@ pattern = '^(?P<path>[^:]+):(?P<line>\d+):(?P<message>.+)'
 }
 
 func TestAHookThatFailsSaysSo(t *testing.T) {
-	d, err := declarative.Compile(map[string]string{"domain.toml": minimal, "hooks.star": "def detect(paths): return paths[9]\ndef packet(targets): return targets[9]"})
+	const hooks = "def detect(paths): return paths[9]\ndef packet(targets): return targets[9]"
+	d, err := declarative.Compile(map[string]string{"domain.toml": minimal, "hooks.star": hooks})
 	require.NoError(t, err)
 	require.Contains(t, d.Detect(fixture.Files{}.Tree()).Fault, "hooks.star:1")
 	require.Contains(t, d.Packet([]contracts.Residual{{}}).Directions[0].Instruction, "hooks.star:2")

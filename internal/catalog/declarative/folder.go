@@ -1,5 +1,11 @@
-// Package declarative loads a domain from a folder: a TOML file, JSON Schemas,
-// prompt sections and Starlark hooks. It makes the same struct that a compiled domain is.
+// Package declarative loads a domain from a folder, and makes the same struct that a compiled domain is.
+//
+//	domain.toml              its id, checks, classes, tools and capabilities (keys.go)
+//	hooks.star               Starlark functions, for what keys cannot say (hooks.go)
+//	schemas/NAME.json        JSON Schemas
+//	prompts/LIBRARY/NAME.md  sections that replace the stock ones, or add to them
+//
+// A goal's spec keeps a copy of these files. Every service compiles the domain from that, so none but the first needs the folder.
 package declarative
 
 import (
@@ -22,7 +28,9 @@ import (
 const (
 	mainFile  = "domain.toml"
 	hooksFile = "hooks.star"
-	maxBytes  = 512 << 10
+	// domainFiles matches the paths, in lower case, of all that belongs to a domain.
+	domainFiles = "{" + mainFile + ",*.star,schemas/*.json,prompts/*/*.md}"
+	maxBytes    = 512 << 10
 )
 
 // Find returns the domains' folders at a path, which is one itself or holds some.
@@ -44,18 +52,21 @@ func Find(dir string) (dirs []string, err error) {
 }
 
 func isDomainFolder(dir string) bool {
-	entries, _ := os.ReadDir(dir) // what is no folder declares nothing
+	// What cannot be listed has no entries, and so is no domain's folder.
+	entries, _ := os.ReadDir(dir)
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), mainFile) })
 }
 
 // Load returns the domain in a folder, and the files that Compile makes it from again.
-func Load(dir string) (d domain.Domain, files map[string]string, err error) {
-	files, err = read(os.DirFS(dir))
-	if err == nil {
-		d, err = Compile(files)
-	}
+func Load(dir string) (domain.Domain, map[string]string, error) {
+	const faulty = "the domain in %s is faulty:\n%w"
+	files, err := read(os.DirFS(dir))
 	if err != nil {
-		return d, nil, fmt.Errorf("the domain in %s is faulty:\n%w", dir, err)
+		return domain.Domain{}, nil, fmt.Errorf(faulty, dir, err)
+	}
+	d, err := Compile(files)
+	if err != nil {
+		return d, nil, fmt.Errorf(faulty, dir, err)
 	}
 	return d, files, nil
 }
@@ -66,7 +77,7 @@ func read(folder fs.FS) (map[string]string, error) {
 	size := 0
 	err := doublestar.GlobWalk(folder, "{*,*/*,*/*/*}", func(name string, _ fs.DirEntry) error {
 		key := strings.ToLower(name)
-		if path.Base(key)[0] == '.' || !doublestar.MatchUnvalidated("{"+mainFile+",*.star,schemas/*.json,prompts/*/*.md}", key) {
+		if path.Base(key)[0] == '.' || !doublestar.MatchUnvalidated(domainFiles, key) {
 			return nil
 		}
 		data, err := fs.ReadFile(folder, name)
@@ -77,16 +88,19 @@ func read(folder fs.FS) (map[string]string, error) {
 		files[key] = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 		return err
 	}, doublestar.WithFilesOnly())
-	if _, found := files[mainFile]; !found && err == nil {
-		err = errors.New("it has no " + mainFile)
+	if err != nil {
+		return nil, err
 	}
-	return files, err
+	if _, found := files[mainFile]; !found {
+		return nil, errors.New("it has no " + mainFile)
+	}
+	return files, nil
 }
 
 // compiled spares each request of a goal from compiling its domain again.
 var compiled sync.Map
 
-// Compile returns an error that names each key, file or hook that is wrong.
+// Compile makes a domain of its files. Its error names each key, file or hook that is wrong.
 func Compile(files map[string]string) (domain.Domain, error) {
 	key := contracts.DigestOf([]byte(contracts.JSONOf(files)))
 	if d, known := compiled.Load(key); known {

@@ -15,10 +15,21 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// hookParameters holds each hook's number of them.
+// hookParameters holds the name of each hook, and how many parameters it has.
 var hookParameters = map[string]int{
-	"detect": 1, "direct": 1, "packet": 1, "hard_gate": 1, "barrier": 3, "scoped": 1,
-	"strategies": 1, "compare": 2, "proposed": 1, "realized": 1, "large": 1, "validate_plan": 1, "reconcile": 2,
+	"barrier":       3,
+	"compare":       2,
+	"detect":        1,
+	"direct":        1,
+	"hard_gate":     1,
+	"large":         1,
+	"packet":        1,
+	"proposed":      1,
+	"realized":      1,
+	"reconcile":     2,
+	"scoped":        1,
+	"strategies":    1,
+	"validate_plan": 1,
 }
 
 type hooks map[string]*starlark.Function
@@ -29,13 +40,16 @@ func loadHooks(source string) (hooks, error) {
 	h := hooks{}
 	for _, name := range globals.Keys() {
 		function, isFunction := globals[name].(*starlark.Function)
-		switch wanted, isHook := hookParameters[name]; {
+		wanted, isHook := hookParameters[name]
+		switch {
 		case isHook && (!isFunction || function.NumParams() != wanted):
 			err = errors.Join(err, fmt.Errorf("%s: %s must be a function of %d arguments", hooksFile, name, wanted))
 		case isHook:
 			h[name] = function
 		case isFunction && name[0] != '_':
-			err = errors.Join(err, fmt.Errorf("%s: %s is not a hook. Start a helper's name with _, or use one of %s", function.Position(), name, strings.Join(slices.Sorted(maps.Keys(hookParameters)), ", ")))
+			const notAHook = "%s: %s is not a hook. Start a helper's name with _, or use one of %s"
+			known := strings.Join(slices.Sorted(maps.Keys(hookParameters)), ", ")
+			err = errors.Join(err, fmt.Errorf(notAHook, function.Position(), name, known))
 		}
 	}
 	return h, err
@@ -50,7 +64,8 @@ func call[R any](h hooks, name string, arguments ...any) (result R, err error) {
 	}
 	values := make([]starlark.Value, len(arguments))
 	for i, argument := range arguments {
-		text, _ := contracts.JSONOf(argument).MarshalJSON() // it never fails
+		// The value is JSON already, so this cannot fail.
+		text, _ := contracts.JSONOf(argument).MarshalJSON()
 		values[i], err = bounded.FromJSON(string(text))
 		if err != nil {
 			return result, err
@@ -60,17 +75,22 @@ func call[R any](h hooks, name string, arguments ...any) (result R, err error) {
 	if err != nil || returned == starlark.None {
 		return result, err
 	}
-	text, err := bounded.ToJSON(returned)
-	if err == nil {
-		result, err = plan.Decode[R]("result", contracts.JSON(text))
-	}
+	result, err = decodeResult[R](returned)
 	if err != nil {
 		return result, fmt.Errorf("%s: %s: %s", hooksFile, name, strings.TrimPrefix(err.Error(), "- "))
 	}
 	return result, nil
 }
 
-// answerOrFailure shows a hook's failure in place of its answer. For one that objects, that is an objection.
+func decodeResult[R any](returned starlark.Value) (result R, err error) {
+	text, err := bounded.ToJSON(returned)
+	if err != nil {
+		return result, err
+	}
+	return plan.Decode[R]("result", contracts.JSON(text))
+}
+
+// answerOrFailure returns a hook's text, or else says that it failed. Where any text is an objection, a failure therefore objects.
 func answerOrFailure(text string, err error) string {
 	if err != nil {
 		return "the hook failed: " + err.Error()
@@ -78,7 +98,7 @@ func answerOrFailure(text string, err error) string {
 	return text
 }
 
-// vectorOrNaN has no distance recorded for a hook that failed.
+// vectorOrNaN returns a hook's vector. For a hook that failed it returns one from which no distance is recorded.
 func vectorOrNaN(v []float64, err error) []float64 {
 	if err != nil {
 		return []float64{math.NaN()}

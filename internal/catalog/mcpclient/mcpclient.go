@@ -1,4 +1,6 @@
 // Package mcpclient makes tools of what the operator's MCP servers offer.
+//
+// A server's tool acts outside the sandbox. So it counts as high in risk, whatever the server says of it, unless the operator allows it.
 package mcpclient
 
 import (
@@ -52,39 +54,63 @@ func (s *Servers) Tools(ctx context.Context) (tools []tool.Tool, err error) {
 
 var notInToolName = regexp.MustCompile(`[^\w-]`)
 
-func (s *Servers) list(ctx context.Context, server config.MCPServer) (tools []tool.Tool, err error) {
+// list returns one server's tools.
+func (s *Servers) list(ctx context.Context, server config.MCPServer) ([]tool.Tool, error) {
 	session, err := s.session(ctx, server)
 	if err != nil {
 		return nil, err
 	}
+	var tools []tool.Tool
 	for offered, err := range session.Tools(ctx, nil) {
 		if err != nil || len(tools) == maxTools {
 			return nil, errors.Join(err, fmt.Errorf("it must list its tools, and at most %d", maxTools))
 		}
-		// What a server says of its own tools is only a hint, so the operator's word decides.
-		entry := tool.Entry{Name: server.Name + "_" + notInToolName.ReplaceAllString(offered.Name, "_"), Description: clip.Middle(offered.Description, 2000), Effect: tool.Outside, Risk: tool.High}
-		if slices.Contains(server.Allow, offered.Name) || slices.Contains(server.Allow, "*") {
-			entry.Risk = tool.Low
-		}
-		schema, _ := json.Marshal(offered.InputSchema) // it came from JSON
-		call := func(ctx context.Context, d tool.Draft, arguments json.RawMessage) (tool.Result, error) {
-			ctx, cancel := awake.WithTimeout(ctx, time.Duration(d.Spec.Options.CheckTimeout), context.DeadlineExceeded)
-			defer cancel()
-			answer, err := session.CallTool(ctx, &mcp.CallToolParams{Name: offered.Name, Arguments: arguments})
-			if err != nil {
-				return tool.Result{Text: fmt.Sprintf("Outcome unknown: %v. Do not repeat the call unless that is harmless.", err), Summary: entry.Name + ": " + err.Error(), Failed: true}, nil
-			}
-			return tool.Result{Text: textOf(answer), Summary: entry.Name, Failed: answer.IsError}, nil
-		}
-		t, err := tool.WithSchema(entry, schema, call)
-		if err != nil {
-			// It may have a pattern that Go cannot compile. The server is then left to validate.
-			t, _ = tool.WithSchema(entry, []byte(`{"type": "object"}`), call)
-			t.Schema, _ = offered.InputSchema.(map[string]any)
-		}
-		tools = append(tools, t)
+		tools = append(tools, toolFor(server, session, offered))
 	}
 	return tools, nil
+}
+
+func toolFor(server config.MCPServer, session *mcp.ClientSession, offered *mcp.Tool) tool.Tool {
+	entry := tool.Entry{
+		Name:        server.Name + "_" + notInToolName.ReplaceAllString(offered.Name, "_"),
+		Description: clip.Middle(offered.Description, 2000),
+		Effect:      tool.Outside,
+		Risk:        tool.High,
+	}
+	if slices.Contains(server.Allow, offered.Name) || slices.Contains(server.Allow, "*") {
+		entry.Risk = tool.Low
+	}
+	remote := remoteTool{session: session, name: offered.Name, shownAs: entry.Name}
+	// The schema came from JSON, so encoding it cannot fail.
+	schema, _ := json.Marshal(offered.InputSchema)
+	t, err := tool.WithSchema(entry, schema, remote.call)
+	if err != nil {
+		// The schema may have a pattern that Go cannot compile. The server is then left to validate the arguments.
+		t, _ = tool.WithSchema(entry, []byte(`{"type": "object"}`), remote.call)
+		t.Schema, _ = offered.InputSchema.(map[string]any)
+	}
+	return t
+}
+
+// remoteTool is a tool of a running server, under the server's name for it and under Pawl's.
+type remoteTool struct {
+	session *mcp.ClientSession
+	name    string
+	shownAs string
+}
+
+func (r remoteTool) call(ctx context.Context, d tool.Draft, arguments json.RawMessage) (tool.Result, error) {
+	ctx, cancel := awake.WithTimeout(ctx, time.Duration(d.Spec.Options.CheckTimeout), context.DeadlineExceeded)
+	defer cancel()
+	answer, err := r.session.CallTool(ctx, &mcp.CallToolParams{Name: r.name, Arguments: arguments})
+	if err != nil {
+		return tool.Result{
+			Text:    fmt.Sprintf("Outcome unknown: %v. Do not repeat the call unless that is harmless.", err),
+			Summary: r.shownAs + ": " + err.Error(),
+			Failed:  true,
+		}, nil
+	}
+	return tool.Result{Text: textOf(answer), Summary: r.shownAs, Failed: answer.IsError}, nil
 }
 
 func textOf(answer *mcp.CallToolResult) string {
@@ -101,12 +127,14 @@ func textOf(answer *mcp.CallToolResult) string {
 			parts = append(parts, "[content that is not text]")
 		}
 	}
-	if structured, _ := json.Marshal(answer.StructuredContent); len(parts) == 0 && answer.StructuredContent != nil {
+	if len(parts) == 0 && answer.StructuredContent != nil {
+		structured, _ := json.Marshal(answer.StructuredContent)
 		return string(structured)
 	}
 	return strings.Join(parts, "\n")
 }
 
+// session returns the connection to a server, and starts one if there is none.
 func (s *Servers) session(ctx context.Context, server config.MCPServer) (*mcp.ClientSession, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -122,7 +150,8 @@ func (s *Servers) session(ctx context.Context, server config.MCPServer) (*mcp.Cl
 	}
 	s.sessions[server.Name] = session
 	go func() {
-		_ = session.Wait() // however it ends, the next call starts another
+		// However the session ends, the next call starts another.
+		_ = session.Wait()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.sessions, server.Name)
@@ -133,8 +162,10 @@ func (s *Servers) session(ctx context.Context, server config.MCPServer) (*mcp.Cl
 // transport gives a server only the variables that are named for it, and never the workspace to start in.
 func transport(server config.MCPServer) mcp.Transport {
 	if server.URL != "" {
+		// The token must not follow a redirect.
 		refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-		return &mcp.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: &http.Client{Transport: bearer(os.Getenv(server.Token)), CheckRedirect: refuse}}
+		client := &http.Client{Transport: bearer(os.Getenv(server.Token)), CheckRedirect: refuse}
+		return &mcp.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: client}
 	}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...) //nolint:noctx // it outlasts the call, and ends when its input does
 	cmd.Dir = "/"
@@ -147,6 +178,7 @@ func transport(server config.MCPServer) mcp.Transport {
 	return &mcp.CommandTransport{Command: cmd}
 }
 
+// bearer is a transport that sends a token with each request, unless it is empty.
 type bearer string
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -162,6 +194,7 @@ func (s *Servers) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, session := range s.sessions {
-		_ = session.Close() // one that does not end by itself is killed
+		// A server that does not end by itself is killed.
+		_ = session.Close()
 	}
 }
