@@ -1,5 +1,9 @@
-// Package policy runs the operator's Starlark policies. The strictest verdict
-// wins, and a policy that errs denies.
+// Package policy runs the operator's Starlark policies, which judge each file write, command and tool call before it happens.
+//
+//	def check_command(cmd):
+//	    return deny("use the trash") if cmd.startswith("rm -rf") else allow()
+//
+// Every policy that has a hook is asked. The strictest verdict wins, and a policy that errs denies.
 package policy
 
 import (
@@ -35,14 +39,16 @@ func Read(dir string) (map[string]string, error) {
 	}
 	sources := map[string]string{}
 	for _, entry := range entries {
+		name := entry.Name()
 		// Editors and file managers leave hidden copies.
-		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".star") && name[0] != '.' {
-			text, err := os.ReadFile(filepath.Join(dir, name))
-			if err != nil {
-				return nil, err
-			}
-			sources[name] = strings.TrimPrefix(string(text), "\ufeff")
+		if name[0] == '.' || !strings.EqualFold(filepath.Ext(name), ".star") {
+			continue
 		}
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			return nil, err
+		}
+		sources[name] = strings.TrimPrefix(string(text), "\ufeff")
 	}
 	if _, err := Compile(sources); err != nil {
 		return nil, fmt.Errorf("a policy in %s does not load: %w", dir, err)
@@ -59,25 +65,36 @@ type Set struct {
 func Compile(sources map[string]string) (Set, error) {
 	set := Set{hooks: map[string][]*starlark.Function{}}
 	for _, file := range slices.Sorted(maps.Keys(sources)) {
-		globals, err := bounded.Load(file, sources[file], builtins)
-		if err != nil {
+		if err := set.add(file, sources[file]); err != nil {
 			return Set{}, err
-		}
-		for _, name := range globals.Keys() {
-			function, isFunction := globals[name].(*starlark.Function)
-			switch wanted, isHook := hookParameters[name]; {
-			case isHook && !isFunction:
-				return Set{}, fmt.Errorf("%s: %s must be a function", file, name)
-			case isHook && function.NumParams() != wanted:
-				return Set{}, fmt.Errorf("%s: %s must take %d arguments", function.Position(), name, wanted)
-			case isHook:
-				set.hooks[name] = append(set.hooks[name], function)
-			case isFunction && strings.HasPrefix(name, "check_") && strings.Count(sources[file], name) == 1:
-				return Set{}, fmt.Errorf("%s: nothing calls %s. The hooks are %s, %s and %s", function.Position(), name, fileHook, commandHook, toolHook)
-			}
 		}
 	}
 	return set, nil
+}
+
+// add loads one policy, and keeps its hooks.
+func (s Set) add(file, source string) error {
+	globals, err := bounded.Load(file, source, builtins)
+	if err != nil {
+		return err
+	}
+	for _, name := range globals.Keys() {
+		function, isFunction := globals[name].(*starlark.Function)
+		wanted, isHook := hookParameters[name]
+		// A misspelt hook would silently allow everything. It is known by a name that occurs only where it is defined.
+		looksMisspelt := isFunction && strings.HasPrefix(name, "check_") && strings.Count(source, name) == 1
+		switch {
+		case isHook && !isFunction:
+			return fmt.Errorf("%s: %s must be a function", file, name)
+		case isHook && function.NumParams() != wanted:
+			return fmt.Errorf("%s: %s must take %d arguments", function.Position(), name, wanted)
+		case isHook:
+			s.hooks[name] = append(s.hooks[name], function)
+		case looksMisspelt:
+			return fmt.Errorf("%s: nothing calls %s. The hooks are %s, %s and %s", function.Position(), name, fileHook, commandHook, toolHook)
+		}
+	}
+	return nil
 }
 
 // FileWrite judges a file's new content, which is empty if it is deleted.
@@ -113,19 +130,24 @@ func (s Set) Tool(name, arguments string) Verdict {
 	return s.ask(toolHook, starlark.String(name), decoded)
 }
 
-func (s Set) ask(hook string, arguments ...starlark.Value) (strictest Verdict) {
+// ask returns the strictest verdict of the policies that have a hook.
+func (s Set) ask(hook string, arguments ...starlark.Value) Verdict {
+	var strictest Verdict
 	for _, function := range s.hooks[hook] {
-		returned, err := bounded.Call(function, arguments...)
-		given, isVerdict := returned.(starlarkVerdict)
-		switch {
-		case err != nil:
-			given = starlarkVerdict{Deny, "the policy failed at " + err.Error()}
-		case !isVerdict:
-			given = starlarkVerdict{Deny, fmt.Sprintf("%s: %s returned a %s, and not allow(), deny() or prompt()", function.Position(), hook, returned.Type())}
-		default:
-			given.Reason = fmt.Sprintf("%s (%s)", clip.Line(given.Reason, 500), function.Position().Filename())
-		}
-		strictest = strictest.And(Verdict(given))
+		strictest = strictest.And(verdictOf(function, hook, arguments))
 	}
 	return strictest
+}
+
+func verdictOf(function *starlark.Function, hook string, arguments []starlark.Value) Verdict {
+	returned, err := bounded.Call(function, arguments...)
+	if err != nil {
+		return Verdict{Deny, "the policy failed at " + err.Error()}
+	}
+	given, isVerdict := returned.(starlarkVerdict)
+	if !isVerdict {
+		const notAVerdict = "%s: %s returned a %s, and not allow(), deny() or prompt()"
+		return Verdict{Deny, fmt.Sprintf(notAVerdict, function.Position(), hook, returned.Type())}
+	}
+	return Verdict{given.Level, fmt.Sprintf("%s (%s)", clip.Line(given.Reason, 500), function.Position().Filename())}
 }

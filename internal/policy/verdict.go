@@ -45,11 +45,13 @@ func (starlarkVerdict) Hash() (uint32, error) { return 0, errors.New("unhashable
 
 var builtins = starlark.StringDict{"allow": verdictBuiltin(Allow), "prompt": verdictBuiltin(Prompt), "deny": verdictBuiltin(Deny)}
 
+// verdictBuiltin returns the function with which a policy makes a verdict of some level, as in deny("why").
 func verdictBuiltin(level Level) *starlark.Builtin {
 	name := starlarkVerdict{Level: level}.String()
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-		v := starlarkVerdict{level, "the policy gave no reason"}
+	call := func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+		v := starlarkVerdict{Level: level, Reason: "the policy gave no reason"}
 		err := starlark.UnpackArgs(name, args, named, "reason?", &v.Reason)
 		return v, err
-	})
+	}
+	return starlark.NewBuiltin(name, call)
 }

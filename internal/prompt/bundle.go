@@ -30,19 +30,35 @@ type Bundle struct {
 }
 
 // Open reads the bundle in a folder, or the built-in one if dir is empty.
-func Open(dir string) (b Bundle, err error) {
-	b.folder = os.DirFS(dir)
+func Open(dir string) (Bundle, error) {
+	const faulty = "the bundle %s is faulty:\n%w"
+	b := Bundle{folder: os.DirFS(dir)}
 	if dir == "" {
-		b.folder, _ = fs.Sub(embedded, "stock") // the name is valid
+		// Sub fails only for a name that is not a valid path.
+		b.folder, _ = fs.Sub(embedded, "stock")
 	}
+	files, err := b.readSections()
+	if err != nil {
+		return b, fmt.Errorf(faulty, dir, err)
+	}
+	b.Libraries, err = Parse(files)
+	if err != nil {
+		return b, fmt.Errorf(faulty, dir, err)
+	}
+	return b, nil
+}
+
+// readSections returns the text of each section's file, by its path.
+func (b Bundle) readSections() (map[string]string, error) {
 	files := map[string]string{}
-	err = fs.WalkDir(b.folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch base := strings.ToLower(path.Base(name)); {
+	err := fs.WalkDir(b.folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && strings.Count(name, "/") > 0:
+		case entry.IsDir() && strings.Contains(name, "/"):
+			// A library has no folders within it.
 			return fs.SkipDir
-		case entry.IsDir() || path.Ext(base) != ".md" || base == "readme.md" || base[0] == '.':
+		case entry.IsDir() || !isSectionFile(name):
 			return nil
 		}
 		files[name], err = b.read(name)
@@ -51,18 +67,21 @@ func Open(dir string) (b Bundle, err error) {
 		}
 		return err
 	})
-	if err == nil && len(files) == 0 {
-		err = errors.New("missing section: it holds no LIBRARY/NAME.md")
-	}
-	if err == nil {
-		b.Libraries, err = Parse(files)
-	}
 	if err != nil {
-		return b, fmt.Errorf("the bundle %s is faulty:\n%w", dir, err)
+		return nil, err
 	}
-	return b, nil
+	if len(files) == 0 {
+		return nil, errors.New("missing section: it holds no LIBRARY/NAME.md")
+	}
+	return files, nil
 }
 
+func isSectionFile(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return path.Ext(base) == ".md" && base != "readme.md" && base[0] != '.'
+}
+
+// read returns a file's text without a byte-order mark or CRLF, so that its hash is the same on every system.
 func (b Bundle) read(name string) (string, error) {
 	data, err := fs.ReadFile(b.folder, name)
 	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
@@ -76,15 +95,19 @@ func LoadOver(sections map[string]string, dir string) (Libraries, error) {
 	stock, errStock := Open("")
 	middle, errMiddle := Parse(sections)
 	lower := middle.over(stock.Libraries)
-	if err := errors.Join(errStock, errMiddle); err != nil || dir == "" {
-		return lower, errors.Join(err, stock.verify())
+	if err := errors.Join(errStock, errMiddle); err != nil {
+		return lower, err
+	}
+	if dir == "" {
+		return lower, stock.verify()
 	}
 	own, err := Open(dir)
 	if err != nil {
 		return Libraries{}, err
 	}
 	if err := own.verify(); err != nil {
-		return Libraries{}, fmt.Errorf("the bundle %s differs from its manifest. If that is meant, run pawl prompts manifest on it:\n%w", dir, err)
+		const differs = "the bundle %s differs from its manifest. If that is meant, run pawl prompts manifest on it:\n%w"
+		return Libraries{}, fmt.Errorf(differs, dir, err)
 	}
 	return own.over(lower), nil
 }
@@ -112,17 +135,17 @@ func (b Bundle) Manifest() ([]byte, error) {
 	return toml.Marshal(manifest{Format: contracts.Format, Sections: b.entries()})
 }
 
-// verify accepts a bundle that has no manifest.
+// verify returns an error that names each way in which the bundle differs from its manifest. It need not have one.
 func (b Bundle) verify() error {
 	text, err := b.read(ManifestFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var listed manifest
-	if err == nil {
-		err = toml.Unmarshal([]byte(text), &listed)
-	}
 	if err != nil {
+		return fmt.Errorf("%s: %w", ManifestFile, err)
+	}
+	var listed manifest
+	if err := toml.Unmarshal([]byte(text), &listed); err != nil {
 		return fmt.Errorf("%s: %w", ManifestFile, err)
 	}
 	faults := []error{contracts.CheckFormat(ManifestFile, listed.Format)}

@@ -23,7 +23,7 @@ type Speaker struct {
 // NewSpeaker reads the libraries that a spec holds.
 func NewSpeaker(spec contracts.Spec, blobs blob.Store) (Speaker, error) {
 	libraries, err := Parse(spec.Prompts)
-	return Speaker{libraries, specValues(spec), blobs, new(sync.Map)}, err
+	return Speaker{libraries: libraries, values: specValues(spec), blobs: blobs, rendered: new(sync.Map)}, err
 }
 
 // Render returns a library, with some variables beside the goal's.
@@ -51,16 +51,7 @@ func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) (
 			messages[i] = known.(contracts.Message)
 			continue
 		}
-		m := contracts.Message{Role: contracts.RoleUser, Answers: entry.Call}
-		var err error
-		if entry.Call != "" {
-			m.Role = contracts.RoleTool
-		}
-		if entry.Kind == contracts.EntryModel {
-			m, err = blob.GetJSON[contracts.Message](ctx, s.blobs, entry.Blob)
-		} else {
-			m.Text, err = s.text(ctx, entry)
-		}
+		m, err := s.message(ctx, entry)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +61,20 @@ func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) (
 	return messages, nil
 }
 
+// message renders one entry: a turn of the model's as it was stored, the result of a call, or something that Pawl says.
+func (s Speaker) message(ctx context.Context, entry contracts.Entry) (contracts.Message, error) {
+	if entry.Kind == contracts.EntryModel {
+		return blob.GetJSON[contracts.Message](ctx, s.blobs, entry.Blob)
+	}
+	role := contracts.RoleUser
+	if entry.Call != "" {
+		role = contracts.RoleTool
+	}
+	text, err := s.text(ctx, entry)
+	return contracts.Message{Role: role, Answers: entry.Call, Text: text}, err
+}
+
+// text returns the words for an entry that is not the model's own.
 func (s Speaker) text(ctx context.Context, entry contracts.Entry) (string, error) {
 	notice := func(text string) string {
 		return Text(s.Render(Notice+"/"+string(entry.Kind), Values{"text": text, "reply": entry.Reply}))

@@ -1,5 +1,13 @@
-// Package prompt holds the words that Pawl says to a model: libraries of typed
-// sections. A goal's spec keeps its own copy, so it reads the same to its end.
+// Package prompt holds the words that Pawl says to a model.
+//
+// A section is a Markdown file whose front matter declares its id, its role and its variables, each with a bound on its size.
+// A library is the sections whose ids start with its name, in the order of their files' names. A bundle is a folder of libraries.
+// The stock bundle is built in. A domain's sections go over it, and an operator's bundle over both.
+//
+// A goal's spec keeps its own copy of the sections, so that its prompts stay the same to its end. A Speaker renders them:
+//
+//	speaker, err := prompt.NewSpeaker(spec, blobs)
+//	messages := speaker.Render(prompt.Summarize, prompt.Values{"text": history})
 package prompt
 
 import (
@@ -30,22 +38,34 @@ const (
 )
 
 var (
-	// Every library has the common variables, and then its own.
+	// commonVariables are given to every library.
 	commonVariables   = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "sources", "input"}
 	planningVariables = []string{"instructions", "objectives", "capabilities", "executors"}
-	variables         = map[string][]string{
-		Bootstrap: nil, Agent: nil, Plan: nil, Explore: {"findings", "directions"},
-		Correct:    {"rejected", "kept", "findings", "directions", "tried"},
-		Adjudicate: {"text"}, Summarize: {"text"}, Notice: {"text", "reply"},
-		string(contracts.StageInterpret): planningVariables, string(contracts.StagePlan): planningVariables, string(contracts.StageAssess): planningVariables, string(contracts.StageReplan): planningVariables,
-		World: {"now", "later", "interpretation", "world", "cause", "reach"},
-	}
-	// A workspace or a model has a hand in these, so no bundle can leave them undelimited.
-	untrusted = map[string]bool{
-		"sources": true, "later": true, "interpretation": true, "world": true, "cause": true,
-		"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true,
-	}
 )
+
+// variables holds each library that Pawl renders, with the variables that it is given beside the common ones.
+var variables = map[string][]string{
+	Bootstrap:  nil,
+	Agent:      nil,
+	Plan:       nil,
+	Explore:    {"findings", "directions"},
+	Correct:    {"rejected", "kept", "findings", "directions", "tried"},
+	Adjudicate: {"text"},
+	Summarize:  {"text"},
+	Notice:     {"text", "reply"},
+	World:      {"now", "later", "interpretation", "world", "cause", "reach"},
+
+	string(contracts.StageInterpret): planningVariables,
+	string(contracts.StagePlan):      planningVariables,
+	string(contracts.StageAssess):    planningVariables,
+	string(contracts.StageReplan):    planningVariables,
+}
+
+// untrusted holds the variables that a workspace or a model has a hand in. Their values are always delimited, whatever a bundle says.
+var untrusted = map[string]bool{
+	"sources": true, "later": true, "interpretation": true, "world": true, "cause": true,
+	"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true,
+}
 
 // Values holds variables by name.
 type Values map[string]string
@@ -97,7 +117,8 @@ func (l Libraries) Names() (names []string) {
 func (l Libraries) Unused() (notes []string) {
 	for _, name := range l.Names() {
 		if _, used := variables[name]; !used {
-			notes = append(notes, fmt.Sprintf("The bundle's library %s is not used: Pawl's are %s.", name, strings.Join(slices.Sorted(maps.Keys(variables)), ", ")))
+			known := strings.Join(slices.Sorted(maps.Keys(variables)), ", ")
+			notes = append(notes, fmt.Sprintf("The bundle's library %s is not used: Pawl's are %s.", name, known))
 		}
 	}
 	return notes
@@ -126,11 +147,14 @@ func (l Libraries) Render(name string, values Values) (messages []contracts.Mess
 		if s.ID != name && s.library() != name {
 			continue
 		}
-		switch text, last := s.render(values), len(messages)-1; {
-		case text == "":
-		case last >= 0 && messages[last].Role == s.Role:
+		text := s.render(values)
+		if text == "" {
+			continue
+		}
+		last := len(messages) - 1
+		if last >= 0 && messages[last].Role == s.Role {
 			messages[last].Text += "\n\n" + text
-		default:
+		} else {
 			messages = append(messages, contracts.Message{Role: s.Role, Text: text})
 		}
 	}

@@ -65,5 +65,6 @@ func TestUntrustedTextIsBoundedAndStaysData(t *testing.T) {
 	assert.Contains(t, forged, closing+" {{goal}}\n</data-")
 	assert.Equal(t, 1, strings.Count(forged, closing))
 	assert.Less(t, len(render(strings.Repeat("é", 1<<20))), 260)
-	assert.Regexp(t, `(?s)^The goal:.*Look:.*The checks have`, prompt.Text(stored.Render(prompt.Explore, prompt.Values{"findings": "x"})), "its file's name gives its place")
+	explore := prompt.Text(stored.Render(prompt.Explore, prompt.Values{"findings": "x"}))
+	assert.Regexp(t, `(?s)^The goal:.*Look:.*The checks have`, explore, "its file's name gives its place")
 }

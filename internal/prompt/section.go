@@ -25,6 +25,7 @@ type section struct {
 	MaxBytes int `yaml:"max_bytes"`
 	Vars     map[string]struct{ Type string }
 
+	// file is its path, text is all of the file, and body is what follows the front matter.
 	file, text, body string
 }
 
@@ -40,6 +41,7 @@ func parseSection(file, text string) (section, error) {
 	if parts == nil {
 		return s, errors.New("it must start with YAML front matter between two lines of ---")
 	}
+	// The newline stands for the opening ---, so that an error has the file's own line number.
 	decoder := yaml.NewDecoder(strings.NewReader("\n" + parts[1]))
 	decoder.KnownFields(true)
 	s.body = strings.TrimSpace(parts[2])
@@ -57,41 +59,71 @@ func (s section) bound(name string) int {
 	if found == nil {
 		return 0
 	}
-	size, _ := strconv.Atoi(found[1]) // it is digits
+	// The pattern has matched only digits.
+	size, _ := strconv.Atoi(found[1])
 	return size
 }
 
-func (s section) faults() (faults []string) {
-	need := func(holds bool, format string, args ...any) {
-		if !holds {
-			faults = append(faults, fmt.Sprintf(format, args...))
+// faults lints the section.
+func (s section) faults() []string {
+	var l lint
+	l.require(strings.Count(s.ID, "/") == 1, "the id %q is not of the form LIBRARY/NAME", s.ID)
+	l.require(s.Version > 0, "version must be 1 or more")
+	l.require(s.Role == contracts.RoleSystem || s.Role == contracts.RoleUser, "the role %q is neither system nor user", s.Role)
+	l.require(s.body != "", "the section has no text")
+
+	used := map[string]bool{}
+	for _, name := range s.placeholders() {
+		_, declared := s.Vars[name]
+		// One that is used twice is reported once.
+		l.require(declared || used[name], "undeclared variable %s", name)
+		used[name] = true
+	}
+	supplied, isPawls := variables[s.library()]
+	for _, name := range slices.Sorted(maps.Keys(s.Vars)) {
+		l.require(used[name], "unused variable %s", name)
+		l.require(s.bound(name) > 0, "unknown type %q of %s: use BoundedText<N> or Int", s.Vars[name].Type, name)
+		if isPawls {
+			isSupplied := slices.Contains(commonVariables, name) || slices.Contains(supplied, name)
+			l.require(s.Vars[name].Type != "Int" || name == "rejections", "%s is text, and not an Int", name)
+			l.require(isSupplied, "Pawl gives the %s library no variable %s", s.library(), name)
 		}
 	}
-	need(strings.Count(s.ID, "/") == 1, "the id %q is not of the form LIBRARY/NAME", s.ID)
-	need(s.Version > 0, "version must be 1 or more")
-	need(s.Role == contracts.RoleSystem || s.Role == contracts.RoleUser, "the role %q is neither system nor user", s.Role)
-	need(s.body != "", "the section has no text")
-	size := len(placeholder.ReplaceAllString(s.body, ""))
-	used := map[string]bool{}
+
+	const tooLarge = "over max_bytes: with its variables at their bounds the section has %d bytes, and max_bytes is %d"
+	size := s.largestSize()
+	l.require(size <= s.MaxBytes, tooLarge, size, s.MaxBytes)
+	return l.faults
+}
+
+// lint gathers what is wrong with a section.
+type lint struct{ faults []string }
+
+func (l *lint) require(holds bool, format string, args ...any) {
+	if !holds {
+		l.faults = append(l.faults, fmt.Sprintf(format, args...))
+	}
+}
+
+// placeholders returns the name in each of the body's placeholders, repeats included.
+func (s section) placeholders() []string {
+	var names []string
 	for _, match := range placeholder.FindAllStringSubmatch(s.body, -1) {
-		name := match[1]
-		_, declared := s.Vars[name]
-		need(declared || used[name], "undeclared variable %s", name)
-		size = size + s.bound(name)
-		used[name] = true
+		names = append(names, match[1])
+	}
+	return names
+}
+
+// largestSize returns how many bytes the section has when every variable is at its bound.
+func (s section) largestSize() int {
+	size := len(placeholder.ReplaceAllString(s.body, ""))
+	for _, name := range s.placeholders() {
+		size += s.bound(name)
 		if untrusted[name] {
 			size += len(delimited(""))
 		}
 	}
-	supplied, isPawls := variables[s.library()]
-	for _, name := range slices.Sorted(maps.Keys(s.Vars)) {
-		need(used[name], "unused variable %s", name)
-		need(s.bound(name) > 0, "unknown type %q of %s: use BoundedText<N> or Int", s.Vars[name].Type, name)
-		need(s.Vars[name].Type != "Int" || !isPawls || name == "rejections", "%s is text, and not an Int", name)
-		need(!isPawls || slices.Contains(commonVariables, name) || slices.Contains(supplied, name), "Pawl gives the %s library no variable %s", s.library(), name)
-	}
-	need(size <= s.MaxBytes, "over max_bytes: with its variables at their bounds the section has %d bytes, and max_bytes is %d", size, s.MaxBytes)
-	return faults
+	return size
 }
 
 // render returns "" for an optional section with an empty variable. Values are
@@ -112,7 +144,7 @@ func (s section) render(values Values) string {
 	})
 }
 
-// shorten leaves out the middle of a long text, and has room for saying so if the bound allows.
+// shorten returns at most bound bytes of a text. If the bound has room for a notice that says so, it is the middle that is left out.
 func shorten(text string, bound int) string {
 	const notice = 48
 	if len(text) > bound && bound > 2*notice {

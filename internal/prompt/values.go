@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const (
@@ -15,41 +16,31 @@ const (
 	maxOthers = 20
 )
 
+// specValues returns the common variables.
 func specValues(spec contracts.Spec) Values {
 	return Values{
-		"domain_id": spec.Domain.ID, "goal": spec.Goal, "rejections": strconv.Itoa(spec.Energy.Budget),
-		"waivers": strings.Join(spec.Options.AllowTestChange, ", "), "guidance": spec.Guidance, "layout": spec.Layout,
-		"sources": Sources(spec.Sources), "input": string(spec.Input),
-		"checks": list("", spec.Checks, func(c contracts.Check) string {
-			if c.Required {
-				return clip.Line(c.ID, maxLine)
-			}
-			return clip.Line(c.ID, maxLine) + " (advisory)"
-		}),
+		"domain_id":  spec.Domain.ID,
+		"goal":       spec.Goal,
+		"checks":     list("", spec.Checks, showCheck),
+		"rejections": strconv.Itoa(spec.Energy.Budget),
+		"waivers":    strings.Join(spec.Options.AllowTestChange, ", "),
+		"guidance":   spec.Guidance,
+		"layout":     spec.Layout,
+		"sources":    Sources(spec.Sources),
+		"input":      string(spec.Input),
 	}
 }
 
+// packetValues returns the variables that tell a model what the gate found.
 func packetValues(p contracts.Packet) Values {
-	where := func(r contracts.Residual) string {
-		if r.Line > 0 {
-			return fmt.Sprintf("[%s] %s (%s:%d)", r.Class, r.Subject, r.Path, r.Line)
-		}
-		return fmt.Sprintf("[%s] %s", r.Class, r.Subject)
-	}
-	findings := list("Vetoes:\n", p.Vetoes, func(v contracts.Veto) string { return fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail) }) +
-		list("\nStart with these:\n", p.Cluster, func(r contracts.Residual) string {
-			return where(r) + "\n  " + strings.ReplaceAll(r.Message, "\n", "\n  ")
-		}) +
-		list(fmt.Sprintf("\nAlso wrong (%d in all):\n", len(p.Others)), p.Others[:min(len(p.Others), maxOthers)], func(r contracts.Residual) string {
-			return where(r) + ": " + clip.Line(r.Message, maxLine)
-		})
+	vetoes := list("Vetoes:\n", p.Vetoes, showVeto)
+	cluster := list("\nStart with these:\n", p.Cluster, showInFull)
+	others := list(fmt.Sprintf("\nAlso wrong (%d in all):\n", len(p.Others)), lists.First(p.Others, maxOthers), showInBrief)
 	values := Values{
-		"findings":   strings.TrimSpace(findings),
-		"directions": list("", p.Directions, func(d contracts.Direction) string { return d.Subject + ": " + d.Instruction }),
-		"tried": list("", p.Tried, func(a contracts.Attempt) string {
-			return clip.Line(a.Summary, maxLine) + ": " + clip.Line(a.Why, maxLine)
-		}),
-		"rejected": p.Why,
+		"findings":   strings.TrimSpace(vetoes + cluster + others),
+		"directions": list("", p.Directions, showDirection),
+		"tried":      list("", p.Tried, showAttempt),
+		"rejected":   p.Why,
 	}
 	if p.Verdict.Accepted() {
 		values["rejected"] = ""
@@ -58,6 +49,37 @@ func packetValues(p contracts.Packet) Values {
 	return values
 }
 
+func showCheck(c contracts.Check) string {
+	if c.Required {
+		return clip.Line(c.ID, maxLine)
+	}
+	return clip.Line(c.ID, maxLine) + " (advisory)"
+}
+
+func showVeto(v contracts.Veto) string { return fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail) }
+
+func showDirection(d contracts.Direction) string { return d.Subject + ": " + d.Instruction }
+
+func showAttempt(a contracts.Attempt) string {
+	return clip.Line(a.Summary, maxLine) + ": " + clip.Line(a.Why, maxLine)
+}
+
+func showInFull(r contracts.Residual) string {
+	return headingOf(r) + "\n  " + strings.ReplaceAll(r.Message, "\n", "\n  ")
+}
+
+func showInBrief(r contracts.Residual) string {
+	return headingOf(r) + ": " + clip.Line(r.Message, maxLine)
+}
+
+func headingOf(r contracts.Residual) string {
+	if r.Line > 0 {
+		return fmt.Sprintf("[%s] %s (%s:%d)", r.Class, r.Subject, r.Path, r.Line)
+	}
+	return fmt.Sprintf("[%s] %s", r.Class, r.Subject)
+}
+
+// list returns a Markdown list under a heading, or "" if there are no items.
 func list[T any](heading string, items []T, show func(T) string) string {
 	var lines []string
 	for _, item := range items {

@@ -1,4 +1,7 @@
-// Package bounded runs Starlark within a bound, for policies and for domains' hooks.
+// Package bounded runs Starlark for policies and for domains' hooks.
+//
+// A script can load nothing and print nothing, and it is stopped after MaxSteps. The bound counts steps
+// and not time, so a script gives the same answer on every machine.
 package bounded
 
 import (
@@ -16,7 +19,8 @@ const MaxSteps = 10_000_000
 
 // Load runs a file and returns its globals, which are frozen. An error names the file and the line.
 func Load(file, source string, builtins starlark.StringDict) (starlark.StringDict, error) {
-	globals, err := starlark.ExecFileOptions(&syntax.FileOptions{Set: true, While: true, TopLevelControl: true}, newThread(), file, source, builtins)
+	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
+	globals, err := starlark.ExecFileOptions(options, newThread(), file, source, builtins)
 	return globals, located(err)
 }
 
@@ -48,7 +52,7 @@ func newThread() *starlark.Thread {
 	return thread
 }
 
-// located adds the place to an error at run time. Other errors have it.
+// located puts the file and the line before an error that arose at run time. Errors of syntax have them already.
 func located(err error) error {
 	if failed, ran := errors.AsType[*starlark.EvalError](err); ran {
 		for _, frame := range slices.Backward(failed.CallStack) {
