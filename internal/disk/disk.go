@@ -26,18 +26,27 @@ func Write(path string, content io.Reader) error {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	_, err = io.Copy(temp, content)
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+	if err := fillAndClose(temp, content); err != nil {
 		return err
 	}
 	if err := os.Rename(temp.Name(), path); err != nil {
 		return err
 	}
+	// The new name survives a crash only once its folder is synced.
 	parent, err := os.Open(dir)
 	if err != nil {
 		return err
 	}
-	return errors.Join(parent.Sync(), parent.Close())
+	defer parent.Close()
+	return parent.Sync()
+}
+
+func fillAndClose(file *os.File, content io.Reader) (err error) {
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if _, err := io.Copy(file, content); err != nil {
+		return err
+	}
+	return file.Sync()
 }
 
 // WriteBytes is Write for content in memory.
@@ -59,7 +68,8 @@ func TryLock(path string) (release func(), err error) {
 	if !taken {
 		return nil, ErrLocked
 	}
-	return func() { _ = lock.Unlock() }, nil // closing the file releases it in any case
+	// If unlocking fails, the end of the process releases the lock.
+	return func() { _ = lock.Unlock() }, nil
 }
 
 // Lock is TryLock that waits its turn.
@@ -78,7 +88,7 @@ func Lock(ctx context.Context, path string) (release func(), err error) {
 
 // Remove deletes a tree, even one whose folders were made read-only.
 func Remove(path string) error {
-	if os.RemoveAll(path) == nil {
+	if err := os.RemoveAll(path); err == nil {
 		return nil
 	}
 	// Whatever cannot be opened up here is reported by the second try.

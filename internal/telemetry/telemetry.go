@@ -1,4 +1,7 @@
 // Package telemetry ties spans and log lines to the goal that they are about.
+//
+// The bus gives each message a context with an empty place for a goal's id. The handler fills
+// that in with About, and from then on every line that is logged with the context names the goal.
 package telemetry
 
 import (
@@ -34,7 +37,8 @@ func About(ctx context.Context, goal string) {
 
 // Start begins a span of the service that ctx's span belongs to.
 func Start(ctx context.Context, name string, kind trace.SpanKind, attributes ...attribute.KeyValue) (context.Context, trace.Span) {
-	return trace.SpanFromContext(ctx).TracerProvider().Tracer(Scope).Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
+	tracer := trace.SpanFromContext(ctx).TracerProvider().Tracer(Scope)
+	return tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
 }
 
 // End ends a span, as failed if there is an error.
@@ -49,6 +53,7 @@ func End(span trace.Span, err error) {
 // Logger returns a logger that adds the goal and the trace of each line's context, and masks secrets in errors.
 func Logger(handler slog.Handler) *slog.Logger { return slog.New(tagging{handler}) }
 
+// tagging is the handler behind Logger.
 type tagging struct{ slog.Handler }
 
 func (t tagging) Handle(ctx context.Context, record slog.Record) error {

@@ -23,25 +23,34 @@ type Monitor struct {
 // New returns a monitor of a process that can take work while ready returns nil.
 func New(ready func() error) Monitor {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "pawl_ready", Help: "1 while the process can take work."}, func() float64 {
-			if ready() != nil {
-				return 0
-			}
-			return 1
-		}))
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		readyGauge(ready),
+	)
 	timing := metrics.NewPrometheusMetricsBuilder(registry, "pawl", "")
 	// Watermill's own buckets end at a second, and a check can take many minutes.
 	timing.HandlerBuckets = prometheus.ExponentialBuckets(0.001, 4, 11)
+
 	pages := http.NewServeMux()
 	pages.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	pages.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
 	pages.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := ready(); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		} else {
-			fmt.Fprintln(w, "ready")
+			return
 		}
+		fmt.Fprintln(w, "ready")
 	})
-	return Monitor{pages, registry, timing.NewRouterMiddleware().Middleware}
+	return Monitor{Pages: pages, Registry: registry, Timing: timing.NewRouterMiddleware().Middleware}
+}
+
+func readyGauge(ready func() error) prometheus.Collector {
+	options := prometheus.GaugeOpts{Name: "pawl_ready", Help: "1 while the process can take work."}
+	return prometheus.NewGaugeFunc(options, func() float64 {
+		if ready() != nil {
+			return 0
+		}
+		return 1
+	})
 }
