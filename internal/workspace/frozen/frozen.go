@@ -1,4 +1,9 @@
-// Package frozen finds the files of a tree that a shell command takes its verdict from.
+// Package frozen finds the files of a tree that a shell command takes its verdict from. A candidate may not change those.
+//
+// Suppose that a check runs "make test", whose recipe runs ./check.sh, which compares the output of ./app.py with expected.txt.
+// Then the Makefile, check.sh and expected.txt are frozen, and app.py, which is under test, is not.
+//
+// The commands are read and never run, so this is a guess from the programs that they call and from the files' names.
 package frozen
 
 import (
@@ -15,7 +20,7 @@ import (
 
 var (
 	interpreter = regexp.MustCompile(`^(\.|source|(ba|da|z)?sh|python[\d.]*|node|tsx|ruby|perl|php|lua|bats|Rscript)$`)
-	// A script's own commands often run the program under test, which must stay free to change.
+	// A script often runs the program under test, which must stay free to change. So of what it runs, only such names are frozen.
 	namedLikeTest        = regexp.MustCompile(`(?i)test|check|verif|accept|assert|spec|expect|golden|(^|/)(lib|common|helpers?|ci)\.`)
 	namedLikeExpectation = regexp.MustCompile(`(?i)expect|golden|want`)
 )
@@ -28,6 +33,7 @@ func Files(files domain.Files, dir, command string) []string {
 	return slices.Sorted(slices.Values(f.found))
 }
 
+// finder follows commands from file to file, and gathers what to freeze.
 type finder struct {
 	files domain.Files
 	found []string
@@ -35,7 +41,8 @@ type finder struct {
 	tasks []string
 }
 
-// scan reads shell text that runs in dir, and that lies in the folder home.
+// scan reads shell text that runs in dir, and whose file lies in the folder home.
+// The text is direct if it is the check's own command. Every script that such a text runs is frozen, whatever its name.
 func (f *finder) scan(dir, home, text string, direct bool) {
 	for _, call := range shell.Calls(text) {
 		words := call.Program()
@@ -44,6 +51,7 @@ func (f *finder) scan(dir, home, text string, direct bool) {
 		}
 		program := path.Base(words[0])
 		operands := lists.Without(words[1:], func(w string) bool { return strings.HasPrefix(w, "-") })
+		interpretsOperand := interpreter.MatchString(program) && len(operands) > 0
 		switch {
 		case program == "cd" && len(operands) > 0:
 			dir = path.Join(dir, operands[0])
@@ -51,33 +59,42 @@ func (f *finder) scan(dir, home, text string, direct bool) {
 			f.makefile(dir, words)
 		case program == "npm" || program == "yarn" || program == "pnpm":
 			f.task(dir, operands)
-		case interpreter.MatchString(program) && len(operands) > 0 && slices.Contains(words, "-c"):
+		case interpretsOperand && slices.Contains(words, "-c"):
 			f.scan(dir, home, operands[0], direct)
-		case interpreter.MatchString(program) && len(operands) > 0:
-			f.freeze(dir, home, operands[0], direct || program == "." || program == "source")
+		case interpretsOperand:
+			isSourced := program == "." || program == "source"
+			f.freeze(dir, home, operands[0], direct || isSourced)
 		case strings.Contains(words[0], "/"):
 			f.freeze(dir, home, words[0], direct)
 		}
-		for _, operand := range slices.DeleteFunc(operands, func(w string) bool { return !namedLikeExpectation.MatchString(w) }) {
+		for _, operand := range lists.Only(operands, namedLikeExpectation.MatchString) {
 			f.freeze(dir, home, operand, true)
 		}
 	}
 }
 
+// freeze adds the file that a word names, if it is named like a test or always is set. It goes on into a shell script.
 func (f *finder) freeze(dir, home, word string, always bool) {
 	// What a variable stood for at the start of a path is most often the script's own folder.
 	for _, name := range []string{path.Join(dir, word), path.Join(home, word)} {
-		if !f.files.Has(name) || slices.Contains(f.found, name) || (!always && !namedLikeTest.MatchString(name)) {
+		isNew := f.files.Has(name) && !slices.Contains(f.found, name)
+		isWanted := always || namedLikeTest.MatchString(name)
+		if !isNew || !isWanted {
 			continue
 		}
 		f.found = append(f.found, name)
-		text := f.files.Text(name)
-		if first, _, _ := strings.Cut(text, "\n"); path.Ext(name) == ".sh" || (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")) {
+		if text := f.files.Text(name); isShellScript(name, text) {
 			f.scan(dir, path.Dir(name), text, false)
 		}
 	}
 }
 
+func isShellScript(name, text string) bool {
+	firstLine, _, _ := strings.Cut(text, "\n")
+	return path.Ext(name) == ".sh" || (strings.HasPrefix(firstLine, "#!") && strings.Contains(firstLine, "sh"))
+}
+
+// makefile freezes the file that a call of make would read.
 func (f *finder) makefile(dir string, words []string) {
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
 	for i, word := range words[:len(words)-1] {
@@ -93,19 +110,28 @@ func (f *finder) makefile(dir string, words []string) {
 		if slices.Contains(f.found, name) {
 			return
 		}
-		// Those that are absent are frozen too, where make would prefer them.
+		// A name that make would prefer is frozen even if it is absent, so that a candidate cannot add it.
 		f.found = append(f.found, name)
-		if !f.files.Has(name) {
-			continue
+		if f.files.Has(name) {
+			f.scanMakefile(dir, f.files.Text(name))
+			return
 		}
-		for line := range strings.Lines(f.files.Text(name)) {
-			if included, includes := strings.CutPrefix(strings.TrimPrefix(line, "-"), "include "); includes {
-				f.makefile(dir, []string{"make", "-f", strings.TrimSpace(included)})
-			} else if strings.HasPrefix(line, "\t") {
-				f.scan(dir, dir, strings.NewReplacer("$(MAKE)", "make", "$$", "$").Replace(strings.TrimLeft(line, "\t@-+")), false)
-			}
+	}
+}
+
+// recipeToShell turns a line of a recipe into what the shell gets.
+var recipeToShell = strings.NewReplacer("$(MAKE)", "make", "$$", "$")
+
+// scanMakefile follows a makefile's includes and the recipes of all its targets.
+func (f *finder) scanMakefile(dir, text string) {
+	for line := range strings.Lines(text) {
+		included, isInclude := strings.CutPrefix(strings.TrimPrefix(line, "-"), "include ")
+		switch {
+		case isInclude:
+			f.makefile(dir, []string{"make", "-f", strings.TrimSpace(included)})
+		case strings.HasPrefix(line, "\t"):
+			f.scan(dir, dir, recipeToShell.Replace(strings.TrimLeft(line, "\t@-+")), false)
 		}
-		return
 	}
 }
 
@@ -113,7 +139,8 @@ func (f *finder) makefile(dir string, words []string) {
 // because dependencies travel with the code: its scripts are among a tree's rules.
 func (f *finder) task(dir string, operands []string) {
 	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal([]byte(f.files.Text(path.Join(dir, "package.json"))), &manifest) // a broken one has no scripts
+	// A manifest that is absent or broken has no scripts.
+	_ = json.Unmarshal([]byte(f.files.Text(path.Join(dir, "package.json"))), &manifest)
 	for _, name := range operands {
 		if text := manifest.Scripts[name]; text != "" && !slices.Contains(f.tasks, dir+" "+name) {
 			f.tasks = append(f.tasks, dir+" "+name)

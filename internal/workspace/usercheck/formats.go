@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -27,22 +28,42 @@ func (m *measurement) readJUnit(data []byte) error {
 type sarifLog struct {
 	Runs []struct {
 		// Results is absent or null if the tool did not get as far as analysing.
-		Results *[]struct {
-			RuleID, Kind, Level string
-			Message             struct{ Text string }
-			Locations           []struct {
-				PhysicalLocation struct {
-					ArtifactLocation struct{ URI string }
-					Region           struct{ StartLine int }
-				}
-			}
+		Results *[]sarifResult
+	}
+}
+
+type sarifResult struct {
+	RuleID, Kind, Level string
+	Message             struct{ Text string }
+	Locations           []struct {
+		PhysicalLocation struct {
+			ArtifactLocation struct{ URI string }
+			Region           struct{ StartLine int }
 		}
 	}
 }
 
+// isFailure is true of a suppressed result too, or else a comment in the code could remove one.
+func (r sarifResult) isFailure() bool { return cmp.Or(r.Kind, "fail") == "fail" && r.Level != "none" }
+
+// place returns the result's first location, or nothing if it has none that can be read.
+func (r sarifResult) place() (name string, line int) {
+	if len(r.Locations) == 0 {
+		return "", 0
+	}
+	at := r.Locations[0].PhysicalLocation
+	uri, err := url.Parse(at.ArtifactLocation.URI)
+	if err != nil {
+		return "", 0
+	}
+	return uri.Path, at.Region.StartLine
+}
+
 func (m *measurement) readSARIF(data []byte) error {
+	// A tool may print other things before and after its log.
+	start := max(bytes.IndexByte(data, '{'), 0)
 	var log sarifLog
-	if err := json.NewDecoder(bytes.NewReader(data[max(bytes.IndexByte(data, '{'), 0):])).Decode(&log); err != nil {
+	if err := json.NewDecoder(bytes.NewReader(data[start:])).Decode(&log); err != nil {
 		return err
 	}
 	if len(log.Runs) == 0 {
@@ -52,20 +73,8 @@ func (m *measurement) readSARIF(data []byte) error {
 		if run.Results == nil {
 			return errors.New("a run has no list of results, so its tool did not finish")
 		}
-		for _, result := range *run.Results {
-			// Suppressed results count, or a comment could remove one.
-			if cmp.Or(result.Kind, "fail") != "fail" || result.Level == "none" {
-				continue
-			}
-			name := ""
-			line := 0
-			if len(result.Locations) > 0 {
-				at := result.Locations[0].PhysicalLocation
-				if uri, err := url.Parse(at.ArtifactLocation.URI); err == nil {
-					name = uri.Path
-					line = at.Region.StartLine
-				}
-			}
+		for _, result := range lists.Only(*run.Results, sarifResult.isFailure) {
+			name, line := result.place()
 			m.finding(name, line, strings.TrimPrefix(result.RuleID+": "+result.Message.Text, ": "))
 		}
 	}
@@ -90,7 +99,8 @@ func (m *measurement) matcher() func([]byte) {
 			return ""
 		}
 		if !m.check.Tests {
-			number, _ := strconv.Atoi(group("line")) // none is 0
+			// A finding without a line has the number 0.
+			number, _ := strconv.Atoi(group("line"))
 			m.finding(group("path"), number, group("message"))
 			return
 		}

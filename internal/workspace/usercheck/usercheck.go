@@ -1,4 +1,13 @@
 // Package usercheck runs the checks that a user writes down, and reads their output.
+//
+// Such a check is a command with a contracts.Reader, which names one of four formats:
+//
+//	junit  tests, from JUnit XML
+//	sarif  diagnostics, from a SARIF log
+//	lines  tests or diagnostics, from each line that matches a pattern
+//	exit   one test, which passes if the command exits with 0
+//
+// The output is what the command prints, or else the files that the reader's Report matches.
 package usercheck
 
 import (
@@ -44,7 +53,9 @@ func Validate(r contracts.Reader) (tests bool, err error) {
 		return r.Format != SARIF, nil
 	}
 	tests = pattern.SubexpIndex("test") > 0
-	if tests != (pattern.SubexpIndex("status") > 0) || (!tests && pattern.SubexpIndex("message") < 0) {
+	hasStatus := pattern.SubexpIndex("status") > 0
+	hasMessage := pattern.SubexpIndex("message") > 0
+	if tests != hasStatus || (!tests && !hasMessage) {
 		return false, errors.New("pattern: it needs a group (?P<message>...), or the groups (?P<test>...) and (?P<status>...)")
 	}
 	return tests, nil
@@ -77,15 +88,16 @@ func Measure(ctx context.Context, site domain.Site, check contracts.Check) (cont
 		command.Stdout = io.MultiWriter(stdout, input)
 	}
 	if check.Reader.Format == Lines {
+		// A line may be printed on either output.
 		command.Argv = append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, command.Argv...)
 	}
 	out, err := site.Run(ctx, command)
 	out.Stdout = stdout.String()
-	if missing := programNotFound.FindString(out.Stdout + out.Stderr); err == nil && out.ExitCode != 0 && missing != "" && !strings.Contains(missing, "/") {
-		return m.Done(m.Missing(check, missing+". Install it, or add its folder to path under [grant] in config.toml"))
-	}
 	if err != nil {
 		return m.Done(err)
+	}
+	if complaint := missingProgram(out); complaint != "" {
+		return m.Done(m.Missing(check, complaint+". Install it, or add its folder to path under [grant] in config.toml"))
 	}
 	if check.Reader.Report != "" {
 		parse = func() error { return m.readReports(site) }
@@ -96,11 +108,25 @@ func Measure(ctx context.Context, site domain.Site, check contracts.Check) (cont
 
 var programNotFound = regexp.MustCompile(`(?m)^(sh: \d+: \S+: not found|make: \S+: No such file or directory)$`)
 
+// missingProgram returns the line in which a failed command says that a program is not installed, or "".
+func missingProgram(out domain.Output) string {
+	complaint := programNotFound.FindString(out.Stdout + out.Stderr)
+	// A program that is named by a path may be the tree's own, and then its absence is the tree's fault.
+	if out.ExitCode == 0 || strings.Contains(complaint, "/") {
+		return ""
+	}
+	return complaint
+}
+
+// conclude completes the report, once the command has ended and its output has been parsed.
 func (m *measurement) conclude(unreadable error, out domain.Output) {
 	m.Units = []contracts.Unit{{ID: m.check.ID}}
 	switch {
 	case m.check.Reader.Format == Exit:
-		status := map[bool]contracts.Status{true: contracts.Passed, false: contracts.Failed}[out.ExitCode == 0]
+		status := contracts.Passed
+		if out.ExitCode != 0 {
+			status = contracts.Failed
+		}
 		m.test(m.check.ID, status, out.Stdout+out.Stderr)
 	case unreadable != nil:
 		m.Unreadable(m.check.FailureClass, "its report cannot be read", unreadable.Error()+"\n"+out.Stdout+out.Stderr)
@@ -118,7 +144,10 @@ func (m *measurement) parser() (io.Writer, func() error) {
 		return io.Discard, func() error { return nil }
 	case Lines:
 		lines := &sense.Lines{Take: m.matcher()}
-		return lines, func() error { lines.Flush(); return nil }
+		return lines, func() error {
+			lines.Flush()
+			return nil
+		}
 	}
 	document := new(sense.Document)
 	return document, func() error {
@@ -133,11 +162,14 @@ func (m *measurement) parser() (io.Writer, func() error) {
 	}
 }
 
-func (m *measurement) reportFiles(site domain.Site) (names []string) {
-	if m.check.Reader.Report != "" {
-		// The glob was validated, and a folder that cannot be read has no report.
-		names, _ = doublestar.Glob(site.Files.FS(), path.Join(m.check.Dir, m.check.Reader.Report), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+// reportFiles returns the files that match the reader's Report, if it has one.
+func (m *measurement) reportFiles(site domain.Site) []string {
+	if m.check.Reader.Report == "" {
+		return nil
 	}
+	glob := path.Join(m.check.Dir, m.check.Reader.Report)
+	// The glob was validated, and a folder that cannot be read has no report.
+	names, _ := doublestar.Glob(site.Files.FS(), glob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	return names
 }
 
@@ -156,8 +188,10 @@ func (m *measurement) readReports(site domain.Site) error {
 			return err
 		}
 		input, parse := m.parser()
-		_, err = io.Copy(input, file)
-		if err := errors.Join(err, file.Close(), parse()); err != nil {
+		_, errCopy := io.Copy(input, file)
+		errClose := file.Close()
+		errParse := parse()
+		if err := errors.Join(errCopy, errClose, errParse); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -168,6 +202,7 @@ func (m *measurement) test(id string, status contracts.Status, output string) {
 	m.Record(contracts.Test{ID: id, Status: status, Unit: m.check.ID, Output: output})
 }
 
+// finding records a diagnostic, with its path made relative to the top of the tree.
 func (m *measurement) finding(name string, line int, message string) {
 	if rest, inside := strings.CutPrefix(name, m.root+"/"); inside {
 		name = rest
