@@ -86,9 +86,10 @@ lint: ## Run go vet, golangci-lint, and the project's own check of style
 	go run ./internal/testkit/style/stylecheck $$(go list -f '{{.Dir}}/*.go' ./... ) examples/custom-build/*.go
 	cd examples/custom-build && go vet . && golangci-lint run .
 
-docs: ## Write the subject table and JSON Schemas again from pkg/contracts, the prompts' manifest and the workers' seccomp profile
+docs: ## Write the subject table and JSON Schemas again from pkg/contracts, the page of options, the prompts' manifest and the workers' seccomp profile
 	go run ./cmd/pawl prompts manifest internal/prompt/stock
 	go test ./pkg/contracts -run TestDocs -update
+	go test ./internal/config/option -run TestTheManualsPage -update
 	go test ./deploy -run TestTheWorkersProfile -update
 
 dist: ## Make dist/pawl-PLATFORM.tar.gz; PLATFORM=darwin-arm64 cross-builds

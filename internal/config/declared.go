@@ -34,28 +34,43 @@ type sidecarKeys struct {
 	Ready   string `toml:"ready"`
 }
 
-// Checks returns an error that names each check that is wrong.
+// Checks returns the declared checks, or an error that names each one that is wrong.
 func Checks(keys []CheckKeys) (checks []contracts.Check, err error) {
-	for _, c := range keys {
-		reader := &contracts.Reader{Format: strings.ToLower(c.Format), Report: c.Report, Pattern: c.Pattern, Class: cmp.Or(c.Class, "lint")}
-		tests, fault := usercheck.Validate(*reader)
-		switch {
-		case !contracts.ValidID(c.ID):
-			fault = errors.New("id must be 1 to 64 letters, digits, - or _")
-		case strings.TrimSpace(c.Command) == "":
-			fault = errors.New("it needs a command")
-		case !filepath.IsLocal(cmp.Or(c.Dir, ".")):
-			fault = errors.New("dir must be a folder of the workspace")
-		}
+	for _, k := range keys {
+		check, fault := k.check()
 		if fault != nil {
-			err = errors.Join(err, fmt.Errorf("check %q: %w", c.ID, fault))
+			err = errors.Join(err, fmt.Errorf("check %q: %w", k.ID, fault))
 		}
-		checks = append(checks, contracts.Check{
-			ID: c.ID, Dir: path.Clean(c.Dir), Sensor: reader.Format, Command: []string{"sh", "-c", strings.ReplaceAll(c.Command, "\r\n", "\n")}, Reader: reader,
-			Required: !c.Advisory, Tests: tests, Quick: !tests, FailureClass: "tool_failure", TestClass: "test_failure",
-		})
+		checks = append(checks, check)
 	}
 	return checks, err
+}
+
+func (k CheckKeys) check() (contracts.Check, error) {
+	reader := contracts.Reader{Format: strings.ToLower(k.Format), Report: k.Report, Pattern: k.Pattern, Class: cmp.Or(k.Class, "lint")}
+	reportsTests, badReader := usercheck.Validate(reader)
+	check := contracts.Check{
+		ID:           k.ID,
+		Dir:          path.Clean(k.Dir),
+		Sensor:       reader.Format,
+		Command:      []string{"sh", "-c", strings.ReplaceAll(k.Command, "\r\n", "\n")},
+		Reader:       &reader,
+		Required:     !k.Advisory,
+		Tests:        reportsTests,
+		Quick:        !reportsTests,
+		FailureClass: "tool_failure",
+		TestClass:    "test_failure",
+	}
+	switch {
+	case !contracts.ValidID(k.ID):
+		return check, errors.New("id must be 1 to 64 letters, digits, - or _")
+	case strings.TrimSpace(k.Command) == "":
+		return check, errors.New("it needs a command")
+	case !filepath.IsLocal(cmp.Or(k.Dir, ".")):
+		return check, errors.New("dir must be a folder of the workspace")
+	default:
+		return check, badReader
+	}
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -74,7 +89,8 @@ func (k workspaceKeys) rig() (rig contracts.Rig, err error) {
 	}
 	for _, s := range k.Sidecars {
 		if !contracts.ValidID(s.Name) || s.Name == "--" || s.Command == "" || s.Ready == "" {
-			err = errors.Join(err, fmt.Errorf("sidecar %q: it needs a name of letters and digits, a command, and a command that says when it is ready", s.Name))
+			const needs = "a name of letters and digits, a command, and a command that says when it is ready"
+			err = errors.Join(err, fmt.Errorf("sidecar %q: it needs %s", s.Name, needs))
 		}
 		s.Command = strings.ReplaceAll(s.Command, "\r\n", "\n")
 		s.Ready = strings.ReplaceAll(s.Ready, "\r\n", "\n")

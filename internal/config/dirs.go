@@ -47,13 +47,19 @@ func FindDirs() (Dirs, error) {
 // Create makes the home and the cache, and resolves the links in their paths.
 func (d Dirs) Create() (Dirs, error) {
 	for _, dir := range []*string{&d.Home, &d.Cache} {
-		err := os.MkdirAll(*dir, 0o700)
-		if err == nil {
-			*dir, err = filepath.EvalSymlinks(*dir)
-		}
+		made, err := makeFolder(*dir)
 		if err != nil {
 			return d, fmt.Errorf("%w: point PAWL_HOME and XDG_CACHE_HOME at folders that you can write", err)
 		}
+		*dir = made
 	}
 	return d, nil
+}
+
+// makeFolder returns the folder's real path.
+func makeFolder(name string) (string, error) {
+	if err := os.MkdirAll(name, 0o700); err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(name)
 }

@@ -146,6 +146,9 @@ type Options struct {
 	Agent     string   `json:"agent,omitempty"`
 	AgentEnv  []string `json:"agent_env,omitempty"`
 	AgentPath []string `json:"agent_path,omitempty"`
+
+	// Off lists the keys of the switches, such as review, that are turned off even where a lower setting turns them on.
+	Off []string `json:"off,omitempty"`
 	Limits
 }
 

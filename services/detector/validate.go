@@ -1,123 +1,142 @@
 package detector
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
+	"github.com/pawl-dev/pawl/internal/intake"
+	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const (
-	// MaxGoal is the longest goal, in characters.
-	MaxGoal = 20_000
 	// A path is repeated in the result, which must fit in one message.
 	maxPath   = 4096
 	maxAccept = 32
 )
 
-// CheckGoal refuses a goal's text if it is empty or too long.
-func CheckGoal(text string) error {
-	if strings.TrimSpace(text) == "" {
-		return errors.New(`goal: it is empty. Say what should be done, as in "make the tests pass"`)
+// validate refuses all that can be seen to be wrong with a submission before its workspace is opened.
+func (s *Service) validate(ctx context.Context, submission contracts.Submission) error {
+	if err := checkFields(submission); err != nil {
+		return invalid(err)
 	}
-	if n := utf8.RuneCountInString(text); n > MaxGoal {
-		return fmt.Errorf("goal: it has %d characters, and the limit is %d. Put the details in a file of the workspace", n, MaxGoal)
+	if err := s.checkWorkspace(ctx, submission); err != nil {
+		return invalid(err)
 	}
-	return nil
+	if err := s.checkBlobs(ctx, submission); err != nil {
+		return err
+	}
+	if s.Local {
+		return nil
+	}
+	return invalid(option.Permit(submission.Options, s.operatorOptions()))
 }
 
-func (s *Service) validate(ctx context.Context, submission contracts.Submission) error {
-	if err := errors.Join(CheckGoal(submission.Goal), config.Validate(submission.Options)); err != nil {
-		return invalid(err)
+func checkFields(submission contracts.Submission) error {
+	if err := errors.Join(intake.CheckGoal(submission.Goal), option.Validate(submission.Options)); err != nil {
+		return err
 	}
 	switch {
 	case submission.Batch != "" && !contracts.ValidID(submission.Batch):
-		return invalid(errors.New("batch: it must be 1 to 64 letters, digits, - or _"))
+		return errors.New("batch: it must be 1 to 64 letters, digits, - or _")
 	case submission.ID != "" && !contracts.ValidID(submission.ID):
-		return invalid(errors.New("id: it must be 1 to 64 letters, digits, - or _"))
-	case len(submission.Accept) > maxAccept || slices.ContainsFunc(submission.Accept, badCommand):
-		return invalid(fmt.Errorf("accept: give at most %d shell commands, none of them empty or over %d bytes", maxAccept, maxPath))
+		return errors.New("id: it must be 1 to 64 letters, digits, - or _")
+	case len(submission.Accept) > maxAccept || !lists.All(submission.Accept, isCommand):
+		return fmt.Errorf("accept: give at most %d shell commands, none of them empty or over %d bytes", maxAccept, maxPath)
 	case len(submission.PlanFile) > contracts.MaxPlanBytes:
-		return invalid(fmt.Errorf("plan_file: it is over the limit of %d KiB", contracts.MaxPlanBytes>>10))
+		return fmt.Errorf("plan_file: it is over the limit of %d KiB", contracts.MaxPlanBytes>>10)
+	default:
+		return nil
 	}
-	if err := invalid(s.checkWorkspace(ctx, submission)); err != nil {
-		return err
-	}
-	if submission.Hidden != nil {
-		if tree, err := s.Store.LoadHeldOut(ctx, *submission.Hidden); err != nil || len(tree.Entries) == 0 {
-			return invalid(errors.Join(errors.New("hidden: it holds no file. Name a folder of tests, laid out like the workspace"), err))
-		}
-	}
-	if submission.Patch != "" {
-		if has, err := s.Blobs.Has(ctx, submission.Patch); err != nil {
-			return err
-		} else if !has {
-			return invalid(errors.New("patch: it is not in the blob store"))
-		}
-	}
-	return s.permit(submission.Options)
+}
+
+func isCommand(text string) bool {
+	return strings.TrimSpace(text) != "" && len(text) <= maxPath && !strings.Contains(text, "\x00")
 }
 
 func (s *Service) checkWorkspace(ctx context.Context, submission contracts.Submission) error {
-	switch w := submission.Workspace; {
+	w := submission.Workspace
+	switch {
 	case submission.Push != "" && w.Git == "":
 		return errors.New("push: it needs a workspace with a git URL")
-	case !s.NeedsWorkspace(submission):
+	case !s.needsWorkspace(submission):
 		return nil
 	case w.Git != "":
-		return s.checkRemote(ctx, submission)
+		return s.checkRemote(ctx, w, submission.Push)
 	case w.Snapshot == nil:
-		return errors.New(`workspace: give a git URL, as in {"git": "https://git.example.com/shop.git"}. No service reads a path: to send a folder, use pawl run or pawl submit`)
-	case len(w.Path)+len(w.Prefix)+len(w.Ref)+len(w.Commit)+len(w.Tag)+len(w.Start)+len(submission.Model) > maxPath || len(w.Snapshot.Packs) != 1:
+		return errors.New(`workspace: give a git URL, as in {"git": "https://git.example.com/shop.git"}. ` +
+			"No service reads a path: to send a folder, use pawl run or pawl submit")
+	default:
+		return checkCaptured(w, submission.Model)
+	}
+}
+
+// checkCaptured bounds what a client says of a folder that it has captured, since the result repeats that.
+func checkCaptured(w contracts.Workspace, model string) error {
+	names := []string{w.Path, w.Prefix, w.Ref, w.Commit, w.Tag, string(w.Start), model}
+	size := func(texts []string) int { return len(strings.Join(texts, "")) }
+	switch {
+	case size(names) > maxPath || len(w.Snapshot.Packs) != 1:
 		return errors.New("workspace: it must have one pack, and names of an ordinary length")
-	case len(w.MissingSubmodules()) > contracts.MaxMissingSubmodules || len(strings.Join(w.MissingSubmodules(), "")) > 2*maxPath:
+	case len(w.MissingSubmodules()) > contracts.MaxMissingSubmodules || size(w.MissingSubmodules()) > 2*maxPath:
 		return errors.New("workspace: it lists too many submodules")
-	case w.Withheld != nil && (len(w.Withheld.Files) > contracts.MaxWithheld || len(strings.Join(w.Withheld.Files, "")) > 2*maxPath):
+	case w.Withheld != nil && (len(w.Withheld.Files) > contracts.MaxWithheld || size(w.Withheld.Files) > 2*maxPath):
 		return errors.New("workspace: it lists too many files as withheld")
 	default:
 		return nil
 	}
 }
 
-func badCommand(command string) bool {
-	return strings.TrimSpace(command) == "" || len(command) > maxPath || strings.Contains(command, "\x00")
-}
-
-// permit keeps a client from loosening what the operator set, and from sending
-// the operator's key or the workspace's code somewhere else.
-func (s *Service) permit(asked contracts.Options) error {
-	operator := config.Over(s.Operator.Options, config.Defaults())
-	_, looser := config.Within(asked.Limits, operator.Limits)
+// checkRemote refuses a URL that the operator has not allowed, and names that git could take for something else.
+func (s *Service) checkRemote(ctx context.Context, w contracts.Workspace, push string) error {
+	url, err := git.CleanURL(w.Git)
 	switch {
-	case s.Trusting:
+	case err != nil:
+		return fmt.Errorf("workspace.git: %w", err)
+	case !s.mayClone(url):
+		return fmt.Errorf("workspace.git: %s is not on the operator's allow-list, allow_git", url)
+	case w != contracts.Workspace{Git: w.Git, Ref: w.Ref}:
+		return errors.New("workspace: beside git it takes only ref")
+	case w.Ref != "" && !isRef(ctx, w.Ref):
+		return errors.New("workspace.ref: it is not the name of a branch, a tag or a commit")
+	case push == "":
 		return nil
-	case len(looser) > 0:
-		return invalid(errors.New(strings.Join(looser, "; ")))
-	case asked.BaseURL != "" && asked.BaseURL != operator.BaseURL:
-		return invalid(errors.New("base_url: only the operator may set it, where the detector runs"))
-	case asked.Sandbox != "" && !strings.EqualFold(asked.Sandbox, operator.Sandbox):
-		return invalid(errors.New("sandbox: only the operator may set it, where the detector runs"))
-	case (asked.Agent != "" && asked.Agent != operator.Agent) || !among(asked.AgentEnv, operator.AgentEnv) || !among(asked.AgentPath, operator.AgentPath):
-		return invalid(errors.New("agent: only the operator may set it and what it is granted, where the detector runs"))
-	case !among(asked.AllowHost, operator.AllowHost):
-		return invalid(errors.New("allow_host: only the operator may add one, where the detector runs"))
-	case asked.Bundle != "" && asked.Bundle != operator.Bundle:
-		return invalid(errors.New("bundle: only the operator may set it, where the detector runs"))
-	case asked.Config != "" && asked.Config != operator.Config:
-		return invalid(errors.New("config: only the operator may set it, where the detector runs"))
-	case named(operator.AdjudicateModel) && (cmp.Or(asked.AdjudicateModel, operator.AdjudicateModel) != operator.AdjudicateModel || !among(asked.FallbackModels, operator.FallbackModels)):
-		return invalid(errors.New("adjudicate_model: the operator has set it, and the models that it falls back to"))
+	case !isRef(ctx, push) || push == "HEAD" || strings.HasPrefix(push, "refs/"):
+		return errors.New("push: it is not the name of a branch")
+	case !s.Local && !git.Allows(s.Operator.Remotes.Push, url):
+		return fmt.Errorf("push: %s is not on the operator's allow-list, allow_push", url)
 	default:
 		return nil
 	}
 }
 
-func among(some, all []string) bool {
-	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
+func (s *Service) mayClone(url string) bool {
+	return s.Local || git.Allows(s.Operator.Remotes.Clone, url)
+}
+
+func isRef(ctx context.Context, name string) bool {
+	_, err := git.Private("/").Line(ctx, "check-ref-format", "refs/heads/"+name)
+	return err == nil && len(name) <= 200 && !strings.ContainsAny(name[:1], "-+")
+}
+
+// checkBlobs refuses a submission whose held-out tests or patch are not in the store.
+func (s *Service) checkBlobs(ctx context.Context, submission contracts.Submission) error {
+	if submission.Hidden != nil {
+		tree, err := s.Store.LoadHeldOut(ctx, *submission.Hidden)
+		if err != nil || len(tree.Entries) == 0 {
+			return invalid(errors.Join(errors.New("hidden: it holds no file. Name a folder of tests, laid out like the workspace"), err))
+		}
+	}
+	if submission.Patch == "" {
+		return nil
+	}
+	isStored, err := s.Blobs.Has(ctx, submission.Patch)
+	if err == nil && !isStored {
+		return invalid(errors.New("patch: it is not in the blob store"))
+	}
+	return err
 }

@@ -64,7 +64,7 @@ func (a *app) benchCommand() *cobra.Command {
 func (a *app) benchValidateCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "validate [CORPUS]", Short: "Check a corpus's balance, and that only each task's solution passes its oracle", Args: cobra.MaximumNArgs(1)})
 	chosen := addCorpus(cmd)
-	options := addOptions(cmd, "sandbox", "check-timeout")
+	options := addSomeOptions(cmd, "sandbox", "check-timeout")
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
 		settings, errOptions := options.read()
 		tasks, faults, err := a.loadCorpus(chosen, args)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/bench"
 	"github.com/pawl-dev/pawl/internal/app/view"
-	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -33,7 +33,7 @@ func (a *app) benchRunCommand() *cobra.Command {
 		Long: "Gives the tasks to a model or an agent, with the gate and without. The limits are for each trial.\nThe same command again goes on where it stopped.",
 	})
 	r := &benchRun{app: a, corpus: addCorpus(cmd)}
-	options := addOptions(cmd)
+	options := addOptions(cmd, option.Working)
 	f := cmd.Flags()
 	f.StringSliceVar(&r.arms, "arm", []string{string(bench.Governed), string(bench.Ungoverned)}, "the `arms` to run")
 	f.IntVar(&r.repeats, "repeat", 1, "the `number` of trials of each task in each arm")
@@ -56,7 +56,7 @@ func (a *app) benchRunCommand() *cobra.Command {
 			return err
 		}
 		a.byKey(&settings, c.Operator.Options)
-		trial, err := r.describe(config.Over(settings, c.Operator.Options))
+		trial, err := r.describe(option.Over(settings, c.Operator.Options))
 		if err != nil {
 			return usage(err)
 		}

@@ -113,6 +113,7 @@ The project's own checks measure each change, and it is kept only if it is bette
 		a.serveCommand(), a.provisionCommand(), a.dashboardCommand(),
 		a.ledgerCommand(), a.promptsCommand(), a.benchCommand(), a.mcpCommand(),
 	)
+	showFlagsInGroups(root)
 	return root
 }
 

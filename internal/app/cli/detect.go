@@ -25,7 +25,7 @@ type detection struct {
 
 func (a *app) detectCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "detect", Short: "Say what would be checked in the workspace, and why", Args: cobra.NoArgs})
-	options := addOptions(cmd, "domain", "language", "config")
+	options := addSomeOptions(cmd, "domain", "language", "config")
 	cmd.RunE = action(func(ctx context.Context, _ []string) error {
 		chosen, err := options.read()
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/bus"
-	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -36,7 +36,7 @@ func found(name, detail string, err error) finding {
 
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := a.withJSON(&cobra.Command{Use: "doctor", Short: "Say what this machine lacks, and how to get it", Args: cobra.NoArgs})
-	options := addOptions(cmd, "sandbox", "model", "base-url", "config", "domain", "language", "tolerate", "check-timeout", "allow-host")
+	options := addSomeOptions(cmd, "sandbox", "model", "base-url", "config", "domain", "language", "tolerate", "check-timeout", "allow-host")
 	run := cmd.Flags().Bool("run", false, "also run the workspace's checks once, and say whether its suite works under Pawl")
 	cmd.RunE = action(func(ctx context.Context, _ []string) error {
 		chosen, err := options.read()
@@ -66,7 +66,7 @@ func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
 	s, err := a.stack()
 	settings := fmt.Sprintf("state in %s, caches in %s, settings from %s", a.dirs.Home, a.dirs.Cache, cmp.Or(a.dirs.File, "flags only"))
 	findings := []finding{found("settings", settings, err)}
-	chosen = config.Over(chosen, s.Operator.Options)
+	chosen = option.Over(chosen, s.Operator.Options)
 
 	version, err := git.User("/").Line(ctx, "version")
 	findings = append(findings, found("git", version, err), examineSandbox(ctx, sandbox.Kind(chosen.Sandbox)))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/deliver/patchfile"
 	"github.com/pawl-dev/pawl/internal/app/goals"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -30,7 +31,7 @@ func (a *app) gateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&judged.patch, "patch", "", "the `file` to judge against the workspace as it stands; - reads standard input")
 	cmd.Flags().StringVar(&judged.base, "base", "", "the `revision` that the change would be merged into (default HEAD)")
 	cmd.Flags().StringVar(&judged.head, "head", "", "the `revision` to judge, against its merge base with --base (default HEAD)")
-	options := addOptions(cmd)
+	options := addOptions(cmd, option.Judging)
 	measure := addMeasure(cmd)
 	delivery := a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, _ []string) error {

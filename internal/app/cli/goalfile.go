@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
-	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
+	"github.com/pawl-dev/pawl/internal/intake"
 	"github.com/pawl-dev/pawl/internal/strict"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/services/detector"
 )
 
 const maxGoals = 10_000
@@ -121,7 +121,7 @@ func parseEntry(object contracts.JSON) (e entry, err error) {
 	if err := strict.Decode([]byte(object), &e); err != nil {
 		return e, err
 	}
-	if err := errors.Join(detector.CheckGoal(e.Goal), config.Validate(e.Options)); err != nil {
+	if err := errors.Join(intake.CheckGoal(e.Goal), option.Validate(e.Options)); err != nil {
 		return e, err
 	}
 	if e.ID != "" && !contracts.ValidID(e.ID) {
@@ -163,7 +163,7 @@ func (a *app) upload(ctx context.Context, c *goals.Client, e entry, dir string) 
 	}
 	s := e.Submission
 	m := &measure{accept: e.Accept, hidden: within(e.Hidden)}
-	needsWorkspace := c.Detector(nil).NeedsWorkspace(s)
+	needsWorkspace := intake.NeedsWorkspace(c.Catalog, c.Operator.Options, s)
 	if e.Workspace != nil {
 		s.Workspace = contracts.Workspace(*e.Workspace)
 		if err := e.Workspace.check(); err != nil && needsWorkspace {

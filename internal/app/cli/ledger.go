@@ -209,7 +209,7 @@ func (a *app) collectCommand() *cobra.Command {
 	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, _ []string) (err error) {
 		retention := cmp.Or(c.Operator.Retention, defaultRetention)
 		if *written != "" {
-			retention, err = parseDuration(*written)
+			err = retention.UnmarshalText([]byte(*written))
 			if err != nil || retention < 0 {
 				return usage(errors.New("--retention: it must be a duration such as 720h"))
 			}

@@ -16,9 +16,10 @@ import (
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/intake"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/services/detector"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -28,13 +29,13 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  pawl run "make the checks pass"
   pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
 	})
-	options := addOptions(cmd)
+	options := addOptions(cmd, option.Working)
 	measure := addMeasure(cmd)
 	material := addMaterial(cmd)
 	delivery := a.addDelivery(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) (err error) {
 		submission := contracts.Submission{Goal: strings.Join(args, " ")}
-		if err := detector.CheckGoal(submission.Goal); err != nil {
+		if err := intake.CheckGoal(submission.Goal); err != nil {
 			return usage(err)
 		}
 		submission.Options, err = options.read()
@@ -45,7 +46,7 @@ func (a *app) runCommand() *cobra.Command {
 			a.byKey(&submission.Options, c.Operator.Options)
 		}
 		submission.Accept = measure.accept
-		if c.Detector(nil).NeedsWorkspace(submission) {
+		if intake.NeedsWorkspace(c.Catalog, c.Operator.Options, submission) {
 			submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir())
 		}
 		if err := cmp.Or(err, usage(material.addTo(&submission))); err != nil {

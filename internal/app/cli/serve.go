@@ -27,6 +27,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/embedded"
 	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/telemetry"
 	"github.com/pawl-dev/pawl/internal/telemetry/health"
@@ -60,7 +61,7 @@ settings, which a goal can only tighten.`,
 	f.StringSliceVar(&remotes.Clone, "allow-git", listIn("PAWL_ALLOW_GIT"), "let goals name the git URLs that match this `pattern`, such as https://git.example.com/team/*")
 	f.StringSliceVar(&remotes.Push, "allow-push", listIn("PAWL_ALLOW_PUSH"), "let goals push new branches to the git URLs that match this `pattern`")
 	format := f.String("log-format", cmp.Or(os.Getenv("PAWL_LOG_FORMAT"), "text"), "the `form` of the log: text or json")
-	options := addOptions(cmd)
+	options := addOptions(cmd, option.AnyUse)
 	cmd.RunE = action(func(ctx context.Context, args []string) (err error) {
 		if len(args) == 0 {
 			args = []string{""}
@@ -79,7 +80,7 @@ settings, which a goal can only tighten.`,
 		if s.has("detector") && s.has("planner") {
 			a.byKey(&chosen, s.Operator.Options)
 		}
-		s.Operator.Options = config.Over(chosen, s.Operator.Options)
+		s.Operator.Options = option.Over(chosen, s.Operator.Options)
 		s.Operator.Remotes = config.Remotes{Clone: append(remotes.Clone, s.Operator.Remotes.Clone...), Push: append(remotes.Push, s.Operator.Remotes.Push...)}
 		return s.start(ctx)
 	})

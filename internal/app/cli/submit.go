@@ -15,7 +15,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/bus/eventlog"
-	"github.com/pawl-dev/pawl/internal/config"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -26,7 +26,7 @@ func (a *app) submitCommand() *cobra.Command {
 		Long: `Publishes the goals in a file, or on standard input for -. A goal that lists "workspaces" is submitted once for each.
 The flags hold for every goal, but --max-cost is for the whole batch, and is shared out evenly.`,
 	})
-	options := addOptions(cmd)
+	options := addOptions(cmd, option.AnyUse)
 	wait := cmd.Flags().Bool("wait", false, "wait for the results, list them, and exit as the worst of them does")
 	proof := cmd.Flags().Bool("require-proof", false, "with --wait, exit 0 only if every outcome is verified")
 	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) error {
@@ -74,7 +74,7 @@ func (a *app) readBatch(ctx context.Context, c *goals.Client, name string, chose
 		a.byKey(&chosen, c.Operator.Options)
 	}
 	for _, goal := range goals {
-		goal.Options = config.Over(chosen, goal.Options)
+		goal.Options = option.Over(chosen, goal.Options)
 		if share > 0 {
 			goal.MaxCost = min(cmp.Or(goal.MaxCost, share), share)
 		}

@@ -79,7 +79,7 @@ func (s Stack) Store(ctx context.Context) (*snapshot.Store, error) {
 
 // Detector returns the detector, which the command line also asks directly.
 func (s Stack) Detector(store *snapshot.Store) *detector.Service {
-	return &detector.Service{Catalog: s.Catalog, Blobs: s.Blobs, Store: store, Operator: s.Operator, Trusting: s.Local}
+	return &detector.Service{Catalog: s.Catalog, Blobs: s.Blobs, Store: store, Operator: s.Operator, Local: s.Local}
 }
 
 // Add adds the named services to a bus that has yet to run.

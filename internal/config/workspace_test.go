@@ -13,7 +13,7 @@ func TestAValueOfTheWrongKindIsNamedInTheFilesOwnWords(t *testing.T) {
 		"[[check]]\nadvisory = 'yes'": "line 2: check.advisory: it must be true or false",
 		"[env]\nPORT = 8080":          "line 2: env.PORT: it must be text",
 	} {
-		_, err := Decode[workspaceKeys]([]byte(content))
-		require.EqualError(t, err, want)
+		_, err := ParseWorkspace("pawl.toml", []byte(content))
+		require.EqualError(t, err, "pawl.toml: "+want)
 	}
 }
