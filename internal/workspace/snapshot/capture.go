@@ -30,7 +30,7 @@ func (s *Store) Capture(ctx context.Context, dir string, selection Selection) (c
 	if err := c.takeAll(ctx, tracked); err != nil {
 		return contracts.Workspace{}, err
 	}
-	tree, err := s.build(ctx, func(index git.Runner) error {
+	tree, err := s.buildTree(ctx, func(index git.Runner) error {
 		return index.In(dir).Stream(ctx, git.Records(c.files), nil, "update-index", "--add", "-z", "--stdin")
 	})
 	if err != nil {

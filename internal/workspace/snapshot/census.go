@@ -124,7 +124,7 @@ func (c *census) noteStart(ctx context.Context, folder string, marks map[string]
 
 func (c *census) exists(name string) bool {
 	_, err := os.Lstat(filepath.Join(c.root, name))
-	return !isAbsence(err) && c.realDir(path.Dir(name))
+	return !isAbsence(err) && c.isRealDir(path.Dir(name))
 }
 
 func isAbsence(err error) bool {
@@ -137,7 +137,7 @@ func (c *census) add(ctx context.Context, name string, untracked bool) error {
 	switch {
 	case c.taken[name] || c.isLeftOut(full):
 		return nil
-	case isAbsence(err) || !c.realDir(path.Dir(name)):
+	case isAbsence(err) || !c.isRealDir(path.Dir(name)):
 		// It is tracked, and has been deleted since.
 		return nil
 	case err != nil:
@@ -156,7 +156,7 @@ func (c *census) add(ctx context.Context, name string, untracked bool) error {
 }
 
 func (c *census) isLeftOut(full string) bool {
-	return slices.ContainsFunc(c.selection.LeaveOut, func(dir string) bool { return dir != "" && within(dir, c.root) && within(full, dir) })
+	return slices.ContainsFunc(c.selection.LeaveOut, func(dir string) bool { return dir != "" && isWithin(dir, c.root) && isWithin(full, dir) })
 }
 
 // addFolder takes a folder that git lists. That is a submodule, or it has taken the place of a file and its own files are listed too.
@@ -173,15 +173,17 @@ func (c *census) addFolder(ctx context.Context, name string) error {
 	return nil
 }
 
-// realDir reports whether a folder is reached without following a link.
-func (c *census) realDir(folder string) bool {
+// isRealDir reports whether a folder is reached without following a link.
+func (c *census) isRealDir(folder string) bool {
 	isReal, known := c.realDirs[folder]
 	if !known {
 		info, err := os.Lstat(filepath.Join(c.root, folder))
-		isReal = (err != nil || info.IsDir()) && c.realDir(path.Dir(folder))
+		isReal = (err != nil || info.IsDir()) && c.isRealDir(path.Dir(folder))
 		c.realDirs[folder] = isReal
 	}
 	return isReal
 }
 
-func within(name, dir string) bool { return strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/") }
+func isWithin(name, dir string) bool {
+	return strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
+}

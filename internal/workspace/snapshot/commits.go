@@ -58,7 +58,7 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	if err != nil {
 		return workspace, nil, err
 	}
-	headTree, err := s.write(ctx, after.entries)
+	headTree, err := s.writeTree(ctx, after.entries)
 	if err != nil {
 		return workspace, nil, err
 	}
@@ -110,7 +110,7 @@ func (s *Store) CaptureCommit(ctx context.Context, repository git.Runner, url, c
 }
 
 func (s *Store) workspaceOf(ctx context.Context, files imported) (contracts.Workspace, error) {
-	tree, err := s.write(ctx, files.entries)
+	tree, err := s.writeTree(ctx, files.entries)
 	if err != nil {
 		return contracts.Workspace{}, err
 	}
@@ -130,7 +130,7 @@ func (s *Store) Export(ctx context.Context, snapshot contracts.Snapshot, reposit
 
 // copyTree copies a tree's objects from another repository.
 func (s *Store) copyTree(ctx context.Context, repository git.Runner, tree string) error {
-	return s.index(ctx, func(w io.Writer) error {
+	return s.addPack(ctx, func(w io.Writer) error {
 		return repository.Stream(ctx, strings.NewReader(tree+"\n"), w, "pack-objects", "--revs", "--stdout", "--quiet")
 	})
 }

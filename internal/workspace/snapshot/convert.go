@@ -13,7 +13,7 @@ func (t Tree) Converted(ctx context.Context, paths []string, convert Conversion)
 	files := t.Files(ctx)
 	changed := map[string][]byte{}
 	for _, path := range paths {
-		if !t.Entries[path].regular() {
+		if !t.Entries[path].isRegular() {
 			continue
 		}
 		content, err := files.Read(path)

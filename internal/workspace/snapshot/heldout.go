@@ -12,17 +12,17 @@ import (
 // heldOut returns the store for held-out tests. It can read this one's objects and not the other
 // way round, so no snapshot that a client or a model makes up can name one of its files.
 func (s *Store) heldOut(ctx context.Context) (*Store, error) {
-	apart, err := Open(ctx, filepath.Join(s.dir, "held-out"), s.blobs.HeldOut())
+	heldOut, err := Open(ctx, filepath.Join(s.dir, "held-out"), s.blobs.HeldOut())
 	if err != nil {
 		return nil, err
 	}
-	apart.untracked = s.untracked
-	apart.isHeldOut = true
-	alternates := filepath.Join(apart.dir, "objects", "info", "alternates")
+	heldOut.untracked = s.untracked
+	heldOut.isHeldOut = true
+	alternates := filepath.Join(heldOut.dir, "objects", "info", "alternates")
 	if _, err := os.Stat(alternates); err == nil {
-		return apart, nil
+		return heldOut, nil
 	}
-	return apart, disk.WriteBytes(alternates, []byte("../../objects\n"))
+	return heldOut, disk.WriteBytes(alternates, []byte("../../objects\n"))
 }
 
 // CaptureHeldOut is Capture for held-out tests. It takes their keys too, since no model or bundle gets any of them.
@@ -32,21 +32,21 @@ func (s *Store) CaptureHeldOut(ctx context.Context, dir string) (*contracts.Snap
 		return nil, err
 	}
 	defer release()
-	apart, err := s.heldOut(ctx)
+	heldOut, err := s.heldOut(ctx)
 	if err != nil {
 		return nil, err
 	}
-	held, err := apart.Capture(ctx, dir, Selection{})
+	held, err := heldOut.Capture(ctx, dir, Selection{})
 	return held.Snapshot, err
 }
 
 // LoadHeldOut is Load for held-out tests.
 func (s *Store) LoadHeldOut(ctx context.Context, snapshot contracts.Snapshot) (Tree, error) {
-	apart, err := s.heldOut(ctx)
+	heldOut, err := s.heldOut(ctx)
 	if err != nil {
 		return Tree{}, err
 	}
-	return apart.Load(ctx, snapshot)
+	return heldOut.Load(ctx, snapshot)
 }
 
 // Over returns another tree with t's files laid over it, in t's store.

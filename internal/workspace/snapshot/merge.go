@@ -34,7 +34,7 @@ func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, confli
 		switch {
 		case ours == was || ours == other:
 			taken[path] = other
-		case !ours.regular() || !other.regular():
+		case !ours.isRegular() || !other.isRegular():
 			conflicts = append(conflicts, path)
 		default:
 			content, clean, err := t.store.mergeFile(ctx, ours, was, other)
@@ -67,7 +67,7 @@ func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, confli
 	return merged, lists.SortedSet(conflicts), err
 }
 
-func (e Entry) regular() bool { return e.Mode == ModeFile || e.Mode == ModeExecutable }
+func (e Entry) isRegular() bool { return e.Mode == ModeFile || e.Mode == ModeExecutable }
 
 // mergeFile returns no content for files that are not text.
 func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry) (content []byte, clean bool, err error) {
@@ -79,7 +79,7 @@ func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry) (conten
 	args := []string{"merge-file", "-p", "-L", oursLabel, "-L", "base", "-L", theirsLabel}
 	for i, entry := range []Entry{ours, base, theirs} {
 		var side []byte
-		if entry.regular() {
+		if entry.isRegular() {
 			side, err = s.git.Run(ctx, nil, "cat-file", "blob", entry.Object)
 		}
 		name := filepath.Join(dir, string(rune('a'+i)))

@@ -186,7 +186,7 @@ func (s *Store) fetchPack(ctx context.Context, digest contracts.Digest, mayBeLis
 		listed, err = Listed(ctx, s.blobs, digest)
 	}
 	if err == nil && listed == nil {
-		err = s.index(ctx, func(w io.Writer) error { return s.blobs.Copy(ctx, w, digest) })
+		err = s.addPack(ctx, func(w io.Writer) error { return s.blobs.Copy(ctx, w, digest) })
 	}
 	for _, inner := range listed {
 		if err == nil {

@@ -71,7 +71,7 @@ func (s *Store) apply(ctx context.Context, tree string, patch []byte, prefix str
 	if !bytes.HasSuffix(patch, []byte("\n")) {
 		patch = append(patch[:len(patch):len(patch)], '\n')
 	}
-	patched, err := s.build(ctx, func(index git.Runner) error {
+	patched, err := s.buildTree(ctx, func(index git.Runner) error {
 		strip, err := stripCount(ctx, index, patch, prefix)
 		if err != nil {
 			return err

@@ -63,7 +63,7 @@ func (r *reader) readAhead(ctx context.Context, name string) error {
 			break
 		}
 	}
-	small, err := r.smallOnes(ctx, objects)
+	small, err := r.smallObjects(ctx, objects)
 	if err != nil || len(small) == 0 {
 		return err
 	}
@@ -84,7 +84,7 @@ func (r *reader) readAhead(ctx context.Context, name string) error {
 	return nil
 }
 
-func (r *reader) smallOnes(ctx context.Context, objects []string) (small []string, err error) {
+func (r *reader) smallObjects(ctx context.Context, objects []string) (small []string, err error) {
 	listed, err := r.batch(ctx, "--batch-check=%(objectsize) %(objectname)", objects)
 	for line := range strings.Lines(string(listed)) {
 		written, object, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -161,7 +161,7 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
 		return resolved != filepath.Join(dir, name)
 	})
-	changed, err := s.git.Fields(ctx, slices.Concat(s.store.untracked, excluding(s.Litter), []string{"--modified"})...)
+	changed, err := s.git.Fields(ctx, slices.Concat(s.store.untracked, excludeFlags(s.Litter), []string{"--modified"})...)
 	if err != nil {
 		return "", err
 	}

@@ -43,7 +43,7 @@ type Store struct {
 // litter pattern are treated as ignored.
 func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (*Store, error) {
 	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs}
-	s.untracked = slices.Clip(slices.Concat([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excluding(litter)))
+	s.untracked = slices.Clip(slices.Concat([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excludeFlags(litter)))
 	// Only a size of 0 fails.
 	s.listed, _ = lru.New[string, Tree](recentTrees)
 	release, err := s.Hold(ctx)
@@ -98,7 +98,7 @@ func (s *Store) initialise(ctx context.Context) error {
 // Dir returns the store's folder.
 func (s *Store) Dir() string { return s.dir }
 
-func excluding(patterns []string) (flags []string) {
+func excludeFlags(patterns []string) (flags []string) {
 	for _, pattern := range patterns {
 		flags = append(flags, "--exclude="+pattern)
 	}
@@ -124,8 +124,8 @@ func (s *Store) Fetch(ctx context.Context, snapshot contracts.Snapshot) error {
 	return nil
 }
 
-// index adds the objects of a pack.
-func (s *Store) index(ctx context.Context, write func(io.Writer) error) error {
+// addPack adds the objects of a pack.
+func (s *Store) addPack(ctx context.Context, write func(io.Writer) error) error {
 	return s.spool(write, func(pack *os.File) error { return s.git.Stream(ctx, pack, nil, "index-pack", "--stdin") })
 }
 
@@ -163,8 +163,8 @@ func (s *Store) Seal(ctx context.Context, base contracts.Snapshot, tree string) 
 	return contracts.Snapshot{Tree: tree, Packs: lists.Plus(base.Packs, pack)}, size, err
 }
 
-// build returns the tree that fill leaves in an empty index.
-func (s *Store) build(ctx context.Context, fill func(git.Runner) error) (string, error) {
+// buildTree returns the tree that fill leaves in an empty index.
+func (s *Store) buildTree(ctx context.Context, fill func(git.Runner) error) (string, error) {
 	dir, err := os.MkdirTemp(s.dir, "index-")
 	if err != nil {
 		return "", err

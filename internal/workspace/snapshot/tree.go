@@ -118,19 +118,19 @@ func (t Tree) Under(ctx context.Context, over map[string]Entry) (Tree, error) {
 	entries := maps.Clone(t.Entries)
 	maps.Copy(entries, over)
 	maps.DeleteFunc(entries, func(_ string, entry Entry) bool { return entry == Entry{} })
-	id, err := t.store.write(ctx, entries)
+	id, err := t.store.writeTree(ctx, entries)
 	if err != nil {
 		return Tree{}, err
 	}
 	return t.Next(ctx, id)
 }
 
-func (s *Store) write(ctx context.Context, entries map[string]Entry) (string, error) {
+func (s *Store) writeTree(ctx context.Context, entries map[string]Entry) (string, error) {
 	var records []string
 	for _, path := range slices.Sorted(maps.Keys(entries)) {
 		records = append(records, entries[path].Mode+" "+entries[path].Object+"\t"+path)
 	}
-	return s.build(ctx, func(index git.Runner) error {
+	return s.buildTree(ctx, func(index git.Runner) error {
 		return index.Stream(ctx, git.Records(records), nil, "update-index", "-z", "--index-info")
 	})
 }
