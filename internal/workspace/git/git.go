@@ -1,5 +1,9 @@
-// Package git runs the git program, either as the user has set it up or with
-// all of their configuration turned off.
+// Package git runs the git program, either as the user has set it up or with all of their configuration turned off.
+//
+//	git.User(dir)        for the user's repository and remotes, with their credentials and ignore rules
+//	git.Private(gitDir)  for Pawl's own stores, which must behave the same on every machine
+//
+// A Runner is a value. In, Index and With each return one that is set up a little further.
 package git
 
 import (
@@ -21,7 +25,7 @@ type Runner struct {
 	env []string
 }
 
-// Variables that would point git at some other repository, as they do inside a hook.
+// redirecting lists the variables that would point git at some other repository, as they do inside a hook.
 var redirecting = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
 	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE",
@@ -79,10 +83,11 @@ func (r Runner) Stream(ctx context.Context, in io.Reader, out io.Writer, args ..
 	cmd.Stdin = in
 	cmd.Stdout = out
 	cmd.Stderr = &stderr
-	// A transport's helper can outlive git, and hold its output open.
 	cmd.SysProcAttr = dieWithParent()
+	// A transport's helper can outlive git, and hold its output open.
 	cmd.WaitDelay = 10 * time.Second
-	switch err := cmd.Run(); {
+	err := cmd.Run()
+	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case ctx.Err() != nil:

@@ -43,7 +43,8 @@ func Fetched(ctx context.Context, url, ref string, use func(ctx context.Context,
 }
 
 func (r Runner) fetch(ctx context.Context, url, ref string, depth int) (string, error) {
-	return r.Line(ctx, "fetch", "--quiet", fmt.Sprint("--depth=", depth), "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--", url, ref)
+	depthFlag := fmt.Sprint("--depth=", depth)
+	return r.Line(ctx, "fetch", "--quiet", depthFlag, "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--", url, ref)
 }
 
 // versionLike matches the tags that could be a version, as the build tools that read tags require.

@@ -14,13 +14,22 @@ import (
 const (
 	hostPattern = `[A-Za-z0-9][A-Za-z0-9.-]*`
 	userPattern = `[A-Za-z0-9_][\w.-]*@`
+
+	// These are the ways in which a URL may start.
+	webStart  = `(?i:https?|git)://` + hostPattern + `(?::\d+)?/`
+	sshStart  = `(?i:ssh)://(?:` + userPattern + `)?` + hostPattern + `(?::\d+)?/`
+	fileStart = `(?i:file):///`
+	scpStart  = userPattern + hostPattern + `:/?`
+
+	// pathPattern allows little, so that no server can read a path otherwise than an allow-list does.
+	pathPattern = `[\w.~+](?:[\w.~+/-]|%20)*`
 )
 
-// Little is allowed in a path, so that no server can read it otherwise than an allow-list does.
-var urlPattern = regexp.MustCompile(`^((?i:https?|git)://` + hostPattern + `(?::\d+)?/|(?i:ssh)://(?:` + userPattern + `)?` + hostPattern + `(?::\d+)?/|(?i:file):///|` +
-	userPattern + hostPattern + `:/?)([\w.~+](?:[\w.~+/-]|%20)*)$`)
+// urlPattern has two groups: all that comes before the path, and the path.
+var urlPattern = regexp.MustCompile(`^(` + webStart + `|` + sshStart + `|` + fileStart + `|` + scpStart + `)(` + pathPattern + `)$`)
 
-var errURL = errors.New("it must be like https://HOST/PATH, ssh://USER@HOST/PATH, USER@HOST:PATH or file:///PATH, with no .., password or query")
+var errURL = errors.New("it must be like https://HOST/PATH, ssh://USER@HOST/PATH, USER@HOST:PATH or file:///PATH, " +
+	"with no .., password or query")
 
 // CleanURL returns a repository's URL in the form that Allows takes. Its error does not repeat the URL, which could hold a secret.
 func CleanURL(url string) (string, error) {
@@ -28,13 +37,19 @@ func CleanURL(url string) (string, error) {
 		url = "file://" + url
 	}
 	parts := urlPattern.FindStringSubmatch(strings.TrimRight(url, "/"))
-	if parts == nil || len(url) > 1000 || path.Clean(parts[2]) != parts[2] || slices.Contains(strings.Split(parts[2], "/"), "..") {
+	if parts == nil || len(url) > 1000 {
 		return "", errURL
 	}
-	if strings.Contains(parts[1], "@") {
-		return parts[0], nil
+	start := parts[1]
+	rest := parts[2]
+	if path.Clean(rest) != rest || slices.Contains(strings.Split(rest, "/"), "..") {
+		return "", errURL
 	}
-	return strings.ToLower(parts[1]) + parts[2], nil
+	// The case of a user's name matters, and that of a scheme or a host does not.
+	if strings.Contains(start, "@") {
+		return start + rest, nil
+	}
+	return strings.ToLower(start) + rest, nil
 }
 
 // CleanPattern is CleanURL for a URL whose path may have * for part of a name, and ** for any depth.

@@ -64,6 +64,7 @@ func repositoryPrefix(ctx context.Context, dir string) (prefix string, tracked b
 	if err != nil || prefix == "" {
 		return "", err == nil
 	}
-	_, notIgnored := user.Line(ctx, "check-ignore", "--quiet", ".")
-	return prefix, notIgnored != nil
+	// This succeeds only if the folder is ignored.
+	_, err = user.Line(ctx, "check-ignore", "--quiet", ".")
+	return prefix, err != nil
 }

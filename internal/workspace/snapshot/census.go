@@ -21,7 +21,8 @@ type census struct {
 	store     *Store
 	root      string
 	selection Selection
-	realDirs  map[string]bool
+	// realDirs remembers the answers of isRealDir.
+	realDirs map[string]bool
 
 	files []string
 	taken map[string]bool
@@ -44,6 +45,7 @@ func (c *census) takeAll(ctx context.Context, tracked bool) error {
 	return c.take(ctx, ".", tracked)
 }
 
+// include adds a file that the user has named, even if it is ignored or holds secrets.
 func (c *census) include(ctx context.Context, name string) error {
 	info, err := os.Lstat(filepath.Join(c.root, name))
 	if err == nil && !info.IsDir() && filepath.IsLocal(name) {
@@ -105,7 +107,8 @@ func (c *census) noteStart(ctx context.Context, folder string, marks map[string]
 	start := StartingCommit{Dir: folder, Commit: commit}
 	for _, name := range committed {
 		isOverlooked := marks[name] != "" && strings.Contains(overlookedMark, marks[name])
-		switch isThere := c.exists(path.Join(folder, name)); {
+		isThere := c.exists(path.Join(folder, name))
+		switch {
 		case isOverlooked && isThere:
 			start.Private = append(start.Private, name)
 		case !isOverlooked && !isThere:
@@ -114,7 +117,9 @@ func (c *census) noteStart(ctx context.Context, folder string, marks map[string]
 	}
 	for _, included := range c.selection.Include {
 		name, err := filepath.Rel(folder, included)
-		if err == nil && filepath.IsLocal(name) && (marks[name] == "" || marks[name] == untrackedMark) {
+		isInRepository := err == nil && filepath.IsLocal(name)
+		isTracked := marks[name] != "" && marks[name] != untrackedMark
+		if isInRepository && !isTracked {
 			start.Private = append(start.Private, name)
 		}
 	}
@@ -131,6 +136,7 @@ func isAbsence(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
+// add takes one path that git has listed, if it belongs in the snapshot.
 func (c *census) add(ctx context.Context, name string, untracked bool) error {
 	full := filepath.Join(c.root, name)
 	info, err := os.Lstat(full)
@@ -145,6 +151,7 @@ func (c *census) add(ctx context.Context, name string, untracked bool) error {
 	case info.IsDir():
 		return c.addFolder(ctx, name)
 	case !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink:
+		// Git cannot store a pipe, a socket or a device.
 		return nil
 	case untracked && !c.store.isHeldOut && info.Mode().IsRegular() && holdsSecrets(name, full):
 		c.withheld = append(c.withheld, name)
@@ -156,7 +163,10 @@ func (c *census) add(ctx context.Context, name string, untracked bool) error {
 }
 
 func (c *census) isLeftOut(full string) bool {
-	return slices.ContainsFunc(c.selection.LeaveOut, func(dir string) bool { return dir != "" && isWithin(dir, c.root) && isWithin(full, dir) })
+	return slices.ContainsFunc(c.selection.LeaveOut, func(dir string) bool {
+		// A folder that holds the whole workspace is not left out of it.
+		return dir != "" && isWithin(dir, c.root) && isWithin(full, dir)
+	})
 }
 
 // addFolder takes a folder that git lists. That is a submodule, or it has taken the place of a file and its own files are listed too.

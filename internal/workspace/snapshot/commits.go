@@ -31,7 +31,8 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 		return contracts.Workspace{}, nil, err
 	}
 	defer release()
-	from := source{git: user, workTree: filepath.Join(dir, strings.Repeat("../", strings.Count(prefix, "/")))}
+	top := filepath.Join(dir, strings.Repeat("../", strings.Count(prefix, "/")))
+	from := source{git: user, workTree: top}
 	// A repository need not have a remote.
 	from.url, _ = user.Line(ctx, "config", "--get", "remote.origin.url")
 	im := s.newImporter(func(string) bool { return true })
@@ -39,6 +40,7 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	if err != nil {
 		return contracts.Workspace{}, nil, err
 	}
+	// The head is what is being judged, so it gets no say in which addresses are called.
 	im.frozen = true
 	after, err := im.importCommit(ctx, from, headCommit, prefix, ".")
 	if err != nil {
@@ -97,7 +99,9 @@ func checkSubmodulesAgree(before, after imported) error {
 }
 
 // CaptureCommit returns a commit of a repository that was fetched from a URL. Allows says which of its submodules may be fetched too.
-func (s *Store) CaptureCommit(ctx context.Context, repository git.Runner, url, commit string, allows func(url string) bool) (contracts.Workspace, error) {
+func (s *Store) CaptureCommit(
+	ctx context.Context, repository git.Runner, url, commit string, allows func(url string) bool,
+) (contracts.Workspace, error) {
 	files, err := s.newImporter(allows).importCommit(ctx, source{git: repository, url: url}, commit, "", ".")
 	if err != nil {
 		return contracts.Workspace{}, err
@@ -123,9 +127,11 @@ func (s *Store) Export(ctx context.Context, snapshot contracts.Snapshot, reposit
 	if err := s.Fetch(ctx, snapshot); err != nil {
 		return err
 	}
-	return s.spool(func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		return s.git.Stream(ctx, strings.NewReader(snapshot.Tree+"\n"), w, "pack-objects", "--revs", "--stdout", "--quiet", "--window=0")
-	}, func(pack *os.File) error { return repository.Stream(ctx, pack, nil, "index-pack", "--stdin") })
+	}
+	read := func(pack *os.File) error { return repository.Stream(ctx, pack, nil, "index-pack", "--stdin") }
+	return s.spool(write, read)
 }
 
 // copyTree copies a tree's objects from another repository.

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -88,10 +87,13 @@ type Repository struct {
 // AddRepository gives the slot a git repository, which is gone once the slot is switched or committed.
 // No command may have run in the slot since then, because git runs on the repository outside the sandbox.
 func (s *Slot) AddRepository(ctx context.Context, r Repository) error {
-	refs, errRefs := os.ReadFile(r.History.refs())
+	refs, err := os.ReadFile(r.History.refs())
+	if err != nil {
+		return err
+	}
 	// The slot's own index knows that its files are unchanged, which spares git from reading them all.
-	index, errIndex := os.ReadFile(filepath.Join(filepath.Dir(s.Dir), "index"))
-	if err := errors.Join(errRefs, errIndex); err != nil {
+	index, err := os.ReadFile(filepath.Join(filepath.Dir(s.Dir), "index"))
+	if err != nil {
 		return err
 	}
 	dir := filepath.Join(s.Dir, ".git")
@@ -103,7 +105,7 @@ func (s *Slot) AddRepository(ctx context.Context, r Repository) error {
 			return err
 		}
 	}
-	for name, content := range map[string]string{
+	files := map[string]string{
 		"HEAD":                    "ref: " + historyBranch + "\n",
 		"config":                  repositoryConfig,
 		"index":                   string(index),
@@ -111,7 +113,8 @@ func (s *Slot) AddRepository(ctx context.Context, r Repository) error {
 		"info/exclude":            strings.Join(r.Excluded, "\n") + "\n",
 		"objects/info/alternates": r.History.objects() + "\n",
 		"packed-refs":             string(refs),
-	} {
+	}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			return err
 		}
@@ -130,7 +133,8 @@ func (s *Slot) AddRepository(ctx context.Context, r Repository) error {
 	return stageChanges(ctx, repository, r.Base, r.Held)
 }
 
-// stageChanges drops what is gone first, to make room where a file has become a folder or a link.
+// stageChanges puts the changes from base to held into the index. It drops what is
+// gone first, to make room where a file has become a folder or a link.
 func stageChanges(ctx context.Context, repository git.Runner, base, held Tree) error {
 	var gone, written []string
 	for _, path := range base.Changed(held) {

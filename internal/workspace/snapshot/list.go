@@ -37,18 +37,19 @@ func (t Tree) Next(ctx context.Context, id string) (Tree, error) {
 	next := t.clone()
 	sameFiles := true
 	for record := range slices.Chunk(records, 2) {
-		// The old and the new mode, the old and the new object, and what became of the file.
-		switch fields, path := strings.Fields(record[0]), record[1]; {
-		case fields[1] == modeFolder:
-			next.folders[path] = fields[3]
-		case fields[0] == ":"+modeFolder:
+		change := parseChange(record[0])
+		path := record[1]
+		switch {
+		case change.now.Mode == modeFolder:
+			next.folders[path] = change.now.Object
+		case change.oldMode == modeFolder:
 			delete(next.folders, path)
-		case fields[4] == "D":
+		case change.status == "D":
 			delete(next.Entries, path)
 			sameFiles = false
 		default:
-			next.Entries[path] = Entry{Mode: fields[1], Object: fields[3]}
-			sameFiles = sameFiles && fields[4] != "A"
+			next.Entries[path] = change.now
+			sameFiles = sameFiles && change.status != "A"
 		}
 	}
 	next.ID = id
@@ -57,6 +58,20 @@ func (t Tree) Next(ctx context.Context, id string) (Tree, error) {
 	}
 	t.store.listed.Add(id, next)
 	return next, nil
+}
+
+// rawChange is what git diff-tree says of one path.
+type rawChange struct {
+	oldMode string
+	now     Entry
+	// status is a letter, such as A for added and D for deleted.
+	status string
+}
+
+// parseChange reads a record of the form ":OLDMODE NEWMODE OLDOBJECT NEWOBJECT STATUS".
+func parseChange(record string) rawChange {
+	fields := strings.Fields(strings.TrimPrefix(record, ":"))
+	return rawChange{oldMode: fields[0], now: Entry{Mode: fields[1], Object: fields[3]}, status: fields[4]}
 }
 
 func (t Tree) clone() Tree {
@@ -80,6 +95,7 @@ func (t Tree) newObjects(old Tree) []string {
 	for _, entry := range old.Entries {
 		delete(objects, entry.Object)
 	}
+	// A file that was removed has no object.
 	delete(objects, "")
 	return slices.Sorted(maps.Keys(objects))
 }

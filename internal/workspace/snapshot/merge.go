@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -25,6 +26,7 @@ const (
 // Merge joins two trees that descend from base, and lists the files that conflict. Such a
 // file has both sides between marks or, where that cannot be done, stays as t has it.
 func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, conflicts []string, err error) {
+	// taken holds the entries that replace ours, and joined the content of the files that both sides have changed.
 	taken := map[string]Entry{}
 	joined := map[string][]byte{}
 	for _, path := range base.Changed(theirs) {
@@ -58,8 +60,11 @@ func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, confli
 	}
 	// Where one side has a file and the other a folder of the same name, git keeps only one.
 	for _, path := range slices.Concat(t.Paths(), theirs.Paths()) {
-		entry, changed := taken[path]
-		if _, kept := merged.Entries[path]; !kept && (entry != Entry{} || (!changed && t.Entries[path] != Entry{})) {
+		wanted, isTaken := taken[path]
+		if !isTaken {
+			wanted = t.Entries[path]
+		}
+		if wanted.exists() && !merged.Entries[path].exists() {
 			conflicts = append(conflicts, path)
 		}
 	}
@@ -67,9 +72,7 @@ func (t Tree) Merge(ctx context.Context, base, theirs Tree) (merged Tree, confli
 	return merged, lists.SortedSet(conflicts), err
 }
 
-func (e Entry) isRegular() bool { return e.Mode == ModeFile || e.Mode == ModeExecutable }
-
-// mergeFile returns no content for files that are not text.
+// mergeFile joins two versions of a file, and reports whether they had no conflict. It returns no content if they are not text.
 func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry) (content []byte, clean bool, err error) {
 	dir, err := os.MkdirTemp(s.dir, "merge-")
 	if err != nil {
@@ -78,17 +81,13 @@ func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry) (conten
 	defer os.RemoveAll(dir)
 	args := []string{"merge-file", "-p", "-L", oursLabel, "-L", "base", "-L", theirsLabel}
 	for i, entry := range []Entry{ours, base, theirs} {
-		var side []byte
-		if entry.isRegular() {
-			side, err = s.git.Run(ctx, nil, "cat-file", "blob", entry.Object)
-		}
-		name := filepath.Join(dir, string(rune('a'+i)))
-		if err := errors.Join(err, os.WriteFile(name, side, 0o600)); err != nil {
+		name := filepath.Join(dir, strconv.Itoa(i))
+		if err := s.writeSide(ctx, name, entry); err != nil {
 			return nil, false, err
 		}
 		args = append(args, name)
 	}
-	// It exits with the number of conflicts, and says something only if it cannot merge at all.
+	// Git exits with the number of conflicts, and says something only if it cannot merge at all.
 	content, err = s.git.Run(ctx, nil, args...)
 	switch {
 	case errors.As(err, new(*git.Error)):
@@ -96,8 +95,21 @@ func (s *Store) mergeFile(ctx context.Context, ours, base, theirs Entry) (conten
 	case errors.As(err, new(*exec.ExitError)):
 		return content, false, nil
 	default:
+		// A merge that leaves the file empty must not return nil.
 		return append([]byte{}, content...), true, err
 	}
+}
+
+// writeSide writes one side of a merge to a file, which is empty if the entry is absent or a link.
+func (s *Store) writeSide(ctx context.Context, name string, entry Entry) error {
+	if !entry.isRegular() {
+		return os.WriteFile(name, nil, 0o600)
+	}
+	content, err := s.git.Run(ctx, nil, "cat-file", "blob", entry.Object)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, content, 0o600)
 }
 
 // Empty returns the snapshot that has no files.

@@ -180,23 +180,31 @@ func (s *Store) fetchPack(ctx context.Context, digest contracts.Digest, mayBeLis
 	if _, err := os.Stat(s.marker(digest)); err == nil {
 		return nil
 	}
-	var listed []contracts.Digest
-	var err error
-	if mayBeList {
-		listed, err = Listed(ctx, s.blobs, digest)
-	}
-	if err == nil && listed == nil {
-		err = s.addPack(ctx, func(w io.Writer) error { return s.blobs.Copy(ctx, w, digest) })
-	}
-	for _, inner := range listed {
-		if err == nil {
-			err = s.fetchPack(ctx, inner, false)
-		}
-	}
-	if err != nil {
+	if err := s.copyPack(ctx, digest, mayBeList); err != nil {
 		return err
 	}
 	return disk.WriteBytes(s.marker(digest), nil)
+}
+
+// copyPack is fetchPack for a pack or a list that the store does not have yet.
+func (s *Store) copyPack(ctx context.Context, digest contracts.Digest, mayBeList bool) error {
+	var listed []contracts.Digest
+	if mayBeList {
+		var err error
+		listed, err = Listed(ctx, s.blobs, digest)
+		if err != nil {
+			return err
+		}
+	}
+	if listed == nil {
+		return s.addPack(ctx, func(w io.Writer) error { return s.blobs.Copy(ctx, w, digest) })
+	}
+	for _, inner := range listed {
+		if err := s.fetchPack(ctx, inner, false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // marker names a file that exists once the store has all the objects of a pack or of a list.

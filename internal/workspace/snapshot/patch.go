@@ -29,8 +29,10 @@ func (s *Store) Between(ctx context.Context, from, to contracts.Snapshot, prefix
 		return nil, err
 	}
 	defer release()
-	if err := errors.Join(s.Fetch(ctx, from), s.Fetch(ctx, to)); err != nil {
-		return nil, err
+	for _, snapshot := range []contracts.Snapshot{from, to} {
+		if err := s.Fetch(ctx, snapshot); err != nil {
+			return nil, err
+		}
 	}
 	return s.Diff(ctx, from.Tree, to.Tree, prefix)
 }
@@ -38,8 +40,8 @@ func (s *Store) Between(ctx context.Context, from, to contracts.Snapshot, prefix
 // ErrPatch says that a patch does not fit the tree.
 var ErrPatch = errors.New("the patch does not apply")
 
-// An editor that saves a patch with CRLF changes git's own lines too. One made
-// from CRLF files has them in its hunks only.
+// savedWithCRLF matches a patch that an editor has saved with CRLF, which changes git's own lines too.
+// A patch that was made from CRLF files has them only within its hunks.
 var savedWithCRLF = regexp.MustCompile(`(?m)^@@ [^\n]*\r\n`)
 
 // Patched returns the tree that a patch makes of another. Its paths may start
@@ -50,8 +52,9 @@ func (s *Store) Patched(ctx context.Context, tree string, patch []byte, prefix s
 		return tree, nil
 	}
 	if savedWithCRLF.Match(patch) {
-		// Whether the files end their lines in CRLF is lost, so that is tried second.
-		if patched, err := s.apply(ctx, tree, bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n")), prefix); err == nil {
+		// The patch no longer shows how the files end their lines. LF is tried first, and CRLF below.
+		patched, err := s.apply(ctx, tree, bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n")), prefix)
+		if err == nil {
 			return patched, nil
 		}
 	}
@@ -69,7 +72,7 @@ func (s *Store) PatchPaths(ctx context.Context, patch []byte) ([]string, error) 
 
 func (s *Store) apply(ctx context.Context, tree string, patch []byte, prefix string) (string, error) {
 	if !bytes.HasSuffix(patch, []byte("\n")) {
-		patch = append(patch[:len(patch):len(patch)], '\n')
+		patch = lists.Plus(patch, '\n')
 	}
 	patched, err := s.buildTree(ctx, func(index git.Runner) error {
 		strip, err := stripCount(ctx, index, patch, prefix)

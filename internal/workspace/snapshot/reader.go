@@ -84,6 +84,7 @@ func (r *reader) readAhead(ctx context.Context, name string) error {
 	return nil
 }
 
+// smallObjects returns those of the objects that are worth reading ahead.
 func (r *reader) smallObjects(ctx context.Context, objects []string) (small []string, err error) {
 	listed, err := r.batch(ctx, "--batch-check=%(objectsize) %(objectname)", objects)
 	for line := range strings.Lines(string(listed)) {

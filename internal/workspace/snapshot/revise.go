@@ -38,8 +38,9 @@ func (s *Slot) Revise(ctx context.Context, t Tree, names []string) (Tree, error)
 	return t, nil
 }
 
-// writeAbove writes a file's folders from the inside out, and returns the top one.
-func (t Tree) writeAbove(ctx context.Context, name string) (id string, err error) {
+// writeAbove writes the folders above a file from the inside out, and returns the id of the top one.
+// One git process writes them all: it is fed a folder's listing, and answers with the id that the next listing needs.
+func (t Tree) writeAbove(ctx context.Context, name string) (string, error) {
 	listings, feed, err := os.Pipe()
 	if err != nil {
 		return "", err
@@ -49,19 +50,27 @@ func (t Tree) writeAbove(ctx context.Context, name string) (id string, err error
 	defer ids.Close()
 	go func() {
 		defer listings.Close()
-		written.CloseWithError(t.store.git.Stream(ctx, listings, written, "mktree", "--batch", "-z", "--missing"))
+		err := t.store.git.Stream(ctx, listings, written, "mktree", "--batch", "-z", "--missing")
+		written.CloseWithError(err)
 	}()
-	for reader := bufio.NewReader(ids); name != "." && err == nil; {
-		name = path.Dir(name)
-		_, _ = io.Copy(feed, git.Records(append(t.children(name), ""))) // the reading tells why git has gone
-		id, err = reader.ReadString('\n')
-		if name != "." {
-			t.folders[name] = strings.TrimSpace(id)
+
+	answers := bufio.NewReader(ids)
+	for folder := path.Dir(name); ; folder = path.Dir(folder) {
+		// An empty record ends a listing. If git has gone, the read below says why.
+		_, _ = io.Copy(feed, git.Records(append(t.children(folder), "")))
+		line, err := answers.ReadString('\n')
+		if err != nil {
+			return "", err
 		}
+		id := strings.TrimSpace(line)
+		if folder == "." {
+			return id, nil
+		}
+		t.folders[folder] = id
 	}
-	return strings.TrimSpace(id), err
 }
 
+// children returns what lies directly in a folder, as records for git mktree.
 func (t Tree) children(folder string) (records []string) {
 	prefix := strings.TrimPrefix(folder+"/", "./")
 	child := func(path string) (string, bool) {

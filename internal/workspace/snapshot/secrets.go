@@ -23,16 +23,17 @@ var secretFiles = []string{
 	"**/.docker/config.json",
 }
 
-// A file with such a name shows which secrets are needed, and holds none.
+// exampleName matches the name of a file that shows which secrets are needed, and holds none.
 var exampleName = regexp.MustCompile(`[._-](example|sample|template|tmpl|dist|defaults?)($|\.)|^(example|sample|template)\.`)
 
 // maybeSecretFiles holds patterns for the files that are as often harmless. What they hold decides.
 const maybeSecretFiles = "**/{*.pem,*.key,*.json,.npmrc,.yarnrc.yml}"
 
-// This is a private key, or a registry's token that is not taken from a variable.
-var secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----|(?m)(?:_authToken|_auth|_password) *= *[^$\s"']|npmAuth(?:Token|Ident): *"?[^$\s"]`)
+// secretContent matches a private key, or a registry's token that is not taken from a variable.
+var secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----|` +
+	`(?m)(?:_authToken|_auth|_password) *= *[^$\s"']|npmAuth(?:Token|Ident): *"?[^$\s"]`)
 
-// Keys and tokens stand near the start of their files.
+// searchedBytes is how much of a file is read, since keys and tokens stand near the start.
 const searchedBytes = 16 << 10
 
 // holdsSecrets reports whether a file of a workspace is one that usually does.

@@ -21,7 +21,8 @@ func TestUntrackedFilesThatUsuallyHoldSecretsStayOut(t *testing.T) {
 	}
 	secrets := fixture.Files{
 		".env": "A=1", "api/.ENV.local": "A=1", "prod.env": "A=1", ".aws/credentials": "", "deploy/id_ed25519": key, "server.pem": key,
-		"account.json": `{"private_key": "` + key + `"}`, ".npmrc": "//registry.example.com/:_authToken=abc\r\n", "infra/terraform.tfstate": "{}",
+		"account.json": `{"private_key": "` + key + `"}`, ".npmrc": "//registry.example.com/:_authToken=abc\r\n",
+		"infra/terraform.tfstate": "{}",
 	}
 	dir := fixture.Dir(t, tracked)
 	fixture.Commit(t, dir)

@@ -41,18 +41,7 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 		}
 		dir := filepath.Join(home, "tree")
 		slot := &Slot{Dir: dir, Release: release, store: s, git: s.git.In(dir).Index(filepath.Join(home, "index"))}
-		if slot.wasLeftAt(tree) {
-			return slot, nil
-		}
-		err = slot.SwitchTo(ctx, tree)
-		if err != nil && ctx.Err() == nil {
-			// A crash or a command left the slot in a state that git refuses.
-			err = disk.Remove(home)
-			if err == nil {
-				err = slot.SwitchTo(ctx, tree)
-			}
-		}
-		if err != nil {
+		if err := slot.fill(ctx, tree); err != nil {
 			release()
 			return nil, fmt.Errorf("check out a tree: %w", err)
 		}
@@ -60,23 +49,49 @@ func (s *Store) Checkout(ctx context.Context, pool, tree string) (*Slot, error) 
 	}
 }
 
-// thisProcess signs a slot's note. One from before a crash could have reached the disk without the files.
-var thisProcess = rand.Text()
-
-func (s *Slot) note() string { return filepath.Join(filepath.Dir(s.Dir), "holds") }
-
-// LeaveAt says that the slot holds exactly a tree, so that its next user need not look at every file.
-func (s *Slot) LeaveAt(tree string) { _ = s.writeNote(thisProcess + tree) } // without it, they will
-
-// wasLeftAt uses the note up.
-func (s *Slot) wasLeftAt(tree string) bool {
-	holds, _ := os.ReadFile(s.note()) // mostly there is none
-	return len(holds) > 0 && s.writeNote("-") == nil && string(holds) == thisProcess+tree
+// fill makes a slot that was just taken hold a tree, whatever state it was left in.
+func (s *Slot) fill(ctx context.Context, tree string) error {
+	note := s.takeNote()
+	if note == thisProcess+tree {
+		return nil
+	}
+	err := s.SwitchTo(ctx, tree)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	// A crash or a command left the slot in a state that git refuses, so it is made anew.
+	if err := disk.Remove(filepath.Dir(s.Dir)); err != nil {
+		return err
+	}
+	return s.SwitchTo(ctx, tree)
 }
 
-// writeNote writes in place, since making or cutting a file takes as long as the rest of a read.
+// thisProcess signs a slot's note. A note of another process is not trusted, since after a crash it could be on the disk without the files.
+var thisProcess = rand.Text()
+
+func (s *Slot) notePath() string { return filepath.Join(filepath.Dir(s.Dir), "holds") }
+
+// LeaveAt says that the slot holds exactly a tree, so that its next user need not look at every file.
+func (s *Slot) LeaveAt(tree string) {
+	// If the note cannot be written, the next user only has more to do.
+	_ = s.writeNote(thisProcess + tree)
+}
+
+// takeNote returns what LeaveAt wrote and spoils it, since the slot is about to change. It returns "" if it cannot do both.
+func (s *Slot) takeNote() string {
+	note, _ := os.ReadFile(s.notePath())
+	if len(note) == 0 {
+		return ""
+	}
+	if err := s.writeNote("-"); err != nil {
+		return ""
+	}
+	return string(note)
+}
+
+// writeNote writes over the start of the note. To create or truncate the file would take as long as all the rest of a tool's read.
 func (s *Slot) writeNote(text string) error {
-	file, err := os.OpenFile(s.note(), os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(s.notePath(), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -115,15 +130,19 @@ func (s *Slot) scrub() error {
 			return err
 		}
 		info, err := entry.Info()
-		switch kind := entry.Type(); {
-		case err != nil:
+		if err != nil {
 			return err
-		case strings.EqualFold(entry.Name(), ".git") && entry.IsDir():
+		}
+		kind := entry.Type()
+		isGit := strings.EqualFold(entry.Name(), ".git")
+		isSpecial := kind&^(fs.ModeDir|fs.ModeSymlink) != 0
+		switch {
+		case isGit && kind.IsDir():
 			if err := disk.Remove(path); err != nil {
 				return err
 			}
 			return fs.SkipDir
-		case strings.EqualFold(entry.Name(), ".git"), kind&^(fs.ModeDir|fs.ModeSymlink) != 0:
+		case isGit || isSpecial:
 			return os.Remove(path)
 		case kind.IsDir() && info.Mode()&0o700 != 0o700:
 			return os.Chmod(path, 0o755)
@@ -152,30 +171,17 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 	if err := s.scrub(); err != nil {
 		return "", err
 	}
-	// A file that was written through a link is known to git by another name.
 	dir, err := filepath.EvalSymlinks(s.Dir)
 	if err != nil {
 		return "", err
 	}
-	keep = lists.Without(keep, func(name string) bool {
-		resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
-		return resolved != filepath.Join(dir, name)
-	})
+	// A file that was written through a link is known to git by another name.
+	keep = lists.Only(keep, func(name string) bool { return existsWithoutLinks(filepath.Join(dir, name)) })
 	changed, err := s.git.Fields(ctx, slices.Concat(s.store.untracked, excludeFlags(s.Litter), []string{"--modified"})...)
 	if err != nil {
 		return "", err
 	}
-	changed = lists.SortedSet(changed, keep)
-	var size int64
-	var present []string
-	for _, name := range changed {
-		parent := filepath.Dir(filepath.Join(dir, name))
-		resolved, _ := filepath.EvalSymlinks(parent)
-		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && !info.IsDir() && resolved == parent {
-			size = size + info.Size()
-			present = append(present, name)
-		}
-	}
+	present, size := filesAmong(dir, lists.SortedSet(changed, keep))
 	if size > MaxChange {
 		return "", ErrTooLarge
 	}
@@ -187,6 +193,25 @@ func (s *Slot) Commit(ctx context.Context, keep ...string) (string, error) {
 		return "", err
 	}
 	return s.git.Line(ctx, "write-tree")
+}
+
+// filesAmong returns the names that are files or links in dir, and not behind a link, with their total size.
+func filesAmong(dir string, names []string) (files []string, size int64) {
+	for _, name := range names {
+		full := filepath.Join(dir, name)
+		info, err := os.Lstat(full)
+		if err == nil && !info.IsDir() && existsWithoutLinks(filepath.Dir(full)) {
+			files = append(files, name)
+			size += info.Size()
+		}
+	}
+	return files, size
+}
+
+// existsWithoutLinks reports whether a path exists, and no part of it is a link.
+func existsWithoutLinks(path string) bool {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return resolved == path
 }
 
 // Leftovers returns the files that Commit left out, but for those in folders that it left out whole.

@@ -46,7 +46,9 @@ func TestCaptureTakesTheWorkspaceAsItStandsAndLeavesItAlone(t *testing.T) {
 	fixture.Commit(t, dir)
 	fixture.Write(t, dir, fixture.Files{"staged": "1"})
 	fixture.Git(t, dir, "add", "staged")
-	fixture.Write(t, dir, fixture.Files{"unstaged": "1", "ünt\xffracked \n": "1", ".gitignore": "*.log", "ignored.log": "1", "state/ledger": "1"})
+	fixture.Write(t, dir, fixture.Files{
+		"unstaged": "1", "ünt\xffracked \n": "1", ".gitignore": "*.log", "ignored.log": "1", "state/ledger": "1",
+	})
 	require.NoError(t, os.Remove(filepath.Join(dir, "deleted")))
 	require.NoError(t, syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o644))
 	before := fixture.Read(t, dir)
@@ -86,10 +88,16 @@ func TestSubmodulesAndNestedRepositoriesAreInTheSnapshot(t *testing.T) {
 func TestFiltersAndLineEndingRulesAreOff(t *testing.T) {
 	dir := fixture.Dir(t, fixture.Files{"a": "0"})
 	fixture.Commit(t, dir)
-	for key, value := range map[string]string{"filter.lfs.required": "true", "filter.lfs.process": "no-such-program", "core.autocrlf": "true"} {
+	settings := map[string]string{"filter.lfs.required": "true", "filter.lfs.process": "no-such-program", "core.autocrlf": "true"}
+	for key, value := range settings {
 		fixture.Git(t, dir, "config", key, value)
 	}
-	want := fixture.Files{".gitattributes": "*.bin filter=lfs\n*.txt text eol=crlf ident\n", "a": "0", "big.bin": "\x00raw", "mixed.txt": "$Id$\r\nb\n"}
+	want := fixture.Files{
+		".gitattributes": "*.bin filter=lfs\n*.txt text eol=crlf ident\n",
+		"a":              "0",
+		"big.bin":        "\x00raw",
+		"mixed.txt":      "$Id$\r\nb\n",
+	}
 	fixture.Write(t, dir, want)
 	require.Equal(t, want, captured(t, dir))
 }
@@ -178,9 +186,22 @@ func TestPatchesThatDoNotFitAreRefused(t *testing.T) {
 
 func TestMerge(t *testing.T) {
 	base := fixture.Files{"far": "1\r\n2\r\n3\r\n4\r\n5\r\n", "near": "0\n", "dropped": "0\n", "fought": "0\n", "binary": "\x000"}
-	ours := base.With(fixture.Files{"far": "one\r\n2\r\n3\r\n4\r\n5\r\n", "near": "ours\n", "fought": fixture.Gone, "binary": "\x001", "same": "new", "clash": "file"})
+	ours := base.With(fixture.Files{
+		"far":    "one\r\n2\r\n3\r\n4\r\n5\r\n",
+		"near":   "ours\n",
+		"fought": fixture.Gone,
+		"binary": "\x001",
+		"same":   "new",
+		"clash":  "file",
+	})
 	theirs := base.With(fixture.Files{
-		"far": "1\r\n2\r\n3\r\n4\r\nfive\r\n", "near": "theirs\n", "dropped": fixture.Gone, "fought": "1\n", "binary": "\x002", "same": "new", "clash/inner": "folder",
+		"far":         "1\r\n2\r\n3\r\n4\r\nfive\r\n",
+		"near":        "theirs\n",
+		"dropped":     fixture.Gone,
+		"fought":      "1\n",
+		"binary":      "\x002",
+		"same":        "new",
+		"clash/inner": "folder",
 	})
 	store := open(t, blob.InDir(t.TempDir()))
 	tree := func(files fixture.Files) snapshot.Tree {

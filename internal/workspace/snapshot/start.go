@@ -29,7 +29,8 @@ type StartingCommit struct {
 	Commit string `json:"commit"`
 	// Deleted lists the commit's files that the user had deleted. The base may lack others, such as those outside a sparse checkout.
 	Deleted []string `json:"deleted,omitempty"`
-	// Private lists the base's files that the user keeps out of commits: those that git is told to take for unchanged, and secrets that were let in.
+	// Private lists the base's files that the user keeps out of commits:
+	// those that git is told to take for unchanged, and secrets that were let in.
 	Private []string `json:"private,omitempty"`
 }
 
@@ -47,8 +48,9 @@ func (s *Store) ReadStart(ctx context.Context, w contracts.Workspace) (Start, er
 		start.FromClone = true
 		start.Repositories = []StartingCommit{{Dir: ".", Commit: w.Commit}}
 	}
+	isHeadValid := start.Head == "" || commitID.MatchString(start.Head)
 	for _, r := range start.Repositories {
-		if !filepath.IsLocal(r.Dir) || !commitID.MatchString(r.Commit) || (start.Head != "" && !commitID.MatchString(start.Head)) {
+		if !filepath.IsLocal(r.Dir) || !commitID.MatchString(r.Commit) || !isHeadValid {
 			return Start{}, fmt.Errorf("the goal does not name the commit that it started from in %q", r.Dir)
 		}
 	}

@@ -1,10 +1,23 @@
-// Package snapshot keeps trees in a private git object store. The store is a
-// cache: what lasts, and what travels between workers, are packs in the blob store.
+// Package snapshot keeps trees of files in a private git object store, and checks them out.
+//
+// A tree has three forms:
+//
+//	contracts.Snapshot  a tree's id, and the digests of the packs that hold its objects. Messages carry this.
+//	Tree                a listing of its files, from which they can be read
+//	Slot                a folder that holds the files, for commands to run in
+//
+// A goal starts with Capture. A worker then takes a draft round like this:
+//
+//	tree, err := store.Load(ctx, draft)              // fetches the packs that this store lacks
+//	slot, err := store.Checkout(ctx, pool, tree.ID)  // a tool now changes the files in slot.Dir
+//	id, err := slot.Commit(ctx)
+//	draft, size, err := store.Seal(ctx, base, id)    // packs what differs from the base
+//
+// The object store is only a cache. What lasts, and what travels between workers, are the packs in the blob store.
 package snapshot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,7 +35,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// This outranks any .gitattributes, so files go in and come out byte for byte.
+// attributes outranks any .gitattributes, so that files go in and come out byte for byte.
 const attributes = "* -text -filter -ident -working-tree-encoding !eol !diff !merge\n"
 
 var treeID = regexp.MustCompile(`^[0-9a-f]{40}$`)
@@ -34,7 +47,8 @@ type Store struct {
 	blobs blob.Store
 	// untracked makes git ls-files list the files that are neither tracked, ignored nor litter.
 	untracked []string
-	listed    *lru.Cache[string, Tree]
+	// listed holds the latest listings, by their trees' ids.
+	listed *lru.Cache[string, Tree]
 	// isHeldOut marks the store of the held-out tests.
 	isHeldOut bool
 }
@@ -129,7 +143,7 @@ func (s *Store) addPack(ctx context.Context, write func(io.Writer) error) error 
 	return s.spool(write, func(pack *os.File) error { return s.git.Stream(ctx, pack, nil, "index-pack", "--stdin") })
 }
 
-// spool passes what may be too large for memory from write to read.
+// spool gives read what write has written, through a file, since it may be too large for memory.
 func (s *Store) spool(write func(io.Writer) error, read func(*os.File) error) error {
 	file, err := os.CreateTemp(s.dir, "spool-")
 	if err != nil {
@@ -137,7 +151,10 @@ func (s *Store) spool(write func(io.Writer) error, read func(*os.File) error) er
 	}
 	defer file.Close()
 	// Without a name, nothing is left behind by a crash.
-	if err := errors.Join(os.Remove(file.Name()), write(file)); err != nil {
+	if err := os.Remove(file.Name()); err != nil {
+		return err
+	}
+	if err := write(file); err != nil {
 		return err
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // source is a repository that commits are copied from.
@@ -133,7 +134,9 @@ func resolveAddress(outer, address string) string {
 		switch part {
 		case ".", "":
 		case "..":
-			outer = outer[:strings.LastIndexAny(outer[:max(len(outer)-1, 0)], "/:")+1]
+			// In user@host:repo, it is a colon that comes before the last part.
+			withoutSeparator := outer[:max(len(outer)-1, 0)]
+			outer = outer[:strings.LastIndexAny(withoutSeparator, "/:")+1]
 		default:
 			outer += part + "/"
 		}
@@ -141,6 +144,7 @@ func resolveAddress(outer, address string) string {
 	return strings.TrimSuffix(outer, "/")
 }
 
+// importSubmodule returns a submodule's files, or else a result that lists it as missing.
 func (im *importer) importSubmodule(ctx context.Context, from source, module submodule) imported {
 	if !im.frozen {
 		im.addresses[module.at] = module.url
@@ -202,5 +206,5 @@ func missingSubmodules(dirs []string) *contracts.Submodules {
 		return nil
 	}
 	slices.Sort(dirs)
-	return &contracts.Submodules{Missing: dirs[:min(len(dirs), contracts.MaxMissingSubmodules)]}
+	return &contracts.Submodules{Missing: lists.First(dirs, contracts.MaxMissingSubmodules)}
 }

@@ -14,10 +14,15 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Entry is a file in a tree. The zero value is a file that is not there.
 type Entry struct{ Mode, Object string }
+
+func (e Entry) exists() bool { return e != Entry{} }
+
+func (e Entry) isRegular() bool { return e.Mode == ModeFile || e.Mode == ModeExecutable }
 
 // The modes that git gives files.
 const (
@@ -57,20 +62,24 @@ func (t Tree) Read(ctx context.Context, path string) ([]byte, error) {
 func (t Tree) Files(ctx context.Context) domain.Files {
 	r := &reader{tree: t, contents: map[string][]byte{}, reads: map[string]int{}}
 	return domain.Files{
-		Paths: t.Paths(),
-		Read:  func(path string) ([]byte, error) { return r.read(ctx, path) },
-		ID:    func(path string) string { return t.Entries[path].Object },
-		Containing: func(text string) ([]string, error) {
-			paths, err := t.store.git.Fields(ctx, "grep", "-lzIF", "-e", text, t.ID)
-			if exit, silent := errors.AsType[*exec.ExitError](err); silent && exit.ExitCode() == 1 {
-				return nil, nil
-			}
-			for i, path := range paths {
-				paths[i] = strings.TrimPrefix(path, t.ID+":")
-			}
-			return paths, err
-		},
+		Paths:      t.Paths(),
+		Read:       func(path string) ([]byte, error) { return r.read(ctx, path) },
+		ID:         func(path string) string { return t.Entries[path].Object },
+		Containing: func(text string) ([]string, error) { return t.containing(ctx, text) },
 	}
+}
+
+// containing returns the paths of the text files that hold some text.
+func (t Tree) containing(ctx context.Context, text string) ([]string, error) {
+	paths, err := t.store.git.Fields(ctx, "grep", "-lzIF", "-e", text, t.ID)
+	// When nothing matches, git exits with 1 and says nothing.
+	if exit, silent := errors.AsType[*exec.ExitError](err); silent && exit.ExitCode() == 1 {
+		return nil, nil
+	}
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, t.ID+":")
+	}
+	return paths, err
 }
 
 // Changed returns, in order, the paths at which two trees differ.
@@ -81,21 +90,24 @@ func (t Tree) Changed(other Tree) []string {
 			paths = append(paths, path)
 		}
 	}
-	// Files that are only in the other tree are sought only if there can be any.
-	if len(t.paths) != len(other.paths) || slices.ContainsFunc(paths, func(path string) bool { return other.Entries[path] == Entry{} }) {
-		paths = append(paths, slices.DeleteFunc(other.Paths(), func(path string) bool { return t.Entries[path] != Entry{} })...)
+	// Mostly the trees have the same paths, and then the other need not be searched for files of its own.
+	isInOther := func(path string) bool { return other.Entries[path].exists() }
+	haveSamePaths := len(t.paths) == len(other.paths) && lists.All(paths, isInOther)
+	if !haveSamePaths {
+		onlyInOther := lists.Without(other.paths, func(path string) bool { return t.Entries[path].exists() })
+		paths = append(paths, onlyInOther...)
 	}
 	slices.Sort(paths)
 	return paths
 }
 
 // With returns t with some files written or, where the content is nil, removed.
-// A file that comes out as like has it gets like's mode too.
+// A file that ends up with the same content as in the tree like also gets its mode from there.
 func (t Tree) With(ctx context.Context, files map[string][]byte, like Tree) (Tree, error) {
 	entries := map[string]Entry{}
 	for path, content := range files {
-		entries[path] = (Entry{})
 		if content == nil {
+			entries[path] = Entry{}
 			continue
 		}
 		id, err := t.store.git.Run(ctx, bytes.NewReader(content), "hash-object", "-w", "--stdin")
@@ -117,7 +129,7 @@ func (t Tree) Under(ctx context.Context, over map[string]Entry) (Tree, error) {
 	}
 	entries := maps.Clone(t.Entries)
 	maps.Copy(entries, over)
-	maps.DeleteFunc(entries, func(_ string, entry Entry) bool { return entry == Entry{} })
+	maps.DeleteFunc(entries, func(_ string, entry Entry) bool { return !entry.exists() })
 	id, err := t.store.writeTree(ctx, entries)
 	if err != nil {
 		return Tree{}, err
@@ -125,6 +137,7 @@ func (t Tree) Under(ctx context.Context, over map[string]Entry) (Tree, error) {
 	return t.Next(ctx, id)
 }
 
+// writeTree stores a tree of the entries, and returns its id.
 func (s *Store) writeTree(ctx context.Context, entries map[string]Entry) (string, error) {
 	var records []string
 	for _, path := range slices.Sorted(maps.Keys(entries)) {
