@@ -67,7 +67,10 @@ func Trim(ctx context.Context, root string, limit int64) (fits bool, err error) 
 	}
 	for _, u := range units {
 		isStale := filepath.Dir(u.name) == Workspaces && time.Since(u.used) > keepUnused
-		if (total > target || isStale) && discard(root, u.name) {
+		if total <= target && !isStale {
+			continue
+		}
+		if err := discard(root, u.name); err == nil {
 			total -= u.Bytes
 		}
 	}
@@ -151,14 +154,17 @@ func roomOf(entry fs.DirEntry, counted map[uint64]bool) int64 {
 	return stat.Blocks * blockSize
 }
 
-// discard moves a unit into the trash, and reports whether it could. It cannot while anyone holds the unit.
-func discard(root, name string) bool {
+// discard moves a unit into the trash. It fails while anyone holds the unit.
+func discard(root, name string) error {
 	dir := filepath.Join(root, name)
 	folder, err := lock(dir, syscall.LOCK_EX|syscall.LOCK_NB)
 	if err != nil {
-		return false
+		return err
 	}
 	defer folder.Close()
 	trash := filepath.Join(root, trashDir)
-	return os.MkdirAll(trash, 0o700) == nil && os.Rename(dir, filepath.Join(trash, rand.Text())) == nil
+	if err := os.MkdirAll(trash, 0o700); err != nil {
+		return err
+	}
+	return os.Rename(dir, filepath.Join(trash, rand.Text()))
 }

@@ -35,12 +35,15 @@ func TestAHostCoversOnlyItself(t *testing.T) {
 }
 
 func TestHostsAreFoundInSettings(t *testing.T) {
-	text := "GOPROXY=https://me:p@ss@go.example.com:8443/x,http://b.example.com|direct\r\nregistry=HTTPS://NPM.example.com/\npostgres://db/shop"
+	text := "GOPROXY=https://me:p@ss@go.example.com:8443/x,http://b.example.com|direct\r\n" +
+		"registry=HTTPS://NPM.example.com/\npostgres://db/shop"
 	assert.Equal(t, []Host{{"go.example.com", "8443"}, {Name: "b.example.com"}, {Name: "npm.example.com"}}, HostsIn(text))
 }
 
 func TestOnlyPublicAddressesArePublic(t *testing.T) {
-	for _, address := range []string{"127.0.0.1:80", "10.1.2.3:80", "169.254.1.1:80", "100.64.0.1:80", "[::1]:80", "[::ffff:192.168.0.1]:80", "0.0.0.0:80"} {
+	for _, address := range []string{
+		"127.0.0.1:80", "10.1.2.3:80", "169.254.1.1:80", "100.64.0.1:80", "[::1]:80", "[::ffff:192.168.0.1]:80", "0.0.0.0:80",
+	} {
 		require.ErrorIs(t, checkPublic(address), errNotPublic, address)
 	}
 	require.NoError(t, checkPublic("203.0.113.7:443"))

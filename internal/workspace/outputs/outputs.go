@@ -150,6 +150,7 @@ func (k *Keeper) PutAside() error {
 	return k.prune()
 }
 
+// putAside moves one step's outputs out of the checkout. It keeps them only if the step succeeded and they are as it left them.
 func (k *Keeper) putAside(s step) error {
 	whole := !s.failed
 	untouched := map[string]bool{}
@@ -158,13 +159,17 @@ func (k *Keeper) putAside(s step) error {
 		whole = whole && untouched[root]
 	}
 	folder := filepath.Dir(k.manifest(s.Key))
-	if err := errors.Join(disk.Remove(folder), os.MkdirAll(folder, 0o700)); err != nil {
+	if err := disk.Remove(folder); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
 	var displaced []string
 	for path, object := range s.Displaced {
 		_, written := s.Stamps[path]
-		if object != "" && (untouched[path] || (!written && !k.exists(path))) {
+		isStillRemoved := !written && !k.exists(path)
+		if object != "" && (untouched[path] || isStillRemoved) {
 			displaced = append(displaced, path)
 		}
 	}
@@ -209,7 +214,7 @@ func (k *Keeper) tidy(s step, root string) bool {
 		}
 	}
 	for _, path := range added {
-		if disk.Remove(k.inCheckout(path)) != nil {
+		if err := disk.Remove(k.inCheckout(path)); err != nil {
 			return false
 		}
 	}

@@ -198,7 +198,8 @@ func TestACommandChangesNoModeOrTimeOutsideItsFolders(t *testing.T) {
 		require.Equal(t, before, describe(t, files))
 
 		// Each of these is given the mode that it has, so nothing is harmed if the sandbox lets that through.
-		_, out := run(t, s, shell(t, `for f in /dev/null /dev/stdin /proc/version /proc/1/exe; do chmod --reference=$f $f 2>/dev/null && echo $f; done`))
+		const script = `for f in /dev/null /dev/stdin /proc/version /proc/1/exe; do chmod --reference=$f $f 2>/dev/null && echo $f; done`
+		_, out := run(t, s, shell(t, script))
 		require.Empty(t, out)
 	})
 }
@@ -231,7 +232,8 @@ func TestADoorLeadsToPawlAndIsClosedWithTheCommand(t *testing.T) {
 			}}
 		}
 		c := shell(t, "")
-		c.Argv = []string{"bash", "-c", `ls /proc/self/fd; for port in 4001 4002; do exec 9<>/dev/tcp/127.0.0.1/$port; echo hello >&9; cat <&9; done`}
+		const script = `ls /proc/self/fd; for port in 4001 4002; do exec 9<>/dev/tcp/127.0.0.1/$port; echo hello >&9; cat <&9; done`
+		c.Argv = []string{"bash", "-c", script}
 		c.Doors = []sandbox.Door{door("127.0.0.1:4001"), door("127.0.0.1:4002")}
 		_, out := run(t, s, c)
 		files, heard, _ := strings.Cut(out, "127.")

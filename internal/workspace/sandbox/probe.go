@@ -16,7 +16,8 @@ import (
 // Probe returns the sandbox that was asked for, having run a command in it.
 func Probe(ctx context.Context, want Kind) (Sandbox, error) {
 	if runtime.GOOS != "linux" && want != None {
-		return Sandbox{}, fmt.Errorf("there is no sandbox for %s. Run Pawl in a Linux container or virtual machine, with docker compose for example. %s", runtime.GOOS, lastResort)
+		const useLinux = "Run Pawl in a Linux container or virtual machine, with docker compose for example"
+		return Sandbox{}, fmt.Errorf("there is no sandbox for %s. %s. %s", runtime.GOOS, useLinux, lastResort)
 	}
 	kinds := []Kind{want}
 	if want == Auto || want == "" {

@@ -20,10 +20,11 @@ import (
 
 // agentHistories holds gitignore patterns for what agents keep beside the code. Unless they are tracked, no draft has them.
 var agentHistories = []string{
-	".aider*", "*.traj.json", "/.claude/", "/.codex/", "/.gemini/", "/.crush/", "/.goose/", "/.opencode/", "/.openhands/", "/.cursor/", "/.qwen/",
+	".aider*", "*.traj.json",
+	"/.claude/", "/.codex/", "/.gemini/", "/.crush/", "/.goose/", "/.opencode/", "/.openhands/", "/.cursor/", "/.qwen/",
 }
 
-// Agents expect to start from a clean tree, so the draft is committed to the disposable repository.
+// agentScript starts an agent. Agents expect a clean tree, so it first commits the draft to the disposable repository.
 const agentScript = `exec 2>&1; cat > "$PAWL_PROMPT_FILE"
 git add --all && git commit --quiet --allow-empty --no-verify --no-gpg-sign --message=Draft || exit
 exec sh -c "$1" < "$PAWL_PROMPT_FILE"`

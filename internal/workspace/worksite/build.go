@@ -38,6 +38,7 @@ func (s *Site) buildAll(ctx context.Context) (failure error) {
 	return failure
 }
 
+// build installs one project's dependencies into the checkout, and then builds it if any check needs that.
 func (s *Site) build(ctx context.Context, tool installed) error {
 	if err := s.install(ctx, tool); err != nil {
 		return err
@@ -67,6 +68,7 @@ func (s *Site) build(ctx context.Context, tool installed) error {
 	})
 }
 
+// install brings a project's dependencies into the checkout: what its own set-up command made, or else what its toolchain installs.
 func (s *Site) install(ctx context.Context, tool installed) error {
 	if tool.source.recipe.Setup != "" {
 		restored, err := s.keeper(ctx).Restore(s.ownSetupKey(tool))
@@ -95,7 +97,8 @@ func (s *Site) step(ctx context.Context, key string, edits outputs.Edits, run fu
 func (s *Site) stepKey(tool installed, more ...string) string {
 	spec := s.goal.Spec
 	surroundings := contracts.JSONOf([]any{spec.Rig.Env, spec.Workspace.Tag, s.worker.Grants, passed(s.worker.Grants.Checks.Env)})
-	return key(append(more, thisBuild(), s.Root, string(surroundings), tool.source.toolchain.ID, tool.generation, tool.Version, tool.Needs)...)
+	always := []string{thisBuild(), s.Root, string(surroundings), tool.source.toolchain.ID, tool.generation, tool.Version, tool.Needs}
+	return key(slices.Concat(more, always)...)
 }
 
 // keeper returns what keeps the outputs of the site's slot, ready for work within ctx.
@@ -118,7 +121,8 @@ func (s *Site) runOwnBuild(ctx context.Context, dir, command string) error {
 	}
 	out, err := s.run(ctx, domain.Command{Argv: []string{"sh", "-c", command}, Dir: dir})
 	if err == nil && out.ExitCode != 0 {
-		return domain.Unbuilt(fmt.Sprintf("the build command of pawl.toml exited with status %d\n%s", out.ExitCode, sense.Text(out.Stdout+out.Stderr)))
+		output := sense.Text(out.Stdout + out.Stderr)
+		return domain.Unbuilt(fmt.Sprintf("the build command of pawl.toml exited with status %d\n%s", out.ExitCode, output))
 	}
 	return err
 }

@@ -14,9 +14,10 @@ import (
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
-// Where programs and libraries are installed. A folder's time changes with its entries.
+// installations lists where programs and libraries are installed. A folder's time changes with its entries.
 var installations = []string{
-	"/usr/bin", "/usr/lib", "/usr/lib64", "/usr/include", "/usr/share", "/usr/local/bin", "/usr/local/lib", "/usr/local/include", "/usr/local/share",
+	"/usr/bin", "/usr/lib", "/usr/lib64", "/usr/include", "/usr/share",
+	"/usr/local/bin", "/usr/local/lib", "/usr/local/include", "/usr/local/share",
 	"/nix/store", "/etc/ld.so.cache", "/var/lib/dpkg/status", "/var/lib/rpm", "/var/lib/pacman/local", "/lib/apk/db/installed",
 }
 
@@ -30,7 +31,16 @@ func (w *Worker) Fingerprint(ctx context.Context, goal catalog.Goal, base snapsh
 	if err != nil || box.Kind == sandbox.None {
 		return "", err
 	}
-	s := &Site{Site: domain.Site{Root: goal.Spec.MountAt, Paths: base.Paths()}, Sandbox: box, worker: w, goal: goal, role: Checking, tree: base, base: base}
+	// This site has no checkout. It only serves to locate the toolchains.
+	s := &Site{
+		Site:    domain.Site{Root: goal.Spec.MountAt, Paths: base.Paths()},
+		Sandbox: box,
+		worker:  w,
+		goal:    goal,
+		role:    Checking,
+		tree:    base,
+		base:    base,
+	}
 	facts := []any{box, goal.Spec.Domain, goal.Spec.Declared, goal.Spec.Rig, goal.Spec.Options.CheckTimeout, goal.Spec.Hidden}
 	facts = append(facts, goal.Spec.Workspace.Tag, passed(w.Grants.Checks.Env), thisBuild(), stamps(0, installations...))
 	facts = append(facts, stamps(lentDepth, slices.Concat(w.Grants.Path, w.Grants.Checks.Read)...))
@@ -61,7 +71,8 @@ func stamps(depth int, paths ...string) (found []string) {
 		}
 		found = append(found, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano()))
 		if depth > 0 && info.IsDir() {
-			entries, _ := os.ReadDir(path) // a check cannot read it either
+			// What cannot be read here, a check cannot read either.
+			entries, _ := os.ReadDir(path)
 			for _, entry := range entries {
 				found = append(found, stamps(depth-1, filepath.Join(path, entry.Name()))...)
 			}

@@ -23,9 +23,11 @@ func (s *Site) Measure(ctx context.Context, check contracts.Check, scope contrac
 	}
 }
 
+// accept runs an acceptance command. It fails if it exits with an error, or if the domain can tell that it ran no test.
 func (s *Site) accept(ctx context.Context, check contracts.Check) (contracts.Report, error) {
 	said := clip.NewBuffer(1 << 20)
-	out, err := s.Run(ctx, domain.Command{Argv: append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, check.Command...), Stdout: said, Sidecars: true})
+	argv := append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, check.Command...)
+	out, err := s.Run(ctx, domain.Command{Argv: argv, Stdout: said, Sidecars: true})
 	report := contracts.Report{Units: []contracts.Unit{{ID: check.ID}}}
 	output := said.String()
 	ending := fmt.Sprint("exit status ", out.ExitCode)
@@ -37,7 +39,8 @@ func (s *Site) accept(ctx context.Context, check contracts.Check) (contracts.Rep
 	}
 	if err == nil {
 		message := "the acceptance command fails: " + check.Command[len(check.Command)-1]
-		report.Diagnostics = []contracts.Diagnostic{{Class: contracts.AcceptanceClass, Message: message, Detail: sense.Text(output) + "\n[" + ending + "]"}}
+		detail := sense.Text(output) + "\n[" + ending + "]"
+		report.Diagnostics = []contracts.Diagnostic{{Class: contracts.AcceptanceClass, Message: message, Detail: detail}}
 	}
 	return report, err
 }

@@ -90,7 +90,8 @@ func (n *network) refusal() string {
 	if len(refused) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Pawl did not call %s, because neither the base nor the operator names it. A person can allow that with --allow-host %s",
+	return fmt.Sprintf("Pawl did not call %s, because neither the base nor the operator names it. "+
+		"A person can allow that with --allow-host %s",
 		strings.Join(refused, ", "), strings.Join(refused, " --allow-host "))
 }
 

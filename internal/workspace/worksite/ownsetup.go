@@ -30,7 +30,17 @@ func (s *Site) runOwnSetup(ctx context.Context, tool installed) error {
 	if err := s.Slot.SwitchTo(ctx, s.base.ID); err != nil {
 		return err
 	}
-	onBase := &Site{Site: s.Site, Slot: s.Slot, Sandbox: s.Sandbox, worker: s.worker, goal: s.goal, role: settingUp, tree: s.base, base: s.base, ready: true}
+	onBase := &Site{
+		Site:    s.Site,
+		Slot:    s.Slot,
+		Sandbox: s.Sandbox,
+		worker:  s.worker,
+		goal:    s.goal,
+		role:    settingUp,
+		tree:    s.base,
+		base:    s.base,
+		ready:   true,
+	}
 	defer onBase.release()
 	onBase.Paths = s.base.Paths()
 	onBase.Project = onBase.located
@@ -40,9 +50,13 @@ func (s *Site) runOwnSetup(ctx context.Context, tool installed) error {
 		// No candidate can mend what goes wrong on the base's files.
 		err = fmt.Errorf("the set-up command of pawl.toml could not run: %s", err.Error())
 	}
-	return errors.Join(err, onBase.keeper(ctx).PutAside(), s.Slot.SwitchTo(ctx, s.tree.ID))
+	// The slot goes back to the site's tree whatever has failed.
+	errAside := onBase.keeper(ctx).PutAside()
+	errSwitch := s.Slot.SwitchTo(ctx, s.tree.ID)
+	return errors.Join(err, errAside, errSwitch)
 }
 
+// recordOwnSetup runs the toolchain's install and then the set-up command, and keeps what they write under a key.
 func (s *Site) recordOwnSetup(ctx context.Context, p project, key string) error {
 	tool, err := s.locate(ctx, p, s.private(p.toolchain, "code-cache"))
 	if err != nil {
@@ -64,7 +78,8 @@ func (s *Site) recordOwnSetup(ctx context.Context, p project, key string) error 
 		out, err := s.run(ctx, domain.Command{Argv: []string{"sh", "-c", p.recipe.Setup}, Dir: p.dir, Setup: true, RunsCode: true})
 		if err == nil && out.ExitCode != 0 {
 			const remedy = "Correct it, or give it the credentials that it needs under [grant.setup_code] in config.toml"
-			return fmt.Errorf("the set-up command of pawl.toml exited with status %d: %s\n%s", out.ExitCode, sense.Text(out.Stdout+out.Stderr), remedy)
+			output := sense.Text(out.Stdout + out.Stderr)
+			return fmt.Errorf("the set-up command of pawl.toml exited with status %d: %s\n%s", out.ExitCode, output, remedy)
 		}
 		return err
 	})

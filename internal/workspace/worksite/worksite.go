@@ -169,7 +169,8 @@ func (s *Site) Commit(ctx context.Context, keep ...string) (string, error) {
 	for _, tool := range s.tools {
 		for _, name := range tool.Generated {
 			if _, had := s.tree.Entries[name]; !had && !slices.Contains(keep, name) {
-				_ = s.Files.Remove(name) // most commands do not make it
+				// Most commands do not make the file, and then this fails.
+				_ = s.Files.Remove(name)
 			}
 		}
 	}
@@ -184,6 +185,7 @@ func (w *Worker) Home(goal catalog.Goal) string {
 // home holds the slots and caches of the site's workspace and role.
 func (s *Site) home() string { return filepath.Join(s.worker.Home(s.goal), string(s.role)) }
 
+// key digests some strings into a name for a file or a folder.
 func key(parts ...string) string {
 	return contracts.DigestOf([]byte(strings.Join(parts, "\x00"))).Hex()[:20]
 }
