@@ -1,5 +1,11 @@
-// Package fakemodel is a Chat Completions server on loopback that plays a
-// model's part from a script. It is for tests only.
+// Package fakemodel is a Chat Completions server on loopback that plays a model's part from a script. It is for tests only.
+//
+//	model := fakemodel.Start(t,
+//		fakemodel.Call("read_file", "path", "cart.go"),
+//		fakemodel.Call("submit", "summary", "done"),
+//	)
+//
+// Pawl is then run with model.Flags(), and model.Requests() shows what it sent.
 package fakemodel
 
 import (
@@ -126,7 +132,8 @@ func Call(tool string, arguments ...any) Turn {
 	for pair := range slices.Chunk(arguments, 2) {
 		named[fmt.Sprint(pair[0])] = pair[1]
 	}
-	encoded, _ := json.Marshal(named) // tests give plain values
+	// Tests give plain values, which always encode.
+	encoded, _ := json.Marshal(named)
 	return Raw(tool, string(encoded))
 }
 
@@ -139,11 +146,12 @@ func Raw(tool, arguments string) Turn {
 // Say is a turn of prose.
 func Say(text string) Turn { return reply(object{"role": "assistant", "content": text}, "stop") }
 
-// Each reply reports 100 tokens in and 10 out.
+// reply is a turn that answers with a message. It reports 100 tokens in and 10 out.
 func reply(message object, finish string) Turn {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(object{ // the client may have been killed
+		// This fails if the test has killed the client.
+		_ = json.NewEncoder(w).Encode(object{
 			"id": "scripted", "object": "chat.completion", "model": "scripted",
 			"choices": []object{{"index": 0, "message": message, "finish_reason": finish}},
 			"usage":   object{"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
@@ -184,7 +192,10 @@ func Together(turns ...Turn) []Turn {
 		held[i] = func(w http.ResponseWriter, r *http.Request) {
 			arrive()
 			met := make(chan struct{})
-			go func() { all.Wait(); close(met) }()
+			go func() {
+				all.Wait()
+				close(met)
+			}()
 			select {
 			case <-met:
 				turn(w, r)

@@ -53,9 +53,11 @@ func Fuzz(f *testing.F, measure Measure, check contracts.Check, s Sample) {
 	root, err := os.OpenRoot(fixture.Dir(f, s.Files))
 	require.NoError(f, err)
 	f.Cleanup(func() { root.Close() })
+	// read runs the sensor on a tool that prints what emit writes, and then exits with the code.
 	read := func(t testing.TB, code int, emit func(io.Writer)) (report string, clean bool) {
 		before := s.Before
-		site := domain.Site{Files: root, Root: "/w", Paths: slices.Sorted(maps.Keys(s.Files)), Run: func(_ context.Context, c domain.Command) (domain.Output, error) {
+		site := domain.Site{Files: root, Root: "/w", Paths: slices.Sorted(maps.Keys(s.Files))}
+		site.Run = func(_ context.Context, c domain.Command) (domain.Output, error) {
 			if len(before) == 0 {
 				emit(c.Stdout)
 				return domain.Output{ExitCode: code}, nil
@@ -63,7 +65,7 @@ func Fuzz(f *testing.F, measure Measure, check contracts.Check, s Sample) {
 			_, err := io.WriteString(c.Stdout, before[0])
 			before = before[1:]
 			return domain.Output{}, err
-		}}
+		}
 		r, failed := measure(t.Context(), site, check)
 		data, err := json.Marshal(r)
 		require.NoError(t, err)
@@ -106,7 +108,9 @@ func flood(w io.Writer, ending string) int64 {
 	return heap() - before
 }
 
+// passes reports whether the gate would find nothing wrong in a report.
 func passes(r contracts.Report) bool {
-	return !r.Dark && len(r.Diagnostics) == 0 && !slices.ContainsFunc(r.Units, func(u contracts.Unit) bool { return u.BlockedAt > 0 }) &&
-		!slices.ContainsFunc(r.Tests, func(t contracts.Test) bool { return t.Status == contracts.Failed })
+	isBlocked := slices.ContainsFunc(r.Units, func(u contracts.Unit) bool { return u.BlockedAt > 0 })
+	hasFailure := slices.ContainsFunc(r.Tests, func(t contracts.Test) bool { return t.Status == contracts.Failed })
+	return !r.Dark && len(r.Diagnostics) == 0 && !isBlocked && !hasFailure
 }

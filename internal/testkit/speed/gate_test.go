@@ -17,18 +17,24 @@ import (
 // byHand is the checks of a Go module. Before each of the four, Pawl also runs the listing.
 const (
 	listing = `go list -e -json=ImportPath,Dir,Name,GoFiles,TestGoFiles,XTestGoFiles,Deps,TestImports,XTestImports,Error,DepsErrors ./...`
-	byHand  = `go build -json -gcflags=-e -o /dev/null ./... && go vet -json -gcflags=-e ./... && gofmt -l . && go test -json -gcflags=-e -count=1 -vet=off ./...`
+	byHand  = `go build -json -gcflags=-e -o /dev/null ./... && go vet -json -gcflags=-e ./... && ` +
+		`gofmt -l . && go test -json -gcflags=-e -count=1 -vet=off ./...`
 )
 
 // ownPart returns the packages of Pawl whose tests need only Go, and those that they import.
 func (r rig) ownPart() fixture.Files {
-	tested := []string{"./services/planner/core", "./internal/app/stack", "./internal/goal/plan", "./internal/policy", "./internal/prompt", "./internal/redact", "./pkg/clip", "./pkg/sense"}
+	tested := []string{
+		"./services/planner/core", "./internal/app/stack", "./internal/goal/plan", "./internal/policy",
+		"./internal/prompt", "./internal/redact", "./pkg/clip", "./pkg/sense",
+	}
 	top, err := filepath.Abs("../../..")
 	require.NoError(r, err)
 	const files = `{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}} {{end}}`
-	names := r.run(top, append([]string{"go", "list", "-deps", "-test", "-f", `{{if and .Module .Module.Main}}` + files + `{{end}}`}, tested...)...)
+	list := []string{"go", "list", "-deps", "-test", "-f", `{{if and .Module .Module.Main}}` + files + `{{end}}`}
+	names := r.run(top, append(list, tested...)...)
 	part := fixture.Files{}
-	transcripts, _ := filepath.Glob(top + "/services/planner/core/testdata/*.txt") // the tests fail without them
+	// The planner's tests fail without their transcripts.
+	transcripts, _ := filepath.Glob(top + "/services/planner/core/testdata/*.txt")
 	for _, name := range append(strings.Fields(names), append(transcripts, top+"/go.mod", top+"/go.sum")...) {
 		if text, err := os.ReadFile(name); err == nil && strings.HasPrefix(name, top) {
 			part[strings.TrimPrefix(name, top+"/")] = string(text)
@@ -36,6 +42,31 @@ func (r rig) ownPart() fixture.Files {
 	}
 	return part
 }
+
+// firstTested returns the folder and the name of a module's first package that has tests.
+func (r rig) firstTested(module fixture.Files) (dir, name string) {
+	const format = "{{if or .TestGoFiles .XTestGoFiles}}.{{slice .Dir (len .Module.Dir)}}:{{.Name}}{{end}}"
+	packages := strings.Fields(r.run(fixture.Dir(r, module), "go", "list", "-f", format, "./..."))
+	dir, name, _ = strings.Cut(packages[0], ":")
+	return dir, name
+}
+
+const halveSource = `package %s
+
+// Halve is in version %d.
+func Halve(n int) int { return %s }
+`
+
+const halveTest = `package %s
+
+import "testing"
+
+func TestHalve(t *testing.T) {
+	if Halve(8) != 4 {
+		t.Fail()
+	}
+}
+`
 
 func BenchmarkGate(b *testing.B) {
 	r := newRig(b)
@@ -45,19 +76,18 @@ func BenchmarkGate(b *testing.B) {
 	} else {
 		base = fixture.Read(b, *project)
 	}
-	// The changes go into the first package that has tests.
-	home, name, _ := strings.Cut(strings.Fields(r.run(fixture.Dir(b, base), "go", "list", "-f", "{{if or .TestGoFiles .XTestGoFiles}}.{{slice .Dir (len .Module.Dir)}}:{{.Name}}{{end}}", "./..."))[0], ":")
+	home, name := r.firstTested(base)
 	source := path.Join(home, "halve.go")
 	edits := 0
 	halve := func(expression string) fixture.Files {
 		edits++
-		return fixture.Files{source: fmt.Sprintf("package %s\n\n// Halve is in version %d.\nfunc Halve(n int) int { return %s }\n", name, edits, expression)}
+		return fixture.Files{source: fmt.Sprintf(halveSource, name, edits, expression)}
 	}
 	base = base.With(halve("n / 3"))
 	tidy := func() fixture.Files { return halve("(n) / 3") }
 	fix := func() fixture.Files {
 		return halve("n / 2").With(fixture.Files{
-			path.Join(home, "halve_test.go"): "package " + name + "\n\nimport \"testing\"\n\nfunc TestHalve(t *testing.T) {\n\tif Halve(8) != 4 {\n\t\tt.Fail()\n\t}\n}\n",
+			path.Join(home, "halve_test.go"): fmt.Sprintf(halveTest, name),
 		})
 	}
 
@@ -78,13 +108,29 @@ func BenchmarkGate(b *testing.B) {
 			return seconds(func() { r.run(dir, "sh", "-c", byHand) })
 		}
 	}
+	// These name the measures below, in their order.
+	const (
+		checksOfBase = iota
+		checksOfTidy
+		checksOfFix
+		freshGateOfTidy
+		warmGateOfTidy
+		freshGateOfFix
+		sameGateAgain
+		oneListing
+	)
 	t := rounds(
-		checks(func() fixture.Files { return nil }), checks(tidy), checks(fix),
-		gate(tidy, contracts.Unproven, "--fresh"), gate(tidy, contracts.Unproven), gate(fix, contracts.Verified, "--fresh"), gate(nil, contracts.Verified),
+		checks(func() fixture.Files { return nil }),
+		checks(tidy),
+		checks(fix),
+		gate(tidy, contracts.Unproven, "--fresh"),
+		gate(tidy, contracts.Unproven),
+		gate(fix, contracts.Verified, "--fresh"),
+		gate(nil, contracts.Verified),
 		func() float64 { return seconds(func() { r.run(workspace, strings.Fields(listing)...) }) },
 	)
-	r.ratio("gate/commands", t[3], t[0]+t[1]+2*4*t[7])
-	r.ratio("fix/checks-twice", t[5], t[0]+t[2])
-	r.ratio("one-more/checks", t[4], t[1])
-	r.ratio("first/again", t[5], t[6])
+	r.ratio("gate/commands", t[freshGateOfTidy], t[checksOfBase]+t[checksOfTidy]+2*4*t[oneListing])
+	r.ratio("fix/checks-twice", t[freshGateOfFix], t[checksOfBase]+t[checksOfFix])
+	r.ratio("one-more/checks", t[warmGateOfTidy], t[checksOfTidy])
+	r.ratio("first/again", t[freshGateOfFix], t[sameGateAgain])
 }

@@ -33,7 +33,11 @@ func (r rig) serve(args ...string) *os.Process {
 	cmd.Stderr = file
 	require.NoError(r, cmd.Start())
 	r.Cleanup(func() { _ = cmd.Wait() }) // the end of the benchmark kills it
-	require.Eventually(r, func() bool { said, _ := os.ReadFile(log); return bytes.Contains(said, []byte("msg=serving")) }, time.Minute, 10*time.Millisecond)
+	isServing := func() bool {
+		said, _ := os.ReadFile(log)
+		return bytes.Contains(said, []byte("msg=serving"))
+	}
+	require.Eventually(r, isServing, time.Minute, 10*time.Millisecond)
 	return cmd.Process
 }
 
@@ -55,7 +59,8 @@ func (s stack) submit(n int, files fixture.Files) (ids []string) {
 	s.Helper()
 	workspace, err := s.goals.Upload(s.Context(), fixture.Dir(s, files))
 	require.NoError(s, err)
-	for workspace.Path = ""; len(ids) < n; {
+	workspace.Path = ""
+	for range n {
 		id, err := s.goals.Submit(s.Context(), contracts.Submission{Goal: "check", Workspace: workspace})
 		require.NoError(s, err)
 		ids = append(ids, id)

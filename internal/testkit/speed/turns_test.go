@@ -47,7 +47,8 @@ func (r rig) converse(dir string, want contracts.Outcome, turns int, turn func(i
 			reply(w, request)
 		})
 	}
-	whole = r.goal(dir, want, append([]string{"run", "go on", "--plan=single", "--max-turns=2000"}, fakemodel.Start(r, append(script, submit)...).Flags()...)...)
+	model := fakemodel.Start(r, append(script, submit)...)
+	whole = r.goal(dir, want, append([]string{"run", "go on", "--plan=single", "--max-turns=2000"}, model.Flags()...)...)
 	return whole, median(gaps[1:])
 }
 
@@ -55,7 +56,10 @@ func BenchmarkToolCall(b *testing.B) {
 	r := newRig(b)
 	dir := fixture.Dir(b, wideTree(10_000))
 	trip := func(want contracts.Outcome, turn func(int) fakemodel.Turn) func() float64 {
-		return func() float64 { _, trip := r.converse(dir, want, 30, turn); return trip }
+		return func() float64 {
+			_, trip := r.converse(dir, want, 30, turn)
+			return trip
+		}
 	}
 	t := rounds(func() float64 {
 		// What an earlier copy has yet to write would slow the next.
@@ -71,7 +75,10 @@ func BenchmarkTenTimesTheTurnsAndFiles(b *testing.B) {
 	small := fixture.Dir(b, wideTree(1000))
 	large := fixture.Dir(b, wideTree(10_000))
 	goal := func(dir string, turns int) func() float64 {
-		return func() float64 { whole, _ := r.converse(dir, contracts.Unproven, turns, editTurn); return whole }
+		return func() float64 {
+			whole, _ := r.converse(dir, contracts.Unproven, turns, editTurn)
+			return whole
+		}
 	}
 	t := rounds(goal(small, 30), goal(small, 300), goal(large, 30))
 	r.ratio("turns", t[1], t[0])
@@ -95,11 +102,13 @@ func BenchmarkBesideMiniSWEAgent(b *testing.B) {
 	for i := range 28 {
 		switch {
 		case i%10 == 7:
-			ours, theirs = append(ours, fakemodel.Call("run", "command", "go test ./...")), append(theirs, bash("go test ./..."))
+			ours = append(ours, fakemodel.Call("run", "command", "go test ./..."))
+			theirs = append(theirs, bash("go test ./..."))
 		case i%4 == 2:
 			edit("notes.txt", fmt.Sprint("step ", i/4), fmt.Sprint("step ", i/4+1))
 		default:
-			ours, theirs = append(ours, fakemodel.Call("read_file", "path", "cart.go")), append(theirs, bash("cat cart.go"))
+			ours = append(ours, fakemodel.Call("read_file", "path", "cart.go"))
+			theirs = append(theirs, bash("cat cart.go"))
 		}
 	}
 	edit("cart.go", "total > free", "total >= free")

@@ -3,17 +3,21 @@ package vendormock
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 )
 
 var gemini = Format{
-	Name: "gemini", Provider: "gemini", KeyVariable: "GEMINI_API_KEY", parse: parseGemini, events: geminiEvents,
-	ping:    "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[{\"text\":\"\"}]}}]}\n\n",
-	broke:   `{"error":{"code":503,"message":"The model is overloaded.","status":"UNAVAILABLE"}}`,
-	tooLong: `{"error":{"code":400,"message":"The input token count (1048577) exceeds the maximum number of tokens allowed (1048576).","status":"INVALID_ARGUMENT"}}`,
+	Name:        "gemini",
+	Provider:    "gemini",
+	KeyVariable: "GEMINI_API_KEY",
+	parse:       parseGemini,
+	events:      geminiEvents,
+	ping:        "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[{\"text\":\"\"}]}}]}\n\n",
+	broke:       `{"error":{"code":503,"message":"The model is overloaded.","status":"UNAVAILABLE"}}`,
+	tooLong: `{"error":{"code":400,"status":"INVALID_ARGUMENT",` +
+		`"message":"The input token count (1048577) exceeds the maximum number of tokens allowed (1048576)."}}`,
 }
 
 type geminiContent struct {
@@ -32,50 +36,62 @@ type geminiContent struct {
 	}
 }
 
-func parseGemini(r *http.Request, body []byte) (request Request, err error) {
-	sent, err := strictly[struct {
-		Contents          []json.RawMessage
-		SystemInstruction geminiContent
-		GenerationConfig  struct {
-			MaxOutputTokens int
-			Temperature     *float64
-		}
-		Tools []struct {
-			FunctionDeclarations []struct {
-				Name, Description    string
-				ParametersJSONSchema object
-			}
-		}
-	}](body)
-	err = errors.Join(err, demand(r.URL.RequestURI() == "/v1beta/models/m:streamGenerateContent?alt=sse" && r.Header.Get("x-goog-api-key") == Key, "the address or the key is wrong"))
-	for _, raw := range sent.Contents {
-		content, wrong := strictly[geminiContent](raw)
-		turn := Turn{Model: content.Role == "model"}
-		for _, part := range content.Parts {
-			switch call, response := part.FunctionCall, part.FunctionResponse; {
-			case call != nil:
-				turn.Calls = append(turn.Calls, cmp.Or(call.ID, call.Name))
-				turn.Proof = turn.Proof + part.ThoughtSignature
-				wrong = errors.Join(wrong, demand(turn.Proof != "", "a function call is missing its thought signature"))
-			case response != nil:
-				turn.Answers = append(turn.Answers, cmp.Or(response.ID, response.Name))
-				turn.Text = turn.Text + response.Response.Output
-				wrong = errors.Join(wrong, demand(response.Name != "", "a response has no name"))
-			case part.Thought:
-				turn.Proof += part.Text + "|"
-			default:
-				turn.Text = turn.Text + part.Text
-				wrong = errors.Join(wrong, demand(part.Text != "" && len(turn.Answers) == 0, "a text part is empty, or among responses"))
-			}
-		}
-		request.Turns = append(request.Turns, turn)
-		err = errors.Join(err, wrong)
+type geminiRequest struct {
+	Contents          []json.RawMessage
+	SystemInstruction geminiContent
+	GenerationConfig  struct {
+		MaxOutputTokens int
+		Temperature     *float64
 	}
-	request.Temperature = sent.GenerationConfig.Temperature
-	request.Head = fmt.Sprint(sent.Tools, sent.SystemInstruction)
-	request.Messages = sent.Contents
-	request.HasTools = len(sent.Tools) > 0
-	return request, err
+	Tools []struct {
+		FunctionDeclarations []struct {
+			Name, Description    string
+			ParametersJSONSchema object
+		}
+	}
+}
+
+func parseGemini(r *http.Request, body []byte) (Request, error) {
+	const address = "/v1beta/models/m:streamGenerateContent?alt=sse"
+	sent, err := strictly[geminiRequest](body)
+	wrong := objections{err}
+	wrong.demand(r.URL.RequestURI() == address && r.Header.Get("x-goog-api-key") == Key, "the address or the key is wrong")
+	request := Request{
+		Head:        fmt.Sprint(sent.Tools, sent.SystemInstruction),
+		Messages:    sent.Contents,
+		HasTools:    len(sent.Tools) > 0,
+		Temperature: sent.GenerationConfig.Temperature,
+	}
+	for _, raw := range sent.Contents {
+		content, err := strictly[geminiContent](raw)
+		wrong.add(err)
+		request.Turns = append(request.Turns, content.read(&wrong))
+	}
+	return request, wrong.err()
+}
+
+func (c geminiContent) read(wrong *objections) Turn {
+	turn := Turn{Model: c.Role == "model"}
+	for _, part := range c.Parts {
+		call := part.FunctionCall
+		response := part.FunctionResponse
+		switch {
+		case call != nil:
+			turn.Calls = append(turn.Calls, cmp.Or(call.ID, call.Name))
+			turn.Proof += part.ThoughtSignature
+			wrong.demand(turn.Proof != "", "a function call is missing its thought signature")
+		case response != nil:
+			turn.Answers = append(turn.Answers, cmp.Or(response.ID, response.Name))
+			turn.Text += response.Response.Output
+			wrong.demand(response.Name != "", "a response has no name")
+		case part.Thought:
+			turn.Proof += part.Text + "|"
+		default:
+			turn.Text += part.Text
+			wrong.demand(part.Text != "" && len(turn.Answers) == 0, "a text part is empty, or among responses")
+		}
+	}
+	return turn
 }
 
 func geminiEvents(s Step, id, proof string) []any {
@@ -89,7 +105,8 @@ func geminiEvents(s Step, id, proof string) []any {
 	events := []any{event(object{"text": thinking, "thought": true}, ""), event(object{"text": s.Text}, "")}
 	finish := "STOP"
 	if isObject([]byte(s.Arguments)) {
-		events = append(events, event(object{"functionCall": object{"id": id, "name": s.Tool, "args": json.RawMessage(s.Arguments)}, "thoughtSignature": signature}, ""))
+		call := object{"id": id, "name": s.Tool, "args": json.RawMessage(s.Arguments)}
+		events = append(events, event(object{"functionCall": call, "thoughtSignature": signature}, ""))
 	} else if s.Tool != "" {
 		finish = "MALFORMED_FUNCTION_CALL"
 	}

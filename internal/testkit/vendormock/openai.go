@@ -2,16 +2,22 @@ package vendormock
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 )
 
-const contextLengthExceeded = `{"error":{"message":"Your input is too long.","type":"invalid_request_error","code":"context_length_exceeded"}}`
+const contextLengthExceeded = `{"error":{"message":"Your input is too long.",` +
+	`"type":"invalid_request_error","code":"context_length_exceeded"}}`
 
 var chat = Format{
-	Name: "chat", Provider: "openai", KeyVariable: "OPENAI_API_KEY", parse: parseChat, events: chatEvents,
-	ping: ": keep-alive\n\n", broke: `{"error":{"message":"The server had an error.","type":"server_error"}}`, tooLong: contextLengthExceeded,
+	Name:        "chat",
+	Provider:    "openai",
+	KeyVariable: "OPENAI_API_KEY",
+	parse:       parseChat,
+	events:      chatEvents,
+	ping:        ": keep-alive\n\n",
+	broke:       `{"error":{"message":"The server had an error.","type":"server_error"}}`,
+	tooLong:     contextLengthExceeded,
 }
 
 type function struct {
@@ -22,48 +28,53 @@ type function struct {
 	}
 }
 
-func parseChat(r *http.Request, body []byte) (request Request, err error) {
-	sent, err := strictly[struct {
-		Model       string
-		Temperature *float64
-		Messages    []json.RawMessage
-		Stream      bool
-		Limit       int `json:"max_completion_tokens"`
-		Options     struct {
-			Usage bool `json:"include_usage"`
-		} `json:"stream_options"`
-		Tools []struct {
-			Type     string
-			Function function
-		}
-	}](body)
-	err = errors.Join(err, demand(r.URL.Path == "/v1/chat/completions" && r.Header.Get("Authorization") == "Bearer "+Key && sent.Stream && sent.Options.Usage, "the address, key or stream is wrong"))
+type chatRequest struct {
+	Model       string
+	Temperature *float64
+	Messages    []json.RawMessage
+	Stream      bool
+	Limit       int `json:"max_completion_tokens"`
+	Options     struct {
+		Usage bool `json:"include_usage"`
+	} `json:"stream_options"`
+	Tools []struct {
+		Type     string
+		Function function
+	}
+}
+
+type chatMessage struct {
+	Role, Content string
+	Reasoning     string `json:"reasoning_content"`
+	Answers       string `json:"tool_call_id"`
+	Calls         []struct {
+		ID, Type string
+		Function struct{ Name, Arguments string }
+	} `json:"tool_calls"`
+}
+
+func hasBearerKey(r *http.Request) bool { return r.Header.Get("Authorization") == "Bearer "+Key }
+
+func parseChat(r *http.Request, body []byte) (Request, error) {
+	sent, err := strictly[chatRequest](body)
+	wrong := objections{err}
+	wrong.demand(r.URL.Path == "/v1/chat/completions" && hasBearerKey(r), "the address or the key is wrong")
+	wrong.demand(sent.Stream && sent.Options.Usage, "stream or stream_options is wrong")
+	request := Request{Head: fmt.Sprint(sent.Tools), Messages: sent.Messages, HasTools: len(sent.Tools) > 0, Temperature: sent.Temperature}
 	for _, raw := range sent.Messages {
-		m, wrong := strictly[struct {
-			Role, Content string
-			Reasoning     string `json:"reasoning_content"`
-			Answers       string `json:"tool_call_id"`
-			Calls         []struct {
-				ID, Type string
-				Function struct{ Name, Arguments string }
-			} `json:"tool_calls"`
-		}](raw)
+		m, err := strictly[chatMessage](raw)
+		wrong.add(err)
 		turn := Turn{Model: m.Role == "assistant", Text: m.Content, Proof: m.Reasoning}
-		err = errors.Join(err, wrong)
 		if m.Role == "tool" {
 			turn.Answers = []string{m.Answers}
 		}
 		for _, call := range m.Calls {
 			turn.Calls = append(turn.Calls, call.ID)
-			err = errors.Join(err, demand(call.Type == "function" && isObject([]byte(call.Function.Arguments)), "a call is malformed"))
+			wrong.demand(call.Type == "function" && isObject([]byte(call.Function.Arguments)), "a call is malformed")
 		}
 		request.Turns = append(request.Turns, turn)
 	}
-	request.Temperature = sent.Temperature
-	request.Head = fmt.Sprint(sent.Tools)
-	request.Messages = sent.Messages
-	request.HasTools = len(sent.Tools) > 0
-	return request, err
+	return request, wrong.err()
 }
 
 func chatEvents(s Step, id, proof string) (events []any) {
@@ -80,40 +91,56 @@ func chatEvents(s Step, id, proof string) (events []any) {
 	}
 	return append(events, object{
 		"choices": []object{{"index": 0, "delta": object{}, "finish_reason": "stop"}},
-		"usage":   object{"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110, "prompt_tokens_details": object{"cached_tokens": 60}},
+		"usage": object{
+			"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110,
+			"prompt_tokens_details": object{"cached_tokens": 60},
+		},
 	})
 }
 
 var responses = Format{
-	Name: "responses", Provider: "openai-responses", KeyVariable: "PAWL_API_KEY", parse: parseResponses, events: responsesEvents,
-	ping: "data: {\"type\":\"keepalive\"}\n\n", broke: `{"type":"response.failed","response":{"error":{"code":"server_error","message":"It broke."}}}`, tooLong: contextLengthExceeded,
+	Name:        "responses",
+	Provider:    "openai-responses",
+	KeyVariable: "PAWL_API_KEY",
+	parse:       parseResponses,
+	events:      responsesEvents,
+	ping:        "data: {\"type\":\"keepalive\"}\n\n",
+	broke:       `{"type":"response.failed","response":{"error":{"code":"server_error","message":"It broke."}}}`,
+	tooLong:     contextLengthExceeded,
 }
 
-func parseResponses(r *http.Request, body []byte) (request Request, err error) {
-	sent, err := strictly[struct {
-		Model       string
-		Temperature *float64
-		Input       []json.RawMessage
-		Include     []string
-		Stream      bool
-		Store       *bool
-		Limit       int `json:"max_output_tokens"`
-		Tools       []struct {
-			function
-			Type   string
-			Strict bool
-		}
-	}](body)
-	err = errors.Join(err, demand(r.URL.Path == "/v1/responses" && r.Header.Get("Authorization") == "Bearer "+Key && sent.Stream && sent.Store != nil && !*sent.Store, "the address, key or stream is wrong"))
+type responsesRequest struct {
+	Model       string
+	Temperature *float64
+	Input       []json.RawMessage
+	Include     []string
+	Stream      bool
+	Store       *bool
+	Limit       int `json:"max_output_tokens"`
+	Tools       []struct {
+		function
+		Type   string
+		Strict bool
+	}
+}
+
+type responsesItem struct {
+	Type, Role, Name, Arguments, Output string
+	Content, Summary                    any
+	Call                                string `json:"call_id"`
+	Encrypted                           string `json:"encrypted_content"`
+}
+
+func parseResponses(r *http.Request, body []byte) (Request, error) {
+	sent, err := strictly[responsesRequest](body)
+	wrong := objections{err}
+	wrong.demand(r.URL.Path == "/v1/responses" && hasBearerKey(r), "the address or the key is wrong")
+	wrong.demand(sent.Stream && sent.Store != nil && !*sent.Store, "stream or store is wrong")
+	request := Request{Head: fmt.Sprint(sent.Tools), Messages: sent.Input, HasTools: len(sent.Tools) > 0, Temperature: sent.Temperature}
 	proof := ""
 	for _, raw := range sent.Input {
-		item, wrong := strictly[struct {
-			Type, Role, Name, Arguments, Output string
-			Content, Summary                    any
-			Call                                string `json:"call_id"`
-			Encrypted                           string `json:"encrypted_content"`
-		}](raw)
-		err = errors.Join(err, wrong)
+		item, err := strictly[responsesItem](raw)
+		wrong.add(err)
 		switch item.Type {
 		case "reasoning":
 			proof = item.Encrypted
@@ -125,11 +152,7 @@ func parseResponses(r *http.Request, body []byte) (request Request, err error) {
 			request.Turns = append(request.Turns, Turn{Model: item.Role == "assistant", Text: fmt.Sprint(item.Content)})
 		}
 	}
-	request.Temperature = sent.Temperature
-	request.Head = fmt.Sprint(sent.Tools)
-	request.Messages = sent.Input
-	request.HasTools = len(sent.Tools) > 0
-	return request, err
+	return request, wrong.err()
 }
 
 func responsesEvents(s Step, id, proof string) []any {

@@ -1,5 +1,8 @@
-// Package vendormock plays a model's part in each vendor's wire format, on
-// loopback, and refuses what the vendor would. It is for tests only.
+// Package vendormock plays a model's part in each vendor's wire format, on loopback, and refuses what the vendor would.
+// It is for tests only.
+//
+// Each format's file has a parser, which turns a request into Turns and holds it to that vendor's rules, and a writer of events.
+// Every reply carries some signed reasoning, its proof, and a later request that does not bring that back unchanged fails the test.
 package vendormock
 
 import (
@@ -41,7 +44,8 @@ type Format struct {
 
 	parse func(r *http.Request, body []byte) (Request, error)
 	// events returns the stream for a reply, whose last event ends it.
-	events               func(s Step, id, proof string) []any
+	events func(s Step, id, proof string) []any
+	// ping is an event that says nothing, broke is one that reports an error, and tooLong is the body that refuses a long request.
 	ping, broke, tooLong string
 }
 
@@ -128,9 +132,10 @@ func (s *Server) Requests() []Request {
 
 var errTooLong = errors.New("too long")
 
-// proofOf has characters that careless handling would change.
+// proofOf returns the reasoning and the signature of a reply. It has characters that careless handling would change.
 func proofOf(id string) string { return "thinking <é> \"" + id + "\"\n|c2ln+/" + id + "==" }
 
+// next accepts a request, and returns the step that answers it and the id for that step's call.
 func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -156,7 +161,7 @@ func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err e
 	return step, id, nil
 }
 
-// check holds what all the vendors demand.
+// check holds a conversation to what all the vendors demand.
 func (s *Server) check(turns []Turn) error {
 	var open []string
 	for i, turn := range turns {
@@ -210,7 +215,7 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, step Step, id s
 
 type object = map[string]any
 
-// strictly refuses a field that the type lacks.
+// strictly decodes JSON, and refuses a field that the type lacks.
 func strictly[T any](data []byte) (value T, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
@@ -218,12 +223,19 @@ func strictly[T any](data []byte) (value T, err error) {
 	return value, err
 }
 
-func demand(holds bool, what string) error {
+// objections gathers what a vendor would refuse a request for.
+type objections []error
+
+func (o *objections) add(err error) { *o = append(*o, err) }
+
+// demand adds an objection unless something holds.
+func (o *objections) demand(holds bool, otherwise string) {
 	if !holds {
-		return errors.New(what)
+		o.add(errors.New(otherwise))
 	}
-	return nil
 }
+
+func (o *objections) err() error { return errors.Join(*o...) }
 
 func isObject(data []byte) bool { return json.Valid(data) && bytes.HasPrefix(data, []byte("{")) }
 
