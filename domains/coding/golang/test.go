@@ -11,63 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
-
-// testRun is what go test has said about one package, or one test of it.
-type testRun struct {
-	// action is the latest of start, run, pause, cont, pass, fail and skip.
-	action      string
-	output      *clip.Buffer
-	failedBuild bool
-	tests       map[string]*testRun
-	// held is roughly the memory that the whole run has taken.
-	held int
-}
-
-func newTestRun() *testRun { return &testRun{output: clip.NewBuffer(sense.MaxText)} }
-
-func (r *testRun) child(name string) *testRun {
-	if r.tests == nil {
-		r.tests = map[string]*testRun{}
-	}
-	if r.tests[name] == nil {
-		r.tests[name] = newTestRun()
-	}
-	return r.tests[name]
-}
-
-func (r *testRun) take(e event) {
-	if r.held > sense.MaxDocument {
-		return
-	}
-	run := r
-	for _, name := range slices.DeleteFunc([]string{e.Package, e.Test}, func(name string) bool { return name == "" }) {
-		if run.tests[name] == nil {
-			r.held += len(name) + sense.MaxDocument/sense.MaxTests/2
-		}
-		run = run.child(name)
-	}
-	switch line := strings.TrimSpace(e.Output); e.Action {
-	case "output":
-		if !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(line, "--- ") {
-			_, _ = run.output.Write([]byte(strings.TrimPrefix(e.Output, "    ")))
-		}
-	case "start", "run", "pause", "cont", "pass", "fail", "skip":
-		// A name can run twice, in a package and in its external tests. A failure stands.
-		if run.action != "fail" {
-			run.action = e.Action
-			run.failedBuild = e.FailedBuild != ""
-		}
-		if run.action == "pass" {
-			run.output = clip.NewBuffer(sense.MaxText)
-		}
-	}
-}
 
 func (p *project) test(ctx context.Context) (err error) {
 	runs := newTestRun()
@@ -173,24 +121,6 @@ func (p *project) declaredTests(pkg *goPackage) map[string]contracts.Test {
 	return declared
 }
 
-// skipExpectedFailures finds the failures that a test brought about on purpose, with a runner of its own
-// such as testing.RunTests. They are printed like any other, but go test passes. So they count as skipped.
-func (r *testRun) skipExpectedFailures(isOwn func(name string) bool) {
-	ownFailed := false
-	for name, result := range r.tests {
-		ownFailed = ownFailed || (isOwn(name) && result.action == "fail")
-	}
-	for name, result := range r.tests {
-		top, _, _ := strings.Cut(name, "/")
-		// A real case's failure always fails the test that holds it.
-		underPassingTest := r.tests[top] != nil && r.tests[top].action == "pass"
-		ofInnerRunner := !isOwn(top) && (r.action == "pass" || ownFailed)
-		if result.action == "fail" && (underPassingTest || ofInnerRunner) {
-			result.action = "skip"
-		}
-	}
-}
-
 // addTests reports every test that the package declares or ran, and whether
 // the run ended before it had reached them all.
 func (p *project) addTests(pkg *goPackage, run *testRun, stage int, plants []sense.Plant) (cutShort bool) {
@@ -244,18 +174,4 @@ func (p *project) addTests(pkg *goPackage, run *testRun, stage int, plants []sen
 		p.add(contracts.Diagnostic{Class: language.Runtime, Unit: pkg.ImportPath, Message: message, Detail: run.output.String()}, "")
 	}
 	return cutShort || (!passed && run.action != "fail")
-}
-
-// parentOf looks for the longest name that ran, because a case's own name may hold slashes.
-func (r *testRun) parentOf(name string) string {
-	for {
-		i := strings.LastIndexByte(name, '/')
-		if i < 0 {
-			return ""
-		}
-		name = name[:i]
-		if r.tests[name] != nil {
-			return name
-		}
-	}
 }
