@@ -14,13 +14,18 @@ import (
 
 const toolchain = "latex"
 
-// outputs are what TeX and its helpers write beside a source.
-var outputs = []string{".aux", ".log", ".fls", ".pdf", ".bbl", ".blg", ".bcf", ".run.xml", ".out", ".toc", ".lof", ".lot", ".nav", ".snm", ".fdb_latexmk", ".synctex.gz"}
+// outputExtensions are those of the files that TeX and its helpers write beside a source.
+var outputExtensions = []string{
+	".aux", ".log", ".fls", ".pdf", ".bbl", ".blg", ".bcf", ".run.xml",
+	".out", ".toc", ".lof", ".lot", ".nav", ".snm", ".fdb_latexmk", ".synctex.gz",
+}
 
-func locate(ctx context.Context, p domain.Project) (i domain.Installation, err error) {
+func locate(ctx context.Context, p domain.Project) (domain.Installation, error) {
 	program, errTeX := exec.LookPath("pdflatex")
-	if _, errBib := exec.LookPath("bibtex"); errTeX != nil || errBib != nil {
-		return i, errors.New("pdflatex and bibtex are not both on the PATH: install TeX Live, as with apt install texlive-latex-recommended")
+	_, errBibTeX := exec.LookPath("bibtex")
+	if errTeX != nil || errBibTeX != nil {
+		const remedy = "install TeX Live, as with apt install texlive-latex-recommended"
+		return domain.Installation{}, errors.New("pdflatex and bibtex are not both on the PATH: " + remedy)
 	}
 	// The formats and the configuration can lie apart from the programs, as they do in Debian.
 	version, errVersion := ask(ctx, program, "--version")
@@ -28,25 +33,42 @@ func locate(ctx context.Context, p domain.Project) (i domain.Installation, err e
 	home, errHome := ask(ctx, "kpsewhich", "-expand-braces=$TEXMFHOME")
 	resolved, errLink := filepath.EvalSymlinks(program)
 	if err := errors.Join(errVersion, errTrees, errHome, errLink); err != nil {
-		return i, fmt.Errorf("the TeX installation of %s does not answer: %w", program, err)
+		return domain.Installation{}, fmt.Errorf("the TeX installation of %s does not answer: %w", program, err)
 	}
-	i.Version = version
-	i.Path = []string{filepath.Dir(program)}
-	i.Grant = domain.Grant{ReadOnly: []string{filepath.Dir(program), filepath.Dir(resolved)}, Env: []string{"TEXMFHOME=" + home, "shell_escape=f", "max_print_line=100000"}}
-	for _, tree := range filepath.SplitList(trees) {
-		tree = strings.TrimPrefix(tree, "!!")
-		if filepath.IsAbs(tree) && tree != "/" {
-			i.Grant.ReadOnly = append(i.Grant.ReadOnly, tree)
+	return domain.Installation{
+		Version: version,
+		Path:    []string{filepath.Dir(program)},
+		Grant: domain.Grant{
+			ReadOnly: append([]string{filepath.Dir(program), filepath.Dir(resolved)}, foldersIn(trees)...),
+			// TeX would otherwise wrap the lines of its log.
+			Env: []string{"TEXMFHOME=" + home, "shell_escape=f", "max_print_line=100000"},
+		},
+		Generated: generatedFiles(p.Files),
+	}, nil
+}
+
+// foldersIn returns the folders of one of TeX's search paths, but never the root of the file system.
+func foldersIn(searchPath string) (folders []string) {
+	for _, entry := range filepath.SplitList(searchPath) {
+		folder := strings.TrimPrefix(entry, "!!")
+		if filepath.IsAbs(folder) && folder != "/" {
+			folders = append(folders, folder)
 		}
 	}
-	for _, name := range p.Files.Paths {
-		for _, extension := range outputs {
-			if strings.EqualFold(path.Ext(name), ".tex") {
-				i.Generated = append(i.Generated, stem(name)+extension)
-			}
+	return folders
+}
+
+// generatedFiles returns all that TeX may write beside a tree's sources.
+func generatedFiles(files domain.Files) (generated []string) {
+	for _, name := range files.Paths {
+		if !strings.EqualFold(path.Ext(name), ".tex") {
+			continue
+		}
+		for _, extension := range outputExtensions {
+			generated = append(generated, stem(name)+extension)
 		}
 	}
-	return i, nil
+	return generated
 }
 
 // ask returns the first line that a program prints.
