@@ -1,5 +1,8 @@
-// Package provider is the contract between Pawl and a model's API: one turn in,
-// one message out. Retries, budgets and the transcript are Pawl's.
+// Package provider is the contract between Pawl and a model's API.
+//
+// A [Provider] is a row in a table: a name, an address, where its key is, and a [Format]. The format sends a conversation
+// and returns the model's next message. It does nothing else, since retries, budgets and the transcript are Pawl's.
+// A service that speaks a format which Pawl has already needs only a new row, as examples/custom-build shows.
 package provider
 
 import (
@@ -73,9 +76,9 @@ type Tokens struct {
 
 // The errors that Pawl acts on.
 var (
-	// ErrOverflow has the conversation compacted.
+	// ErrOverflow makes Pawl compact the conversation.
 	ErrOverflow = errors.New("the conversation is longer than the model's context window")
-	// ErrKey has the user told which variable to set.
+	// ErrKey makes Pawl tell the user which variable to set.
 	ErrKey = errors.New("the key was refused")
 )
 

@@ -1,4 +1,5 @@
-// Package secret recognises credentials by their well-known shapes.
+// Package secret recognises credentials by their well-known shapes, such as GitHub's "ghp_" followed by thirty or more letters and digits.
+// It knows nothing of the values on this machine, and so it misses a password that has no such shape.
 package secret
 
 import "regexp"

@@ -2,6 +2,9 @@ package sense
 
 import (
 	"bytes"
+	"slices"
+
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Lines is a writer that passes on each line, without its ending. Of a line
@@ -10,15 +13,17 @@ import (
 type Lines struct {
 	Take func(line []byte)
 
+	// partial is the line that has not ended yet.
 	partial []byte
 }
 
 // Write never fails.
 func (l *Lines) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		l.partial = append(l.partial, piece[max(0, len(piece)-MaxLine):]...)
+		l.partial = append(l.partial, lists.Last(piece, MaxLine)...)
+		// The line may grow to twice the limit before it is cut, so that it is seldom copied.
 		if len(l.partial) > 2*MaxLine {
-			l.partial = l.partial[:copy(l.partial, l.partial[len(l.partial)-MaxLine:])]
+			l.partial = slices.Delete(l.partial, 0, len(l.partial)-MaxLine)
 		}
 		if piece[len(piece)-1] == '\n' {
 			l.Flush()

@@ -1,4 +1,16 @@
 // Package sense helps a sensor to read output that it cannot trust, in bounded memory.
+//
+// A sensor is the code that runs a check's command and turns its output into a report. That command runs a candidate's code,
+// so it may print anything, and any amount. [Lines] and [Document] take the output in, and a [Report] collects what it says:
+//
+//	var report sense.Report
+//	lines := &sense.Lines{Take: func(line []byte) { /* Call report.Find or report.Record. */ }}
+//	out, err := site.Run(ctx, domain.Command{Argv: check.Command, Dir: check.Dir, Stdout: lines})
+//	lines.Flush()
+//	report.Explain(out, check.FailureClass)
+//	return report.Done(err)
+//
+// Output that is past a limit, or that cannot be read, is a failure of the tree and never a pass.
 package sense
 
 import (
@@ -29,9 +41,12 @@ const ErrTooMuch = domain.Interruption("reported more than can be read: the limi
 type Report struct {
 	contracts.Report
 
-	tests map[string]int
-	size  int
-	over  bool
+	// testIndex maps a test's id to its place in Tests.
+	testIndex map[string]int
+	// size counts the bytes of text that the report has been offered.
+	size int
+	// full says that a limit has been passed.
+	full bool
 }
 
 var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
@@ -41,88 +56,100 @@ func Text(text string) string {
 	return strings.TrimSpace(colour.ReplaceAllString(clip.Middle(text, MaxText), ""))
 }
 
-func (r *Report) admits(count, limit int, texts ...string) bool {
+// charge counts the texts of one more entry, for a list that has count of its limit, and marks the report as full if they do not fit.
+func (r *Report) charge(count, limit int, texts ...string) {
 	for _, text := range texts {
 		r.size += len(text)
 	}
-	r.over = r.over || count >= limit || r.size > MaxDocument
-	return !r.over
+	if count >= limit || r.size > MaxDocument {
+		r.full = true
+	}
 }
 
 // Full reports whether the report is past its limits, and takes no more.
-func (r *Report) Full() bool { return r.over }
+func (r *Report) Full() bool { return r.full }
 
 // Find adds a diagnostic.
 func (r *Report) Find(d contracts.Diagnostic) {
 	d.Message = Text(d.Message)
 	d.Detail = Text(d.Detail)
-	if r.admits(len(r.Diagnostics), MaxDiagnostics, d.Message, d.Detail, d.Path, d.Unit) {
+	r.charge(len(r.Diagnostics), MaxDiagnostics, d.Message, d.Detail, d.Path, d.Unit)
+	if !r.full {
 		r.Diagnostics = append(r.Diagnostics, d)
 	}
 }
 
-// Test returns the test with an id, or nil. It is good until the next one is added.
+// Test returns the test with an id, or nil. The pointer is valid only until the next test is added.
 func (r *Report) Test(id string) *contracts.Test {
-	if i, known := r.tests[id]; known {
+	if i, known := r.testIndex[id]; known {
 		return &r.Tests[i]
 	}
 	return nil
 }
 
+// precedence says which status stands when one test has several results. The higher one does.
 var precedence = map[contracts.Status]int{contracts.Blocked: 1, contracts.Skipped: 2, contracts.Passed: 3, contracts.Failed: 4}
 
-// Record adds a test's result. If the test has one already, a failure stands, and else a pass.
+// Record adds a test's result. If the test has one already, a failure outweighs a pass, and a pass outweighs a skip.
+// Only a failure keeps its output.
 func (r *Report) Record(t contracts.Test) {
 	t.Output = Text(t.Output)
 	if t.Status != contracts.Failed {
 		t.Output = ""
 	}
 	known := r.Test(t.ID)
-	switch {
-	case known != nil && precedence[t.Status] <= precedence[known.Status]:
-	case !r.admits(len(r.Tests), MaxTests, t.ID, t.Output, t.Parent, t.Path):
-	case known != nil:
-		*known = t
-	default:
-		if r.tests == nil {
-			r.tests = map[string]int{}
-		}
-		r.tests[t.ID] = len(r.Tests)
-		r.Tests = append(r.Tests, t)
+	if known != nil && precedence[t.Status] <= precedence[known.Status] {
+		return
 	}
+	r.charge(len(r.Tests), MaxTests, t.ID, t.Output, t.Parent, t.Path)
+	if r.full {
+		return
+	}
+	if known != nil {
+		*known = t
+		return
+	}
+	if r.testIndex == nil {
+		r.testIndex = map[string]int{}
+	}
+	r.testIndex[t.ID] = len(r.Tests)
+	r.Tests = append(r.Tests, t)
 }
 
-// Unreadable makes the check dark, so that output which cannot be read never passes.
+// Unreadable adds a finding and marks the report as Dark: the check saw nothing. Output that cannot be read must never pass.
 func (r *Report) Unreadable(class, why, output string) {
 	r.Dark = true
 	r.Find(contracts.Diagnostic{Class: class, Message: why, Detail: output})
 }
 
-// Explain makes sure that a command which failed leaves a finding.
+// Explain makes sure that a command which failed leaves a finding. If the report shows no cause, it adds one of the given class.
 func (r *Report) Explain(out domain.Output, class string) {
-	explained := out.ExitCode == 0 || len(r.Diagnostics) > 0
-	for _, unit := range r.Units {
-		explained = explained || unit.BlockedAt > 0
+	if out.ExitCode == 0 || r.showsFailure() {
+		return
 	}
-	for _, test := range r.Tests {
-		explained = explained || test.Status == contracts.Failed
-	}
-	if !explained {
-		// The tests that did report still count.
-		r.Dark = len(r.Tests) == 0
-		r.Find(contracts.Diagnostic{Class: class, Message: fmt.Sprint("the command exited with status ", out.ExitCode), Detail: out.Stdout + out.Stderr})
-	}
+	// The tests that did report still count.
+	r.Dark = len(r.Tests) == 0
+	message := fmt.Sprint("the command exited with status ", out.ExitCode)
+	r.Find(contracts.Diagnostic{Class: class, Message: message, Detail: out.Stdout + out.Stderr})
 }
 
-// Done returns the report and the check's error.
+// showsFailure reports whether the report has a diagnostic, a blocked unit or a failed test.
+func (r *Report) showsFailure() bool {
+	hasBlockedUnit := slices.ContainsFunc(r.Units, func(unit contracts.Unit) bool { return unit.BlockedAt > 0 })
+	hasFailedTest := slices.ContainsFunc(r.Tests, func(test contracts.Test) bool { return test.Status == contracts.Failed })
+	return len(r.Diagnostics) > 0 || hasBlockedUnit || hasFailedTest
+}
+
+// Done returns the report and the check's error, as Measure must. A report that is full gets ErrTooMuch, unless there is an error already.
 func (r *Report) Done(err error) (contracts.Report, error) {
-	if r.over && err == nil {
+	if r.full && err == nil {
 		err = ErrTooMuch
 	}
 	return r.Report, err
 }
 
-// Plant is a test that was added to a unit and must fail. Its name cannot be foreseen.
+// Plant is a test that Pawl adds to a unit, and that must fail. If it does not, the
+// candidate has rigged the runner. Its name is random, so that no code can make an exception for it.
 type Plant struct{ Name, Unit string }
 
 // NewPlant returns a plant whose name is an identifier in lower case.
@@ -162,7 +189,8 @@ func (r *Report) Omit(subject, detail string) {
 	if slices.Contains(r.Omitted, omission) {
 		return
 	}
-	if r.admits(len(r.Omitted), MaxDiagnostics, omission.Subject, omission.Detail) {
+	r.charge(len(r.Omitted), MaxDiagnostics, omission.Subject, omission.Detail)
+	if !r.full {
 		r.Omitted = append(r.Omitted, omission)
 	}
 }

@@ -10,13 +10,15 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
+// Text that is past these limits is refused, since a policy cannot be shown all of it.
 const (
 	maxNesting = 8
 	maxParts   = 5000
 )
 
 var (
-	shells       = []string{"sh", "bash", "dash", "zsh", "ksh", "ash"}
+	shells = []string{"sh", "bash", "dash", "zsh", "ksh", "ash"}
+	// launchers run another program, as wrappers do, but Call.Program does not look past them.
 	launchers    = []string{"sudo", "doas", "xargs", "nohup", "setsid", "stdbuf", "find", "busybox", "builtin", "watch"}
 	takesCommand = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
 )
@@ -34,6 +36,9 @@ func nestedParts(text string, depth int) (parts []string, err error) {
 		return nil, errors.New("its shells are nested too deeply")
 	}
 	calls, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
 	for _, call := range calls {
 		if len(call.Words) == 0 {
 			continue
@@ -41,17 +46,17 @@ func nestedParts(text string, depth int) (parts []string, err error) {
 		parts = append(parts, strings.Join(call.Source, " "), strings.Join(call.Words, " "))
 		for _, words := range programs(call.Words) {
 			parts = append(parts, strings.Join(words, " "))
-			inner, innerErr := nestedParts(script(words, call.Input), depth+1)
-			parts = append(parts, inner...)
-			if innerErr != nil {
-				return nil, innerErr
+			inner, err := nestedParts(script(words, call.Input), depth+1)
+			if err != nil {
+				return nil, err
 			}
+			parts = append(parts, inner...)
 			if len(parts) > maxParts {
 				return nil, errors.New("it has too many parts")
 			}
 		}
 	}
-	return parts, err
+	return parts, nil
 }
 
 // programs returns the words from each place where a program's name may stand, with the name's folder left out.

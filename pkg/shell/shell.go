@@ -1,4 +1,7 @@
 // Package shell reads shell commands without running them.
+//
+// [Calls] lists the simple commands of a script, so that a language can tell what a project's CI does. [Parts] lists
+// all that a command might run, so that a policy which forbids "git push" also sees it in "sudo sh -c 'git push'".
 package shell
 
 import (
@@ -32,36 +35,47 @@ func parse(text string) (calls []Call, err error) {
 	if err != nil {
 		return nil, err
 	}
-	source := func(node syntax.Node) string { return text[node.Pos().Offset():node.End().Offset()] }
-	// forgiven is the offset up to which statements are the left side of an "|| true".
-	var forgiven uint
+	// Statements that start before this offset are on the left of an "|| true".
+	var mayFailUntil uint
 	syntax.Walk(file, func(node syntax.Node) bool {
-		statement, _ := node.(*syntax.Stmt)
-		if statement == nil {
+		statement, isStatement := node.(*syntax.Stmt)
+		if !isStatement {
 			return true
 		}
-		if either, binary := statement.Cmd.(*syntax.BinaryCmd); binary && either.Op == syntax.OrStmt && doesNothing.MatchString(source(either.Y)) {
-			forgiven = max(forgiven, either.X.End().Offset())
-		}
-		if expr, simple := statement.Cmd.(*syntax.CallExpr); simple {
-			call := Call{MayFail: statement.Pos().Offset() < forgiven}
-			for _, assignment := range expr.Assigns {
-				call.Env = append(call.Env, source(assignment))
+		switch command := statement.Cmd.(type) {
+		case *syntax.BinaryCmd:
+			if command.Op == syntax.OrStmt && doesNothing.MatchString(source(text, command.Y)) {
+				mayFailUntil = max(mayFailUntil, command.X.End().Offset())
 			}
-			for _, word := range expr.Args {
-				call.Source = append(call.Source, source(word))
-				call.Words = append(call.Words, literal(word.Parts, bareEscape))
-			}
-			for _, redirect := range statement.Redirs {
-				if redirect.Hdoc != nil {
-					call.Input = literal(redirect.Hdoc.Parts, quotedEscape)
-				}
-			}
+		case *syntax.CallExpr:
+			call := newCall(text, command, statement.Redirs)
+			call.MayFail = statement.Pos().Offset() < mayFailUntil
 			calls = append(calls, call)
 		}
 		return true
 	})
 	return calls, nil
+}
+
+func newCall(text string, command *syntax.CallExpr, redirects []*syntax.Redirect) (call Call) {
+	for _, assignment := range command.Assigns {
+		call.Env = append(call.Env, source(text, assignment))
+	}
+	for _, word := range command.Args {
+		call.Source = append(call.Source, source(text, word))
+		call.Words = append(call.Words, literal(word.Parts, bareEscape))
+	}
+	for _, redirect := range redirects {
+		if redirect.Hdoc != nil {
+			call.Input = literal(redirect.Hdoc.Parts, quotedEscape)
+		}
+	}
+	return call
+}
+
+// source returns a part of some text as it was written.
+func source(text string, node syntax.Node) string {
+	return text[node.Pos().Offset():node.End().Offset()]
 }
 
 var (
@@ -70,6 +84,7 @@ var (
 	quotedEscape = regexp.MustCompile("\\\\([$`\"\\\\])")
 )
 
+// literal returns what the shell makes of a word, as far as that is known without running anything. Expansions are left out.
 func literal(parts []syntax.WordPart, escape *regexp.Regexp) (text string) {
 	for _, part := range parts {
 		switch part := part.(type) {
@@ -89,15 +104,17 @@ var wrappers = []string{"env", "exec", "command", "time", "nice", "timeout", "np
 // Program returns the call's words from the program that it really runs, past wrappers such as env.
 func (c Call) Program() []string {
 	words := c.Words
-	wrapped := false
-	for len(words) > 0 {
-		word := words[0]
-		belongs := wrapped && (word == "run" || strings.Contains(word, "=") || strings.IndexAny(word, "-0123456789") == 0)
-		if !belongs && !slices.Contains(wrappers, word) {
-			break
-		}
+	if len(words) == 0 || !slices.Contains(wrappers, words[0]) {
+		return words
+	}
+	for len(words) > 0 && belongsToWrapper(words[0]) {
 		words = words[1:]
-		wrapped = true
 	}
 	return words
+}
+
+// belongsToWrapper reports whether a word is a wrapper, or looks like an argument of one: "run", an assignment, a flag or a number.
+func belongsToWrapper(word string) bool {
+	isFlagOrNumber := strings.IndexAny(word, "-0123456789") == 0
+	return slices.Contains(wrappers, word) || word == "run" || strings.Contains(word, "=") || isFlagOrNumber
 }

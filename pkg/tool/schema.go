@@ -34,15 +34,7 @@ func WithSchema[A any](entry Entry, schemaJSON []byte, run func(context.Context,
 		return Tool{}, fmt.Errorf("the schema of %s: %w", entry.Name, err)
 	}
 	prepare := func(raw []byte) (call Call, err error) {
-		fields, err := decode[map[string]any](raw)
-		maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
-		if err == nil {
-			err = errors.Join(resolved.Validate(fields), sameCase(schema, fields))
-		}
-		var arguments A
-		if err == nil {
-			arguments, err = decode[A](raw)
-		}
+		arguments, err := decodeArguments[A](resolved, raw)
 		if err != nil {
 			return call, fmt.Errorf("the arguments do not fit %s: %w. Its schema is %s", entry.Name, err, schemaJSON)
 		}
@@ -55,8 +47,25 @@ func WithSchema[A any](entry Entry, schemaJSON []byte, run func(context.Context,
 	return Tool{Entry: entry, Schema: must(decode[map[string]any](schemaJSON)), Prepare: prepare}, nil
 }
 
-// sameCase keeps a field that a policy would not see from being decoded as one that it would.
-func sameCase(schema *jsonschema.Schema, fields map[string]any) error {
+// decodeArguments returns a call's arguments if they fit the schema. A field that is null counts as left out.
+func decodeArguments[A any](schema *jsonschema.Resolved, raw []byte) (arguments A, err error) {
+	fields, err := decode[map[string]any](raw)
+	if err != nil {
+		return arguments, err
+	}
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	// The model is told of both kinds of fault at once.
+	errSchema := schema.Validate(fields)
+	errCase := checkCase(schema.Schema(), fields)
+	if err := errors.Join(errSchema, errCase); err != nil {
+		return arguments, err
+	}
+	return decode[A](raw)
+}
+
+// checkCase refuses a field whose name differs from one of the schema's only in case.
+// Go would decode "Path" as "path", while a policy that looks at "path" would not see it.
+func checkCase(schema *jsonschema.Schema, fields map[string]any) error {
 	for given := range fields {
 		for name := range schema.Properties {
 			if schema.Properties[given] == nil && strings.EqualFold(given, name) {
@@ -69,29 +78,37 @@ func sameCase(schema *jsonschema.Schema, fields map[string]any) error {
 
 // Word describes a tool that takes one piece of text, and that Pawl answers itself.
 func Word(name, description, argument, meaning string) contracts.ToolSpec {
-	return contracts.ToolSpec{Name: name, Description: description, Core: true, Schema: map[string]any{
-		"type": "object", "required": []string{argument},
-		"properties": map[string]any{argument: map[string]any{"type": "string", "description": meaning}},
-	}}
+	properties := map[string]any{argument: map[string]any{"type": "string", "description": meaning}}
+	return contracts.ToolSpec{
+		Name:        name,
+		Description: description,
+		Core:        true,
+		Schema:      map[string]any{"type": "object", "required": []string{argument}, "properties": properties},
+	}
 }
 
 // Use describes contracts.ToolUse.
 func Use() contracts.ToolSpec {
 	spec := Word(contracts.ToolUse, "Call a tool that tool_search found.", "name", "the tool's name")
-	spec.Schema["properties"].(map[string]any)["arguments"] = map[string]any{"type": "object", "description": "its arguments", "additionalProperties": true}
+	properties := spec.Schema["properties"].(map[string]any)
+	properties["arguments"] = map[string]any{"type": "object", "description": "its arguments", "additionalProperties": true}
 	return spec
 }
 
 // Unwrap returns the call that a call of contracts.ToolUse stands for, and any other as it is.
 func Unwrap(call contracts.ToolCall) contracts.ToolCall {
+	if call.Tool != contracts.ToolUse {
+		return call
+	}
 	inner := struct {
 		Name      string
 		Arguments json.RawMessage
 	}{Arguments: []byte("{}")}
-	if call.Tool == contracts.ToolUse && json.Unmarshal([]byte(call.Arguments), &inner) == nil {
-		call.Tool = inner.Name
-		call.Arguments = string(inner.Arguments)
+	if err := json.Unmarshal([]byte(call.Arguments), &inner); err != nil {
+		return call
 	}
+	call.Tool = inner.Name
+	call.Arguments = string(inner.Arguments)
 	return call
 }
 

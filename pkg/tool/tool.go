@@ -1,5 +1,15 @@
-// Package tool is the contract of the tools that a model may call on its draft.
-// A tool only does its work. Whether it may is decided around it, in toolexec.
+// Package tool is the contract of the tools that a model may call on its draft, which is its own checkout of the workspace.
+//
+// A tool is an [Entry] and a function. The function's last parameter is a struct, whose fields are the tool's arguments:
+//
+//	type arguments struct {
+//		Path string `json:"path" jsonschema:"the file to measure"`
+//	}
+//
+//	entry := tool.Entry{Name: "file_size", Description: "Say how large a file is.", Effect: tool.Reads, Risk: tool.Low}
+//	size := tool.New(entry, func(ctx context.Context, d tool.Draft, a arguments) (tool.Result, error) { ... })
+//
+// A tool only does its work. Whether a call is allowed is decided before it runs, from the entry and the call's [Footprint].
 package tool
 
 import (
@@ -26,9 +36,12 @@ type Effect string
 
 // The effects.
 const (
-	Reads   Effect = "reads"   // whatever it changes in the draft is dropped
-	Writes  Effect = "writes"  // it changes the draft, and nothing else
-	Outside Effect = "outside" // it acts beyond the draft, so a call whose result was lost is not repeated unasked
+	// Reads says that the tool only looks. Whatever it changes in the draft is dropped.
+	Reads Effect = "reads"
+	// Writes says that it changes the draft, and nothing else.
+	Writes Effect = "writes"
+	// Outside says that it acts beyond the draft. So a call whose result was lost is not repeated unasked.
+	Outside Effect = "outside"
 )
 
 // Risk says whether a person must approve each call.

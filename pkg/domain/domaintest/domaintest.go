@@ -1,5 +1,11 @@
-// Package domaintest is the conformance kit for domains. It runs a domain under the
-// real services, in the real sandbox, so the test binary must start with Main.
+// Package domaintest checks that a domain keeps the contract. It runs the domain under the
+// real services, in the real sandbox, so the test binary must start with Main:
+//
+//	func TestMain(m *testing.M) { domaintest.Main(m) }
+//
+//	func TestConformance(t *testing.T) {
+//		domaintest.Run(t, New(), domaintest.Samples{Broken: broken, Mended: mended})
+//	}
 package domaintest
 
 import (
@@ -55,12 +61,7 @@ func Load(t *testing.T, dir string) domain.Domain {
 func Run(t *testing.T, d domain.Domain, s Samples) {
 	t.Helper()
 	require.NoError(t, catalog.Catalog{Domains: []domain.Domain{d}}.Validate())
-	t.Run("detect", func(t *testing.T) {
-		require.False(t, d.Detect(fixture.Files{}.Tree()).Activated, "Detect claims an empty workspace")
-		found := d.Detect(fixture.Files(s.Broken).Tree())
-		require.Equal(t, found, d.Detect(fixture.Files(s.Broken).Tree()), "Detect gives two answers for one workspace")
-		require.True(t, !found.Activated || (found.Confidence > 0 && found.Confidence <= 1 && len(found.Evidence) > 0), "a claim needs evidence, and a confidence above 0 and at most 1: %+v", found)
-	})
+	t.Run("detect", func(t *testing.T) { detecting(t, d, s) })
 	if d.Measures() {
 		t.Run("measure", func(t *testing.T) { measuring(t, d, s) })
 	}
@@ -69,14 +70,28 @@ func Run(t *testing.T, d domain.Domain, s Samples) {
 	}
 }
 
+// detecting checks that the domain claims no empty workspace, and that it gives grounds for what it does claim.
+func detecting(t *testing.T, d domain.Domain, s Samples) {
+	require.False(t, d.Detect(fixture.Files{}.Tree()).Activated, "Detect claims an empty workspace")
+	found := d.Detect(fixture.Files(s.Broken).Tree())
+	require.Equal(t, found, d.Detect(fixture.Files(s.Broken).Tree()), "Detect gives two answers for one workspace")
+	if found.Activated {
+		isWellFounded := found.Confidence > 0 && found.Confidence <= 1 && len(found.Evidence) > 0
+		require.True(t, isWellFounded, "a claim needs evidence, and a confidence above 0 and at most 1: %+v", found)
+	}
+}
+
+// measuring checks that Broken fails in the same way each time, and that the gate takes the way to Mended and refuses the way back.
 func measuring(t *testing.T, d domain.Domain, s Samples) {
 	require.NotEmpty(t, s.Broken, "Samples.Broken is needed")
 	require.NotEmpty(t, s.Mended, "Samples.Mended is needed")
+	// No fixer may mend Broken, and no person is there to confirm a result.
 	d.Fix = nil
 	d.Completion = ""
 	wrong := Measure(t, d, s.Broken)
 	require.Equal(t, contracts.Rejected, wrong.Outcome, "the checks must fail on Broken. %s", wrong.Detail)
-	require.NotEmpty(t, wrong.Certificate.Directions, "there is no direction for what is wrong with Broken, so no model would get a second try")
+	require.NotEmpty(t, wrong.Certificate.Directions,
+		"there is no direction for what is wrong with Broken, so no model would get a second try")
 	require.Equal(t, wrong.Certificate.Residuals, Measure(t, d, s.Broken).Certificate.Residuals, "two measurements of Broken disagree")
 
 	mended := Gate(t, d, s.Broken, s.Mended)
@@ -85,6 +100,7 @@ func measuring(t *testing.T, d domain.Domain, s Samples) {
 	require.Equal(t, contracts.Rejected, Gate(t, d, s.Mended, s.Broken).Outcome, "the gate must reject the way back from Mended to Broken")
 }
 
+// planning checks that the domain takes its own Plan and Events, and that its validator and its reconciler are pure.
 func planning(t *testing.T, d domain.Domain, s Samples) {
 	require.NotEmpty(t, s.Plan, "Samples.Plan is needed")
 	spec := contracts.Spec{Goal: s.Request, Domain: d.Ref(), Models: map[contracts.Duty][]contracts.Endpoint{contracts.Acting: {{}}}}
@@ -105,6 +121,7 @@ func planning(t *testing.T, d domain.Domain, s Samples) {
 	require.Equal(t, first, again, "Reconcile gives two answers for one plan")
 }
 
+// document returns some JSON or YAML as JSON.
 func document(t *testing.T, text string) contracts.JSON {
 	t.Helper()
 	var value any
