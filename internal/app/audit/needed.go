@@ -44,23 +44,30 @@ func needed(ctx context.Context, blobs blob.Store, records []journal.Sealed) []c
 	return slices.Sorted(maps.Keys(named))
 }
 
+// namedBy returns the blobs and the snapshots that an event names. Some of them may be empty or nil.
 func namedBy(e contracts.Event) (documents []contracts.Digest, snapshots []*contracts.Snapshot) {
-	switch {
-	case e.Opened != nil && e.Opened.Refusal == nil:
-		return []contracts.Digest{e.Opened.Spec, e.Opened.Workspace.Start}, []*contracts.Snapshot{e.Opened.Workspace.Snapshot, e.Opened.Start}
-	case e.Thought != nil:
-		return []contracts.Digest{e.Thought.Message}, nil
-	case e.Acted != nil:
-		return []contracts.Digest{e.Acted.Output}, []*contracts.Snapshot{&e.Acted.Draft}
-	case e.Measured != nil:
-		return []contracts.Digest{e.Measured.Evidence}, nil
-	case e.Judged != nil:
-		return []contracts.Digest{e.Judged.Packet, e.Judged.Standing}, nil
-	case e.Ended != nil:
-		return nil, []*contracts.Snapshot{e.Ended.Delivered}
+	switch e.Kind() {
+	case contracts.EventOpened:
+		// What a refused goal names may never have been stored.
+		if e.Opened.Refusal == nil {
+			documents = []contracts.Digest{e.Opened.Spec, e.Opened.Workspace.Start}
+			snapshots = []*contracts.Snapshot{e.Opened.Workspace.Snapshot, e.Opened.Start}
+		}
+	case contracts.EventThought:
+		documents = []contracts.Digest{e.Thought.Message}
+	case contracts.EventActed:
+		documents = []contracts.Digest{e.Acted.Output}
+		snapshots = []*contracts.Snapshot{&e.Acted.Draft}
+	case contracts.EventMeasured:
+		documents = []contracts.Digest{e.Measured.Evidence}
+	case contracts.EventJudged:
+		documents = []contracts.Digest{e.Judged.Packet, e.Judged.Standing}
+	case contracts.EventEnded:
+		snapshots = []*contracts.Snapshot{e.Ended.Delivered}
 	default:
-		return nil, nil
+		// No result rests on a blob that only some other event names.
 	}
+	return documents, snapshots
 }
 
 // BlobChecker checks the blobs of one goal after another, and reads each blob once.

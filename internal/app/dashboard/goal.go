@@ -66,40 +66,75 @@ func (c check) Tone() string {
 	}
 }
 
-// history returns a goal's attempts, oldest first, and its checks by their requests.
-func history(records []journal.Sealed) (attempts []*attempt, checks map[int]*check) {
-	open := map[contracts.Place]*attempt{}
-	actuators := map[contracts.Place]contracts.Actuator{}
-	checks = map[int]*check{}
-	candidates := 0
+// history is what a goal's log says of its attempts.
+type history struct {
+	// attempts holds the baseline and the candidates, oldest first. It leaves out the previews of a draft.
+	attempts []*attempt
+	// checks holds every check that was run, by its request.
+	checks map[int]*check
+
+	// latest holds the last tree that was offered at each place, and actuators what works there now.
+	latest     map[contracts.Place]*attempt
+	actuators  map[contracts.Place]contracts.Actuator
+	candidates int
+}
+
+func historyOf(records []journal.Sealed) *history {
+	h := &history{
+		checks:    map[int]*check{},
+		latest:    map[contracts.Place]*attempt{},
+		actuators: map[contracts.Place]contracts.Actuator{},
+	}
 	for _, record := range records {
 		for _, e := range record.Events {
-			switch a := open[e.Place]; {
-			case e.Engaged != nil:
-				actuators[e.Place] = e.Engaged.Actuator
-			case e.Offered != nil:
-				a = &attempt{Offered: *e.Offered, Place: e.Place, Actuator: actuators[e.Place]}
-				open[e.Place] = a
-				if a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge {
-					candidates++
-					a.Number = candidates
-				}
-				if a.Number > 0 || a.Purpose == contracts.ForBaseline {
-					attempts = append(attempts, a)
-				}
-			case a == nil:
-			case e.Asked != nil && e.Asked.Measurement != nil && e.Asked.Measurement.Check != nil:
-				m := *e.Asked.Measurement
-				checks[e.Request] = &check{Request: e.Request, Name: view.CheckName(m), Variant: view.Variant(m, a.Offered), Measurement: m}
-				a.Checks = append(a.Checks, checks[e.Request])
-			case e.Measured != nil && checks[e.Request] != nil:
-				checks[e.Request].Reading = e.Measured
-			case e.Judged != nil:
-				a.Decision = e.Judged
-			}
+			h.add(e)
 		}
 	}
-	return attempts, checks
+	return h
+}
+
+func (h *history) add(e contracts.Event) {
+	current := h.latest[e.Place]
+	switch e.Kind() {
+	case contracts.EventEngaged:
+		h.actuators[e.Place] = e.Engaged.Actuator
+	case contracts.EventOffered:
+		h.addAttempt(e.Place, *e.Offered)
+	case contracts.EventAsked:
+		m := e.Asked.Measurement
+		if current != nil && m != nil && m.Check != nil {
+			h.addCheck(current, e.Request, *m)
+		}
+	case contracts.EventMeasured:
+		if current != nil && h.checks[e.Request] != nil {
+			h.checks[e.Request].Reading = e.Measured
+		}
+	case contracts.EventJudged:
+		if current != nil {
+			current.Decision = e.Judged
+		}
+	default:
+		// No other event is about an attempt.
+	}
+}
+
+func (h *history) addAttempt(at contracts.Place, offered contracts.Offered) {
+	a := &attempt{Offered: offered, Place: at, Actuator: h.actuators[at]}
+	h.latest[at] = a
+	isCandidate := a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge
+	if isCandidate {
+		h.candidates++
+		a.Number = h.candidates
+	}
+	if isCandidate || a.Purpose == contracts.ForBaseline {
+		h.attempts = append(h.attempts, a)
+	}
+}
+
+func (h *history) addCheck(a *attempt, request int, m contracts.Measurement) {
+	c := &check{Request: request, Name: view.CheckName(m), Variant: view.Variant(m, a.Offered), Measurement: m}
+	h.checks[request] = c
+	a.Checks = append(a.Checks, c)
 }
 
 func (s site) goal(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
@@ -111,7 +146,7 @@ func (s site) goal(w http.ResponseWriter, r *http.Request, goal contracts.Result
 	if err := errors.Join(errRecords, errPatch); err != nil {
 		return err
 	}
-	attempts, _ := history(records)
+	attempts := historyOf(records).attempts
 	p := goalPage{Result: goal, Stalled: s.Stalled(goal), Queued: len(attempts) == 0 && goal.Ended.IsZero(), Plan: planOf(goal), Story: story(goal.ID, records)}
 	p.Diff = diffLines(patch[:min(len(patch), maxDiffBytes)])
 	p.DiffCut = len(patch) > maxDiffBytes
@@ -168,7 +203,7 @@ func (s site) check(w http.ResponseWriter, r *http.Request, goal contracts.Resul
 	if err != nil {
 		return err
 	}
-	_, checks := history(records)
+	checks := historyOf(records).checks
 	request, _ := strconv.Atoi(r.PathValue("request")) // no request has the id 0
 	c := checks[request]
 	if c == nil || c.Reading == nil {

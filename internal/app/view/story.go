@@ -28,46 +28,99 @@ type story struct {
 	waits map[int]string
 }
 
-// tell returns the line for an event, or "".
+// tell takes an event in, and returns the lines that tell of it. Many events have none.
 func (s *story) tell(e contracts.Event, at time.Time) string {
 	s.result = journal.Fold(s.result, e, at)
 	s.graph = s.graph || s.result.World != nil
-	if e.Offered != nil {
+	if e.Kind() == contracts.EventOffered {
 		s.offers[e.Place] = *e.Offered
 	}
 	s.offered = s.offers[e.Place]
-	return s.label(e.Place, cmp.Or(s.tellOfWork(e), s.tellOfPlan(e)))
-}
 
-func (s *story) tellOfWork(e contracts.Event) string {
+	// Any later event of a request ends the wait for it.
 	awaited := s.waits[e.Request]
 	delete(s.waits, e.Request)
-	switch {
-	case e.Asked != nil:
+	if e.Kind() == contracts.EventAsked {
 		s.waits[e.Request] = s.awaited(*e.Asked)
-	case s.offered.Purpose == contracts.ForBaseline && s.result.Workspace.Snapshot.Tree == snapshot.EmptyTree && s.graph && (e.Offered != nil || e.Judged != nil):
-	case e.Offered != nil:
-		return s.paint(strong, headings[s.offered.Purpose])
-	case e.Engaged != nil:
+	}
+	return s.label(e.Place, s.linesFor(e, awaited))
+}
+
+// linesFor tells of an event. Awaited names what the event's request was waiting for, if anything.
+func (s *story) linesFor(e contracts.Event, awaited string) string {
+	switch e.Kind() {
+	case contracts.EventOffered:
+		return s.heading()
+	case contracts.EventEngaged:
 		return s.paint(strong, s.engaged(*e.Engaged))
-	case e.Measured != nil && awaited != "":
+	case contracts.EventMeasured:
 		return s.measured(awaited, *e.Measured)
-	case e.Judged != nil:
+	case contracts.EventJudged:
 		return s.judged(*e.Judged)
-	case e.Thought != nil:
+	case contracts.EventThought:
 		return s.thought(*e.Thought)
-	case e.Waited != nil:
+	case contracts.EventActed:
+		return s.acted(*e.Acted)
+	case contracts.EventWaited:
 		return s.paint(doubtful, "Waiting for a person")
-	case e.Responded != nil:
+	case contracts.EventResponded:
 		return "  " + oneLine(s.result.Responses[len(s.result.Responses)-1])
-	case e.Acted == nil || e.Acted.Question != nil:
-	case e.Acted.Failed:
-		return "  " + s.paint(doubtful, oneLine(e.Acted.Summary))
-	default:
-		return "  " + oneLine(e.Acted.Summary)
+	case contracts.EventDrafted:
+		return s.drafted(*e.Drafted)
+	case contracts.EventTold:
+		return s.told(*e.Told)
+	case contracts.EventPlanned:
+		return s.planned()
+	case contracts.EventAdopted:
+		return s.adopted(e.Adopted.Version)
+	case contracts.EventDropped:
+		return "  " + reason(e.Dropped.Why)
+	case contracts.EventMoved:
+		return s.moved(e.Moved.Moves)
+	case contracts.EventObserved:
+		return s.paint(strong, oneLine("Event "+e.Observed.ID+": "+e.Observed.Type))
+	case contracts.EventClimbed:
+		return s.climbed(e.Climbed.Round)
+	case contracts.EventParked:
+		return "  " + s.paint(doubtful, reason(e.Parked.Detail))
+	case contracts.EventChose:
+		return s.chose(e.Chose.Winner)
+	case contracts.EventOpened, contracts.EventClocked, contracts.EventAsked, contracts.EventCompacted, contracts.EventOpined,
+		contracts.EventWanted, contracts.EventPushed, contracts.EventEnded, contracts.EventRemoved, contracts.EventSourced,
+		contracts.EventInterpreted, contracts.EventProposed, contracts.EventFlagged, contracts.EventReported, contracts.EventHeard,
+		contracts.EventPaced, contracts.EventBegan, contracts.EventQueued:
+		// These are the planner's bookkeeping, or show in the result.
 	}
 	return ""
 }
+
+// isEmptyBaseline reports whether the offered tree is the baseline of a plan with no files. Measuring that is not worth telling.
+func (s *story) isEmptyBaseline() bool {
+	return s.offered.Purpose == contracts.ForBaseline && s.result.Workspace.Snapshot.Tree == snapshot.EmptyTree && s.graph
+}
+
+// heading says why the offered tree is being measured.
+func (s *story) heading() string {
+	if s.isEmptyBaseline() {
+		return ""
+	}
+	return s.paint(strong, headings[s.offered.Purpose])
+}
+
+func (s *story) acted(a contracts.Effect) string {
+	switch {
+	case a.Question != nil:
+		// The wait for a response is told in its place.
+		return ""
+	case a.Failed:
+		return "  " + s.paint(doubtful, oneLine(a.Summary))
+	default:
+		return "  " + oneLine(a.Summary)
+	}
+}
+
+// reason fits an explanation on one line.
+func reason(text string) string { return clip.Line(Inert(text), 300) }
 
 func (s *story) engaged(e contracts.Engaged) string {
 	s.model = s.result.Model
@@ -159,6 +212,9 @@ func Variant(m contracts.Measurement, offered contracts.Offered) string {
 }
 
 func (s *story) measured(check string, r contracts.Reading) string {
+	if check == "" {
+		return ""
+	}
 	var found []string
 	if r.Diagnostics > 0 {
 		found = append(found, count(r.Diagnostics, "finding"))
@@ -187,7 +243,7 @@ func (s *story) measured(check string, r contracts.Reading) string {
 
 func (s *story) judged(d contracts.Decision) string {
 	switch {
-	case s.offered.Purpose == contracts.ForPreview:
+	case s.offered.Purpose == contracts.ForPreview || s.isEmptyBaseline():
 		return ""
 	case d.Verdict == contracts.Measured:
 		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
@@ -196,7 +252,7 @@ func (s *story) judged(d contracts.Decision) string {
 	case d.Verdict.Accepted():
 		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), curve(s.result.Energy.Curve))
 	default:
-		return fmt.Sprintf("  %s: %s", s.paint(bad, "rejected"), clip.Line(Inert(d.Why), 300))
+		return fmt.Sprintf("  %s: %s", s.paint(bad, "rejected"), reason(d.Why))
 	}
 }
 

@@ -13,34 +13,49 @@ var stageHeadings = map[contracts.Stage]string{
 	contracts.StageAssess: "Assessing the event", contracts.StageReplan: "Replanning",
 }
 
-// tellOfPlan returns the lines for an event about a graph or a ladder, or "".
-func (s *story) tellOfPlan(e contracts.Event) string {
-	switch {
-	case e.Drafted != nil && e.Drafted.Question == "":
-		return s.paint(strong, stageHeadings[e.Drafted.Stage])
-	case e.Told != nil && e.Told.Kind == contracts.EntryFindings:
-		return "  " + s.paint(doubtful, "sent back:") + "\n  " + strings.ReplaceAll(Inert(clip.Middle(e.Told.Text, 2000)), "\n", "\n  ")
-	case e.Planned != nil && s.graph:
-		return "  no valid plan, so the goal is one step"
-	case e.Adopted != nil:
-		return fmt.Sprintf("%s: %s", s.paint(strong, fmt.Sprint("Plan ", e.Adopted.Version)), count(len(s.result.World.Steps), "step"))
-	case e.Dropped != nil:
-		return "  " + clip.Line(Inert(e.Dropped.Why), 300)
-	case e.Moved != nil:
-		return s.moved(e.Moved.Moves)
-	case e.Observed != nil:
-		return s.paint(strong, oneLine("Event "+e.Observed.ID+": "+e.Observed.Type))
-	case e.Climbed != nil && e.Climbed.Round != nil:
-		return s.paint(strong, fmt.Sprintf("Stuck: opening %d branches", len(e.Climbed.Round.Strategies)))
-	case e.Parked != nil:
-		return "  " + s.paint(doubtful, clip.Line(Inert(e.Parked.Detail), 300))
-	case e.Chose != nil && e.Chose.Winner > 0:
-		return s.paint(strong, fmt.Sprint("Going on with branch ", e.Chose.Winner))
-	case e.Chose != nil:
-		return s.paint(strong, "The gate would accept none of the branches")
-	default:
+// drafted names the stage that a conversation with the planning model is for, unless it only waits for an answer.
+func (s *story) drafted(d contracts.Drafted) string {
+	if d.Question != "" {
 		return ""
 	}
+	return s.paint(strong, stageHeadings[d.Stage])
+}
+
+// told shows the findings with which a plan is sent back to the model.
+func (s *story) told(entry contracts.Entry) string {
+	if entry.Kind != contracts.EntryFindings {
+		return ""
+	}
+	findings := Inert(clip.Middle(entry.Text, 2000))
+	return "  " + s.paint(doubtful, "sent back:") + "\n  " + strings.ReplaceAll(findings, "\n", "\n  ")
+}
+
+// planned tells of a goal that becomes one step, which is news only if it was to have a graph.
+func (s *story) planned() string {
+	if !s.graph {
+		return ""
+	}
+	return "  no valid plan, so the goal is one step"
+}
+
+func (s *story) adopted(version int) string {
+	name := s.paint(strong, fmt.Sprint("Plan ", version))
+	return name + ": " + count(len(s.result.World.Steps), "step")
+}
+
+// climbed tells of a stuck step only when it opens a round of branches.
+func (s *story) climbed(round *contracts.Round) string {
+	if round == nil {
+		return ""
+	}
+	return s.paint(strong, fmt.Sprintf("Stuck: opening %d branches", len(round.Strategies)))
+}
+
+func (s *story) chose(winner int) string {
+	if winner > 0 {
+		return s.paint(strong, fmt.Sprint("Going on with branch ", winner))
+	}
+	return s.paint(strong, "The gate would accept none of the branches")
 }
 
 // moved tells only where each step ends up.
