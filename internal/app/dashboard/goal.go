@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -11,13 +12,14 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // A page shows only the latest attempts, and the start of a long patch.
 const (
-	maxAttempts  = 100
-	maxDiffBytes = 256 << 10
-	maxStory     = 128 << 10
+	maxAttempts   = 100
+	maxDiffBytes  = 256 << 10
+	maxStoryBytes = 128 << 10
 )
 
 type goalPage struct {
@@ -35,6 +37,7 @@ type goalPage struct {
 type attempt struct {
 	contracts.Offered
 	contracts.Place
+	// Number counts the candidates from 1. It is 0 for a baseline.
 	Number   int
 	Actuator contracts.Actuator
 	Checks   []*check
@@ -42,6 +45,16 @@ type attempt struct {
 	Decision *contracts.Decision
 }
 
+func (a *attempt) isCandidate() bool {
+	return a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge
+}
+
+// isEmptyBaseline reports whether the attempt is a baseline that was decided with no check, as that of a plan for people is.
+func (a *attempt) isEmptyBaseline() bool {
+	return !a.isCandidate() && a.Decision != nil && len(a.Checks) == 0
+}
+
+// check is one run of a check for an attempt.
 type check struct {
 	Request       int
 	Name, Variant string
@@ -50,7 +63,7 @@ type check struct {
 	Reading *contracts.Reading
 }
 
-// Tone is neutral for the trees on which a failure can be the good news.
+// Tone returns the class of the check's badge. That is neutral for a variant, on whose tree a failure can be the good news.
 func (c check) Tone() string {
 	switch r := c.Reading; {
 	case r == nil:
@@ -121,12 +134,11 @@ func (h *history) add(e contracts.Event) {
 func (h *history) addAttempt(at contracts.Place, offered contracts.Offered) {
 	a := &attempt{Offered: offered, Place: at, Actuator: h.actuators[at]}
 	h.latest[at] = a
-	isCandidate := a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge
-	if isCandidate {
+	if a.isCandidate() {
 		h.candidates++
 		a.Number = h.candidates
 	}
-	if isCandidate || a.Purpose == contracts.ForBaseline {
+	if a.isCandidate() || a.Purpose == contracts.ForBaseline {
 		h.attempts = append(h.attempts, a)
 	}
 }
@@ -138,28 +150,46 @@ func (h *history) addCheck(a *attempt, request int, m contracts.Measurement) {
 }
 
 func (s site) goal(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
-	if unchanged(w, r, goal) {
-		return nil
-	}
-	records, errRecords := s.Records(r.Context(), goal.ID)
-	patch, _, errPatch := s.Patch(r.Context(), goal)
-	if err := errors.Join(errRecords, errPatch); err != nil {
-		return err
-	}
-	attempts := historyOf(records).attempts
-	p := goalPage{Result: goal, Stalled: s.Stalled(goal), Queued: len(attempts) == 0 && goal.Ended.IsZero(), Plan: planOf(goal), Story: story(goal.ID, records)}
-	p.Diff = diffLines(patch[:min(len(patch), maxDiffBytes)])
-	p.DiffCut = len(patch) > maxDiffBytes
-	if goal.Sandbox != "" {
-		p.Chart = chartOf(goal, attempts)
-	}
-	p.Attempts = slices.DeleteFunc(attempts[max(0, len(attempts)-maxAttempts):], func(a *attempt) bool { return a.Decision != nil && a.Number+len(a.Checks) == 0 })
-	slices.Reverse(p.Attempts)
-	return s.render(w, http.StatusOK, "goal", p)
+	return renderUnlessHeld(w, r, versionOf(goal), func() error {
+		page, err := s.pageOf(r.Context(), goal)
+		if err != nil {
+			return err
+		}
+		return s.render(w, http.StatusOK, "goal", page)
+	})
 }
 
-func story(id string, records []journal.Sealed) string {
-	text := clip.NewBuffer(maxStory)
+func (s site) pageOf(ctx context.Context, goal contracts.Result) (goalPage, error) {
+	records, err := s.Records(ctx, goal.ID)
+	if err != nil {
+		return goalPage{}, err
+	}
+	patch, _, err := s.Patch(ctx, goal)
+	if err != nil {
+		return goalPage{}, err
+	}
+	attempts := historyOf(records).attempts
+	page := goalPage{
+		Result:   goal,
+		Stalled:  s.Stalled(goal),
+		Queued:   len(attempts) == 0 && goal.Ended.IsZero(),
+		Attempts: lists.Without(lists.Last(attempts, maxAttempts), (*attempt).isEmptyBaseline),
+		Plan:     planOf(goal),
+		Diff:     diffLines(lists.First(patch, maxDiffBytes)),
+		DiffCut:  len(patch) > maxDiffBytes,
+		Story:    storyOf(goal.ID, records),
+	}
+	slices.Reverse(page.Attempts)
+	// A goal that has no sandbox has run no check, so its energy says nothing.
+	if goal.Sandbox != "" {
+		page.Chart = chartOf(goal, attempts)
+	}
+	return page, nil
+}
+
+// storyOf returns what the command line printed while the goal ran.
+func storyOf(id string, records []journal.Sealed) string {
+	text := clip.NewBuffer(maxStoryBytes)
 	progress := view.NewProgress(view.Screen{Writer: text}, id)
 	defer progress.Close()
 	for _, record := range records {
@@ -168,34 +198,52 @@ func story(id string, records []journal.Sealed) string {
 	return text.String()
 }
 
+// diffLine is one line of a patch. Its Kind is the class that colours it.
 type diffLine struct{ Kind, Text string }
 
+// diffLines returns the lines of a patch that are worth reading. Of a file's header, those are its name and its mode.
 func diffLines(patch []byte) (lines []diffLine) {
 	inHunk := false
 	for line := range strings.Lines(strings.ToValidUTF8(string(patch), "\uFFFD")) {
-		l := diffLine{"same", strings.TrimSuffix(line, "\n")}
+		text := strings.TrimSuffix(line, "\n")
+		paths, startsFile := strings.CutPrefix(text, "diff --git ")
 		switch {
-		case strings.HasPrefix(line, "diff --git "):
-			// The two paths are the same, but for their first letters.
-			paths := strings.TrimPrefix(l.Text, "diff --git ")
+		case startsFile:
 			inHunk = false
-			l = diffLine{"file", strings.Replace(paths[:len(paths)/2], "a/", "", 1)}
+			// The two paths are the same, but for their first letters.
+			name := strings.Replace(paths[:len(paths)/2], "a/", "", 1)
+			lines = append(lines, diffLine{Kind: "file", Text: name})
 		case strings.HasPrefix(line, "@@"):
 			inHunk = true
-			l.Kind = "hunk"
-		case !inHunk && (strings.Contains(line, " mode ") || line == "GIT binary patch\n"):
-			l.Kind = "hunk"
-		case !inHunk:
-			continue
-		case line[0] == '+':
-			l.Kind = "added"
-		case line[0] == '-':
-			l.Kind = "removed"
+			lines = append(lines, diffLine{Kind: "hunk", Text: text})
+		case inHunk:
+			lines = append(lines, diffLine{Kind: kindInHunk(line), Text: text})
+		case strings.Contains(line, " mode ") || line == "GIT binary patch\n":
+			lines = append(lines, diffLine{Kind: "hunk", Text: text})
 		}
-		lines = append(lines, l)
 	}
 	return lines
 }
+
+func kindInHunk(line string) string {
+	switch line[0] {
+	case '+':
+		return "added"
+	case '-':
+		return "removed"
+	default:
+		return "same"
+	}
+}
+
+type checkPage struct {
+	Goal     string
+	Run      *check
+	Evidence contracts.Evidence
+}
+
+// worstFirst is the order in which a check's tests are listed.
+var worstFirst = []contracts.Status{contracts.Failed, contracts.Blocked, contracts.Skipped, contracts.Passed}
 
 // check shows only evidence that the goal's log names, so that no other blob can be read this way.
 func (s site) check(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
@@ -203,9 +251,9 @@ func (s site) check(w http.ResponseWriter, r *http.Request, goal contracts.Resul
 	if err != nil {
 		return err
 	}
-	checks := historyOf(records).checks
-	request, _ := strconv.Atoi(r.PathValue("request")) // no request has the id 0
-	c := checks[request]
+	// Anything but a number gives 0, which is no request's id.
+	request, _ := strconv.Atoi(r.PathValue("request"))
+	c := historyOf(records).checks[request]
 	if c == nil || c.Reading == nil {
 		return problem{http.StatusNotFound, errors.New("the goal has no such evidence")}
 	}
@@ -213,11 +261,8 @@ func (s site) check(w http.ResponseWriter, r *http.Request, goal contracts.Resul
 	if err != nil {
 		return err
 	}
-	order := []contracts.Status{contracts.Failed, contracts.Blocked, contracts.Skipped, contracts.Passed}
-	slices.SortStableFunc(evidence.Tests, func(a, b contracts.Test) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
-	return s.render(w, http.StatusOK, "check", struct {
-		Goal     string
-		Run      *check
-		Evidence contracts.Evidence
-	}{goal.ID, c, evidence})
+	slices.SortStableFunc(evidence.Tests, func(a, b contracts.Test) int {
+		return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
+	})
+	return s.render(w, http.StatusOK, "check", checkPage{Goal: goal.ID, Run: c, Evidence: evidence})
 }

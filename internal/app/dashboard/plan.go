@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,21 +8,28 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
+// These are sizes in the picture of a plan.
 const (
-	nodeWidth, nodeHeight  = 176, 48
-	columnWidth, rowHeight = 220, 62
-	// A larger plan is only listed.
-	maxDrawn = 150
+	nodeWidth   = 176
+	nodeHeight  = 48
+	columnWidth = 220
+	rowHeight   = 62
+	margin      = 2
 )
+
+// A plan with more steps than this is listed, and not drawn.
+const maxDrawn = 150
 
 // planView is a plan with each step one column to the right of all that it is after.
 type planView struct {
-	Proposed      bool
-	Nodes         []node
-	Edges         []edge
+	Proposed bool
+	Nodes    []node
+	Edges    []edge
+	// Width is 0 for a plan that is not drawn.
 	Width, Height int
 }
 
+// node is a step with its place in the picture, and with what a person can report of it.
 type node struct {
 	contracts.LiveStep
 	X, Y     int
@@ -31,51 +37,84 @@ type node struct {
 	Actions  []contracts.StepAction
 }
 
+// edge joins a step to one that comes after it.
 type edge struct {
 	Path     string
 	Critical bool
 }
 
+// planOf lays out the plan that a goal proposes, or else the one that it has. It returns nil if there is neither.
 func planOf(goal contracts.Result) *planView {
-	world := *cmp.Or(goal.World, new(contracts.World))
-	v := new(planView)
-	if p := world.Proposal; p != nil && p.Plan != nil {
-		world = plan.Under(world, p.Plan, nil)
-		v.Proposed = true
+	if goal.World == nil {
+		return nil
+	}
+	world := *goal.World
+	isProposed := world.Proposal != nil && world.Proposal.Plan != nil
+	if isProposed {
+		world = plan.Under(world, world.Proposal.Plan, nil)
 	}
 	if len(world.Steps) == 0 {
 		return nil
 	}
-	depths := plan.Depths(world)
-	rows := map[int]int{}
-	index := map[string]int{}
-	for i, step := range world.Steps {
-		n := node{LiveStep: step, X: 2 + depths[i]*columnWidth, Y: 2 + rows[depths[i]]*rowHeight, Critical: slices.Contains(world.CriticalPath, step.ID)}
-		if goal.Ended.IsZero() && !v.Proposed {
-			n.Actions = actionsOf(step)
-		}
-		rows[depths[i]]++
-		v.Nodes = append(v.Nodes, n)
-		index[step.ID] = i
-		v.Width = max(v.Width, n.X+nodeWidth+2)
-		v.Height = max(v.Height, n.Y+nodeHeight+2)
-	}
+
+	takesReports := goal.Ended.IsZero() && !isProposed
+	v := &planView{Proposed: isProposed, Nodes: nodesOf(world, takesReports)}
 	if len(v.Nodes) > maxDrawn {
-		v.Width = 0
 		return v
 	}
-	for _, to := range v.Nodes {
-		for _, id := range to.After {
-			from := v.Nodes[index[id]]
-			x := from.X + nodeWidth
-			y := from.Y + nodeHeight/2
-			bend := to.X - (columnWidth-nodeWidth)/2
-			v.Edges = append(v.Edges, edge{fmt.Sprintf("M%d %dC%d %d %d %d %d %[6]d", x, y, bend, y, bend, to.Y+nodeHeight/2, to.X), from.Critical && to.Critical})
-		}
+	v.Edges = edgesBetween(v.Nodes)
+	for _, n := range v.Nodes {
+		v.Width = max(v.Width, n.X+nodeWidth+margin)
+		v.Height = max(v.Height, n.Y+nodeHeight+margin)
 	}
 	return v
 }
 
+// nodesOf puts each step in the column of its depth, under the steps that are there already.
+func nodesOf(world contracts.World, takesReports bool) (nodes []node) {
+	depths := plan.Depths(world)
+	rowsTaken := map[int]int{}
+	for i, step := range world.Steps {
+		column := depths[i]
+		n := node{
+			LiveStep: step,
+			X:        margin + column*columnWidth,
+			Y:        margin + rowsTaken[column]*rowHeight,
+			Critical: slices.Contains(world.CriticalPath, step.ID),
+		}
+		if takesReports {
+			n.Actions = actionsOf(step)
+		}
+		rowsTaken[column]++
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+func edgesBetween(nodes []node) (edges []edge) {
+	index := map[string]int{}
+	for i, n := range nodes {
+		index[n.ID] = i
+	}
+	for _, to := range nodes {
+		for _, id := range to.After {
+			from := nodes[index[id]]
+			edges = append(edges, edge{Path: curveBetween(from, to), Critical: from.Critical && to.Critical})
+		}
+	}
+	return edges
+}
+
+// curveBetween returns an SVG path from one node's right side to another's left, which bends in the gap before the second.
+func curveBetween(from, to node) string {
+	startX := from.X + nodeWidth
+	startY := from.Y + nodeHeight/2
+	endY := to.Y + nodeHeight/2
+	bendX := to.X - (columnWidth-nodeWidth)/2
+	return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", startX, startY, bendX, startY, bendX, endY, to.X, endY)
+}
+
+// actionsOf returns what a person can report of a step, the likeliest first.
 func actionsOf(step contracts.LiveStep) []contracts.StepAction {
 	switch {
 	case step.State == contracts.StepFailed:

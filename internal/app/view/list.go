@@ -20,7 +20,9 @@ func (s Screen) List(results []contracts.Result, stalled func(contracts.Result) 
 		if len(r.Energy.Curve) > 0 {
 			energy = curve([]float64{r.Energy.Before, r.Energy.After})
 		}
-		rows = append(rows, []string{r.ID, r.Started.Local().Format("2006-01-02 15:04"), standing(r, stalled(r)), energy, clip.Line(Inert(r.Goal), 60)})
+		started := r.Started.Local().Format("2006-01-02 15:04")
+		goal := clip.Line(Inert(r.Goal), 60)
+		rows = append(rows, []string{r.ID, started, outcomeOf(r, stalled(r)), energy, goal})
 	}
 	return s.Table(rows)
 }
@@ -29,13 +31,7 @@ func (s Screen) List(results []contracts.Result, stalled func(contracts.Result) 
 func (s Screen) Table(rows [][]string) error {
 	table := tabwriter.NewWriter(s, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		for i, cell := range row {
-			if i > 0 {
-				fmt.Fprint(table, "\t")
-			}
-			fmt.Fprint(table, oneLine(cell))
-		}
-		fmt.Fprintln(table)
+		fmt.Fprintln(table, strings.Join(each(row, oneLine), "\t"))
 	}
 	return table.Flush()
 }
@@ -46,13 +42,18 @@ func (s Screen) Batch(results []contracts.Result) error {
 	outcomes := map[contracts.Outcome]int{}
 	spent := contracts.Usage{}
 	for _, r := range results {
-		rows = append(rows, []string{r.ID, standing(r, false), cmp.Or(r.Workspace.Git, r.Workspace.Path, "-"), clip.Line(cmp.Or(pushed(r.Pushed), r.Detail), 120)})
+		workspace := cmp.Or(r.Workspace.Git, r.Workspace.Path, "-")
+		detail := clip.Line(cmp.Or(pushed(r.Pushed), r.Detail), 120)
+		rows = append(rows, []string{r.ID, outcomeOf(r, false), workspace, detail})
 		outcomes[r.Outcome]++
 		spent = spent.Plus(r.Usage)
 	}
 	fmt.Fprintln(s)
 	err := s.Table(rows)
-	totals := each(slices.Sorted(maps.Keys(outcomes)), func(o contracts.Outcome) string { return fmt.Sprint(outcomes[o], " ", o) })
+	var totals []string
+	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
+		totals = append(totals, fmt.Sprint(outcomes[outcome], " ", outcome))
+	}
 	fmt.Fprintf(s, "\n%s: %s. Spent: %s.\n", count(len(results), "goal"), strings.Join(totals, ", "), spend(spent))
 	return err
 }

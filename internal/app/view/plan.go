@@ -19,109 +19,162 @@ import (
 
 // YAML returns a value with the keys that it has in JSON, in their order.
 func YAML(value any) string {
+	// The value is plain data, so this cannot fail.
+	data, _ := json.Marshal(value)
 	var node yaml.Node
-	var text strings.Builder
-	data, _ := json.Marshal(value) // it is plain data
-	if yaml.Unmarshal(data, &node) != nil {
+	if err := yaml.Unmarshal(data, &node); err != nil {
 		return string(data) + "\n"
 	}
-	var plain func(*yaml.Node)
-	plain = func(n *yaml.Node) {
-		n.Style = 0
-		for _, child := range n.Content {
-			plain(child)
-		}
-	}
-	plain(&node)
+	clearStyles(&node)
+
+	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	_ = encoder.Encode(&node) // it has just been decoded
+	// The node has just been decoded, so this cannot fail either.
+	_ = encoder.Encode(&node)
 	return text.String()
+}
+
+// clearStyles makes a node forget the braces and the quotes that it had as JSON.
+func clearStyles(node *yaml.Node) {
+	node.Style = 0
+	for _, child := range node.Content {
+		clearStyles(child)
+	}
 }
 
 // Proposal shows what a person is asked to approve.
 func (s Screen) Proposal(r contracts.Result) {
-	(&page{Screen: s, Report: Report{Full: true}, r: r}).proposal(*r.World)
+	p := &page{Screen: s, Report: Report{Full: true}, result: r}
+	p.proposal(*r.World)
 }
 
+// Unless a report is full, a plan with more steps than this shows only its first unfinished ones.
 const fewSteps = 30
 
+// stateWidth is the width of the column before a step's id, which holds its state or what a patch does to it.
+const stateWidth = len(contracts.StepCompleted)
+
 var stepTones = map[contracts.StepState]tone{
-	contracts.StepCompleted: good, contracts.StepFailed: bad, contracts.StepPaused: doubtful, contracts.StepBlocked: faint, contracts.StepSkipped: faint,
+	contracts.StepCompleted: good,
+	contracts.StepFailed:    bad,
+	contracts.StepPaused:    doubtful,
+	contracts.StepBlocked:   faint,
+	contracts.StepSkipped:   faint,
 }
 
+// world shows a goal's plan as it stands, and any change to it that is proposed.
 func (p *page) world(w contracts.World) {
-	steps := w.Steps
-	if len(steps) > fewSteps && !p.Full {
-		steps = lists.Without(steps, func(step contracts.LiveStep) bool { return step.State.Final() })
-		steps = steps[:min(len(steps), fewSteps)]
-		p.cut = true
-	}
-	width := 0
-	for _, step := range steps {
-		width = max(width, len(step.ID))
-	}
-	lines := each(steps, func(step contracts.LiveStep) string {
-		return p.paint(stepTones[step.State], fmt.Sprintf("%-9s", step.State)) + " " + p.step(step, width, p.Full)
-	})
-	if left := len(w.Steps) - len(steps); left > 0 {
-		lines = append(lines, fmt.Sprint("and ", left, " more"))
-	}
-	p.rows("Plan", lines...)
+	p.steps(w.Steps)
 	p.criticalPath(w)
-	p.names("Resources", each(slices.Sorted(maps.Keys(w.Resources)), func(name string) string {
-		return fmt.Sprintf("%s: %d of %d in use", name, w.Resources[name].Used, w.Resources[name].Capacity)
-	}), "")
-	p.names("Rules", w.Constraints, "")
-	if p.Full {
-		p.names("Events", each(w.Observations, func(o contracts.Observation) string { return o.ID + " " + string(o.Event) }), "")
+	var resources []string
+	for _, name := range slices.Sorted(maps.Keys(w.Resources)) {
+		resource := w.Resources[name]
+		resources = append(resources, fmt.Sprintf("%s: %d of %d in use", name, resource.Used, resource.Capacity))
 	}
-	p.names("Replans", each(w.Replans, replan), "")
+	p.names("Resources", resources, 0)
+	p.names("Rules", w.Constraints, 0)
+	if p.Full {
+		p.names("Events", each(w.Observations, observationLine), 0)
+	}
+	p.names("Replans", each(w.Replans, replanLine), 0)
 	p.proposal(w)
 }
 
-func replan(r contracts.Replan) string {
+func (p *page) steps(all []contracts.LiveStep) {
+	shown := all
+	if len(all) > fewSteps && !p.Full {
+		unfinished := lists.Without(all, func(step contracts.LiveStep) bool { return step.State.Final() })
+		shown = lists.First(unfinished, fewSteps)
+		p.cut = true
+	}
+	idWidth := 0
+	for _, step := range shown {
+		idWidth = max(idWidth, len(step.ID))
+	}
+	var entries []string
+	for _, step := range shown {
+		state := p.paint(stepTones[step.State], stateColumn(string(step.State)))
+		entries = append(entries, state+" "+p.stepLines(step, idWidth, p.Full))
+	}
+	if len(shown) < len(all) {
+		entries = append(entries, andMore(len(all)-len(shown)))
+	}
+	p.row("Plan", entries...)
+}
+
+func stateColumn(text string) string { return fmt.Sprintf("%-*s", stateWidth, text) }
+
+func observationLine(o contracts.Observation) string { return o.ID + " " + string(o.Event) }
+
+// replanLine gives the cause of a replan that made a new version, and for any other the reason why it did not.
+func replanLine(r contracts.Replan) string {
 	if r.Version > 0 {
 		return fmt.Sprintf("version %d: %s", r.Version, clip.Line(r.Cause.Text, 200))
 	}
-	return strings.TrimPrefix(cmp.Or(r.Cause.Event, r.Cause.Step)+": "+clip.Line(r.Why, 300), ": ")
+	why := clip.Line(r.Why, 300)
+	if cause := cmp.Or(r.Cause.Event, r.Cause.Step); cause != "" {
+		return cause + ": " + why
+	}
+	return why
 }
 
-// step shows the quotes too, if asked.
-func (p *page) step(step contracts.LiveStep, width int, quotes bool) string {
-	facts := []string{string(step.Executor)}
-	add := func(when bool, fact string) {
-		if when {
-			facts = append(facts, fact)
+// stepLines describes a step, to follow its state column. In full, that includes its detail and the quotes that it rests on.
+func (p *page) stepLines(step contracts.LiveStep, idWidth int, inFull bool) string {
+	facts := p.paint(faint, oneLine("("+strings.Join(factsOf(step), "; ")+")"))
+	title := strings.TrimSpace(oneLine(step.Title) + " " + facts)
+	lines := []string{fmt.Sprintf("%-*s  %s", idWidth, oneLine(step.ID), title)}
+	if step.Note != "" {
+		lines = append(lines, oneLine(step.Note))
+	}
+	if step.Output != "" {
+		lines = append(lines, oneLine(string(step.Output)))
+	}
+	if inFull {
+		if step.Detail != "" {
+			lines = append(lines, oneLine(step.Detail))
 		}
-	}
-	wait := *cmp.Or(step.Wait, new(contracts.Wait))
-	due := cmp.Or(step.Due, wait.Until)
-	add(plan.Length(step.Step) > 0, span(plan.Length(step.Step)))
-	add(!due.IsZero(), "until "+due.Local().Format(time.DateTime))
-	add(wait.Event != "", "for the event "+wait.Event)
-	add(len(step.After) > 0, "after "+strings.Join(step.After, ", "))
-	add(len(step.Writes) > 0, "writes "+strings.Join(step.Writes, ", "))
-	add(len(step.Resources) > 0, "needs "+strings.Join(slices.Sorted(maps.Keys(step.Resources)), ", "))
-	add(step.Capability != "", strings.TrimSpace("uses "+step.Capability+" "+string(step.Input)))
-	lines := []string{fmt.Sprintf("%-*s  %s", width, oneLine(step.ID), strings.TrimSpace(oneLine(step.Title)+" "+p.paint(faint, oneLine("("+strings.Join(facts, "; ")+")"))))}
-	for _, text := range []string{step.Note, string(step.Output)} {
-		if text != "" {
-			lines = append(lines, oneLine(text))
-		}
-	}
-	if quotes && step.Detail != "" {
-		lines = append(lines, oneLine(step.Detail))
-	}
-	for _, ref := range step.Refs {
-		if quotes {
+		for _, ref := range step.Refs {
 			lines = append(lines, p.paint(faint, oneLine(fmt.Sprintf("%s: “%s”", ref.Source, ref.Quote))))
 		}
 	}
-	return strings.Join(lines, "\n"+strings.Repeat(" ", len("completed ")+width+2))
+	underTitle := strings.Repeat(" ", stateWidth+1+idWidth+2)
+	return strings.Join(lines, "\n"+underTitle)
 }
 
-func span(d time.Duration) string {
+// factsOf says who does a step, how long it takes, and what it waits for, writes and uses.
+func factsOf(step contracts.LiveStep) []string {
+	var wait contracts.Wait
+	if step.Wait != nil {
+		wait = *step.Wait
+	}
+	facts := []string{string(step.Executor)}
+	if length := plan.Length(step.Step); length > 0 {
+		facts = append(facts, shortDuration(length))
+	}
+	if due := cmp.Or(step.Due, wait.Until); !due.IsZero() {
+		facts = append(facts, "until "+due.Local().Format(time.DateTime))
+	}
+	if wait.Event != "" {
+		facts = append(facts, "for the event "+wait.Event)
+	}
+	if len(step.After) > 0 {
+		facts = append(facts, "after "+strings.Join(step.After, ", "))
+	}
+	if len(step.Writes) > 0 {
+		facts = append(facts, "writes "+strings.Join(step.Writes, ", "))
+	}
+	if len(step.Resources) > 0 {
+		facts = append(facts, "needs "+strings.Join(slices.Sorted(maps.Keys(step.Resources)), ", "))
+	}
+	if step.Capability != "" {
+		facts = append(facts, strings.TrimSpace("uses "+step.Capability+" "+string(step.Input)))
+	}
+	return facts
+}
+
+// shortDuration leaves out the zeros at a duration's end, as in "2h" for 2h0m0s.
+func shortDuration(d time.Duration) string {
 	text := d.String()
 	if strings.HasSuffix(text, "m0s") {
 		text = strings.TrimSuffix(text, "0s")
@@ -133,7 +186,7 @@ func span(d time.Duration) string {
 }
 
 func (p *page) criticalPath(w contracts.World) {
-	if len(w.CriticalPath) == 0 || !p.r.Ended.IsZero() {
+	if len(w.CriticalPath) == 0 || !p.result.Ended.IsZero() {
 		return
 	}
 	lengths := map[string]time.Duration{}
@@ -146,74 +199,56 @@ func (p *page) criticalPath(w contracts.World) {
 	}
 	path := "path: " + clip.Line(strings.Join(w.CriticalPath, " → "), 400)
 	if total > 0 {
-		path += " (" + span(total) + ")"
+		path += " (" + shortDuration(total) + ")"
 	}
-	p.rows("Critical", path)
+	p.row("Critical", path)
 }
 
+// proposal shows the plan or the patch that waits for a person, after how the request was read.
 func (p *page) proposal(w contracts.World) {
 	proposal := w.Proposal
-	if w.Interpretation != "" && (p.Full || (proposal != nil && proposal.Plan != nil)) {
-		p.rows("Read as", Inert(strings.TrimSpace(YAML(w.Interpretation))))
+	isWholePlan := proposal != nil && proposal.Plan != nil
+	if w.Interpretation != "" && (p.Full || isWholePlan) {
+		p.row("Read as", Inert(strings.TrimSpace(YAML(w.Interpretation))))
 	}
-	if proposal == nil || !p.r.Ended.IsZero() {
+	if proposal == nil || !p.result.Ended.IsZero() {
 		return
 	}
-	patch := proposal.Patch
 	label := "Proposed"
-	if proposal.Plan != nil {
-		patch = &contracts.PlanPatch{Add: proposal.Plan.Steps, Resources: proposal.Plan.Resources, Constraints: proposal.Plan.Constraints}
-	}
 	if proposal.Mode == contracts.Suggest {
 		label = "Suggested"
 	}
-	width := 0
+	if !isWholePlan {
+		p.patch(label, *proposal.Patch)
+		return
+	}
+	// A whole plan is shown as the patch that adds all of it.
+	whole := proposal.Plan
+	p.patch(label, contracts.PlanPatch{Add: whole.Steps, Resources: whole.Resources, Constraints: whole.Constraints})
+	p.criticalPath(plan.Under(w, whole, nil))
+}
+
+// patch lists what a patch would do to the plan.
+func (p *page) patch(label string, patch contracts.PlanPatch) {
+	idWidth := 0
 	for _, step := range slices.Concat(patch.Add, patch.Update) {
-		width = max(width, len(step.ID))
+		idWidth = max(idWidth, len(step.ID))
 	}
-	operation := func(name string) func(contracts.Step) string {
-		return func(step contracts.Step) string {
-			return fmt.Sprintf("%-9s %s", name, p.step(contracts.LiveStep{Step: step}, width, true))
-		}
+	var entries []string
+	for _, step := range patch.Update {
+		entries = append(entries, stateColumn("update")+" "+p.stepLines(contracts.LiveStep{Step: step}, idWidth, true))
 	}
-	p.rows(label, slices.Concat(
-		each(patch.Update, operation("update")), each(patch.Add, operation("add")), each(patch.Remove, func(id string) string { return "remove    " + id }),
-		each(slices.Sorted(maps.Keys(patch.Resources)), func(name string) string { return oneLine(fmt.Sprintf("capacity  %s: %d", name, patch.Resources[name])) }),
-		each(patch.Constraints, func(rule string) string { return "rule      " + oneLine(rule) }),
-	)...)
-	if proposal.Plan != nil {
-		p.criticalPath(plan.Under(w, proposal.Plan, nil))
+	for _, step := range patch.Add {
+		entries = append(entries, stateColumn("add")+" "+p.stepLines(contracts.LiveStep{Step: step}, idWidth, true))
 	}
-}
-
-func search(s contracts.Search) string {
-	lines := each(s.Branches, func(b contracts.BranchResult) string {
-		ending := cmp.Or(b.Why, "nothing")
-		if b.Verdict != "" {
-			ending = fmt.Sprintf("%s, energy %s", b.Verdict, number(b.Energy))
-		}
-		if b.Branch == s.Winner {
-			ending += ", chosen"
-		}
-		return oneLine(fmt.Sprintf("%s/%s: %s (%s)", s.Step, b.Strategy, clip.Line(ending, 120), spend(b.Usage)))
-	})
-	if s.Advice != "" {
-		lines = append(lines, oneLine("the domain's advice: "+s.Advice))
+	for _, id := range patch.Remove {
+		entries = append(entries, stateColumn("remove")+" "+id)
 	}
-	return strings.Join(lines, "\n")
-}
-
-// nextSteps returns the commands for the first few steps that wait for a person.
-func (p *page) nextSteps() (commands []string) {
-	for _, step := range cmp.Or(p.r.World, new(contracts.World)).Steps {
-		action := "done"
-		if step.State == contracts.StepFailed {
-			action = "retry"
-		}
-		open := step.Executor == contracts.ByHuman && step.State != contracts.StepBlocked && !step.State.Final()
-		if p.r.Ended.IsZero() && len(commands) < 3 && (open || action == "retry") {
-			commands = append(commands, fmt.Sprintf("%s %-7s %s %s %s", p.Program, "step", p.r.ID, step.ID, action))
-		}
+	for _, name := range slices.Sorted(maps.Keys(patch.Resources)) {
+		entries = append(entries, oneLine(fmt.Sprintf("capacity %s: %d", name, patch.Resources[name])))
 	}
-	return commands
+	for _, rule := range patch.Constraints {
+		entries = append(entries, stateColumn("rule")+" "+oneLine(rule))
+	}
+	p.row(label, entries...)
 }

@@ -15,12 +15,15 @@ import (
 // line under the story; in a pipe it writes only whole lines.
 type Progress struct {
 	mu      sync.Mutex
-	story   story
+	story   *story
 	started time.Time
-	stop    chan struct{}
-	// When stopped there is no status line, and when paused it is not even erased.
-	stopped, paused bool
-	// skipTo is the last record that is not told.
+	// done is closed to end the animation.
+	done chan struct{}
+	// hidden says that the status line is not drawn.
+	hidden bool
+	// paused says that someone else has the screen, so its last line is not even erased.
+	paused bool
+	// skipTo is the last record that is not told. It is empty once that record has passed.
 	skipTo contracts.Digest
 }
 
@@ -29,9 +32,11 @@ const (
 	eraseLine = "\r\x1b[K"
 )
 
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
 // NewProgress starts the story of a goal. Close it before writing anything else to the screen.
 func NewProgress(screen Screen, id string) *Progress {
-	p := &Progress{story: story{Screen: screen, waits: map[int]string{}, offers: map[contracts.Place]contracts.Offered{}}, started: time.Now(), stop: make(chan struct{})}
+	p := &Progress{story: newStory(screen), started: time.Now(), done: make(chan struct{})}
 	p.Say("Goal " + id)
 	if screen.Terminal() {
 		go p.animate()
@@ -44,8 +49,10 @@ func (p *Progress) Observe(record journal.Sealed) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range record.Events {
-		if line := p.story.tell(e, record.Time); p.skipTo == "" {
-			p.print(line)
+		// The story takes in the events that are skipped too, since later lines depend on them.
+		lines := p.story.tell(e, record.Time)
+		if p.skipTo == "" {
+			p.print(lines)
 		}
 	}
 	if p.skipTo == record.Digest {
@@ -65,31 +72,37 @@ func (p *Progress) Say(line string) {
 
 // Pause gives the screen to the caller until it resumes.
 func (p *Progress) Pause() (resume func()) {
-	set := func(paused bool) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.stopped = paused
-		p.paused = false
-		p.print("")
-		p.paused = paused
-	}
-	set(true)
-	return func() { set(false) }
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.hidden = true
+	p.print("")
+	p.paused = true
+	return p.resume
+}
+
+func (p *Progress) resume() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.hidden = false
+	p.paused = false
+	p.print("")
 }
 
 // Close takes the status line away.
 func (p *Progress) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	close(p.stop)
-	p.stopped = true
+	close(p.done)
+	p.hidden = true
 	p.print("")
 }
 
+// animate draws the status line again and again, until Close.
 func (p *Progress) animate() {
-	for frames := time.Tick(frameTime); ; {
+	frames := time.Tick(frameTime)
+	for {
 		select {
-		case <-p.stop:
+		case <-p.done:
 			return
 		case <-frames:
 			p.Say("")
@@ -109,12 +122,17 @@ func (p *Progress) print(line string) {
 	if screen.Terminal() {
 		line = eraseLine + line
 	}
-	if screen.Terminal() && !p.stopped {
-		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-		elapsed := time.Since(p.started)
-		status := fmt.Sprintf("%c %s · %s", spinner[int(elapsed/frameTime)%len(spinner)], Took(elapsed), p.story.status())
-		// A line that wraps could not be erased.
-		line += screen.paint(faint, displaywidth.TruncateString(status, screen.Width()-1, "…"))
+	if screen.Terminal() && !p.hidden {
+		line += p.statusLine()
 	}
 	fmt.Fprint(screen, line)
+}
+
+func (p *Progress) statusLine() string {
+	screen := p.story.Screen
+	elapsed := time.Since(p.started)
+	frame := spinner[int(elapsed/frameTime)%len(spinner)]
+	status := fmt.Sprintf("%c %s · %s", frame, Took(elapsed), p.story.status())
+	// A line that wraps could not be erased.
+	return screen.paint(faint, displaywidth.TruncateString(status, screen.Width()-1, "…"))
 }

@@ -27,55 +27,43 @@ type Report struct {
 	Delivered []string
 }
 
+// Unless a report is full, a list shows only a few entries, and a message only a few lines.
 const (
 	fewEntries = 8
 	fewLines   = 6
-	labelWidth = 10
 )
 
-var tones = map[contracts.Outcome]tone{
-	contracts.Verified: good, contracts.Unproven: doubtful, contracts.Partial: doubtful, contracts.Rejected: bad, contracts.Errored: bad,
+// labelWidth is the width of a page's left column.
+const labelWidth = 10
+
+var outcomeTones = map[contracts.Outcome]tone{
+	contracts.Verified: good,
+	contracts.Unproven: doubtful,
+	contracts.Partial:  doubtful,
+	contracts.Rejected: bad,
+	contracts.Errored:  bad,
 }
 
-// page is a result being written.
+// page is a result being written, as rows with a label on the left. A row with nothing in it is left out.
 type page struct {
 	Screen
 	Report
-	r contracts.Result
-	// cut says that something was left out.
+	result contracts.Result
+	// cut says that something was left out, which pawl show would print.
 	cut bool
 }
 
 // Result says what became of a goal: what changed, what proves it, and what to type next.
 func (s Screen) Result(r contracts.Result, report Report) {
-	p := &page{Screen: s, Report: report, r: r}
-	fmt.Fprintf(s, "%s  %s  %s\n", s.paint(tones[r.Outcome], standing(r, report.Stalled)), r.ID, clip.Line(Inert(r.Goal), 200))
-	if r.Detail != "" {
-		fmt.Fprintln(s, Inert(r.Detail))
-	}
-	fmt.Fprintln(s)
+	p := &page{Screen: s, Report: report, result: r}
+	p.headline()
 	if r.World != nil {
 		p.world(*r.World)
 	}
-	if q := r.Question; q != nil && q.Expires.IsZero() {
-		p.rows("Question", Inert(q.Text))
-	} else if q != nil {
-		p.rows("Question", Inert(q.Text), p.paint(faint, "until "+q.Expires.Local().Format(time.DateTime)))
+	if r.Question != nil {
+		p.question(*r.Question)
 	}
-	p.names("Changed", r.Files, "files")
-	p.names("Fixed", r.Fixed, "fixed")
-	p.names("Witnesses", r.Witnesses, "witnesses")
-	p.names("To confirm", r.Unconfirmed, "unconfirmed")
-	p.names("Flaky", r.Flaky, "flaky")
-	p.names("Tolerated", r.ToleratedLines(), "tolerances")
-	p.names("Unmeasured", r.UnmeasuredLines(), "unmeasured")
-	p.names("Frozen", r.Frozen, "frozen")
-	p.names("Depends", r.Dependencies, "dependencies")
-	p.names("Waived", r.Waivers, "waivers")
-	p.names("Responses", r.Responses, "")
-	p.list("Branches", each(r.Searches, search), 0)
-	p.list("Vetoes", each(r.Vetoes, func(v contracts.Veto) string { return oneLine(fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail)) }), 0)
-	p.list("Last try", each(r.Obstacles, p.residual), 0)
+	p.findings()
 	if r.Certificate != nil {
 		p.certificate(*r.Certificate)
 	}
@@ -83,14 +71,73 @@ func (s Screen) Result(r contracts.Result, report Report) {
 	if p.Full {
 		p.origins()
 	}
-	p.names("Notes", r.Notes, "notes")
-	p.rows("Delivered", each(report.Delivered, oneLine)...)
+	p.names("Notes", r.Notes, r.Omitted["notes"])
+	p.row("Delivered", each(report.Delivered, oneLine)...)
 	if r.Pushed != nil {
-		p.rows("Push", pushed(r.Pushed))
+		p.row("Push", pushed(r.Pushed))
 	}
-	p.rows("Next", p.next()...)
+	p.row("Next", p.nextCommands()...)
 }
 
+func (p *page) headline() {
+	r := p.result
+	outcome := p.paint(outcomeTones[r.Outcome], outcomeOf(r, p.Stalled))
+	fmt.Fprintf(p, "%s  %s  %s\n", outcome, r.ID, clip.Line(Inert(r.Goal), 200))
+	if r.Detail != "" {
+		fmt.Fprintln(p, Inert(r.Detail))
+	}
+	fmt.Fprintln(p)
+}
+
+func (p *page) question(q contracts.Question) {
+	lines := []string{Inert(q.Text)}
+	if !q.Expires.IsZero() {
+		lines = append(lines, p.paint(faint, "until "+q.Expires.Local().Format(time.DateTime)))
+	}
+	p.row("Question", lines...)
+}
+
+// findings shows what the change does, and what stood in its way.
+func (p *page) findings() {
+	r := p.result
+	p.names("Changed", r.Files, r.Omitted["files"])
+	p.names("Fixed", r.Fixed, r.Omitted["fixed"])
+	p.names("Witnesses", r.Witnesses, r.Omitted["witnesses"])
+	p.names("To confirm", r.Unconfirmed, r.Omitted["unconfirmed"])
+	p.names("Flaky", r.Flaky, r.Omitted["flaky"])
+	p.names("Tolerated", r.ToleratedLines(), r.Omitted["tolerances"])
+	p.names("Unmeasured", r.UnmeasuredLines(), r.Omitted["unmeasured"])
+	p.names("Frozen", r.Frozen, r.Omitted["frozen"])
+	p.names("Depends", r.Dependencies, r.Omitted["dependencies"])
+	p.names("Waived", r.Waivers, r.Omitted["waivers"])
+	p.names("Responses", r.Responses, 0)
+	p.list("Branches", each(r.Searches, searchLines), 0)
+	p.names("Vetoes", each(r.Vetoes, vetoLine), 0)
+	p.residuals("Last try", r.Obstacles, 0)
+}
+
+func vetoLine(v contracts.Veto) string { return fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail) }
+
+// searchLines says how each branch of a stuck step ended.
+func searchLines(s contracts.Search) string {
+	var lines []string
+	for _, b := range s.Branches {
+		ending := cmp.Or(b.Why, "nothing")
+		if b.Verdict != "" {
+			ending = fmt.Sprintf("%s, energy %s", b.Verdict, number(b.Energy))
+		}
+		if b.Branch == s.Winner {
+			ending += ", chosen"
+		}
+		lines = append(lines, fmt.Sprintf("%s/%s: %s (%s)", s.Step, b.Strategy, clip.Line(ending, 120), spend(b.Usage)))
+	}
+	if s.Advice != "" {
+		lines = append(lines, "the domain's advice: "+s.Advice)
+	}
+	return strings.Join(each(lines, oneLine), "\n")
+}
+
+// pushed says how a push went, or returns "" if there was none.
 func pushed(p *contracts.Pushed) string {
 	switch {
 	case p == nil:
@@ -102,7 +149,8 @@ func pushed(p *contracts.Pushed) string {
 	}
 }
 
-func standing(r contracts.Result, stalled bool) string {
+// outcomeOf returns a goal's outcome, with its reason in brackets.
+func outcomeOf(r contracts.Result, stalled bool) string {
 	switch {
 	case stalled:
 		return string(r.Outcome) + " (interrupted)"
@@ -113,126 +161,224 @@ func standing(r contracts.Result, stalled bool) string {
 	}
 }
 
+// certificate shows what is still wrong, what was tried, and what to try next.
 func (p *page) certificate(c contracts.Certificate) {
 	targets := lists.Without(c.Residuals, func(r contracts.Residual) bool { return r.Tolerated })
-	p.list("Remaining", each(targets, p.residual), p.r.Omitted["residuals"])
-	p.list("Tried", each(c.Attempts, func(a contracts.Attempt) string { return oneLine(fmt.Sprintf("%s: %s", a.Actuator, a.Why)) }), 0)
-	p.list("Try", each(c.Directions, func(d contracts.Direction) string { return oneLine(d.Subject + ": " + d.Instruction) }), 0)
-	if b := c.Budgets; p.Full || p.r.Reason == contracts.ReasonBudget {
-		p.rows("Budgets", fmt.Sprintf("%d of %d rejections, %d of %d turns, %d of %d tokens, %d of %d seconds",
-			b.Rejections.Used, b.Rejections.Limit, b.Turns.Used, b.Turns.Limit, b.Tokens.Used, b.Tokens.Limit, b.Seconds.Used, b.Seconds.Limit))
+	p.residuals("Remaining", targets, p.result.Omitted["residuals"])
+	p.names("Tried", each(c.Attempts, attemptLine), 0)
+	p.names("Try", each(c.Directions, directionLine), 0)
+	if p.Full || p.result.Reason == contracts.ReasonBudget {
+		budgets := []string{
+			usedOf(c.Budgets.Rejections, "rejections"),
+			usedOf(c.Budgets.Turns, "turns"),
+			usedOf(c.Budgets.Tokens, "tokens"),
+			usedOf(c.Budgets.Seconds, "seconds"),
+		}
+		p.row("Budgets", strings.Join(budgets, ", "))
 	}
 }
 
-func (p *page) residual(r contracts.Residual) string {
-	head := r.Class + " " + r.Subject
-	if r.Line > 0 && r.Path == r.Subject {
-		head += fmt.Sprint(":", r.Line)
-	}
-	lines := strings.Split(Inert(r.Message), "\n")
-	if len(lines) > fewLines && !p.Full {
-		lines = append(lines[:fewLines], "…")
-		p.cut = true
-	}
-	return oneLine(head) + "\n  " + strings.Join(lines, "\n  ")
+func attemptLine(a contracts.Attempt) string { return fmt.Sprintf("%s: %s", a.Actuator, a.Why) }
+
+func directionLine(d contracts.Direction) string { return d.Subject + ": " + d.Instruction }
+
+func usedOf(budget contracts.Spent, unit string) string {
+	return fmt.Sprintf("%d of %d %s", budget.Used, budget.Limit, unit)
 }
 
+// residuals lists things that are wrong, each with its message under it.
+func (p *page) residuals(label string, residuals []contracts.Residual, omitted int) {
+	var entries []string
+	for _, r := range residuals {
+		head := r.Class + " " + r.Subject
+		if r.Line > 0 && r.Path == r.Subject {
+			head += fmt.Sprint(":", r.Line)
+		}
+		lines := strings.Split(Inert(r.Message), "\n")
+		if len(lines) > fewLines && !p.Full {
+			lines = append(lines[:fewLines], "…")
+			p.cut = true
+		}
+		entries = append(entries, oneLine(head)+"\n  "+strings.Join(lines, "\n  "))
+	}
+	p.list(label, entries, omitted)
+}
+
+// figures shows what was measured and what was spent.
 func (p *page) figures() {
-	r := p.r
-	if r.World != nil && r.Sandbox == "" {
-		r.Energy.Curve = nil
-	}
+	r := p.result
 	if r.Drift != nil {
-		p.rows("Drift", fmt.Sprintf("%.3g from what was proposed, against a claimed bound of %g", r.Drift.Distance, r.Drift.Bound))
+		p.row("Drift", fmt.Sprintf("%.3g from what was proposed, against a claimed bound of %g", r.Drift.Distance, r.Drift.Bound))
 	}
-	if energy := curve(r.Energy.Curve); energy != "" && r.Certificate != nil && len(r.Certificate.Components) > 0 {
-		components := r.Certificate.Components
-		parts := each(slices.Sorted(maps.Keys(components)), func(name string) string { return name + " " + number(components[name]) })
-		p.rows("Energy", energy+" ("+strings.Join(parts, ", ")+")")
-	} else if energy != "" {
-		p.rows("Energy", energy)
+	// A plan that ran no check has a curve too, which says nothing.
+	isUnmeasuredPlan := r.World != nil && r.Sandbox == ""
+	if len(r.Energy.Curve) > 0 && !isUnmeasuredPlan {
+		p.row("Energy", curve(r.Energy.Curve)+componentsOf(r.Certificate))
 	}
-	if r.Tests != (contracts.TestCounts{}) && len(r.Files) > 0 {
-		p.rows("Tests", Tally(r.Tests.Before)+" → "+Tally(r.Tests.After))
-	} else if r.Tests != (contracts.TestCounts{}) {
-		p.rows("Tests", Tally(r.Tests.Before))
+	if r.Tests != (contracts.TestCounts{}) {
+		tests := Tally(r.Tests.Before)
+		if len(r.Files) > 0 {
+			tests += " → " + Tally(r.Tests.After)
+		}
+		p.row("Tests", tests)
 	}
 	spent := spend(r.Usage)
 	if !r.Ended.IsZero() {
 		spent += ", " + Took(r.Ended.Sub(r.Started))
 	}
-	p.rows("Spent", spent)
+	p.row("Spent", spent)
 	if r.Sandbox != "" {
-		p.rows("Sandbox", r.Sandbox)
+		p.row("Sandbox", r.Sandbox)
 	}
+}
+
+// componentsOf says, in brackets, what the remaining energy is made of. It returns "" if no certificate says so.
+func componentsOf(c *contracts.Certificate) string {
+	if c == nil || len(c.Components) == 0 {
+		return ""
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(c.Components)) {
+		parts = append(parts, name+" "+number(c.Components[name]))
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 // origins says under what terms the goal ran.
 func (p *page) origins() {
-	r := p.r
+	r := p.result
 	if c := r.Claims; c != nil {
-		claim := func(c contracts.Claim) string { return oneLine(cmp.Or(c.Claimed, "not claimed: "+c.NotClaimed)) }
-		p.rows("Domain", fmt.Sprintf("%s, version %d", r.Domain, r.DomainVersion), "stability: "+claim(c.Stability), "barrier: "+claim(c.Barrier))
+		domain := fmt.Sprintf("%s, version %d", r.Domain, r.DomainVersion)
+		p.row("Domain", domain, "stability: "+claimLine(c.Stability), "barrier: "+claimLine(c.Barrier))
 	}
 	if place := cmp.Or(r.Workspace.Git, r.Workspace.Path); place != "" {
-		p.rows("Workspace", oneLine(place+" "+r.Workspace.Commit))
+		p.row("Workspace", oneLine(place+" "+r.Workspace.Commit))
 	}
 	if r.Head != "" {
-		p.rows("Chain", string(r.Head))
+		p.row("Chain", string(r.Head))
 	}
 	if r.Signature != nil {
-		p.rows("Signed by", oneLine(r.Signature.Key))
+		p.row("Signed by", oneLine(r.Signature.Key))
 	}
 }
 
-func (p *page) next() (commands []string) {
-	offer := func(when bool, verb, purpose string) {
-		if when {
-			commands = append(commands, fmt.Sprintf("%s %-7s %s  %s", p.Program, verb, p.r.ID, p.paint(faint, "# "+purpose)))
+func claimLine(c contracts.Claim) string {
+	return oneLine(cmp.Or(c.Claimed, "not claimed: "+c.NotClaimed))
+}
+
+// nextCommands returns what a person might type next, the most pressing first.
+func (p *page) nextCommands() []string {
+	return slices.Concat(p.responseCommands(), p.stepCommands(), p.goalCommands())
+}
+
+// command returns a command line about the goal, up to its id.
+func (p *page) command(verb string) string {
+	return fmt.Sprintf("%s %-7s %s", p.Program, verb, p.result.ID)
+}
+
+// hint returns a command line with a comment that says what it is for.
+func (p *page) hint(verb, purpose string) string {
+	return p.command(verb) + "  " + p.paint(faint, "# "+purpose)
+}
+
+// responseCommands returns the ways to respond to the goal's question, if it has one.
+func (p *page) responseCommands() (commands []string) {
+	q := p.result.Question
+	if q == nil {
+		return nil
+	}
+	if q.Change != nil {
+		commands = append(commands, p.hint("diff", "read the change"))
+	}
+	if q.Kind == contracts.ApprovePlan {
+		commands = append(commands, p.hint("plan", "print it, to edit for approve --plan-file"))
+	}
+	if q.Takes(contracts.Approve) {
+		commands = append(commands, p.hint("approve", "allow it, and go on"))
+	}
+	if q.Takes(contracts.Tell) {
+		commands = append(commands, p.hint("answer", "put your answer after the id"))
+	}
+	return append(commands, p.hint("reject", "refuse it, and go on"))
+}
+
+// stepCommands returns the reports on the first few steps that wait for a person.
+func (p *page) stepCommands() (commands []string) {
+	if p.result.World == nil || !p.result.Ended.IsZero() {
+		return nil
+	}
+	for _, step := range p.result.World.Steps {
+		canBeDone := step.State != contracts.StepBlocked && !step.State.Final()
+		switch {
+		case step.State == contracts.StepFailed:
+			commands = append(commands, p.command("step")+" "+step.ID+" retry")
+		case step.Executor == contracts.ByHuman && canBeDone:
+			commands = append(commands, p.command("step")+" "+step.ID+" done")
 		}
 	}
-	patch := p.r.Delivered != nil
-	open := p.r.Ended.IsZero()
-	if q := p.r.Question; q != nil {
-		offer(q.Change != nil, "diff", "read the change")
-		offer(q.Kind == contracts.ApprovePlan, "plan", "print it, to edit for approve --plan-file")
-		offer(q.Takes(contracts.Approve), "approve", "allow it, and go on")
-		offer(q.Takes(contracts.Tell), "answer", "put your answer after the id")
-		offer(true, "reject", "refuse it, and go on")
+	return lists.First(commands, 3)
+}
+
+// goalCommands returns what can be done with the goal as a whole, and with its patch.
+func (p *page) goalCommands() (commands []string) {
+	r := p.result
+	isOpen := r.Ended.IsZero()
+	hasPatch := r.Delivered != nil
+	// A local goal with a ref judged commits, which the repository already has.
+	judgedCommits := r.Workspace.Ref != "" && r.Workspace.Git == ""
+
+	if p.Stalled {
+		commands = append(commands, p.hint("resume", "go on from where it stopped"))
+	} else if !r.Until.IsZero() {
+		commands = append(commands, p.hint("resume", "go on once the timer is due, or at once with --stay"))
 	}
-	commands = append(commands, p.nextSteps()...)
-	offer(!p.r.Until.IsZero() && !p.Stalled, "resume", "go on once the timer is due, or at once with --stay")
-	offer(p.Stalled, "resume", "go on from where it stopped")
-	offer(open, "cancel", "end it")
-	offer(patch, "diff", "read the patch")
-	// A goal with a ref judged commits, which the repository already has.
-	offer(patch && !p.Applied && (p.r.Workspace.Ref == "" || p.r.Workspace.Git != ""), "apply", "write it into the workspace")
-	offer(p.Applied, "undo", "take it back")
-	offer(!p.Full && !open && (p.cut || !patch), "show", "the whole result")
+	if isOpen {
+		commands = append(commands, p.hint("cancel", "end it"))
+	}
+	if hasPatch {
+		commands = append(commands, p.hint("diff", "read the patch"))
+	}
+	if p.Applied {
+		commands = append(commands, p.hint("undo", "take it back"))
+	} else if hasPatch && !judgedCommits {
+		commands = append(commands, p.hint("apply", "write it into the workspace"))
+	}
+	hasMoreToShow := !p.Full && (p.cut || !hasPatch)
+	if hasMoreToShow && !isOpen {
+		commands = append(commands, p.hint("show", "the whole result"))
+	}
 	return commands
 }
 
-func (p *page) names(label string, names []string, key string) {
-	p.list(label, each(names, oneLine), p.r.Omitted[key])
+// names is list for entries that each get one line, whatever they hold.
+func (p *page) names(label string, names []string, omitted int) {
+	p.list(label, each(names, oneLine), omitted)
 }
 
+// list writes a row of entries, and counts those that it leaves out. Omitted is how many the result itself has left out.
 func (p *page) list(label string, entries []string, omitted int) {
 	if len(entries) > fewEntries && !p.Full {
-		entries, omitted, p.cut = entries[:fewEntries], omitted+len(entries)-fewEntries, true
+		omitted += len(entries) - fewEntries
+		entries = entries[:fewEntries]
+		p.cut = true
 	}
 	if omitted > 0 {
-		entries = append(entries, fmt.Sprint("and ", omitted, " more"))
+		entries = append(entries, andMore(omitted))
 	}
-	p.rows(label, entries...)
+	p.row(label, entries...)
 }
 
-func (p *page) rows(label string, entries ...string) {
-	if len(entries) > 0 {
-		text := strings.ReplaceAll(strings.Join(entries, "\n"), "\n", "\n"+strings.Repeat(" ", labelWidth+1))
-		fmt.Fprintln(p, p.paint(strong, fmt.Sprintf("%-*s", labelWidth, label)), text)
+// row writes a label, with its entries one under another on its right.
+func (p *page) row(label string, entries ...string) {
+	if len(entries) == 0 {
+		return
 	}
+	indent := strings.Repeat(" ", labelWidth+1)
+	text := strings.ReplaceAll(strings.Join(entries, "\n"), "\n", "\n"+indent)
+	fmt.Fprintln(p, p.paint(strong, fmt.Sprintf("%-*s", labelWidth, label)), text)
 }
 
+// each returns the text of every entry of a list.
 func each[T any](list []T, show func(T) string) []string {
 	shown := make([]string, len(list))
 	for i, entry := range list {

@@ -1,4 +1,17 @@
-// Package view shows goals to people.
+// Package view shows goals to people, as text.
+//
+// A [Screen] is somewhere to write, which knows whether it is a terminal. [Progress] tells a goal's story on one while
+// the goal runs, and [Screen.Result] says what became of the goal:
+//
+//	progress := view.NewProgress(screen, id)
+//	for _, record := range records {
+//		progress.Observe(record)
+//	}
+//	progress.Close()
+//	screen.Result(result, view.Report{Program: "pawl"})
+//
+// Much of what is shown was written by a model, a workspace or a bus client. All such text goes through [Inert], so that
+// it cannot steer the terminal.
 package view
 
 import (
@@ -23,18 +36,23 @@ type Screen struct {
 	Colour bool
 }
 
+// usualColumns is the width of a terminal that does not say its own.
+const usualColumns = 80
+
 // NewScreen finds out what a file can show.
 func NewScreen(file *os.File) Screen {
 	fd := int(file.Fd())
 	if !term.IsTerminal(fd) || os.Getenv("TERM") == "dumb" {
 		return Screen{Writer: file}
 	}
-	return Screen{Writer: file, Colour: os.Getenv("NO_COLOR") == "", Width: func() int {
-		if columns, _, err := term.GetSize(fd); err == nil && columns > 0 {
-			return columns
+	width := func() int {
+		columns, _, err := term.GetSize(fd)
+		if err != nil || columns <= 0 {
+			return usualColumns
 		}
-		return 80
-	}}
+		return columns
+	}
+	return Screen{Writer: file, Width: width, Colour: os.Getenv("NO_COLOR") == ""}
 }
 
 // Terminal reports whether a person is looking.
@@ -47,7 +65,9 @@ func Inert(text string) string {
 		switch {
 		case r == '\r':
 			return -1
-		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+		case r == '\n' || r == '\t':
+			return r
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
 			return unicode.ReplacementChar
 		default:
 			return r
@@ -58,6 +78,7 @@ func Inert(text string) string {
 // oneLine is Inert for a name, which must not pass for several lines either.
 func oneLine(text string) string { return strings.Join(strings.Fields(Inert(text)), " ") }
 
+// tone is what a piece of text means to the reader, which a terminal shows as a weight or a colour.
 type tone int
 
 const (
@@ -68,13 +89,18 @@ const (
 	bad
 )
 
+// toneCodes holds the parameter of the ANSI sequence that selects each tone.
+var toneCodes = map[tone]string{strong: "1", faint: "2", good: "32", doubtful: "33", bad: "31"}
+
+// paint returns text in a tone, if the screen shows colour.
 func (s Screen) paint(t tone, text string) string {
 	if !s.Colour || text == "" {
 		return text
 	}
-	return "\x1b[" + [...]string{strong: "1", faint: "2", good: "32", doubtful: "33", bad: "31"}[t] + "m" + text + "\x1b[m"
+	return "\x1b[" + toneCodes[t] + "m" + text + "\x1b[m"
 }
 
+// count returns a number with its noun, as in "1 step" and "2 steps".
 func count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -84,25 +110,27 @@ func count[N int | int64](n N, noun string) string {
 
 func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
-func curve(energies []float64) string {
-	steps := make([]string, len(energies))
-	for i, energy := range energies {
-		steps[i] = number(energy)
-	}
-	return strings.Join(steps, " → ")
-}
+// curve returns a series of energies, as in "7 → 2.5 → 0".
+func curve(energies []float64) string { return strings.Join(each(energies, number), " → ") }
 
+// andMore stands for the entries that a list leaves out.
+func andMore(n int) string { return fmt.Sprint("and ", n, " more") }
+
+// spend says what a goal has used of models.
 func spend(u contracts.Usage) string {
-	if known := u; u.Unknown {
-		known.Unknown = false
-		return strings.TrimSuffix("unknown (outside agent), and "+spend(known), ", and no model calls")
-	}
+	const unknown = "unknown (outside agent)"
 	if u.ModelCalls == 0 && u.Tokens() == 0 {
+		if u.Unknown {
+			return unknown
+		}
 		return "no model calls"
 	}
 	text := count(u.ModelCalls, "model call") + ", " + count(u.Tokens(), "token")
 	if u.Cost > 0 {
 		text += fmt.Sprintf(", $%.4f", u.Cost)
+	}
+	if u.Unknown {
+		return unknown + ", and " + text
 	}
 	return text
 }
@@ -117,11 +145,15 @@ func Took(d time.Duration) string {
 
 // Tally says how many tests ended in each way.
 func Tally(c contracts.Counts) string {
-	parts := []string{fmt.Sprint(c.Passed, " passed")}
-	for i, n := range []int{c.Failed, c.Skipped, c.Blocked} {
-		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", []string{"failed", "skipped", "blocked"}[i]))
-		}
+	text := fmt.Sprint(c.Passed, " passed")
+	if c.Failed > 0 {
+		text += fmt.Sprint(", ", c.Failed, " failed")
 	}
-	return strings.Join(parts, ", ")
+	if c.Skipped > 0 {
+		text += fmt.Sprint(", ", c.Skipped, " skipped")
+	}
+	if c.Blocked > 0 {
+		text += fmt.Sprint(", ", c.Blocked, " blocked")
+	}
+	return text
 }

@@ -12,13 +12,15 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // story turns a goal's events into lines.
 type story struct {
 	Screen
 	result contracts.Result
-	graph  bool
+	// graph says that the goal has, or was to have, a plan of several steps.
+	graph bool
 	// offers holds the tree being judged at each place, and offered is that of the event being told.
 	offers  map[contracts.Place]contracts.Offered
 	offered contracts.Offered
@@ -26,6 +28,10 @@ type story struct {
 	model string
 	// waits names what each outstanding request waits for.
 	waits map[int]string
+}
+
+func newStory(screen Screen) *story {
+	return &story{Screen: screen, offers: map[contracts.Place]contracts.Offered{}, waits: map[int]string{}}
 }
 
 // tell takes an event in, and returns the lines that tell of it. Many events have none.
@@ -36,6 +42,9 @@ func (s *story) tell(e contracts.Event, at time.Time) string {
 		s.offers[e.Place] = *e.Offered
 	}
 	s.offered = s.offers[e.Place]
+	if e.Kind() == contracts.EventEngaged {
+		s.model = s.result.Model
+	}
 
 	// Any later event of a request ends the wait for it.
 	awaited := s.waits[e.Request]
@@ -123,7 +132,6 @@ func (s *story) acted(a contracts.Effect) string {
 func reason(text string) string { return clip.Line(Inert(text), 300) }
 
 func (s *story) engaged(e contracts.Engaged) string {
-	s.model = s.result.Model
 	switch {
 	case e.Duty == contracts.Escalating:
 		return "Stuck: asking the stronger model"
@@ -138,6 +146,7 @@ func (s *story) engaged(e contracts.Engaged) string {
 	}
 }
 
+// thought tells of a model's reply. It names the model only when that is another than the last, which it then remembers.
 func (s *story) thought(t contracts.Thought) string {
 	var lines []string
 	if t.Overflow {
@@ -150,6 +159,7 @@ func (s *story) thought(t contracts.Thought) string {
 	if t.Said != "" {
 		lines = append(lines, "  "+s.paint(doubtful, "no call: "+oneLine(t.Said)))
 	}
+	// A terminal has this in its status line.
 	if !s.Terminal() {
 		lines = append(lines, "  spent "+spend(s.result.Usage))
 	}
@@ -163,6 +173,7 @@ var headings = map[contracts.Purpose]string{
 	contracts.ForMerge:    "Judging it beside the other steps",
 }
 
+// awaited names what a request waits for, or returns "" for one that is not worth naming.
 func (s *story) awaited(asked contracts.Asked) string {
 	m := asked.Measurement
 	switch {
@@ -211,6 +222,7 @@ func Variant(m contracts.Measurement, offered contracts.Offered) string {
 	return " (" + strings.Join(words, ", ") + ")"
 }
 
+// measured tells what a check found. The check's name is that of awaited.
 func (s *story) measured(check string, r contracts.Reading) string {
 	if check == "" {
 		return ""
@@ -227,7 +239,7 @@ func (s *story) measured(check string, r contracts.Reading) string {
 	mark := s.paint(good, "ok  ")
 	switch {
 	case strings.HasSuffix(check, ")"):
-		// On these trees a failure can be the good news.
+		// The check has a variant, and on those trees a failure can be the good news.
 		mark = "    "
 	case r.Diagnostics+r.Tests.Failed > 0:
 		mark = s.paint(bad, "FAIL")
@@ -238,35 +250,42 @@ func (s *story) measured(check string, r contracts.Reading) string {
 	if r.Cached {
 		timing = "as before"
 	}
-	return fmt.Sprintf("  %s %-9s %s", mark, check, strings.TrimSpace(strings.Join(found, "; ")+" "+s.paint(faint, "("+timing+")")))
+	summary := strings.TrimSpace(strings.Join(found, "; ") + " " + s.paint(faint, "("+timing+")"))
+	return fmt.Sprintf("  %s %-9s %s", mark, check, summary)
 }
 
 func (s *story) judged(d contracts.Decision) string {
+	energy := s.result.Energy
+	// A decision on one step or one branch need not be on the goal's own curve.
+	endsCurve := d.Account != nil && len(energy.Curve) > 0 && energy.After == d.Energy
 	switch {
 	case s.offered.Purpose == contracts.ForPreview || s.isEmptyBaseline():
 		return ""
 	case d.Verdict == contracts.Measured:
 		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
-	case d.Verdict.Accepted() && (d.Account == nil || len(s.result.Energy.Curve) == 0 || s.result.Energy.After != d.Energy):
-		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), number(d.Energy))
-	case d.Verdict.Accepted():
-		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), curve(s.result.Energy.Curve))
-	default:
+	case !d.Verdict.Accepted():
 		return fmt.Sprintf("  %s: %s", s.paint(bad, "rejected"), reason(d.Why))
+	case endsCurve:
+		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), curve(energy.Curve))
+	default:
+		return fmt.Sprintf("  %s: energy %s", s.paint(good, "accepted"), number(d.Energy))
 	}
 }
 
 // status says where the goal stands and what it waits for.
 func (s *story) status() string {
-	parts := []string{spend(s.result.Usage)}
+	var parts []string
 	if energies := s.result.Energy.Curve; len(energies) > 0 {
-		parts = slices.Insert(parts, 0, "energy "+curve(energies[max(0, len(energies)-4):]))
+		parts = append(parts, "energy "+curve(lists.Last(energies, 4)))
 	}
+	parts = append(parts, spend(s.result.Usage))
+
 	var waits []string
 	for _, id := range slices.Sorted(maps.Keys(s.waits)) {
 		if s.waits[id] != "" {
 			waits = append(waits, s.waits[id])
 		}
 	}
-	return strings.Join(append(parts, "waiting for "+cmp.Or(strings.Join(waits, ", "), "the next step")), " · ")
+	parts = append(parts, "waiting for "+cmp.Or(strings.Join(waits, ", "), "the next step"))
+	return strings.Join(parts, " · ")
 }

@@ -9,8 +9,10 @@ import (
 )
 
 var stageHeadings = map[contracts.Stage]string{
-	contracts.StageInterpret: "Reading the request", contracts.StagePlan: "Planning",
-	contracts.StageAssess: "Assessing the event", contracts.StageReplan: "Replanning",
+	contracts.StageInterpret: "Reading the request",
+	contracts.StagePlan:      "Planning",
+	contracts.StageAssess:    "Assessing the event",
+	contracts.StageReplan:    "Replanning",
 }
 
 // drafted names the stage that a conversation with the planning model is for, unless it only waits for an answer.
@@ -58,21 +60,24 @@ func (s *story) chose(winner int) string {
 	return s.paint(strong, "The gate would accept none of the branches")
 }
 
-// moved tells only where each step ends up.
+// moved tells where each step ends up, and not the states that it passes through.
 func (s *story) moved(moves []contracts.Move) string {
 	var lines []string
 	for i, move := range moves {
-		if i+1 == len(moves) || moves[i+1].Step != move.Step {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("Step %s is %s. %s", move.Step, s.paint(stepTones[move.State], string(move.State)), oneLine(move.Note))))
+		movesAgain := i+1 < len(moves) && moves[i+1].Step == move.Step
+		if movesAgain {
+			continue
 		}
+		state := s.paint(stepTones[move.State], string(move.State))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("Step %s is %s. %s", move.Step, state, oneLine(move.Note))))
 	}
 	if len(lines) > fewEntries {
-		lines = append(lines[:fewEntries], fmt.Sprint("and ", len(lines)-fewEntries, " more"))
+		lines = append(lines[:fewEntries], andMore(len(lines)-fewEntries))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// label marks the lines of work that runs beside other work.
+// label starts each line with its step and its branch, so that work which runs side by side can be told apart.
 func (s *story) label(at contracts.Place, lines string) string {
 	var names []string
 	if s.result.World != nil && at.Step != "" {
