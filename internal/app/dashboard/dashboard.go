@@ -6,29 +6,19 @@
 package dashboard
 
 import (
-	"cmp"
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"html/template"
 	"io"
-	"math"
 	"net/http"
-	"net/url"
-	"path"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/redact"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -168,166 +158,4 @@ func renderUnlessHeld(w http.ResponseWriter, r *http.Request, version string, re
 		return nil
 	}
 	return render()
-}
-
-const pageSize = 50
-
-// outcomes are those that the list can be narrowed to, in the order of its menu.
-var outcomes = []contracts.Outcome{
-	contracts.Running, contracts.Waiting, contracts.Verified, contracts.Unproven, contracts.NoChange,
-	contracts.Partial, contracts.Rejected, contracts.Errored, contracts.Cancelled,
-}
-
-type listPage struct {
-	contracts.Query
-	contracts.Answer
-	Outcomes []contracts.Outcome
-	// Newer and Older are the addresses of the neighbouring pages, or "" where there is none.
-	Newer, Older string
-}
-
-func (s site) list(w http.ResponseWriter, r *http.Request) error {
-	query := queryOf(r.URL.Query())
-	answer, err := s.Query(r.Context(), query)
-	if err != nil {
-		return err
-	}
-	page := listPage{Query: query, Answer: answer, Outcomes: outcomes}
-	if query.Skip > 0 {
-		page.Newer = listAddress(r, max(query.Skip-pageSize, 0))
-	}
-	if answer.More {
-		page.Older = listAddress(r, query.Skip+len(answer.Results))
-	}
-	return renderUnlessHeld(w, r, versionOf(answer.Results...), func() error {
-		return s.render(w, http.StatusOK, "list", page)
-	})
-}
-
-// queryOf reads the list's filters.
-func queryOf(form url.Values) contracts.Query {
-	field := func(name string) string { return clip.Line(form.Get(name), 200) }
-	// Anything but a number gives the first page.
-	skip, _ := strconv.Atoi(form.Get("skip"))
-	return contracts.Query{
-		Text:    field("text"),
-		Outcome: contracts.Outcome(field("outcome")),
-		Domain:  field("domain"),
-		Batch:   field("batch"),
-		Skip:    max(skip, 0),
-		Limit:   pageSize,
-	}
-}
-
-// listAddress returns the address of another page of the list, with the request's filters.
-func listAddress(r *http.Request, skip int) string {
-	form := r.URL.Query()
-	form.Set("skip", strconv.Itoa(skip))
-	return "/?" + form.Encode()
-}
-
-func (s site) patch(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
-	patch, has, err := s.Patch(r.Context(), goal)
-	if err != nil {
-		return err
-	}
-	if !has {
-		return problem{http.StatusNotFound, errors.New("the goal has no patch")}
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("Content-Disposition", "attachment; filename="+goal.ID+".patch")
-	// The write fails only if the reader has left.
-	_, _ = w.Write(patch)
-	return nil
-}
-
-func result(w http.ResponseWriter, _ *http.Request, goal contracts.Result) error {
-	w.Header().Set("Content-Type", "application/json")
-	return json.NewEncoder(w).Encode(goal)
-}
-
-// act does what a form on a goal's page asks for, and sends the browser back to that page.
-func (s site) act(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
-	if err := r.ParseForm(); err != nil {
-		return problem{http.StatusBadRequest, err}
-	}
-	text := strings.TrimSpace(strings.ReplaceAll(r.PostForm.Get("text"), "\r\n", "\n"))
-	if len(text) > contracts.MaxResponse {
-		return problem{http.StatusBadRequest, fmt.Errorf("the text has %d bytes, and the limit is %d", len(text), contracts.MaxResponse)}
-	}
-
-	var err error
-	switch r.PathValue("act") {
-	case "respond":
-		response := responseOf(goal.ID, r.PostForm, text)
-		if response.Choice == contracts.Tell && text == "" {
-			return problem{http.StatusBadRequest, errors.New("the answer is empty")}
-		}
-		err = s.Respond(r.Context(), goal, response)
-	case "step":
-		err = s.Report(r.Context(), goal, stepReportOf(goal.ID, r.PostForm, text))
-	case "cancel":
-		if goal.Ended.IsZero() {
-			_, err = s.Cancel(r.Context(), goal.ID)
-		}
-	default:
-		return problem{http.StatusNotFound, errors.New("there is no such action")}
-	}
-	if err != nil {
-		return problem{http.StatusConflict, err}
-	}
-	http.Redirect(w, r, "/goals/"+goal.ID, http.StatusSeeOther)
-	return nil
-}
-
-// responseOf reads a response to the question that the page showed, which need not be the one that is open by now.
-func responseOf(goal string, form url.Values, text string) contracts.Response {
-	// Anything but a number gives 0, which is no question's id.
-	question, _ := strconv.Atoi(form.Get("question"))
-	return contracts.Response{
-		Goal:     goal,
-		Question: question,
-		Digest:   contracts.Digest(form.Get("digest")),
-		Choice:   contracts.Choice(form.Get("choice")),
-		Text:     text,
-	}
-}
-
-func stepReportOf(goal string, form url.Values, note string) contracts.StepReport {
-	return contracts.StepReport{Goal: goal, Step: form.Get("step"), Action: contracts.StepAction(form.Get("action")), Note: note}
-}
-
-// templateFunctions are what the templates in pages/ can call.
-var templateFunctions = template.FuncMap{
-	"line":     func(limit int, text string) string { return clip.Line(text, limit) },
-	"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-	"join":     strings.Join,
-	"tally":    view.Tally,
-	"yaml":     view.YAML,
-	"took":     func(d contracts.Duration) string { return view.Took(time.Duration(d)) },
-	"between":  func(from, to time.Time) string { return view.Took(to.Sub(from)) },
-	"number":   func(x float64) string { return strconv.FormatFloat(math.Round(x*100)/100, 'f', -1, 64) },
-	"grouped":  message.NewPrinter(language.English).Sprint,
-	"folder":   folderOf,
-	"labelled": func(label string, entries []string) labelledList { return labelledList{Label: label, Entries: entries} },
-	"budget": func(label string, spent contracts.Spent) labelledBudget {
-		return labelledBudget{Label: label, Spent: spent}
-	},
-}
-
-// A template takes only one argument, so these pair a label with what it names.
-type (
-	labelledList struct {
-		Label   string
-		Entries []string
-	}
-	labelledBudget struct {
-		Label string
-		contracts.Spent
-	}
-)
-
-// folderOf returns the last part of a workspace's URL or path.
-func folderOf(w contracts.Workspace) string {
-	return strings.TrimSuffix(path.Base(cmp.Or(w.Git, w.Path, "-")), ".git")
 }

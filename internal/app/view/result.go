@@ -27,30 +27,12 @@ type Report struct {
 	Delivered []string
 }
 
-// Unless a report is full, a list shows only a few entries, and a message only a few lines.
-const (
-	fewEntries = 8
-	fewLines   = 6
-)
-
-// labelWidth is the width of a page's left column.
-const labelWidth = 10
-
 var outcomeTones = map[contracts.Outcome]tone{
 	contracts.Verified: good,
 	contracts.Unproven: doubtful,
 	contracts.Partial:  doubtful,
 	contracts.Rejected: bad,
 	contracts.Errored:  bad,
-}
-
-// page is a result being written, as rows with a label on the left. A row with nothing in it is left out.
-type page struct {
-	Screen
-	Report
-	result contracts.Result
-	// cut says that something was left out, which pawl show would print.
-	cut bool
 }
 
 // Result says what became of a goal: what changed, what proves it, and what to type next.
@@ -264,125 +246,4 @@ func (p *page) origins() {
 
 func claimLine(c contracts.Claim) string {
 	return oneLine(cmp.Or(c.Claimed, "not claimed: "+c.NotClaimed))
-}
-
-// nextCommands returns what a person might type next, the most pressing first.
-func (p *page) nextCommands() []string {
-	return slices.Concat(p.responseCommands(), p.stepCommands(), p.goalCommands())
-}
-
-// command returns a command line about the goal, up to its id.
-func (p *page) command(verb string) string {
-	return fmt.Sprintf("%s %-7s %s", p.Program, verb, p.result.ID)
-}
-
-// hint returns a command line with a comment that says what it is for.
-func (p *page) hint(verb, purpose string) string {
-	return p.command(verb) + "  " + p.paint(faint, "# "+purpose)
-}
-
-// responseCommands returns the ways to respond to the goal's question, if it has one.
-func (p *page) responseCommands() (commands []string) {
-	q := p.result.Question
-	if q == nil {
-		return nil
-	}
-	if q.Change != nil {
-		commands = append(commands, p.hint("diff", "read the change"))
-	}
-	if q.Kind == contracts.ApprovePlan {
-		commands = append(commands, p.hint("plan", "print it, to edit for approve --plan-file"))
-	}
-	if q.Takes(contracts.Approve) {
-		commands = append(commands, p.hint("approve", "allow it, and go on"))
-	}
-	if q.Takes(contracts.Tell) {
-		commands = append(commands, p.hint("answer", "put your answer after the id"))
-	}
-	return append(commands, p.hint("reject", "refuse it, and go on"))
-}
-
-// stepCommands returns the reports on the first few steps that wait for a person.
-func (p *page) stepCommands() (commands []string) {
-	if p.result.World == nil || !p.result.Ended.IsZero() {
-		return nil
-	}
-	for _, step := range p.result.World.Steps {
-		canBeDone := step.State != contracts.StepBlocked && !step.State.Final()
-		switch {
-		case step.State == contracts.StepFailed:
-			commands = append(commands, p.command("step")+" "+step.ID+" retry")
-		case step.Executor == contracts.ByHuman && canBeDone:
-			commands = append(commands, p.command("step")+" "+step.ID+" done")
-		}
-	}
-	return lists.First(commands, 3)
-}
-
-// goalCommands returns what can be done with the goal as a whole, and with its patch.
-func (p *page) goalCommands() (commands []string) {
-	r := p.result
-	isOpen := r.Ended.IsZero()
-	hasPatch := r.Delivered != nil
-	// A local goal with a ref judged commits, which the repository already has.
-	judgedCommits := r.Workspace.Ref != "" && r.Workspace.Git == ""
-
-	if p.Stalled {
-		commands = append(commands, p.hint("resume", "go on from where it stopped"))
-	} else if !r.Until.IsZero() {
-		commands = append(commands, p.hint("resume", "go on once the timer is due, or at once with --stay"))
-	}
-	if isOpen {
-		commands = append(commands, p.hint("cancel", "end it"))
-	}
-	if hasPatch {
-		commands = append(commands, p.hint("diff", "read the patch"))
-	}
-	if p.Applied {
-		commands = append(commands, p.hint("undo", "take it back"))
-	} else if hasPatch && !judgedCommits {
-		commands = append(commands, p.hint("apply", "write it into the workspace"))
-	}
-	hasMoreToShow := !p.Full && (p.cut || !hasPatch)
-	if hasMoreToShow && !isOpen {
-		commands = append(commands, p.hint("show", "the whole result"))
-	}
-	return commands
-}
-
-// names is list for entries that each get one line, whatever they hold.
-func (p *page) names(label string, names []string, omitted int) {
-	p.list(label, each(names, oneLine), omitted)
-}
-
-// list writes a row of entries, and counts those that it leaves out. Omitted is how many the result itself has left out.
-func (p *page) list(label string, entries []string, omitted int) {
-	if len(entries) > fewEntries && !p.Full {
-		omitted += len(entries) - fewEntries
-		entries = entries[:fewEntries]
-		p.cut = true
-	}
-	if omitted > 0 {
-		entries = append(entries, andMore(omitted))
-	}
-	p.row(label, entries...)
-}
-
-// row writes a label, with its entries one under another on its right.
-func (p *page) row(label string, entries ...string) {
-	if len(entries) == 0 {
-		return
-	}
-	indent := strings.Repeat(" ", labelWidth+1)
-	text := strings.ReplaceAll(strings.Join(entries, "\n"), "\n", "\n"+indent)
-	fmt.Fprintln(p, p.paint(strong, fmt.Sprintf("%-*s", labelWidth, label)), text)
-}
-
-// each returns the text of every entry of a list.
-func each[T any](list []T, show func(T) string) []string {
-	shown := make([]string, len(list))
-	for i, entry := range list {
-		shown[i] = show(entry)
-	}
-	return shown
 }

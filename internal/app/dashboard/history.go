@@ -1,0 +1,123 @@
+package dashboard
+
+import (
+	"github.com/pawl-dev/pawl/internal/app/view"
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// attempt is one tree that was put before the gate.
+type attempt struct {
+	contracts.Offered
+	contracts.Place
+	// Number counts the candidates from 1. It is 0 for a baseline.
+	Number   int
+	Actuator contracts.Actuator
+	Checks   []*check
+	// Decision is nil while the evidence is gathered.
+	Decision *contracts.Decision
+}
+
+func (a *attempt) isCandidate() bool {
+	return a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge
+}
+
+// isEmptyBaseline reports whether the attempt is a baseline that was decided with no check, as that of a plan for people is.
+func (a *attempt) isEmptyBaseline() bool {
+	return !a.isCandidate() && a.Decision != nil && len(a.Checks) == 0
+}
+
+// check is one run of a check for an attempt.
+type check struct {
+	Request       int
+	Name, Variant string
+	contracts.Measurement
+	// Reading is nil while the check runs.
+	Reading *contracts.Reading
+}
+
+// Tone returns the class of the check's badge. That is neutral for a variant, on whose tree a failure can be the good news.
+func (c check) Tone() string {
+	switch r := c.Reading; {
+	case r == nil:
+		return "running"
+	case c.Variant != "":
+		return "neutral"
+	case r.Diagnostics+r.Tests.Failed > 0:
+		return "failed"
+	case r.Blocked > 0:
+		return "partial"
+	default:
+		return "passed"
+	}
+}
+
+// history is what a goal's log says of its attempts.
+type history struct {
+	// attempts holds the baseline and the candidates, oldest first. It leaves out the previews of a draft.
+	attempts []*attempt
+	// checks holds every check that was run, by its request.
+	checks map[int]*check
+
+	// latest holds the last tree that was offered at each place, and actuators what works there now.
+	latest     map[contracts.Place]*attempt
+	actuators  map[contracts.Place]contracts.Actuator
+	candidates int
+}
+
+func historyOf(records []journal.Sealed) *history {
+	h := &history{
+		checks:    map[int]*check{},
+		latest:    map[contracts.Place]*attempt{},
+		actuators: map[contracts.Place]contracts.Actuator{},
+	}
+	for _, record := range records {
+		for _, e := range record.Events {
+			h.add(e)
+		}
+	}
+	return h
+}
+
+func (h *history) add(e contracts.Event) {
+	current := h.latest[e.Place]
+	switch e.Kind() {
+	case contracts.EventEngaged:
+		h.actuators[e.Place] = e.Engaged.Actuator
+	case contracts.EventOffered:
+		h.addAttempt(e.Place, *e.Offered)
+	case contracts.EventAsked:
+		m := e.Asked.Measurement
+		if current != nil && m != nil && m.Check != nil {
+			h.addCheck(current, e.Request, *m)
+		}
+	case contracts.EventMeasured:
+		if current != nil && h.checks[e.Request] != nil {
+			h.checks[e.Request].Reading = e.Measured
+		}
+	case contracts.EventJudged:
+		if current != nil {
+			current.Decision = e.Judged
+		}
+	default:
+		// No other event is about an attempt.
+	}
+}
+
+func (h *history) addAttempt(at contracts.Place, offered contracts.Offered) {
+	a := &attempt{Offered: offered, Place: at, Actuator: h.actuators[at]}
+	h.latest[at] = a
+	if a.isCandidate() {
+		h.candidates++
+		a.Number = h.candidates
+	}
+	if a.isCandidate() || a.Purpose == contracts.ForBaseline {
+		h.attempts = append(h.attempts, a)
+	}
+}
+
+func (h *history) addCheck(a *attempt, request int, m contracts.Measurement) {
+	c := &check{Request: request, Name: view.CheckName(m), Variant: view.Variant(m, a.Offered), Measurement: m}
+	h.checks[request] = c
+	a.Checks = append(a.Checks, c)
+}
