@@ -5,15 +5,12 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
+// build is the sensor that compiles the packages without their tests.
 func (p *project) build(ctx context.Context) (err error) {
-	var packages []*goPackage
-	for _, pkg := range p.selected {
-		if len(pkg.code()) > 0 || pkg.Error != nil {
-			packages = append(packages, pkg)
-		}
-	}
+	packages := lists.Only(p.selected, func(pkg *goPackage) bool { return len(pkg.code()) > 0 || pkg.Error != nil })
 	var failed builds
 	var out domain.Output
 	if ids := loadable(packages); len(ids) > 0 {

@@ -19,14 +19,24 @@ var (
 	lineNumber = regexp.MustCompile(`(\.go):\d+(:\d+)?`)
 )
 
-// The go command gives its errors no codes, so they are told apart by their words.
+// classes tells the go command's errors apart by their words, since it gives them no codes.
 var classes = []struct {
 	class string
 	words *regexp.Regexp
 }{
-	{language.Syntax, regexp.MustCompile(`^(syntax error|expected |illegal |invalid (character|BOM|UTF-8|NUL)|newline in |missing (import path|',')|imports must appear)|not terminated`)},
-	{language.Dependency, regexp.MustCompile(`^(no required module|missing go\.sum entry|cannot find module|ambiguous import)|module lookup disabled`)},
-	{language.ImportGraph, regexp.MustCompile(`import cycle|is not in std|use of internal package|not an importable package|relative import`)},
+	{
+		class: language.Syntax,
+		words: regexp.MustCompile(`^(syntax error|expected |illegal |invalid (character|BOM|UTF-8|NUL)|newline in ` +
+			`|missing (import path|',')|imports must appear)|not terminated`),
+	},
+	{
+		class: language.Dependency,
+		words: regexp.MustCompile(`^(no required module|missing go\.sum entry|cannot find module|ambiguous import)|module lookup disabled`),
+	},
+	{
+		class: language.ImportGraph,
+		words: regexp.MustCompile(`import cycle|is not in std|use of internal package|not an importable package|relative import`),
+	},
 }
 
 func classify(message, otherwise string) string {
@@ -70,7 +80,7 @@ func (p *project) place(d contracts.Diagnostic, pos string) contracts.Diagnostic
 	return d
 }
 
-// record drops a repeated finding. A package is compiled twice, with its tests and without.
+// record adds a finding unless it is there already, as it can be because a package is compiled both with its tests and without.
 func (p *project) record(d contracts.Diagnostic, pos string) {
 	_, lineAndColumn, _ := strings.Cut(pos, ":")
 	key := strings.Join([]string{d.Unit, d.Path, lineAndColumn, d.Message}, "\n")
@@ -80,12 +90,14 @@ func (p *project) record(d contracts.Diagnostic, pos string) {
 	}
 }
 
-// addLoadError returns the id of the package whose fault the error is.
+// addLoadError reports an error that go list gives for a package, and returns the id of the package whose fault it is.
 func (p *project) addLoadError(pkg *goPackage, e loadError) string {
-	// A package of this module reports its own error.
-	for id, other := range p.all {
-		if other != pkg && other.Error != nil && *other.Error == e && (pkg.Error == nil || *pkg.Error != e) {
-			return id
+	if !pkg.failsWith(e) {
+		// Another package of this module reports its own error.
+		for id, other := range p.all {
+			if other.failsWith(e) {
+				return id
+			}
 		}
 	}
 	message, detail, _ := strings.Cut(e.Err, "\n")
@@ -93,38 +105,49 @@ func (p *project) addLoadError(pkg *goPackage, e loadError) string {
 		e.Pos = inner[1]
 		message = inner[2]
 	}
-	return p.add(contracts.Diagnostic{Class: classify(message, language.Build), Unit: pkg.ImportPath, Message: message, Detail: detail}, e.Pos).Unit
+	d := contracts.Diagnostic{Class: classify(message, language.Build), Unit: pkg.ImportPath, Message: message, Detail: detail}
+	placed := p.add(d, e.Pos)
+	return placed.Unit
 }
 
-// addCompileErrors reads what the go command printed about a package that
-// failed, and returns the stage that it was stopped at.
+// addCompileErrors reads what the go command printed about a package that failed, and returns the stage that it was stopped at.
 func (p *project) addCompileErrors(unit, output string) (stage int) {
-	type finding struct{ pos, message, detail string }
-	var findings []finding
-	var loose string
-	for line := range strings.Lines(output) {
-		switch found := positioned.FindStringSubmatch(strings.TrimSuffix(line, "\n")); {
-		case found != nil:
-			findings = append(findings, finding{pos: found[1], message: found[2]})
-		case len(findings) > 0:
-			if last := &findings[len(findings)-1]; len(last.detail) < sense.MaxText {
-				last.detail += line
-			}
-		case !strings.HasPrefix(line, "#") && len(loose) < sense.MaxText:
-			loose += line
-		}
-	}
-	if len(findings) == 0 {
-		message, detail, _ := strings.Cut(loose, "\n")
-		p.add(contracts.Diagnostic{Class: classify(loose, language.Build), Unit: unit, Message: cmp.Or(message, "the package does not build"), Detail: detail}, "")
+	compileErrors, preamble := splitCompileErrors(output)
+	if len(compileErrors) == 0 {
+		message, detail, _ := strings.Cut(preamble, "\n")
+		message = cmp.Or(message, "the package does not build")
+		p.add(contracts.Diagnostic{Class: classify(preamble, language.Build), Unit: unit, Message: message, Detail: detail}, "")
 		return atLink
 	}
 	stage = atTypes
-	for _, f := range findings {
-		d := p.add(contracts.Diagnostic{Class: classify(f.message, language.Type), Unit: unit, Message: f.message, Detail: f.detail}, f.pos)
-		if d.Class == language.Syntax {
+	for _, e := range compileErrors {
+		class := classify(e.message, language.Type)
+		p.add(contracts.Diagnostic{Class: class, Unit: unit, Message: e.message, Detail: e.detail}, e.pos)
+		if class == language.Syntax {
 			stage = atSyntax
 		}
 	}
 	return stage
+}
+
+// compileError is a line that starts with a position. Its detail is the lines that follow it.
+type compileError struct{ pos, message, detail string }
+
+// splitCompileErrors returns the errors in the compiler's output, and the text before the first of them.
+func splitCompileErrors(output string) (compileErrors []compileError, preamble string) {
+	for line := range strings.Lines(output) {
+		found := positioned.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
+		switch {
+		case found != nil:
+			compileErrors = append(compileErrors, compileError{pos: found[1], message: found[2]})
+		case len(compileErrors) > 0:
+			last := &compileErrors[len(compileErrors)-1]
+			if len(last.detail) < sense.MaxText {
+				last.detail += line
+			}
+		case !strings.HasPrefix(line, "#") && len(preamble) < sense.MaxText:
+			preamble += line
+		}
+	}
+	return compileErrors, preamble
 }

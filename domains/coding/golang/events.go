@@ -22,7 +22,8 @@ type event struct{ Action, ImportPath, Package, Test, Output, FailedBuild string
 // variant of a package: "p", "p [p.test]", "p_test [p.test]" or "p.test".
 type builds struct {
 	output map[string]*clip.Buffer
-	stage  map[string]int
+	// stage has the variants that failed, with the stage that each was stopped at.
+	stage map[string]int
 }
 
 // stream runs a command and reads its events as they come. It reports the
@@ -32,7 +33,9 @@ func (p *project) stream(ctx context.Context, command domain.Command, onTest fun
 }
 
 // streamLines is stream for a command that also prints lines which are no events.
-func (p *project) streamLines(ctx context.Context, command domain.Command, onTest func(event), onOther func([]byte)) (builds, domain.Output, error) {
+func (p *project) streamLines(
+	ctx context.Context, command domain.Command, onTest func(event), onOther func([]byte),
+) (builds, domain.Output, error) {
 	b := builds{output: map[string]*clip.Buffer{}, stage: map[string]int{}}
 	lines := sense.Lines{Take: func(line []byte) {
 		var e event
@@ -70,6 +73,7 @@ func (b builds) anyFailed(ids []string) bool {
 	return slices.ContainsFunc(ids, func(id string) bool { return b.stage[id] > 0 })
 }
 
+// packageOf returns the import path of the package that a variant belongs to.
 func packageOf(variant string) string {
 	id, _, _ := strings.Cut(variant, " [")
 	return strings.TrimSuffix(strings.TrimSuffix(id, ".test"), "_test")

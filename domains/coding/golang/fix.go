@@ -18,8 +18,12 @@ type fixer struct {
 	run  func(p *project, ctx context.Context, targets map[string][]contracts.Residual) error
 }
 
-// Vet goes first: its edits are byte offsets into the files as they were measured.
-var fixers = []fixer{{"vet's suggestions", (*project).applyVetFixes}, {"imports", (*project).fixImports}, {"gofmt", (*project).reformat}}
+// fixers run in this order. Vet goes first, because its edits are byte offsets into the files as they were measured.
+var fixers = []fixer{
+	{name: "vet's suggestions", run: (*project).applyVetFixes},
+	{name: "imports", run: (*project).fixImports},
+	{name: "gofmt", run: (*project).reformat},
+}
 
 func fix(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (ran []string, err error) {
 	p := newProject(site, dir)
@@ -34,7 +38,7 @@ func fix(ctx context.Context, site domain.Site, dir string, targets []contracts.
 	}
 	files := slices.Sorted(maps.Keys(byFile))
 	for _, f := range fixers {
-		changed, err := p.changes(files, func() error { return f.run(p, ctx, byFile) })
+		changed, err := p.editKeepingStyle(files, func() error { return f.run(p, ctx, byFile) })
 		if err != nil {
 			return nil, err
 		}
@@ -42,23 +46,28 @@ func fix(ctx context.Context, site domain.Site, dir string, targets []contracts.
 			ran = append(ran, f.name)
 		}
 	}
-	if slices.ContainsFunc(targets, func(r contracts.Residual) bool { return r.Class == language.Dependency || r.Class == language.Manifest }) {
-		// A tidy that fails changes nothing, and leaves the residual to the model.
-		changed, err := p.changes([]string{path.Join(dir, "go.mod"), path.Join(dir, "go.sum")}, func() error {
-			_, err := p.fetch(ctx, "mod", "tidy")
-			return err
-		})
-		if changed {
-			ran = append(ran, "go mod tidy")
-		}
-		return ran, err
+	if !hasClass(targets, language.Dependency) && !hasClass(targets, language.Manifest) {
+		return ran, nil
 	}
-	return ran, nil
+	changed, err := p.tidy(ctx)
+	if changed {
+		ran = append(ran, "go mod tidy")
+	}
+	return ran, err
 }
 
-// changes runs edit, gives the files back the style that they were saved in,
-// and reports whether any of them differs.
-func (p *project) changes(files []string, edit func() error) (changed bool, err error) {
+// tidy runs go mod tidy. One that fails changes nothing, and leaves the residual to the model.
+func (p *project) tidy(ctx context.Context) (changed bool, err error) {
+	files := []string{path.Join(p.dir, "go.mod"), path.Join(p.dir, "go.sum")}
+	return p.editKeepingStyle(files, func() error {
+		_, err := p.fetch(ctx, "mod", "tidy")
+		return err
+	})
+}
+
+// editKeepingStyle runs an edit of some files, and gives them back the line endings and
+// the byte-order mark that they were saved with. It reports whether any of them then differs.
+func (p *project) editKeepingStyle(files []string, edit func() error) (changed bool, err error) {
 	before := map[string][]byte{}
 	for _, name := range files {
 		before[name] = p.source(name).text
@@ -68,13 +77,15 @@ func (p *project) changes(files []string, edit func() error) (changed bool, err 
 	}
 	for _, name := range files {
 		delete(p.sources, name)
-		if text := p.source(name).text; !bytes.Equal(text, before[name]) {
-			text = styleOf(before[name]).apply(text)
-			changed = changed || !bytes.Equal(text, before[name])
-			if err := p.write(name, text); err != nil {
-				return false, err
-			}
+		edited := p.source(name).text
+		if bytes.Equal(edited, before[name]) {
+			continue
 		}
+		restyled := styleOf(before[name]).apply(edited)
+		if err := p.write(name, restyled); err != nil {
+			return false, err
+		}
+		changed = changed || !bytes.Equal(restyled, before[name])
 	}
 	return changed, nil
 }
@@ -84,7 +95,7 @@ func (p *project) write(name string, text []byte) error {
 	return p.site.Files.WriteFile(name, text, 0o644)
 }
 
-func has(residuals []contracts.Residual, class string) bool {
+func hasClass(residuals []contracts.Residual, class string) bool {
 	return slices.ContainsFunc(residuals, func(r contracts.Residual) bool { return r.Class == class })
 }
 
@@ -92,7 +103,7 @@ func (p *project) reformat(ctx context.Context, targets map[string][]contracts.R
 	command := []string{"gofmt", "-w"}
 	var files []string
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
-		if has(targets[name], language.Format) {
+		if hasClass(targets[name], language.Format) {
 			files = append(files, name)
 		}
 		if slices.ContainsFunc(targets[name], func(r contracts.Residual) bool { return r.Message == notSimplified }) {
@@ -109,7 +120,8 @@ func (p *project) reformat(ctx context.Context, targets map[string][]contracts.R
 
 // applyVetFixes takes a suggestion only where vet makes exactly one.
 func (p *project) applyVetFixes(ctx context.Context, targets map[string][]contracts.Residual) error {
-	if !has(slices.Concat(slices.Collect(maps.Values(targets))...), language.Lint) {
+	all := slices.Concat(slices.Collect(maps.Values(targets))...)
+	if !hasClass(all, language.Lint) {
 		return nil
 	}
 	findings, _, err := p.runVet(ctx, vetCommand)
@@ -122,7 +134,7 @@ func (p *project) applyVetFixes(ctx context.Context, targets map[string][]contra
 			continue
 		}
 		for _, edit := range f.SuggestedFixes[0].Edits {
-			if name, _ := p.inTree(edit.Filename); has(targets[name], language.Lint) {
+			if name, _ := p.inTree(edit.Filename); hasClass(targets[name], language.Lint) {
 				edits[name] = append(edits[name], language.Edit{Start: edit.Start, End: edit.End, New: edit.New})
 			}
 		}

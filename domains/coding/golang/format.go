@@ -22,6 +22,7 @@ const (
 	notSimplified = "the file is not formatted as gofmt -s would"
 )
 
+// format is the sensor that lists the files which gofmt would change.
 func (p *project) format(ctx context.Context) error {
 	var files []string
 	for _, pkg := range p.selected {
@@ -52,8 +53,9 @@ func (p *project) format(ctx context.Context) error {
 		}
 	}
 	for _, pkg := range p.selected {
+		hasSyntaxError := func(name string) bool { return strings.Contains(all.Stderr, name+":") }
 		stage := 0
-		if slices.ContainsFunc(p.absolute(pkg.codeAndTests()), func(name string) bool { return strings.Contains(all.Stderr, name+":") }) {
+		if slices.ContainsFunc(p.absolute(pkg.codeAndTests()), hasSyntaxError) {
 			stage = atSyntax
 		}
 		p.addUnit(pkg, p.filesToFormat(pkg), stage)

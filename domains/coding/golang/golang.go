@@ -33,25 +33,37 @@ var sensors = map[string]func(*project, context.Context) error{
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "go", Locate: locate, Registries: registries, Warm: warm}, Aliases: []string{"golang"},
-		Extensions: []string{".go"}, Manifests: manifests,
-		Checks: checks, Configure: configure, Reach: reach,
-		Measure: measure, Repeater: repeater, RanNoTest: ranNoTest,
-		Scaffold: map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
-		IsTest:   isTest, Suppression: suppression,
-		Declarations: declarations, Review: review, Dependencies: dependencies, Fix: fix, Direct: direct,
-		Depend: depend, Server: server,
+		Toolchain:    domain.Toolchain{ID: "go", Locate: locate, Registries: registries, Warm: warm},
+		Aliases:      []string{"golang"},
+		Extensions:   []string{".go"},
+		Manifests:    manifests,
+		Checks:       checks,
+		Configure:    configure,
+		Reach:        reach,
+		Scaffold:     map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
+		Measure:      measure,
+		Repeater:     repeater,
+		RanNoTest:    ranNoTest,
+		IsTest:       isTest,
+		Suppression:  suppression,
+		Declarations: declarations,
+		Review:       review,
+		Dependencies: dependencies,
+		Fix:          fix,
+		Depend:       depend,
+		Server:       server,
+		Direct:       direct,
 	}
 }
 
 func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
-	sense, known := sensors[check.Sensor]
+	sensor, known := sensors[check.Sensor]
 	if !known {
 		return contracts.Report{}, fmt.Errorf("the Go plugin has no sensor %q", check.Sensor)
 	}
 	p, err := load(ctx, site, check, scope)
 	if err == nil && !p.unloaded {
-		err = sense(p, ctx)
+		err = sensor(p, ctx)
 	}
 	for _, omission := range p.options.Omitted {
 		p.report.Omit(omission.Subject, omission.Detail)
@@ -83,33 +95,37 @@ func load(ctx context.Context, site domain.Site, check contracts.Check, scope co
 
 var (
 	manifests = []string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}
-	// The check for formatting passes over generated files.
+	// suppression matches the mark of a generated file, because the check for formatting passes over those.
 	suppression = regexp.MustCompile(`(?m)^// Code generated .* DO NOT EDIT\.`)
 
 	packageEnded = regexp.MustCompile(`(?m)^(ok  |\?   )\t.*`)
 	testEnded    = regexp.MustCompile(`(?m)^--- (PASS|SKIP)`)
 )
 
+// ranNoTest reports whether some output is that of a go test which ran nothing.
 func ranNoTest(output string) bool {
-	packages := packageEnded.FindAllString(output, -1)
-	tests := testEnded.FindAllString(output, -1)
-	if len(tests) > 0 {
+	if tests := testEnded.FindAllString(output, -1); len(tests) > 0 {
 		return !slices.Contains(tests, "--- PASS")
 	}
+	packages := packageEnded.FindAllString(output, -1)
 	// For the package in the current folder, go test says so on a line of its own.
-	tested := lists.Without(packages, func(line string) bool { return strings.Contains(line, "[no test") })
-	return len(packages) > 0 && (len(tested) == 0 || (len(packages) == 1 && strings.Contains(output, "warning: no tests to run")))
+	if len(packages) == 1 && strings.Contains(output, "warning: no tests to run") {
+		return true
+	}
+	return len(packages) > 0 && lists.All(packages, func(line string) bool { return strings.Contains(line, "[no test") })
 }
 
 func dependencies(name string, content []byte) map[string]string {
 	versions := map[string]string{}
-	if file, err := modfile.Parse(name, content, nil); err == nil && path.Base(name) == "go.mod" {
-		for _, require := range file.Require {
-			versions[require.Mod.Path] = require.Mod.Version
-		}
-		for _, replace := range file.Replace {
-			versions[replace.Old.Path] += " => " + replace.New.String()
-		}
+	file, err := modfile.Parse(name, content, nil)
+	if err != nil || path.Base(name) != "go.mod" {
+		return versions
+	}
+	for _, require := range file.Require {
+		versions[require.Mod.Path] = require.Mod.Version
+	}
+	for _, replace := range file.Replace {
+		versions[replace.Old.Path] += " => " + replace.New.String()
 	}
 	return versions
 }

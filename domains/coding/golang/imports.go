@@ -25,28 +25,41 @@ var (
 // only where the compiler objects and only where one package fits.
 func (p *project) fixImports(ctx context.Context, targets map[string][]contracts.Residual) error {
 	for name, residuals := range targets {
-		s := parse(p.source(name).text)
-		edited := false
-		for _, r := range residuals {
-			if unused := unusedImport.FindStringSubmatch(r.Message); unused != nil {
-				edited = s.dropImport(unused[1]) || edited
-			}
-		}
-		for _, missing := range undefinedNames(residuals) {
-			found, err := p.findPackage(ctx, path.Dir(name), missing, s.selectedFrom(missing))
-			if err != nil {
-				return err
-			}
-			edited = (found != "" && astutil.AddImport(s.fset, s.file, found)) || edited
-		}
-		var text bytes.Buffer
-		if edited && format.Node(&text, s.fset, s.file) == nil {
-			if err := p.write(name, text.Bytes()); err != nil {
-				return err
-			}
+		if err := p.fixImportsOf(ctx, name, residuals); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (p *project) fixImportsOf(ctx context.Context, name string, residuals []contracts.Residual) error {
+	// The file is parsed again, so that the edits stay out of the project's own copy.
+	s := parse(p.source(name).text)
+	edited := false
+	for _, r := range residuals {
+		if unused := unusedImport.FindStringSubmatch(r.Message); unused != nil {
+			dropped := s.dropImport(unused[1])
+			edited = edited || dropped
+		}
+	}
+	for _, missing := range undefinedNames(residuals) {
+		importPath, err := p.findPackage(ctx, path.Dir(name), missing, s.selectedFrom(missing))
+		if err != nil {
+			return err
+		}
+		if importPath != "" {
+			added := astutil.AddImport(s.fset, s.file, importPath)
+			edited = edited || added
+		}
+	}
+	if !edited {
+		return nil
+	}
+	var text bytes.Buffer
+	if err := format.Node(&text, s.fset, s.file); err != nil {
+		return nil //nolint:nilerr // A file that cannot be printed is left to the model.
+	}
+	return p.write(name, text.Bytes())
 }
 
 func undefinedNames(residuals []contracts.Residual) (names []string) {
@@ -58,9 +71,14 @@ func undefinedNames(residuals []contracts.Residual) (names []string) {
 	return names
 }
 
+// dropImport removes an import, under whatever name the file has it, and reports whether it was there.
 func (s *source) dropImport(importPath string) bool {
 	for _, spec := range s.file.Imports {
-		if spec.Name != nil && astutil.DeleteNamedImport(s.fset, s.file, spec.Name.Name, importPath) {
+		if spec.Name == nil {
+			continue
+		}
+		deleted := astutil.DeleteNamedImport(s.fset, s.file, spec.Name.Name, importPath)
+		if deleted {
 			return true
 		}
 	}
@@ -114,11 +132,14 @@ func (p *project) findPackage(ctx context.Context, dir, name string, symbols []s
 	return fits[0], nil
 }
 
+// importable reports whether the code in a folder may import a package that go list has named.
 func (p *project) importable(id, from string) bool {
 	if own := p.all[id]; own != nil {
 		return own.Dir != from
 	}
-	return !strings.Contains(id, " ") && !slices.ContainsFunc(strings.Split(id, "/"), func(part string) bool { return part == "internal" || part == "vendor" })
+	isTestVariant := strings.Contains(id, " ")
+	parts := strings.Split(id, "/")
+	return !isTestVariant && !slices.Contains(parts, "internal") && !slices.Contains(parts, "vendor")
 }
 
 func (p *project) importedIn(dir, id string) bool {

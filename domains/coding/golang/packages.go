@@ -32,6 +32,7 @@ type loadError struct{ Pos, Err string }
 const listFields = "-json=ImportPath,Dir,Name,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,IgnoredGoFiles,InvalidGoFiles," +
 	"CFiles,CXXFiles,MFiles,SFiles,EmbedFiles,TestEmbedPatterns,XTestEmbedPatterns,Deps,TestImports,XTestImports,Error,DepsErrors"
 
+// packages runs go list. If that fails it returns no packages, and its output says why.
 func (p *project) packages(ctx context.Context, fields string, patterns ...string) ([]*goPackage, domain.Output, error) {
 	var listing bytes.Buffer
 	out, err := p.run(ctx, &listing, slices.Concat([]string{"go", "list", "-e", fields}, p.flags, patterns)...)
@@ -39,7 +40,8 @@ func (p *project) packages(ctx context.Context, fields string, patterns ...strin
 		return nil, out, err
 	}
 	var packages []*goPackage
-	for decoder := json.NewDecoder(&listing); decoder.More(); {
+	decoder := json.NewDecoder(&listing)
+	for decoder.More() {
 		pkg := new(goPackage)
 		if err := decoder.Decode(pkg); err != nil {
 			return nil, out, err
@@ -52,14 +54,14 @@ func (p *project) packages(ctx context.Context, fields string, patterns ...strin
 // loadable returns the ids of the packages that the go command can work on.
 func loadable(packages []*goPackage) (ids []string) {
 	for _, pkg := range packages {
-		if pkg.Error == nil && len(pkg.DepsErrors) == 0 {
+		if pkg.loads() {
 			ids = append(ids, pkg.ImportPath)
 		}
 	}
 	return ids
 }
 
-// loadStage reports why a package does not load, and returns the stage, or 0 if it does.
+// loadStage adds a finding for each reason why a package does not load, and returns the stage that it is stopped at, or 0 if it loads.
 func (p *project) loadStage(pkg *goPackage) (stage int) {
 	for _, e := range append([]*loadError{pkg.Error}, pkg.DepsErrors...) {
 		if e == nil {
@@ -93,8 +95,15 @@ func (p *project) needs(pkg *goPackage) []string {
 
 func (p *project) known(id string) *goPackage { return cmp.Or(p.all[id], p.others[id]) }
 
+// loads reports whether go list found nothing wrong with the package or with what it imports.
+func (pkg *goPackage) loads() bool { return pkg.Error == nil && len(pkg.DepsErrors) == 0 }
+
+// failsWith reports whether an error is the package's own, and not that of something which it imports.
+func (pkg *goPackage) failsWith(e loadError) bool { return pkg.Error != nil && *pkg.Error == e }
+
 func (pkg *goPackage) hasTests() bool { return len(pkg.TestGoFiles)+len(pkg.XTestGoFiles) > 0 }
 
+// paths returns the paths in the tree of some of the package's files, in order.
 func (pkg *goPackage) paths(names ...[]string) (paths []string) {
 	for _, name := range slices.Concat(names...) {
 		paths = append(paths, path.Join(pkg.Dir, name))

@@ -46,6 +46,7 @@ type project struct {
 	// unloaded says that the packages could not be listed, and that the report says why.
 	unloaded bool
 
+	// sources and native remember what has been read of each file and package, and reported which findings the report has.
 	sources  map[string]*source
 	native   map[*goPackage][]string
 	reported map[string]bool
@@ -54,9 +55,13 @@ type project struct {
 
 func newProject(site domain.Site, dir string) *project {
 	p := &project{
-		site: site, dir: dir,
-		all: map[string]*goPackage{}, others: map[string]*goPackage{},
-		sources: map[string]*source{}, native: map[*goPackage][]string{}, reported: map[string]bool{},
+		site:     site,
+		dir:      dir,
+		all:      map[string]*goPackage{},
+		others:   map[string]*goPackage{},
+		sources:  map[string]*source{},
+		native:   map[*goPackage][]string{},
+		reported: map[string]bool{},
 	}
 	p.env = []string{p.workVariable()}
 	return p
@@ -79,10 +84,10 @@ func (p *project) run(ctx context.Context, stdout io.Writer, argv ...string) (do
 func (p *project) runCommand(ctx context.Context, stdout io.Writer, command domain.Command) (domain.Output, error) {
 	command.Stdout = stdout
 	out, err := p.site.Run(ctx, command)
-	if err == nil {
-		err = machineFault(out.Stderr)
+	if err != nil {
+		return out, err
 	}
-	return out, err
+	return out, machineFault(out.Stderr)
 }
 
 // machineFault recognises failures that no change to the tree would mend.
@@ -93,8 +98,8 @@ func machineFault(said string) error {
 	return nil
 }
 
-// list takes the inventory. It comes first because one package that does not
-// load makes go build and go vet give up on all the others.
+// list finds the module's packages, and selects those that the check is about. It comes
+// first because one package that does not load makes go build and go vet give up on all the others.
 func (p *project) list(ctx context.Context) error {
 	manifest := path.Join(p.dir, "go.mod")
 	if _, err := p.site.Files.Stat(manifest); err != nil {
@@ -145,20 +150,22 @@ func (p *project) addLoadFailure(manifest, said string) {
 
 // isUntestedPart reports whether a module lies inside another and has no tests, like a folder of examples. These often fall out of date.
 func isUntestedPart(site domain.Site, dir string) bool {
-	hasTests := slices.ContainsFunc(site.Paths, func(name string) bool { return language.Within(name, dir) && strings.HasSuffix(name, "_test.go") })
+	isOwnTest := func(name string) bool { return language.Within(name, dir) && strings.HasSuffix(name, "_test.go") }
+	hasTests := slices.ContainsFunc(site.Paths, isOwnTest)
 	return dir != "." && !hasTests && moduleOf(domain.Files{Paths: site.Paths}, path.Dir(dir)) != ""
 }
 
 // choose returns the packages that the check and its scope ask for.
 func (p *project) choose(packages []*goPackage) (chosen []*goPackage) {
 	units := p.scopedUnits()
-	// Packages without tests take no time, so they are dealt out apart.
+	// Packages are dealt to the shards in turn. Those without tests take no time, so they are counted apart from the others.
 	dealt := map[bool]int{}
 	for _, pkg := range packages {
 		if len(p.options.Folders) > 0 && !p.dependsOnFolders(pkg) {
 			continue
 		}
-		if (len(units) == 0 || slices.Contains(units, pkg.ImportPath)) && p.scope.Shard.Has(dealt[pkg.hasTests()]) {
+		isInScope := len(units) == 0 || slices.Contains(units, pkg.ImportPath)
+		if isInScope && p.scope.Shard.Has(dealt[pkg.hasTests()]) {
 			chosen = append(chosen, pkg)
 		}
 		dealt[pkg.hasTests()]++

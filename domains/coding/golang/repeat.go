@@ -14,12 +14,18 @@ import (
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
-// With this flag a test program marks its own lines, as it does for go test -json.
+// framing is the flag with which a test program marks its own lines, as it does for go test -json.
 const framing = "-test.v=test2json"
 
 var framed = regexp.MustCompile(`\x16\s*(?:=== (RUN) +|--- (PASS|FAIL|SKIP): )(\S+)`)
 
-var statuses = map[string]contracts.Status{"RUN": contracts.Blocked, "PASS": contracts.Passed, "FAIL": contracts.Failed, "SKIP": contracts.Skipped}
+// statuses maps the word on a framed line to what it says of the test. One that has only started counts as blocked.
+var statuses = map[string]contracts.Status{
+	"RUN":  contracts.Blocked,
+	"PASS": contracts.Passed,
+	"FAIL": contracts.Failed,
+	"SKIP": contracts.Skipped,
+}
 
 // linkScript builds a package's test program. It declines if GOFLAGS has a flag that only go test would pass on to the program.
 const linkScript = `case " $GOFLAGS" in *-short* | *-skip=* | *-cpu=* | *-parallel=* | *-shuffle=* | *-exec=* | *-failfast*) exit 1 ;; esac
@@ -47,31 +53,45 @@ func repeater(ctx context.Context, site domain.Site, check contracts.Check, scop
 	if len(narrowing) > 0 {
 		argv = append(argv, strings.Replace(narrowing[0], "-", "-test.", 1))
 	}
-	return func(ctx context.Context) (report contracts.Report, err error) {
-		for i := 0; i < len(p.selected) && err == nil; i++ {
-			var tests []contracts.Test
-			tests, err = p.rerun(ctx, i, argv)
+	repeat := func(ctx context.Context) (contracts.Report, error) {
+		var report contracts.Report
+		for i := range p.selected {
+			tests, err := p.rerun(ctx, i, argv)
 			report.Tests = append(report.Tests, tests...)
+			if err != nil {
+				return report, err
+			}
 		}
-		return report, err
-	}, nil
+		return report, nil
+	}
+	return repeat, nil
 }
 
-// rerun reads a run as addTests does: a failure stands, and so does a test that never ended, if no other is to blame.
+// rerun runs the test program of the i'th selected package once more. It reads the results
+// as addTests does: a failure stands, and a test that never ended has failed unless another test has.
 func (p *project) rerun(ctx context.Context, i int, argv []string) (tests []contracts.Test, err error) {
 	pkg := p.selected[i]
 	ran := map[string]contracts.Status{}
 	lines := &sense.Lines{Take: func(line []byte) {
-		if found := framed.FindStringSubmatch(string(line)); found != nil && len(ran) < sense.MaxTests && ran[found[3]] != contracts.Failed {
-			ran[found[3]] = statuses[found[1]+found[2]]
+		found := framed.FindStringSubmatch(string(line))
+		if found == nil || len(ran) >= sense.MaxTests {
+			return
+		}
+		name := found[3]
+		if ran[name] != contracts.Failed {
+			ran[name] = statuses[found[1]+found[2]]
 		}
 	}}
 	_, err = p.site.Run(ctx, domain.Command{
-		Argv: append([]string{"sh", "-c", `exec "$PAWL_GO_TESTS/$0.test" "$@" 2>&1`, fmt.Sprint(i)}, argv...), Dir: pkg.Dir, Env: p.env, Stdout: lines, Sidecars: true,
+		Argv:     append([]string{"sh", "-c", `exec "$PAWL_GO_TESTS/$0.test" "$@" 2>&1`, fmt.Sprint(i)}, argv...),
+		Dir:      pkg.Dir,
+		Env:      p.env,
+		Stdout:   lines,
+		Sidecars: true,
 	})
-	blamed := slices.Contains(slices.Collect(maps.Values(ran)), contracts.Failed)
+	anyFailed := slices.Contains(slices.Collect(maps.Values(ran)), contracts.Failed)
 	for name, status := range ran {
-		if status == contracts.Blocked && !blamed {
+		if status == contracts.Blocked && !anyFailed {
 			status = contracts.Failed
 		}
 		tests = append(tests, contracts.Test{ID: pkg.ImportPath + "." + name, Status: status})

@@ -9,7 +9,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// declarations lists the fields and methods of types too, by their own names.
+// declarations implements language.Language.Declarations. It lists the fields and methods of types too, by their own names.
 func declarations(text []byte) (names []string) {
 	for _, d := range parse(text).declarations() {
 		names = append(names, d.name)
@@ -30,14 +30,17 @@ func declarations(text []byte) (names []string) {
 	return names
 }
 
-func review(beforeText, afterText []byte) (r contracts.Review) {
+// review implements language.Language.Review. A change is cosmetic if it leaves the same tokens, apart from imports.
+func review(beforeText, afterText []byte) contracts.Review {
 	before := parse(beforeText)
 	after := parse(afterText)
-	// Brackets may differ only where they did not parse before: elsewhere they carry meaning.
-	r.Cosmetic = !after.broken &&
-		tokens(before.withoutImports(), before.broken) == tokens(after.withoutImports(), before.broken) &&
-		onlyAddsOrDrops(before.imports(), after.imports())
-	return r
+	if after.broken {
+		return contracts.Review{}
+	}
+	// Brackets may differ only in a file that did not parse before. Elsewhere they carry meaning.
+	dropBrackets := before.broken
+	hasSameTokens := tokens(before.withoutImports(), dropBrackets) == tokens(after.withoutImports(), dropBrackets)
+	return contracts.Review{Cosmetic: hasSameTokens && onlyAddsOrDrops(before.imports(), after.imports())}
 }
 
 func (s *source) withoutImports() []byte {
@@ -52,6 +55,7 @@ func (s *source) withoutImports() []byte {
 }
 
 // imports maps the names that the file most likely knows its imports by to their paths.
+// The names "_" and "." can stand for several, so each is followed by a space and its path.
 func (s *source) imports() map[string]string {
 	names := map[string]string{}
 	for _, spec := range s.file.Imports {
@@ -73,7 +77,9 @@ func (s *source) imports() map[string]string {
 func onlyAddsOrDrops(before, after map[string]string) bool {
 	for name, path := range after {
 		old, had := before[name]
-		if (had && old != path) || (!had && strings.Contains(name, " ")) {
+		isSwapped := had && old != path
+		isBlankOrDot := strings.Contains(name, " ")
+		if isSwapped || (!had && isBlankOrDot) {
 			return false
 		}
 	}
@@ -84,7 +90,8 @@ func onlyAddsOrDrops(before, after map[string]string) bool {
 func packageName(path string) string {
 	parts := strings.Split(path, "/")
 	name := parts[len(parts)-1]
-	if len(parts) > 1 && len(name) > 1 && name[0] == 'v' && strings.Trim(name[1:], "0123456789") == "" {
+	isMajorVersion := len(name) > 1 && name[0] == 'v' && strings.Trim(name[1:], "0123456789") == ""
+	if isMajorVersion && len(parts) > 1 {
 		name = parts[len(parts)-2]
 	}
 	name, _, _ = strings.Cut(strings.TrimPrefix(name, "go-"), ".")

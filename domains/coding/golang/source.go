@@ -9,11 +9,11 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // source is a Go file, parsed as far as it can be.
@@ -32,6 +32,7 @@ func parse(text []byte) *source {
 	return s
 }
 
+// source returns a file of the tree, which it reads and parses only once.
 func (p *project) source(name string) *source {
 	if p.sources[name] == nil {
 		var text []byte
@@ -46,6 +47,7 @@ func (p *project) source(name string) *source {
 
 func (s *source) line(pos token.Pos) int { return s.fset.PositionFor(pos, false).Line }
 
+// declaration is something that a file declares at its top level. A method's name starts with its type, as in "Cart.Total".
 type declaration struct {
 	name string
 	line int
@@ -113,37 +115,44 @@ func (s *source) tests() (tests []contracts.Test) {
 		if !isFunc || fn.Recv != nil || fn.Body == nil {
 			continue
 		}
-		i := slices.IndexFunc(examples, func(e *doc.Example) bool { return "Example"+e.Name == d.name })
-		if testName.MatchString(d.name) || (i >= 0 && (examples[i].Output != "" || examples[i].EmptyOutput)) {
-			add(d.name, d.line, contracts.SketchOf(language.Words(s.essence(fn.Body))))
+		// An example runs only if it says what it prints.
+		example, isExample := lists.Find(examples, func(e *doc.Example) bool { return "Example"+e.Name == d.name })
+		isRunExample := isExample && (example.Output != "" || example.EmptyOutput)
+		if testName.MatchString(d.name) || isRunExample {
+			add(d.name, d.line, contracts.SketchOf(language.Words(s.tokensOf(fn.Body))))
 		}
 	}
 	return tests
 }
 
-// essence returns a node's tokens, without layout or comments.
-func (s *source) essence(node ast.Node) string {
+// tokensOf returns a node's tokens, without layout or comments.
+func (s *source) tokensOf(node ast.Node) string {
 	file := s.fset.File(node.Pos())
 	return tokens(s.text[file.Offset(node.Pos()):file.Offset(node.End())], false)
 }
 
-// These comments decide whether a file is built, what it embeds, and what an example must print.
+// meaningful matches the comments that decide whether a file is built, what it embeds, and what an example must print.
 var meaningful = regexp.MustCompile(`(?i)^(//go:|// ?\+build|/[/*]\s*(unordered )?output:)`)
 
+// tokens returns the tokens of some code, one to a line. It leaves out separators, and the comments that mean nothing to the tools.
 func tokens(text []byte, dropBrackets bool) string {
 	var scan scanner.Scanner
 	scan.Init(token.NewFileSet().AddFile("", -1, len(text)), text, nil, scanner.ScanComments)
 	var out strings.Builder
-	for keep := false; ; {
+	// The comments right after a meaningful one count too, since an example's output may take several lines.
+	inMeaningfulComment := false
+	for {
 		_, tok, literal := scan.Scan()
-		keep = tok == token.COMMENT && (keep || meaningful.MatchString(literal))
-		switch {
-		case tok == token.EOF:
+		if tok == token.EOF {
 			return out.String()
-		case tok == token.COMMENT && !keep, tok == token.SEMICOLON, tok == token.COMMA:
-		case dropBrackets && strings.ContainsAny(tok.String(), "(){}[]"):
-		default:
-			out.WriteString(cmp.Or(strings.TrimSpace(literal), tok.String()) + "\n")
 		}
+		isComment := tok == token.COMMENT
+		inMeaningfulComment = isComment && (inMeaningfulComment || meaningful.MatchString(literal))
+		isSeparator := tok == token.SEMICOLON || tok == token.COMMA
+		isBracket := strings.ContainsAny(tok.String(), "(){}[]")
+		if isSeparator || (isComment && !inMeaningfulComment) || (isBracket && dropBrackets) {
+			continue
+		}
+		out.WriteString(cmp.Or(strings.TrimSpace(literal), tok.String()) + "\n")
 	}
 }

@@ -17,12 +17,14 @@ import (
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
+// test is the sensor that runs the tests, with go test or with the project's own script.
 func (p *project) test(ctx context.Context) (err error) {
 	runs := newTestRun()
 	var failed builds
 	var out domain.Output
 	plants, narrowing := p.narrow()
-	switch ids := loadable(p.selected); {
+	ids := loadable(p.selected)
+	switch {
 	case hasScript(p.check):
 		failed, out, err = p.runScript(ctx, narrowing, runs)
 		if err == nil && len(runs.tests) == 0 {
@@ -35,12 +37,16 @@ func (p *project) test(ctx context.Context) (err error) {
 	if err == nil && runs.held > sense.MaxDocument {
 		err = sense.ErrTooMuch
 	}
+	// What was read before an interruption still counts.
 	if err != nil && !errors.As(err, new(domain.Interruption)) {
 		return err
 	}
 	for _, pkg := range p.selected {
 		run := runs.child(pkg.ImportPath)
-		stage := cmp.Or(p.loadStage(pkg), p.compileStage(pkg, run, failed))
+		stage := p.loadStage(pkg)
+		if stage == 0 {
+			stage = p.compileStage(pkg, run, failed)
+		}
 		cutShort := p.addTests(pkg, run, stage, plants)
 		if cutShort && stage == 0 {
 			stage = atRun
@@ -59,29 +65,36 @@ func (p *project) test(ctx context.Context) (err error) {
 	return p.traceTests(ctx)
 }
 
-// narrow plants the tests that the scope asks for, and returns the flag that selects them and its own.
+// narrow plants the tests that the scope asks for. It returns them, and the flag that selects them and the scope's own tests.
 func (p *project) narrow() (plants []sense.Plant, flags []string) {
 	var names []string
 	for _, t := range p.scope.Tests {
 		top, _, _ := strings.Cut(strings.TrimPrefix(t.ID, t.Unit+"."), "/")
 		names = append(names, regexp.QuoteMeta(top))
 	}
-	for _, pkg := range p.selected {
-		if !p.scope.Plant {
-			break
-		}
-		plant := sense.NewPlant(pkg.ImportPath)
-		text := fmt.Sprintf("package %s\n\nimport \"testing\"\n\nfunc Test_%s(t *testing.T) { t.Error(1) }\n", pkg.Name, plant.Name)
-		err := p.write(path.Join(pkg.Dir, plant.Name+"_test.go"), []byte(text))
-		if err == nil {
-			plants = append(plants, plant)
-			names = append(names, "Test_"+plant.Name)
-		}
+	if p.scope.Plant {
+		plants = p.plant()
+	}
+	for _, plant := range plants {
+		names = append(names, "Test_"+plant.Name)
 	}
 	if len(names) == 0 {
 		return nil, nil
 	}
 	return plants, []string{"-run=^(" + strings.Join(slices.Compact(names), "|") + ")$"}
+}
+
+// plant adds a test that must fail to each selected package that can be written to.
+func (p *project) plant() (plants []sense.Plant) {
+	for _, pkg := range p.selected {
+		plant := sense.NewPlant(pkg.ImportPath)
+		text := fmt.Sprintf("package %s\n\nimport \"testing\"\n\nfunc Test_%s(t *testing.T) { t.Error(1) }\n", pkg.Name, plant.Name)
+		err := p.write(path.Join(pkg.Dir, plant.Name+"_test.go"), []byte(text))
+		if err == nil {
+			plants = append(plants, plant)
+		}
+	}
+	return plants
 }
 
 // compileStage returns the stage at which a package's tests failed to compile, or 0.
@@ -134,9 +147,10 @@ func (p *project) addTests(pkg *goPackage, run *testRun, stage int, plants []sen
 		// Nothing is known of the files of another module's package.
 		return isDeclared || isPlanted || !pkg.inTree
 	})
-	passed := run.action == "pass" || run.action == "skip"
-	blamed := slices.ContainsFunc(slices.Collect(maps.Values(run.tests)), func(r *testRun) bool { return r.action == "fail" })
-	explained := blamed
+	anyTestFailed := slices.ContainsFunc(slices.Collect(maps.Values(run.tests)), (*testRun).failed)
+	// If one test's failure ended the program, those that were still running are not to blame.
+	endedByFailure := anyTestFailed && run.failed()
+	explained := anyTestFailed
 	for _, name := range slices.Sorted(maps.Keys(run.tests)) {
 		top, _, _ := strings.Cut(name, "/")
 		result := run.tests[name]
@@ -146,18 +160,18 @@ func (p *project) addTests(pkg *goPackage, run *testRun, stage int, plants []sen
 		if parent := run.parentOf(name); parent != "" {
 			test.Parent = pkg.ImportPath + "." + parent
 		}
-		switch action := result.action; {
-		case action == "pass":
+		switch {
+		case result.action == "pass":
 			test.Status = contracts.Passed
-		case action == "skip":
+		case result.action == "skip":
 			test.Status = contracts.Skipped
-		case action == "fail":
+		case result.failed():
 			test.Status = contracts.Failed
 			test.Output = result.output.String()
-		case passed:
+		case run.passed():
 			test.Status = contracts.Skipped
 			test.Unreported = true
-		case (action == "run" || action == "cont") && (!blamed || run.action != "fail"):
+		case result.isRunning() && !endedByFailure:
 			test.Status = contracts.Failed
 			test.Output = "the test never ended\n" + result.output.String()
 			explained = true
@@ -169,9 +183,9 @@ func (p *project) addTests(pkg *goPackage, run *testRun, stage int, plants []sen
 		test.Output = strings.TrimSpace(strings.ReplaceAll(test.Output, p.site.Root+"/", ""))
 		p.report.Record(test)
 	}
-	if run.action == "fail" && stage == 0 && !explained {
+	if run.failed() && stage == 0 && !explained {
 		const message = "the test program failed outside any test"
 		p.add(contracts.Diagnostic{Class: language.Runtime, Unit: pkg.ImportPath, Message: message, Detail: run.output.String()}, "")
 	}
-	return cutShort || (!passed && run.action != "fail")
+	return cutShort || (!run.passed() && !run.failed())
 }

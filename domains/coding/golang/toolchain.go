@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"go/version"
 	"path"
@@ -15,7 +14,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// The first release whose go build and go test report compile errors as JSON.
+// oldestGo is the first release whose go build and go test report compile errors as JSON.
 const oldestGo = "go1.24"
 
 func locate(ctx context.Context, p domain.Project) (domain.Installation, error) {
@@ -25,7 +24,8 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	}
 	release, _, _ := strings.Cut(s.values["GOVERSION"], " ")
 	if version.IsValid(release) && version.Compare(release, oldestGo) < 0 {
-		return domain.Installation{}, fmt.Errorf("the go toolchain is %s, and Pawl needs %s or later. Install it from https://go.dev/dl", release, oldestGo)
+		const remedy = "Install it from https://go.dev/dl"
+		return domain.Installation{}, fmt.Errorf("the go toolchain is %s, and Pawl needs %s or later. %s", release, oldestGo, remedy)
 	}
 	if err := s.checkCCompiler(p); err != nil {
 		return domain.Installation{}, err
@@ -119,17 +119,19 @@ func workSums(files domain.Files) (names []string) {
 // warm compiles and vets the part of the standard library that every test needs.
 func warm(ctx context.Context, site domain.Site) error {
 	const test = "package warm\n\nimport \"testing\"\n\nfunc TestNothing(*testing.T) {}\n"
-	err := errors.Join(
-		site.Files.WriteFile("go.mod", []byte("module warm\n\ngo 1.24\n"), 0o644),
-		site.Files.WriteFile("warm_test.go", []byte(test), 0o644),
-	)
-	if err != nil {
+	if err := site.Files.WriteFile("go.mod", []byte("module warm\n\ngo 1.24\n"), 0o644); err != nil {
+		return err
+	}
+	if err := site.Files.WriteFile("warm_test.go", []byte(test), 0o644); err != nil {
 		return err
 	}
 	// Vet's flags are part of its cache's keys.
 	out, err := site.Run(ctx, domain.Command{Argv: append([]string{"sh", "-c", `"$@" . && go test -vet=off .`, "sh"}, vetCommand...)})
-	if err == nil && out.ExitCode != 0 {
-		err = fmt.Errorf("the go toolchain cannot run an empty test in the sandbox: %s", strings.TrimSpace(out.Stderr+out.Stdout))
+	if err != nil {
+		return err
 	}
-	return err
+	if out.ExitCode != 0 {
+		return fmt.Errorf("the go toolchain cannot run an empty test in the sandbox: %s", strings.TrimSpace(out.Stderr+out.Stdout))
+	}
+	return nil
 }

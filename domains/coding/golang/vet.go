@@ -34,6 +34,7 @@ var (
 	vetFailure = regexp.MustCompile(`(?m)^# (\S+).*\n(?:# \[.*\n)?([^{#\n].*)`)
 )
 
+// runVet runs go vet on the selected packages that load, and returns its findings.
 func (p *project) runVet(ctx context.Context, command []string) (findings []vetFinding, out domain.Output, err error) {
 	ids := loadable(p.selected)
 	if len(ids) == 0 {
@@ -57,22 +58,28 @@ func (p *project) runVet(ctx context.Context, command []string) (findings []vetF
 			p.report.Unreadable(language.ToolFailure, "the output of go vet cannot be read", err.Error())
 		}
 		for _, byAnalyzer := range byPackage {
-			for _, analyzer := range slices.Sorted(maps.Keys(byAnalyzer)) {
-				var found []vetFinding
-				if json.Unmarshal(byAnalyzer[analyzer], &found) != nil {
-					found = []vetFinding{{Message: "the analyzer failed: " + string(byAnalyzer[analyzer])}}
-				}
-				for _, f := range found {
-					f.analyzer = analyzer
-					findings = append(findings, f)
-				}
-			}
+			findings = append(findings, decodeVetFindings(byAnalyzer)...)
 		}
 	}
 	return findings, out, nil
 }
 
-// vet leaves compile errors to the other checks, whose compiler words them differently.
+// decodeVetFindings reads what each analyzer says of one package, which is either a list of findings or an error of its own.
+func decodeVetFindings(byAnalyzer map[string]json.RawMessage) (findings []vetFinding) {
+	for _, analyzer := range slices.Sorted(maps.Keys(byAnalyzer)) {
+		var found []vetFinding
+		if err := json.Unmarshal(byAnalyzer[analyzer], &found); err != nil {
+			found = []vetFinding{{Message: "the analyzer failed: " + string(byAnalyzer[analyzer])}}
+		}
+		for _, f := range found {
+			f.analyzer = analyzer
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// vet is the sensor that runs go vet. It leaves compile errors to the other checks, whose compiler words them differently.
 func (p *project) vet(ctx context.Context) error {
 	findings, out, err := p.runVet(ctx, p.check.Command)
 	if err != nil {
@@ -89,10 +96,10 @@ func (p *project) vet(ctx context.Context) error {
 		uncompiled[id] = uncompiled[id] || !strings.HasPrefix(failure[2], "vet: ")
 	}
 	for _, pkg := range p.selected {
-		needs := p.needs(pkg)
+		isBroken := !pkg.loads() || unanalysed[pkg.ImportPath] || p.testsDoNotLoad(pkg, out.Stderr)
+		importsBroken := slices.ContainsFunc(p.needs(pkg), func(id string) bool { return uncompiled[id] || p.doesNotLoad(id) })
 		stage := 0
-		if len(loadable([]*goPackage{pkg})) == 0 || unanalysed[pkg.ImportPath] || p.testsDoNotLoad(pkg, out.Stderr) ||
-			slices.ContainsFunc(needs, func(id string) bool { return uncompiled[id] || p.doesNotLoad(id) }) {
+		if isBroken || importsBroken {
 			stage = atLoad
 		}
 		p.addUnit(pkg, pkg.codeAndTests(), stage)
@@ -102,7 +109,7 @@ func (p *project) vet(ctx context.Context) error {
 }
 
 func (p *project) doesNotLoad(id string) bool {
-	return p.all[id] != nil && len(loadable([]*goPackage{p.all[id]})) == 0
+	return p.all[id] != nil && !p.all[id].loads()
 }
 
 // testsDoNotLoad reports whether go vet names one of the package's tests in an
