@@ -10,14 +10,25 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// applySuggestions takes those that the compiler calls machine-applicable, from the command of the project's check with a sensor.
+var fixers = []language.Fixer{
+	{
+		Name:    "rustc's suggestions",
+		Classes: []string{language.Syntax, language.Type, language.OwnershipViolation},
+		Run:     applySuggestions("build"),
+	},
+	{Name: "clippy's suggestions", Classes: []string{language.Lint}, Run: applySuggestions("clippy")},
+	{Name: "rustfmt", Classes: []string{language.Format}, Run: reformat},
+}
+
+// applySuggestions returns a fixer that runs the project's check with the
+// given sensor, and applies the suggestions that the compiler calls machine-applicable.
 func applySuggestions(sensor string) func(context.Context, domain.Site, string, []string) error {
 	return func(ctx context.Context, site domain.Site, dir string, files []string) error {
 		stock, err := configure(siteFiles(site), contracts.Recipe{Dir: dir})
 		if err != nil {
 			return nil //nolint:nilerr // without a manifest there is nothing to compile
 		}
-		check := stock[slices.IndexFunc(stock, func(check contracts.Check) bool { return check.Sensor == sensor })]
+		check, _ := lists.Find(stock, func(check contracts.Check) bool { return check.Sensor == sensor })
 		w, err := load(ctx, site, check, contracts.Scope{})
 		if err != nil || w.Dark {
 			return err
@@ -44,13 +55,13 @@ func applySuggestions(sensor string) func(context.Context, domain.Site, string, 
 	}
 }
 
-// suggestion returns a diagnostic's first that is machine-applicable and keeps to some files.
+// suggestion returns the first of a diagnostic's suggestions that is machine-applicable and changes only the given files.
 func (w *workspace) suggestion(d diagnostic, files []string) []span {
+	isSafe := func(s span) bool {
+		return s.Applicability == "MachineApplicable" && slices.Contains(files, w.InTree(s.File))
+	}
 	for _, help := range d.Children {
-		unsafe := slices.ContainsFunc(help.Spans, func(s span) bool {
-			return s.Applicability != "MachineApplicable" || !slices.Contains(files, w.InTree(s.File))
-		})
-		if len(help.Spans) > 0 && !unsafe {
+		if len(help.Spans) > 0 && lists.All(help.Spans, isSafe) {
 			return help.Spans
 		}
 	}
@@ -77,6 +88,7 @@ func reformat(ctx context.Context, site domain.Site, dir string, files []string)
 	if err != nil || w.Dark {
 		return err
 	}
-	const each = `edition=$1; shift; for file; do rustfmt --edition "$edition" < "$file" > "$TMPDIR/formatted" && cat "$TMPDIR/formatted" > "$file"; done`
+	const each = `edition=$1; shift; for file; do ` +
+		`rustfmt --edition "$edition" < "$file" > "$TMPDIR/formatted" && cat "$TMPDIR/formatted" > "$file"; done`
 	return language.Command("sh", "-c", each, "sh", w.targets[0].Edition)(ctx, site, dir, files)
 }

@@ -11,16 +11,17 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var dialect = language.Dialect{
-	Literal: regexp.MustCompile(`(//.*|/\*(?s:.*?)\*/)|r##"(?s:.*?)"##|r#"(?s:.*?)"#|\br"[^"]*"|"(?s:\\.|[^\\"])*"|'(?:\\[^\n][^'\n]{0,8}|[^\\'\n])'`),
+	Literal: regexp.MustCompile(`(//.*|/\*(?s:.*?)\*/)|r##"(?s:.*?)"##|r#"(?s:.*?)"#|\br"[^"]*"|"(?s:\\.|[^\\"])*"` +
+		`|'(?:\\[^\n][^'\n]{0,8}|[^\\'\n])'`),
 	Declaration: regexp.MustCompile(`(?m)\b(?:fn|struct|enum|trait|type|static|mod|macro_rules!)\s+(\w+)|\bconst\s+(\w+)\s*:` +
 		`|^\s+(?:pub\S* )?(\w+): [^=\n]*,\r?$|^\s+([A-Z]\w*)(?:,|\([^=\n]*\),| \{)\r?$`),
 	Holder: regexp.MustCompile(`\b(?:fn|struct|enum|trait)\s+(\w+)`),
@@ -29,36 +30,60 @@ var dialect = language.Dialect{
 
 var (
 	testFile = regexp.MustCompile(`(^|/)(tests/|tests?\.rs$|[^/]*_tests?\.rs$)`)
-	// A condition that is never true takes code out of the build, with its findings.
-	suppression = regexp.MustCompile(`#!?\[\s*((allow|expect|warn)\s*\([^\]]*\)|rustfmt::skip|cfg_attr\([^\]]*\b(allow|expect)\b[^\]]*|cfg\(\s*(any\(\s*\)|not\(all\(\)\)|feature\b[^\]]*|false|FALSE|never|ignore)\))\s*\]`)
-	undeclared  = regexp.MustCompile("(?:cannot find \\w+(?: \\w+)*|no \\w+(?: \\w+)* named|no field|unresolved imports?|undeclared \\w+|could not find) `(?:\\w+::)*(\\w+)`")
-	results     = regexp.MustCompile(`(?m)^test result: ok\. (\d+) passed`)
+	// suppression also matches a condition that may never be true, since that takes code out of the build with its findings.
+	suppression = regexp.MustCompile(`#!?\[\s*(` +
+		`(allow|expect|warn)\s*\([^\]]*\)` +
+		`|rustfmt::skip` +
+		`|cfg_attr\([^\]]*\b(allow|expect)\b[^\]]*` +
+		`|cfg\(\s*(any\(\s*\)|not\(all\(\)\)|feature\b[^\]]*|false|FALSE|never|ignore)\)` +
+		`)\s*\]`)
+	undeclared = regexp.MustCompile(`(?:cannot find \w+(?: \w+)*|no \w+(?: \w+)* named|no field|unresolved imports?` +
+		"|undeclared \\w+|could not find) `(?:\\w+::)*(\\w+)`")
+	results = regexp.MustCompile(`(?m)^test result: ok\. (\d+) passed`)
 )
 
 // Language returns the plugin.
 func Language() language.Language {
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "rust", Locate: locate, Registries: registries}, Extensions: []string{".rs"}, Manifests: []string{"Cargo.toml", "Cargo.lock"},
-		Litter: []string{
-			"**/target/debug/", "**/target/release/", "**/target/doc/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rust*.json",
-		},
-		Checks: checks, Configure: configure, Reach: reach, Measure: measure, RanNoTest: ranNoTest,
-		Scaffold: map[string]string{
-			"Cargo.toml": "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": "\n", ".gitignore": "/target\n",
-		},
-		IsTest: testFile.MatchString, Settings: settings, InlineTests: graftTests, Suppression: suppression,
-		Declarations: dialect.Declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
-		Depend: depend, Server: server,
-		Fix: language.Fixers(
-			language.Fixer{Name: "rustc's suggestions", Classes: []string{language.Syntax, language.Type, language.OwnershipViolation}, Run: applySuggestions("build")},
-			language.Fixer{Name: "clippy's suggestions", Classes: []string{language.Lint}, Run: applySuggestions("clippy")},
-			language.Fixer{Name: "rustfmt", Classes: []string{language.Format}, Run: reformat},
-		),
+		Toolchain:    domain.Toolchain{ID: "rust", Locate: locate, Registries: registries},
+		Extensions:   []string{".rs"},
+		Manifests:    []string{"Cargo.toml", "Cargo.lock"},
+		Litter:       litter,
+		Checks:       checks,
+		Configure:    configure,
+		Reach:        reach,
+		Scaffold:     scaffold,
+		Measure:      measure,
+		RanNoTest:    ranNoTest,
+		IsTest:       testFile.MatchString,
+		Settings:     settings,
+		InlineTests:  graftTests,
+		Suppression:  suppression,
+		Declarations: dialect.Declarations,
+		Review:       dialect.Review,
+		Dependencies: dependencies,
+		Fix:          language.Fixers(fixers...),
+		Depend:       depend,
+		Server:       server,
+		Direct:       direct,
 	}
 }
 
+var litter = []string{
+	"**/target/debug/", "**/target/release/", "**/target/doc/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rust*.json",
+}
+
+var scaffold = map[string]string{
+	"Cargo.toml": "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
+	"src/lib.rs": "\n",
+	".gitignore": "/target\n",
+}
+
 var sensors = map[string]func(*workspace, context.Context) error{
-	"build": (*workspace).check, "clippy": (*workspace).lint, "format": (*workspace).format, "test": (*workspace).test,
+	"build":  (*workspace).check,
+	"clippy": (*workspace).lint,
+	"format": (*workspace).format,
+	"test":   (*workspace).test,
 }
 
 func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
@@ -75,7 +100,7 @@ func measure(ctx context.Context, site domain.Site, check contracts.Check, scope
 
 func ranNoTest(output string) bool {
 	all := results.FindAllStringSubmatch(output, -1)
-	return len(all) > 0 && !slices.ContainsFunc(all, func(result []string) bool { return result[1] != "0" })
+	return len(all) > 0 && lists.All(all, func(result []string) bool { return result[1] == "0" })
 }
 
 func dependencies(name string, content []byte) map[string]string {
@@ -97,7 +122,8 @@ func dependencies(name string, content []byte) map[string]string {
 }
 
 func direct(r contracts.Residual) string {
-	switch missing := undeclared.FindStringSubmatch(r.Message); {
+	missing := undeclared.FindStringSubmatch(r.Message)
+	switch {
 	case r.Class == language.Format:
 		return "Run cargo fmt."
 	case r.Class == language.TestFailure:

@@ -111,9 +111,10 @@ func (r *testRun) omitWhatIsLeftOut() {
 		}
 	}
 	for _, c := range r.crates {
-		elsewhere := slices.ContainsFunc(suites, func(call invocation) bool { return slices.Contains(memberNames(r.layout.selected(call)), c.Name) })
+		testsMember := func(call invocation) bool { return slices.Contains(memberNames(r.layout.selected(call)), c.Name) }
+		isTestedElsewhere := slices.ContainsFunc(suites, testsMember)
 		hasTests := func(t *target) bool { return t.Test && r.mentions(t, "test]") }
-		if !c.selected && !elsewhere && slices.ContainsFunc(c.Targets, hasTests) {
+		if !c.selected && !isTestedElsewhere && slices.ContainsFunc(c.Targets, hasTests) {
 			r.Omit(c.Name, "the project's test command leaves this member out. It is tested when a change touches it")
 		}
 	}
@@ -128,7 +129,8 @@ func (r *testRun) buildSuites(ctx context.Context) (usable bool, err error) {
 	call := r.call
 	call.trailing = nil
 	// A test may run an example, which must then be this tree's.
-	needsExamples := r.isWhole() || slices.ContainsFunc(programs, func(s suite) bool { return s.isOnlyBuilt() || r.mentions(s.target, "examples") })
+	usesExamples := func(s suite) bool { return s.isOnlyBuilt() || r.mentions(s.target, "examples") }
+	needsExamples := r.isWhole() || slices.ContainsFunc(programs, usesExamples)
 	call.targets = flagsOf(programs)
 	// Cargo refuses a name whose features are off. And cargo build has no flag for the tests of one library or program.
 	nameable := !slices.ContainsFunc(r.targets, func(t *target) bool {
@@ -189,6 +191,7 @@ func (s suite) blockedAt() int {
 	return s.target.blockedAt(s.compiledTests || (s.isOnlyBuilt() && s.compiled))
 }
 
+// plant adds tests that must fail to one file of each unit that the scope's tests are in, if the scope asks for that.
 func (w *workspace) plant() (plants []sense.Plant) {
 	if !w.Scope.Plant {
 		return nil
