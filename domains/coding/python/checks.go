@@ -12,32 +12,43 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// projects takes the top of the tree for one if there is Python there, or tests that no project has.
+// projects returns the folders of a tree's Python projects. Most have one of the keyFiles. A folder with only
+// a requirements.txt is one too if it has tests, and so is the top of the tree if it has tests or Python of its own.
 func projects(files domain.Files) []string {
 	dirs := withoutSamples(language.Projects(files, keyFiles...))
-	loose := lists.Without(files.Paths, func(name string) bool {
-		return path.Ext(name) != ".py" || language.Foreign(name) || slices.ContainsFunc(dirs, func(dir string) bool { return language.Within(name, dir) })
-	})
-	tested := func(dir string) bool {
-		return slices.ContainsFunc(loose, func(name string) bool {
-			return language.Within(name, dir) && language.Named(name, "test*.py", "*_test.py")
-		})
-	}
+	// These are the Python files that belong to no project so far.
+	loose := lists.Only(files.Paths, func(name string) bool { return isOwnPython(name) && !withinAny(name, dirs) })
 	for _, dir := range append(language.Projects(files, "requirements.txt"), ".") {
-		bare := dir == "." && slices.ContainsFunc(loose, func(name string) bool { return !strings.Contains(name, "/") || files.Has("requirements.txt") })
-		if bare || tested(dir) {
+		isInDir := func(name string) bool { return language.Within(name, dir) }
+		if amountToProject(files, dir, lists.Only(loose, isInDir)) {
 			dirs = append(dirs, dir)
-			loose = slices.DeleteFunc(loose, func(name string) bool { return language.Within(name, dir) })
+			loose = lists.Without(loose, isInDir)
 		}
 	}
 	slices.Sort(dirs)
 	return dirs
 }
 
+// amountToProject reports whether the Python files under a folder that has none of the keyFiles are enough to call it a project.
+func amountToProject(files domain.Files, dir string, python []string) bool {
+	return slices.ContainsFunc(python, func(name string) bool {
+		isTest := language.Named(name, "test*.py", "*_test.py")
+		isTopsOwn := dir == "." && (path.Dir(name) == "." || files.Has("requirements.txt"))
+		return isTest || isTopsOwn
+	})
+}
+
+// isOwnPython reports whether a file is Python, and is neither vendored nor data for a test.
+func isOwnPython(name string) bool { return path.Ext(name) == ".py" && !language.Foreign(name) }
+
+func withinAny(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return language.Within(name, dir) })
+}
+
 // withoutSamples leaves out the projects in another's folder of tests. They are what those tests work on, and may be broken on purpose.
 func withoutSamples(dirs []string) []string {
-	return those(dirs, func(dir string) bool {
-		return !slices.ContainsFunc(dirs, func(outer string) bool {
+	return lists.Without(dirs, func(dir string) bool {
+		return slices.ContainsFunc(dirs, func(outer string) bool {
 			first, _, _ := strings.Cut(language.Relative(dir, outer), "/")
 			return language.Within(dir, outer) && slices.Contains(testNames, first)
 		})
@@ -46,10 +57,9 @@ func withoutSamples(dirs []string) []string {
 
 // sources returns a project's own files, and the projects within it.
 func sources(files domain.Files, dir string) (own, nested []string) {
-	nested = slices.DeleteFunc(projects(files), func(other string) bool { return other == dir || !language.Within(other, dir) })
+	nested = lists.Only(projects(files), func(other string) bool { return other != dir && language.Within(other, dir) })
 	for _, name := range files.Paths {
-		inNested := slices.ContainsFunc(nested, func(other string) bool { return language.Within(name, other) })
-		if path.Ext(name) == ".py" && language.Within(name, dir) && !language.Foreign(name) && !inNested {
+		if isOwnPython(name) && language.Within(name, dir) && !withinAny(name, nested) {
 			own = append(own, name)
 		}
 	}
@@ -88,15 +98,29 @@ func configure(files domain.Files, recipe contracts.Recipe) ([]contracts.Check, 
 
 func projectChecks(m manifest, steps []language.Step, plan testPlan) []contracts.Check {
 	all := []contracts.Check{{
-		ID: "py-syntax", Dir: m.dir, Sensor: "build", Command: []string{"pawl-python", "compile"},
-		Required: true, Quick: true, SourceOnly: true, FailureClass: language.ToolFailure,
+		ID:           "py-syntax",
+		Dir:          m.dir,
+		Sensor:       "build",
+		Command:      []string{"pawl-python", "compile"},
+		Required:     true,
+		Quick:        true,
+		SourceOnly:   true,
+		FailureClass: language.ToolFailure,
 	}}
 	for _, l := range linters(m, steps) {
 		all = append(all, l.check(m))
 	}
-	// The id is the same under every runner, so that settings which name it outlast a change of runner.
 	return append(all, contracts.Check{
-		ID: "pytest", Dir: m.dir, Sensor: "test", Command: plan.command, Frozen: plan.scripts,
-		Required: true, Tests: true, Divisible: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
+		// The id is the same under every runner, so that settings which name it outlast a change of runner.
+		ID:           "pytest",
+		Dir:          m.dir,
+		Sensor:       "test",
+		Command:      plan.command,
+		Frozen:       plan.scripts,
+		Required:     true,
+		Tests:        true,
+		Divisible:    true,
+		FailureClass: language.Runtime,
+		TestClass:    language.TestFailure,
 	})
 }

@@ -8,49 +8,73 @@ import (
 	"github.com/pawl-dev/pawl/pkg/language"
 )
 
+var (
+	// toolFiles hold nothing but the settings of a runner or a linter.
+	toolFiles = []string{
+		"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml",
+		"ruff.toml", ".ruff.toml", "mypy.ini", ".mypy.ini", "pyrightconfig.json",
+	}
+	// startupFiles make Python or pytest load code before any test.
+	startupFiles = []string{"sitecustomize.py", "usercustomize.py", "entry_points.txt"}
+)
+
+// settings implements language.Language.Settings.
 func settings(name string, into, from []byte) ([]byte, bool) {
 	switch {
 	case language.Named(name, "pyproject.toml"):
-		return language.TOML.Graft(into, from,
-			"tool.pytest", "tool.ruff", "tool.mypy", "tool.pyright", "tool.basedpyright"), true
+		return language.TOML.Graft(into, from, "tool.pytest", "tool.ruff", "tool.mypy", "tool.pyright", "tool.basedpyright"), true
 	case language.Named(name, "setup.cfg", "tox.ini"):
 		return graftSections(into, from), true
 	default:
-		// The last few would be imported in place of the runner, or before it.
-		return from, language.Named(name, "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "ruff.toml", ".ruff.toml",
-			"mypy.ini", ".mypy.ini", "pyrightconfig.json", "sitecustomize.py", "usercustomize.py", "entry_points.txt") || strings.Contains("/"+name, "/.venv/")
+		// A file in the environment could be imported in place of the runner.
+		isInEnvironment := strings.Contains("/"+name, "/.venv/")
+		return from, language.Named(name, toolFiles...) || language.Named(name, startupFiles...) || isInEnvironment
 	}
 }
 
 var toolSection = regexp.MustCompile(`(?m)^\[(tool:pytest|pytest|mypy[^\]]*)\].*(\n([^\[\n].*)?)*`)
 
+// graftSections gives an INI file the sections for pytest and mypy that another version has.
 func graftSections(into, from []byte) []byte {
-	ours := toolSection.FindAllString(string(into), -1)
-	theirs := toolSection.FindAllString(string(from), -1)
-	if slices.Equal(strings.Fields(strings.Join(ours, "\n")), strings.Fields(strings.Join(theirs, "\n"))) {
+	ours := strings.Join(toolSection.FindAllString(string(into), -1), "\n")
+	theirs := strings.Join(toolSection.FindAllString(string(from), -1), "\n")
+	if slices.Equal(strings.Fields(ours), strings.Fields(theirs)) {
 		return into
 	}
-	return []byte(toolSection.ReplaceAllString(string(into), "") + "\n" + strings.Join(theirs, "\n"))
+	otherSections := toolSection.ReplaceAllString(string(into), "")
+	return []byte(otherSections + "\n" + theirs)
 }
 
-var docstring = regexp.MustCompile(`(?:\A(?:\s|#.*\n)*|\b(?:def|class)\s+(\w+)(?:[^"']|"[^"\n]*"|'[^'\n]*')*?:\s*\n\s*)([rR]?(?:"""(?s:.*?)"""|'''(?s:.*?)'''))`)
+const (
+	moduleHead     = `\A(?:\s|#.*\n)*`
+	definitionHead = `\b(?:def|class)\s+(\w+)(?:[^"']|"[^"\n]*"|'[^'\n]*')*?:\s*\n\s*`
+)
 
-// graftDoctests swaps the docstrings that hold examples, by the name of what they document.
+// docstring has the name of what is documented in its first group, which is empty for the module, and the string in its second.
+var docstring = regexp.MustCompile(`(?:` + moduleHead + `|` + definitionHead + `)([rR]?(?:"""(?s:.*?)"""|'''(?s:.*?)'''))`)
+
+// graftDoctests implements language.Language.InlineTests. Where the other version's docstring has examples, it takes the place of ours.
+// Docstrings are paired by the name of what they document, and those that share a name in their order.
 func graftDoctests(into, from []byte) []byte {
-	old := map[string][]string{}
+	unpaired := map[string][]string{}
 	for _, match := range docstring.FindAllStringSubmatch(string(from), -1) {
-		old[match[1]] = append(old[match[1]], match[2])
+		name := match[1]
+		unpaired[name] = append(unpaired[name], match[2])
 	}
 	var edits []language.Edit
 	for _, at := range docstring.FindAllSubmatchIndex(into, -1) {
-		name := string(into[max(at[2], 0):max(at[3], 0)])
-		if len(old[name]) == 0 {
+		name := ""
+		if at[2] >= 0 {
+			name = string(into[at[2]:at[3]])
+		}
+		if len(unpaired[name]) == 0 {
 			continue
 		}
-		if strings.Contains(old[name][0], ">>>") {
-			edits = append(edits, language.Edit{Start: at[4], End: at[5], New: old[name][0]})
+		theirs := unpaired[name][0]
+		unpaired[name] = unpaired[name][1:]
+		if strings.Contains(theirs, ">>>") {
+			edits = append(edits, language.Edit{Start: at[4], End: at[5], New: theirs})
 		}
-		old[name] = old[name][1:]
 	}
 	return language.Spliced(into, edits)
 }

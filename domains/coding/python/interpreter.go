@@ -163,8 +163,12 @@ func readVenv(loan domain.Loan) (interpreter, bool) {
 		return interpreter{}, false
 	}
 	found := interpreter{
-		Executable: executable, Prefix: prefix, Version: strings.TrimPrefix(python, "python"), venv: &loan,
-		Sites: []string{filepath.Join(loan.View, "lib", python, "site-packages")}, Programs: filepath.Join(loan.View, "bin"),
+		Executable: executable,
+		Prefix:     prefix,
+		Version:    strings.TrimPrefix(python, "python"),
+		Sites:      []string{filepath.Join(loan.View, "lib", python, "site-packages")},
+		Programs:   filepath.Join(loan.View, "bin"),
+		venv:       &loan,
 	}
 	if strings.Contains(string(config), "include-system-site-packages = true") {
 		found.Sites = append(found.Sites, filepath.Join(prefix, "lib", python, "site-packages"))
@@ -230,7 +234,8 @@ func (i interpreter) editable(origin string) (dirs []string) {
 }
 
 func (i interpreter) grant() domain.Grant {
-	g := domain.Grant{ReadOnly: []string{i.Executable, i.Prefix + "/lib", i.Prefix + "/lib64", i.Prefix + "/include", "/etc/python" + i.Version}}
+	installation := []string{i.Executable, i.Prefix + "/lib", i.Prefix + "/lib64", i.Prefix + "/include", "/etc/python" + i.Version}
+	g := domain.Grant{ReadOnly: installation}
 	if i.venv != nil {
 		g.Loans = []domain.Loan{*i.venv}
 	} else {

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -28,7 +27,8 @@ func (r reading) syntax(file string, line int, message string) {
 	r.Place(contracts.Diagnostic{Class: language.Syntax, Unit: file, Path: file, Line: line, Message: message}, 0)
 }
 
-// find passes over files that are not the project's own, and reports whether the checkout has the file at all.
+// find adds a linter's finding if its file is the project's own. It reports whether the checkout has the file at all,
+// since a finding in a file that exists explains why the linter failed, and one in any other file is only noise.
 func (r reading) find(class, name string, line, column int, message string) bool {
 	file := r.InTree(name)
 	if slices.Contains(r.files, file) || path.Ext(file) == ".pyi" {
@@ -39,12 +39,14 @@ func (r reading) find(class, name string, line, column int, message string) bool
 	return info != nil || path.Ext(file) == ".pyi"
 }
 
+// compile is the sensor that finds syntax errors, by having Python compile each file.
 func (r reading) compile(ctx context.Context) error {
 	for batch := range slices.Chunk(r.files, filesPerCommand) {
 		ended := false
 		lines := sense.Lines{Take: func(line []byte) {
 			var e event
-			if json.Unmarshal(line, &e) == nil && e.Kind == "syntax" {
+			err := json.Unmarshal(line, &e)
+			if err == nil && e.Kind == "syntax" {
 				r.syntax(r.InTree(e.Path), e.Line, e.Text)
 			}
 			ended = e.Kind == "end"
@@ -86,11 +88,10 @@ func (r reading) program() string {
 	return r.Check.Sensor
 }
 
-// ran reports whether a linter ran to its end, which it says with status 0 or 1.
-func (r reading) ran(out domain.Output, err error, understood bool) (bool, error) {
+// checkEnding sees whether a linter ran to its end, which it says with status 0 or 1 and with output that was understood.
+// If it did not, checkEnding says why in the report or in the error, and the sensor must stop.
+func (r reading) checkEnding(out domain.Output, understood bool) (finished bool, err error) {
 	switch {
-	case err != nil:
-		return false, err
 	case out.ExitCode == notFound:
 		const remedy = " is not installed at the project's version, and was not downloaded. Install it in the project's .venv"
 		return false, r.Missing(r.Check, r.program()+remedy)
@@ -102,7 +103,7 @@ func (r reading) ran(out domain.Output, err error, understood bool) (bool, error
 	}
 }
 
-// ruff leaves syntax errors to the check for them.
+// ruff is the sensor for ruff check. It leaves syntax errors to compile, and only marks their files as not checked.
 func (r reading) ruff(ctx context.Context) error {
 	unparsed := map[string]bool{}
 	reported := false
@@ -112,49 +113,62 @@ func (r reading) ruff(ctx context.Context) error {
 			Code, Message, Filename string
 			Location                struct{ Row, Column int }
 		}
-		switch err := json.Unmarshal(line, &f); {
+		err := json.Unmarshal(line, &f)
+		switch {
 		case err != nil || f.Filename == "":
 			garbled = true
 		case slices.Contains([]string{"", "E999", "invalid-syntax"}, f.Code):
 			unparsed[r.InTree(f.Filename)] = true
 			reported = reported || slices.Contains(r.Site.Paths, r.InTree(f.Filename))
 		default:
-			reported = r.find(language.Lint, f.Filename, f.Location.Row, f.Location.Column, f.Code+": "+f.Message) || reported
+			exists := r.find(language.Lint, f.Filename, f.Location.Row, f.Location.Column, f.Code+": "+f.Message)
+			reported = reported || exists
 		}
 	}}
 	out, err := r.lint(ctx, &lines)
 	lines.Flush()
-	if ran, err := r.ran(out, err, !garbled && (reported || out.ExitCode == 0)); !ran {
+	if err != nil {
+		return err
+	}
+	understood := !garbled && (reported || out.ExitCode == 0)
+	finished, err := r.checkEnding(out, understood)
+	if !finished {
 		return err
 	}
 	r.FileUnits(r.files, func(name string) bool { return unparsed[name] })
 	return nil
 }
 
+// format is the sensor for ruff format. It reads the names of the files from the heads of a diff.
 func (r reading) format(ctx context.Context) error {
 	reported := false
 	lines := sense.Lines{Take: func(line []byte) {
 		if name, differs := strings.CutPrefix(string(line), "+++ "); differs {
 			// A notebook's name is followed by its cell.
 			name, _, _ = strings.Cut(name, ":cell ")
-			reported = r.find(language.Format, name, 0, 0, "the file is not formatted as ruff would") || reported
+			exists := r.find(language.Format, name, 0, 0, "the file is not formatted as ruff would")
+			reported = reported || exists
 		}
 	}}
 	out, err := r.lint(ctx, &lines)
+	if err != nil {
+		return err
+	}
 	unparsed := func(name string) bool {
 		return strings.Contains(out.Stderr, "Failed to parse "+language.Relative(name, r.Check.Dir)+":")
 	}
 	if slices.ContainsFunc(r.files, unparsed) {
 		out.ExitCode = 0
 	}
-	if ran, err := r.ran(out, err, reported || out.ExitCode == 0); !ran {
+	finished, err := r.checkEnding(out, reported || out.ExitCode == 0)
+	if !finished {
 		return err
 	}
 	r.FileUnits(r.files, unparsed)
 	return nil
 }
 
-// Its JSON output is newer than many projects' pins, and leaves out the errors that stop it.
+// mypyError matches a line of mypy's plain output. Its JSON output is newer than many projects' pins, and omits the errors that stop it.
 var mypyError = regexp.MustCompile(`^(.+?\.pyi?):(\d+)(?::(\d+))?(?::\d+:\d+)?: error: (.*)$`)
 
 func (r reading) mypy(ctx context.Context) error {
@@ -167,22 +181,27 @@ func (r reading) mypy(ctx context.Context) error {
 			return
 		}
 		row, _ := strconv.Atoi(found[2])
-		column, _ := strconv.Atoi(found[3]) // none is 0
+		column, _ := strconv.Atoi(found[3]) // A column that is absent reads as 0.
 		if strings.HasSuffix(last, "[syntax]") {
 			unparsed = true
-		} else {
-			reported = r.find(language.Type, found[1], row, column, found[4]) || reported
+			return
 		}
+		exists := r.find(language.Type, found[1], row, column, found[4])
+		reported = reported || exists
 	}}
-	// It reports nothing in folders that Python imports from.
+	// Mypy reports nothing in the folders that Python imports from, so the project's own must not be among them.
 	out, err := r.lint(ctx, &lines, "PAWL_PYTHON_NO_ROOTS=1")
+	if err != nil {
+		return err
+	}
 	out.Stdout = last
 	if unparsed {
 		out.ExitCode = 1
 	}
 	isClean := out.ExitCode == 0 && (strings.HasPrefix(last, "Success: ") || strings.Contains(out.Stderr, "the hook has no files"))
 	isCounted := (reported || unparsed) && strings.HasPrefix(last, "Found ")
-	if ran, err := r.ran(out, err, isClean || isCounted); !ran {
+	finished, err := r.checkEnding(out, isClean || isCounted)
+	if !finished {
 		return err
 	}
 	r.FileUnits(r.files, func(string) bool { return unparsed })
@@ -199,14 +218,24 @@ func (r reading) pyright(ctx context.Context) error {
 		}
 	}
 	out, err := r.lint(ctx, &stdout)
-	data, tooMuch := stdout.Bytes()
-	if ran, err := r.ran(out, cmp.Or(err, tooMuch), json.Unmarshal(data, &report) == nil && report.Summary != nil); !ran {
+	if err != nil {
+		return err
+	}
+	data, err := stdout.Bytes()
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(data, &report)
+	understood := err == nil && report.Summary != nil
+	finished, err := r.checkEnding(out, understood)
+	if !finished {
 		return err
 	}
 	reported := false
 	for _, d := range report.GeneralDiagnostics {
 		if d.Severity == "error" {
-			reported = r.find(language.Type, d.File, d.Range.Start.Line+1, d.Range.Start.Character, d.Message) || reported
+			exists := r.find(language.Type, d.File, d.Range.Start.Line+1, d.Range.Start.Character, d.Message)
+			reported = reported || exists
 		}
 	}
 	if !reported {
