@@ -21,16 +21,20 @@ func (r reading) missing() error {
 	return r.Missing(r.Check, "its program is not in node_modules. Add it to devDependencies, or install the project's dependencies")
 }
 
-// tsc has no structured output, but this form is the one that editors and CI systems read.
+// tscError matches an error of tsc's. It has no structured output, but this form is the one that editors and CI systems read.
 var tscError = regexp.MustCompile(`^(?:(.+)\((\d+),(\d+)\): )?error TS(\d+): (.*)$`)
 
+// tscClass returns the class of the error with a code, such as 2307 for TS2307.
 func tscClass(code int, file string) string {
+	const moduleNotFound = 2307
+	isJSXSyntax := code >= 17000 && code < 18000
+	isSyntax := code < 1200 || isJSXSyntax || code == 1434 || code == 1435 || code == 1472
 	switch {
 	case file == "" || path.Ext(file) == ".json":
 		return language.Manifest
-	case code < 1200 || (code >= 17000 && code < 18000) || code == 1434 || code == 1435 || code == 1472:
+	case isSyntax:
 		return language.Syntax
-	case code == 2307:
+	case code == moduleNotFound:
 		return language.ImportGraph
 	default:
 		return language.Type
@@ -52,14 +56,15 @@ func (r reading) tscFinding(found []string) (d contracts.Diagnostic, column int)
 	return d, column
 }
 
+// tsc is the sensor that checks types. Its output has the errors, and the path of each file that it read.
 func (r reading) tsc(ctx context.Context) error {
 	files := map[string]bool{}
-	typed := false
+	reachedTypes := false
 	lines := sense.Lines{Take: func(line []byte) {
 		text := sense.Text(string(line))
 		if found := tscError.FindStringSubmatch(text); found != nil {
 			d, column := r.tscFinding(found)
-			typed = typed || (d.Class != language.Syntax && d.Class != language.Manifest)
+			reachedTypes = reachedTypes || (d.Class != language.Syntax && d.Class != language.Manifest)
 			r.Place(d, column)
 		} else if name := r.InTree(text); path.IsAbs(text) && inTree(r.Site, name) {
 			files[name] = true
@@ -76,8 +81,8 @@ func (r reading) tsc(ctx context.Context) error {
 	case len(files) == 0 && !reported:
 		r.Unreadable(language.Build, "tsc checked no file", out.Stderr)
 	}
-	// It looks at types only once every file and its settings can be read.
-	blocked := reported && !typed
+	// The compiler looks at types only once it can read every file and its settings.
+	blocked := reported && !reachedTypes
 	names := slices.Sorted(maps.Keys(files))
 	r.FileUnits(names, func(string) bool { return blocked })
 	if !blocked {
@@ -135,7 +140,8 @@ func (r reading) eslint(ctx context.Context) error {
 	data = bytes.TrimSpace(data)
 	data = data[bytes.LastIndexByte(data, '\n')+1:]
 	var results []eslintResult
-	if out.ExitCode > 1 || json.Unmarshal(data, &results) != nil || results == nil {
+	err = json.Unmarshal(data, &results)
+	if out.ExitCode > 1 || err != nil || results == nil {
 		r.Unreadable(language.ToolFailure, "eslint did not finish", out.Stderr)
 		return nil //nolint:nilerr // what cannot be read is a finding
 	}

@@ -109,8 +109,10 @@ func (r reading) stepCommand() domain.Command {
 	return command
 }
 
+// take adds one event of a step to the report.
 func (s *suite) take(o *outcome, e event) {
-	if s.trace.take(s.Site, e) || s.Full() || len(s.faulty) > sense.MaxTests {
+	wasForTrace := s.trace.take(s.Site, e)
+	if wasForTrace || s.Full() || len(s.faulty) > sense.MaxTests {
 		return
 	}
 	file := ""
@@ -134,6 +136,7 @@ func (s *suite) take(o *outcome, e event) {
 	}
 }
 
+// listUnits makes a unit of each file that was run. One that failed before it had reported any test is blocked.
 func (s *suite) listUnits() {
 	listed := map[string]bool{}
 	for _, t := range s.Tests {

@@ -21,7 +21,7 @@ func server(_ context.Context, name string) (domain.Server, error) {
 	return domain.Server{Language: id, Argv: []string{"typescript-language-server", "--stdio"}}, nil
 }
 
-// npm works on a copy, away from the workspace's .npmrc.
+// npmChange runs npm on a copy of the manifests, away from the workspace's .npmrc, and copies them back.
 const npmChange = `here=$PWD
 cp package.json "$TMPDIR" && { cp package-lock.json "$TMPDIR" 2>/dev/null; cd "$TMPDIR"; } &&
 npm "$@" --package-lock-only --ignore-scripts --git=false --no-audit --no-fund --fetch-retries=0 --loglevel=error &&

@@ -25,7 +25,8 @@ var extensions = []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", 
 
 var dialect = language.Dialect{
 	Literal: regexp.MustCompile("(//.*|/\\*(?s:.*?)\\*/)|\"(?:\\\\.|[^\\\\\"\n])*\"|'(?:\\\\.|[^\\\\'\n])*'|`(?s:\\\\.|[^\\\\`])*`"),
-	Declaration: regexp.MustCompile(`(?m)\b(?:function\*?|class|interface|enum)\s+(\w+)|^(?:export )?(?:const|let|var|type)\s+(\w+)|\bexports\.(\w+)\s*=` +
+	Declaration: regexp.MustCompile(`(?m)\b(?:function\*?|class|interface|enum)\s+(\w+)|^(?:export )?(?:const|let|var|type)\s+(\w+)` +
+		`|\bexports\.(\w+)\s*=` +
 		`|^(?:  |    |\t)(?:(?:public|private|protected|static|async|readonly|get) )*(\w+)(?:\??: |\([^\n]*\{\r?$)`),
 	Holder: regexp.MustCompile(`(?m)\b(?:function\*?|class|interface|enum)\s+(\w+)|^(?:export )?(?:const|let|var|type)\s+(\w+)`),
 	Import: regexp.MustCompile(`(?m)^import\b[^'"]*['"][^'"]*['"];?|^(const|let|var) [^=]*= require\([^)]*\);?`),
@@ -34,28 +35,44 @@ var dialect = language.Dialect{
 var (
 	testFile    = regexp.MustCompile(`(^|/)(tests?|specs?|e2e)/|(^|[/._-])(test|spec)(-d)?\.\w+$|(^|/)test-[^/]*$`)
 	suppression = regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|eslint-disable(-next-line|-line)?|/\*\s*(eslint|globals?) [^*]*\*/`)
-	undeclared  = regexp.MustCompile(`(?:Cannot find name|exported member(?: named)?|export named|Property) '(\w+)'|(?:Cannot find module|Failed to (?:load url|resolve import)) ['"]?[^\s'"]*?(\w+)(?:\.\w+)?['"\s]|'?(\w+)'? is not defined`)
-	ranNothing  = regexp.MustCompile(`(?m)^(# |ℹ )pass 0$|^No test(s| files) found|^ *Tests:? +(\d+ (skipped|todo),? ?\|? ?)+(\(\d+\)|\d+ total)`)
+	// undeclared has a missing module's name in its second group, and any other missing name in one of the others.
+	undeclared = regexp.MustCompile(`(?:Cannot find name|exported member(?: named)?|export named|Property) '(\w+)'` +
+		`|(?:Cannot find module|Failed to (?:load url|resolve import)) ['"]?[^\s'"]*?(\w+)(?:\.\w+)?['"\s]` +
+		`|'?(\w+)'? is not defined`)
+	ranNothing = regexp.MustCompile(`(?m)^(# |ℹ )pass 0$|^No test(s| files) found` +
+		`|^ *Tests:? +(\d+ (skipped|todo),? ?\|? ?)+(\(\d+\)|\d+ total)`)
 )
 
 // Language returns the plugin.
 func Language() language.Language {
+	eslint := language.Fixer{Name: "eslint's fixes", Classes: []string{language.Lint}, Run: language.Command("eslint", "--fix")}
 	return language.Language{
-		Toolchain: domain.Toolchain{ID: "typescript", Locate: locate, Registries: registries}, Aliases: []string{"javascript", "ts", "js", "node"},
-		Extensions: extensions,
-		Manifests:  []string{"package.json", "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "tsconfig*.json"},
-		Litter:     []string{"node_modules", "*.tsbuildinfo", ".eslintcache"},
-		Checks:     checks, Configure: configure, Measure: measure, RanNoTest: ranNothing.MatchString, Scaffold: scaffold,
-		IsTest: testFile.MatchString, Settings: settings, Suppression: suppression,
-		Declarations: declarations, Review: dialect.Review, Dependencies: dependencies, Direct: direct,
-		Depend: depend, Server: server,
-		Fix: language.Fixers(language.Fixer{Name: "eslint's fixes", Classes: []string{language.Lint}, Run: language.Command("eslint", "--fix")}),
+		Toolchain:    domain.Toolchain{ID: "typescript", Locate: locate, Registries: registries},
+		Aliases:      []string{"javascript", "ts", "js", "node"},
+		Extensions:   extensions,
+		Manifests:    []string{"package.json", "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "tsconfig*.json"},
+		Litter:       []string{"node_modules", "*.tsbuildinfo", ".eslintcache"},
+		Checks:       checks,
+		Configure:    configure,
+		Scaffold:     scaffold,
+		Measure:      measure,
+		RanNoTest:    ranNothing.MatchString,
+		IsTest:       testFile.MatchString,
+		Settings:     settings,
+		Suppression:  suppression,
+		Declarations: declarations,
+		Review:       dialect.Review,
+		Dependencies: dependencies,
+		Fix:          language.Fixers(eslint),
+		Depend:       depend,
+		Server:       server,
+		Direct:       direct,
 	}
 }
 
 var testTitle = regexp.MustCompile("(?m)^\\s*(?:it|test)\\s*\\(\\s*([\"'`].*?[\"'`])\\s*,")
 
-// declarations takes a test's title for its name, so that one is missed even in a file that does not load.
+// declarations counts each test's title among a file's names, so that a deleted test is noticed even in a file that does not load.
 func declarations(content []byte) []string {
 	names := dialect.Declarations(content)
 	for _, title := range testTitle.FindAllSubmatch(content, -1) {
@@ -84,7 +101,10 @@ var scaffold = map[string]string{
 type reading struct{ *language.Reading }
 
 var sensors = map[string]func(reading, context.Context) error{
-	"build": reading.tsc, "eslint": reading.eslint, "lint": reading.lint, "test": reading.test,
+	"build":  reading.tsc,
+	"eslint": reading.eslint,
+	"lint":   reading.lint,
+	"test":   reading.test,
 }
 
 func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
@@ -107,7 +127,8 @@ func dependencies(name string, content []byte) map[string]string {
 }
 
 func direct(r contracts.Residual) string {
-	switch missing := undeclared.FindStringSubmatch(r.Message); {
+	missing := undeclared.FindStringSubmatch(r.Message)
+	switch {
 	case r.Class == language.TestFailure || missing == nil:
 		return ""
 	case missing[2] != "":
