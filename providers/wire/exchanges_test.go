@@ -21,6 +21,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -203,14 +204,18 @@ func (f format) play(t *testing.T, r provider.Request, requestName, response str
 	t.Helper()
 	answer, err := http.ReadResponse(bufio.NewReader(strings.NewReader(response)), nil)
 	require.NoError(t, err)
-	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	require.NoError(t, err)
+	require.NoError(t, answer.Body.Close())
 
 	var got played
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		got.sent += describe(t, request)
+		sent, err := describe(request)
+		assert.NoError(t, err)
+		got.sent += sent
 		maps.Copy(w.Header(), answer.Header)
 		w.WriteHeader(answer.StatusCode)
-		_, err := io.Copy(w, answer.Body)
+		_, err = w.Write(body)
 		assert.NoError(t, err)
 	}))
 	r.BaseURL = server.URL + f.basePath
@@ -229,13 +234,19 @@ func (f format) play(t *testing.T, r provider.Request, requestName, response str
 }
 
 // describe writes a request as text, with its body indented and without the headers that Go's transport adds.
-func describe(t *testing.T, request *http.Request) string {
+func describe(request *http.Request) (string, error) {
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		return "", err
+	}
 	var text bytes.Buffer
 	fmt.Fprintln(&text, request.Method, request.URL.RequestURI())
-	assert.NoError(t, request.Header.WriteSubset(&text, map[string]bool{"Accept-Encoding": true, "Content-Length": true}))
+	for _, name := range slices.Sorted(maps.Keys(request.Header)) {
+		if name != "Accept-Encoding" && name != "Content-Length" {
+			fmt.Fprintf(&text, "%s: %s\n", name, request.Header.Get(name))
+		}
+	}
 	fmt.Fprintln(&text)
-	body, err := io.ReadAll(request.Body)
-	assert.NoError(t, err)
-	assert.NoError(t, json.Indent(&text, body, "", "  "))
-	return strings.ReplaceAll(text.String(), "\r\n", "\n") + "\n"
+	err = json.Indent(&text, body, "", "  ")
+	return text.String() + "\n", err
 }
