@@ -49,7 +49,10 @@ func (b *Bell) Wait(ctx context.Context) error {
 }
 
 // Close stops the bell.
-func (b *Bell) Close() { _ = b.subscription.Unsubscribe() } // it fails only on a closed connection
+func (b *Bell) Close() {
+	// This fails only on a closed connection.
+	_ = b.subscription.Unsubscribe()
+}
 
 // Follow yields a goal's records from the first, and waits for more until ctx ends.
 func (l Log) Follow(ctx context.Context, goal string) iter.Seq2[journal.Sealed, error] {

@@ -53,7 +53,8 @@ func (r rig) with(env ...string) rig { return rig{r.B, slices.Concat(r.env, env)
 
 func (r rig) command(dir string, argv ...string) *exec.Cmd {
 	if argv[0] == "pawl" {
-		argv[0], _ = filepath.Abs(*program) // running it will fail too
+		// If this fails, running the program fails too.
+		argv[0], _ = filepath.Abs(*program)
 	}
 	cmd := exec.CommandContext(r.Context(), argv[0], argv[1:]...)
 	cmd.Dir = dir
@@ -116,7 +117,8 @@ var highWater = regexp.MustCompile(`VmHWM:\s+(\d+)`)
 func peak(process *os.Process) (mebibytes float64) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
 	if found := highWater.FindSubmatch(status); found != nil {
-		mebibytes, _ = strconv.ParseFloat(string(found[1]), 64) // they are digits
+		// The pattern has matched only digits.
+		mebibytes, _ = strconv.ParseFloat(string(found[1]), 64)
 	}
 	return mebibytes / 1024
 }

@@ -32,7 +32,8 @@ func (r rig) serve(args ...string) *os.Process {
 	cmd := r.command("/", append([]string{"pawl", "serve"}, args...)...)
 	cmd.Stderr = file
 	require.NoError(r, cmd.Start())
-	r.Cleanup(func() { _ = cmd.Wait() }) // the end of the benchmark kills it
+	// The end of the benchmark kills the process, so its error says nothing.
+	r.Cleanup(func() { _ = cmd.Wait() })
 	isServing := func() bool {
 		said, _ := os.ReadFile(log)
 		return bytes.Contains(said, []byte("msg=serving"))

@@ -103,7 +103,8 @@ func Start(t testing.TB, format Format, window int, script ...Step) *Server {
 	t.Helper()
 	s := &Server{format: format, window: window, script: script, proofs: map[string]string{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // a part of one does not parse
+		// A body that was cut short does not parse, and is refused for that.
+		body, _ := io.ReadAll(r.Body)
 		step, id, err := s.next(r, body)
 		switch {
 		case errors.Is(err, errTooLong):
@@ -208,7 +209,8 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, step Step, id s
 		events[len(events)-1] = json.RawMessage(s.format.broke)
 	}
 	for _, event := range events {
-		data, _ := json.Marshal(event) // they are plain values
+		// The events are plain values, which always encode.
+		data, _ := json.Marshal(event)
 		fmt.Fprintf(w, "data: %s\r\n\r\n", data)
 	}
 }

@@ -21,7 +21,8 @@ func leaveKeyring() {
 
 // descendants returns every process below this one, and the bytes of memory that they hold.
 func descendants() (pids []int, memory int64) {
-	all, _ := procfs.AllProcs() // the next poll tries again
+	// If this fails, the next poll tries again.
+	all, _ := procfs.AllProcs()
 	children := map[int][]procfs.ProcStat{}
 	for _, process := range all {
 		if stat, err := process.Stat(); err == nil {
@@ -30,7 +31,7 @@ func descendants() (pids []int, memory int64) {
 	}
 	for queue := children[os.Getpid()]; len(queue) > 0; queue = queue[1:] {
 		pids = append(pids, queue[0].PID)
-		memory = memory + int64(queue[0].ResidentMemory())
+		memory += int64(queue[0].ResidentMemory())
 		queue = append(queue, children[queue[0].PID]...)
 		delete(children, queue[0].PID)
 	}
