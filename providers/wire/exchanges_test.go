@@ -202,19 +202,15 @@ func (f format) response(t *testing.T, name string) string {
 // play makes one call to a server that gives the response, and compares what was sent with the named request.
 func (f format) play(t *testing.T, r provider.Request, requestName, response string) played {
 	t.Helper()
-	answer, err := http.ReadResponse(bufio.NewReader(strings.NewReader(response)), nil)
-	require.NoError(t, err)
-	body, err := io.ReadAll(answer.Body)
-	require.NoError(t, err)
-	require.NoError(t, answer.Body.Close())
+	status, header, body := parseResponse(t, response)
 
 	var got played
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		sent, err := describe(request)
 		assert.NoError(t, err)
 		got.sent += sent
-		maps.Copy(w.Header(), answer.Header)
-		w.WriteHeader(answer.StatusCode)
+		maps.Copy(w.Header(), header)
+		w.WriteHeader(status)
 		_, err = w.Write(body)
 		assert.NoError(t, err)
 	}))
@@ -231,6 +227,16 @@ func (f format) play(t *testing.T, r provider.Request, requestName, response str
 	require.NoError(t, err)
 	assert.Equal(t, string(want), got.sent, path)
 	return got
+}
+
+func parseResponse(t *testing.T, text string) (status int, header http.Header, body []byte) {
+	t.Helper()
+	response, err := http.ReadResponse(bufio.NewReader(strings.NewReader(text)), nil)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err = io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, response.Header, body
 }
 
 // describe writes a request as text, with its body indented and without the headers that Go's transport adds.
