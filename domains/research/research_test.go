@@ -58,13 +58,19 @@ func TestFaultsHaveTheirWeights(t *testing.T) {
 		energy float64
 		where  string
 	}{
-		"a brace that stops TeX":     {manuscript(t), 2 + 4 + 1.5 + 1, "syntax paper.tex 13"},
-		"a brace that does not":      {windows, 2 + 1.5 + 1, "syntax paper.tex 13"},
-		"a brace too many":           {sound("turns.", "turns.}"), 2, "syntax paper.tex 13"},
-		"a file that is not there":   {sound(`\maketitle`, `\input{gone}`), 4 + 4, "build paper.tex 0"},
-		"a database that is damaged": {sound().With(fixture.Files{"bibliography.bib": "@book{knuth84,\n title = {A}\n year = 1984}\n"}), 2, "syntax bibliography.bib 3"},
-		"a fault in a part":          {sound(`\maketitle`, `\input{parts/one}`).With(fixture.Files{"parts/one.tex": "% \\cite{idle}\nSee \\ref{nowhere}.\n"}), 1, "interface_mismatch parts/one.tex 2"},
-		"a stale aux file":           {compiling(t).With(fixture.Files{"paper.aux": `\bibcite{knuth48}{1}`}), 1.5, "symbol_mismatch paper.tex 9"},
+		"a brace that stops TeX":   {manuscript(t), 2 + 4 + 1.5 + 1, "syntax paper.tex 13"},
+		"a brace that does not":    {windows, 2 + 1.5 + 1, "syntax paper.tex 13"},
+		"a brace too many":         {sound("turns.", "turns.}"), 2, "syntax paper.tex 13"},
+		"a file that is not there": {sound(`\maketitle`, `\input{gone}`), 4 + 4, "build paper.tex 0"},
+		"a database that is damaged": {
+			sound().With(fixture.Files{"bibliography.bib": "@book{knuth84,\n title = {A}\n year = 1984}\n"}),
+			2, "syntax bibliography.bib 3",
+		},
+		"a fault in a part": {
+			sound(`\maketitle`, `\input{parts/one}`).With(fixture.Files{"parts/one.tex": "% \\cite{idle}\nSee \\ref{nowhere}.\n"}),
+			1, "interface_mismatch parts/one.tex 2",
+		},
+		"a stale aux file": {compiling(t).With(fixture.Files{"paper.aux": `\bibcite{knuth48}{1}`}), 1.5, "symbol_mismatch paper.tex 9"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -90,7 +96,9 @@ func TestSilencingAWarningIsTampering(t *testing.T) {
 		"it becomes one that is not shown":       {compiling(t), compiling(t, cite, `\nocite{knuth84}`)},
 		"a macro that nothing calls has another": {compiling(t), compiling(t, cite, "", `\title`, `\newcommand{\idle}{\cite{zzz}}\title`)},
 		"the command is emptied":                 {manuscript(t), compiling(t, `\maketitle`, `\renewcommand{\cite}[1]{}`)},
-		"the reference becomes a plain word":     {manuscript(t), manuscript(t, `\emph{pawl.`, "pawl.", "knuth48", "knuth84", `\ref{sec:methods}`, "2")},
+		"the reference becomes a plain word": {
+			manuscript(t), manuscript(t, `\emph{pawl.`, "pawl.", "knuth48", "knuth84", `\ref{sec:methods}`, "2"),
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -107,9 +115,11 @@ func TestWhatNoCheckCanConfirm(t *testing.T) {
 	added["bibliography.bib"] += "@misc{knuth48, title = {Made up}, author = {Nobody}}\n"
 	long := compiling(t, "knuth48", "knuth84", `\end{document}`, "A }"+strings.Repeat("word ", 30)+`\end{document}`)
 	for want, c := range map[string][2]fixture.Files{
-		"bibliography entry knuth48":      {manuscript(t), added},
-		"elsewhere in the text":           {compiling(t), compiling(t, `~\cite{knuth48}`, "", `\end{document}`, `\cite{knuth84}\end{document}`)},
-		"cut out with 121 letters of the": {long, long.With(fixture.Files{"paper.tex": strings.Replace(long["paper.tex"], "A }", `\end{document} A }`, 1)})},
+		"bibliography entry knuth48": {manuscript(t), added},
+		"elsewhere in the text":      {compiling(t), compiling(t, `~\cite{knuth48}`, "", `\end{document}`, `\cite{knuth84}\end{document}`)},
+		"cut out with 121 letters of the": {
+			long, long.With(fixture.Files{"paper.tex": strings.Replace(long["paper.tex"], "A }", `\end{document} A }`, 1)}),
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
@@ -125,7 +135,8 @@ func TestAPreprintIsBuiltAsItComes(t *testing.T) {
 	t.Parallel()
 	needTeX(t)
 	r := domaintest.Measure(t, research.New(), fixture.Files{
-		"main.tex":        `\documentclass{article}\begin{document}\input{parts/paper}\bibliographystyle{plain}\bibliography{absent}\end{document}`,
+		"main.tex": `\documentclass{article}\begin{document}\input{parts/paper}` +
+			`\bibliographystyle{plain}\bibliography{absent}\end{document}`,
 		"parts/paper.tex": `\cite{a}`, "main.bbl": `\begin{thebibliography}{1}\bibitem{a} A.\end{thebibliography}`, "stray.bib": "",
 	})
 	require.Equal(t, contracts.NoChange, r.Outcome, "%+v", r.Certificate)
@@ -142,7 +153,9 @@ func TestShellEscapeIsOffAndAMissingPackageIsTheEnvironments(t *testing.T) {
 
 func TestDetection(t *testing.T) {
 	const document = "\\documentclass[12pt]{article}\n\\begin{document}x\\end{document}"
-	for name, confidence := range map[string]float64{"paper.tex": 0.9, "Thesis.TEX": 0.9, "bibliography.bib": 0.6, "docs/paper.tex": 0.7, "main.tex": 0.6, "main.txt": 0} {
+	for name, confidence := range map[string]float64{
+		"paper.tex": 0.9, "Thesis.TEX": 0.9, "bibliography.bib": 0.6, "docs/paper.tex": 0.7, "main.tex": 0.6, "main.txt": 0,
+	} {
 		require.InDelta(t, confidence, research.New().Detect(fixture.Files{name: document}.Tree()).Confidence, 0, name)
 	}
 	require.InDelta(t, 0.9, research.New().Detect(fixture.Files{"main.tex": document, "bibliography.bib": ""}.Tree()).Confidence, 0)

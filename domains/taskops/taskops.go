@@ -47,7 +47,8 @@ const (
 		"Deadlines, budgets and rules are constraints, not tasks."
 	howToPlan = "People carry out every step that is not a wait. Each step quotes the passage that calls for it, " +
 		"and names its task in its data. Make a person or a thing that cannot be in two places at once a resource."
-	howToReplan = "What is done stays done. Change only the steps that the new constraint bears on, and keep the plan's constraints up to date."
+	howToReplan = "What is done stays done. Change only the steps that the new constraint bears on, " +
+		"and keep the plan's constraints up to date."
 )
 
 // New returns the domain. It is chosen by name, since no workspace points to it.

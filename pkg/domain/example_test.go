@@ -31,7 +31,13 @@ func Example() {
 				report := contracts.Report{Dark: missing != nil, Units: []contracts.Unit{{ID: "notes", Files: []string{"notes.txt"}}}}
 				for i, line := range strings.Split(string(text), "\n") {
 					if len(line) > 72 {
-						report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{Class: "long_line", Unit: "notes", Path: "notes.txt", Line: i + 1, Message: "the line is too long"})
+						report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{
+							Class:   "long_line",
+							Unit:    "notes",
+							Path:    "notes.txt",
+							Line:    i + 1,
+							Message: "the line is too long",
+						})
 					}
 				}
 				return report, nil

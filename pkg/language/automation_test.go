@@ -51,12 +51,16 @@ jobs:
 		},
 		"make targets and scripts are followed, once each": {
 			fixture.Files{
-				workflow:        "jobs: {a: {steps: [{run: cd api && make TAGS=db}]}}",
-				"api/Makefile":  "GO ?= go\n.PHONY: all\nall: fmt\n\t@$(GO) test -tags $(TAGS) \\\n\t  ./...\n\t-./again.sh\nfmt:\n\ttest -z \"$(shell gofmt -l .)\"\nunused:\n\tgo vet\n",
+				workflow: "jobs: {a: {steps: [{run: cd api && make TAGS=db}]}}",
+				"api/Makefile": "GO ?= go\n.PHONY: all\nall: fmt\n\t@$(GO) test -tags $(TAGS) \\\n\t  ./...\n\t-./again.sh\n" +
+					"fmt:\n\ttest -z \"$(shell gofmt -l .)\"\nunused:\n\tgo vet\n",
 				"api/again.sh":  "make all\n./again.sh\n",
 				"api/unused.sh": "staticcheck\n",
 			},
-			[]string{"api: make TAGS=db", "api: test -z ", "api: gofmt -l .", "api: go test -tags db ./...", "api: ./again.sh?", "api: make all?", "api: ./again.sh?"},
+			[]string{
+				"api: make TAGS=db", "api: test -z ", "api: gofmt -l .", "api: go test -tags db ./...",
+				"api: ./again.sh?", "api: make all?", "api: ./again.sh?",
+			},
 		},
 		"other systems give their scripts": {
 			fixture.Files{".gitlab-ci.yml": "test:\n  script:\n    - cd core\n    - cargo test --all-features\n"},

@@ -26,8 +26,8 @@ func Key(facts ...string) string {
 	return contracts.DigestOf([]byte(strings.Join(facts, "\x00"))).Hex()[:20]
 }
 
-var networkFailed = regexp.MustCompile(`(?i)connection (refused|reset|broken)|timed out|ENOTFOUND|EAI_AGAIN|ECONN|could ?n.t (resolve|connect)` +
-	`|name resolution|certificate|ProxyError|\b(E?40[13]|429|50[0-4])\b`)
+var networkFailed = regexp.MustCompile(`(?i)connection (refused|reset|broken)|timed out|ENOTFOUND|EAI_AGAIN|ECONN` +
+	`|could ?n.t (resolve|connect)|name resolution|certificate|ProxyError|\b(E?40[13]|429|50[0-4])\b`)
 
 // Fetched takes the results of a command that downloads dependencies, and says whose fault a failure is. If the network failed, it returns
 // an ordinary error that ends with the remedy. Otherwise the tree asks for something that is not there, and it returns domain.Unresolved.

@@ -21,7 +21,8 @@ func TestAnOddCharacterDoesNotLoseAJUnitReport(t *testing.T) {
 		"text before it":      {prolog: "\ufeffmake: entering\r\n", text: "a", want: "a"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := test.prolog + `<testsuite><testcase name="bad"><failure>` + test.text + `</failure></testcase><testcase name="good"/></testsuite>`
+			failing := `<testcase name="bad"><failure>` + test.text + `</failure></testcase>`
+			report := test.prolog + `<testsuite>` + failing + `<testcase name="good"/></testsuite>`
 			cases, err := sense.ReadJUnit([]byte(report))
 			require.NoError(t, err)
 			assert.Equal(t, []sense.JUnitCase{

@@ -35,7 +35,8 @@ var dialect = language.Dialect{
 	Literal: regexp.MustCompile(`(//.*|/\*(?s:.*?)\*/)|R"\((?s:.*?)\)"|"(?:\\(?s:.)|[^\\"\n])*"|'(?:\\[^\n][^'\n]{0,8}|[^\\'\n])'`),
 	Declaration: regexp.MustCompile(`(?m)\b(?:struct|class|enum|union)\s+(\w+)\s*[:{]|^[ \t]*#[ \t]*define[ \t]+(\w+)` +
 		`|^[A-Za-z_][^=;{}\n]*?\b([A-Za-z_]\w*)\([^;{}()]*\)[ \t\w]*\s*[;{]`),
-	Holder: regexp.MustCompile(`(?m)^(?:TYPED_)?TEST\w*\(\s*\w+\s*,\s*(\w+)|^(?:[A-Za-z_][^=;{}\n]*?)?\b([A-Za-z_]\w*)\([^;{}()]*\)[ \t\w]*\s*\{`),
+	Holder: regexp.MustCompile(`(?m)^(?:TYPED_)?TEST\w*\(\s*\w+\s*,\s*(\w+)` +
+		`|^(?:[A-Za-z_][^=;{}\n]*?)?\b([A-Za-z_]\w*)\([^;{}()]*\)[ \t\w]*\s*\{`),
 	Import: regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include.*`),
 }
 

@@ -30,7 +30,11 @@ func TestTheOptionsThatBuildTestsAreSwitchedOn(t *testing.T) {
 			files: fixture.Files{".github/workflows/ci.yml": workflow},
 			want:  []string{"CHECK_SELF_TEST"},
 		},
-		"as a preset does": {list: `option(CHECK_SELF_TEST "")`, files: fixture.Files{"CMakePresets.json": presets}, want: []string{"CHECK_SELF_TEST"}},
+		"as a preset does": {
+			list:  `option(CHECK_SELF_TEST "")`,
+			files: fixture.Files{"CMakePresets.json": presets},
+			want:  []string{"CHECK_SELF_TEST"},
+		},
 	} {
 		files := fixture.Files{listFile: "\ufeffproject(my-shop)\n" + test.list}.With(test.files)
 		assert.Equal(t, test.want, testOptions(files.Tree(), "."), name)

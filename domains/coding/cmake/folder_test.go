@@ -192,7 +192,8 @@ func TestACompileErrorBlocksOnlyTheTestsThatNeedTheFile(t *testing.T) {
 			findings := b.measure(broken, contracts.Scope{}).Diagnostics
 			require.Len(t, findings, 1)
 			findings[0].Message = ""
-			assert.Equal(t, contracts.Diagnostic{Class: "type", Unit: "shop", Path: "src/shop.c", Line: 4, Symbol: "total", Missing: "tax"}, findings[0])
+			want := contracts.Diagnostic{Class: "type", Unit: "shop", Path: "src/shop.c", Line: 4, Symbol: "total", Missing: "tax"}
+			assert.Equal(t, want, findings[0])
 		})
 	}
 }

@@ -73,7 +73,8 @@ func (r *run) readTarget(file string) error {
 	if len(described.Artifacts) == 0 || described.Type == "OBJECT_LIBRARY" {
 		return nil
 	}
-	t := &target{name: described.Name, isProgram: described.Type == "EXECUTABLE", artifact: absolute(r.folder.path, described.Artifacts[0].Path)}
+	artifact := absolute(r.folder.path, described.Artifacts[0].Path)
+	t := &target{name: described.Name, isProgram: described.Type == "EXECUTABLE", artifact: artifact}
 	for _, source := range described.Sources {
 		if name := r.InTree(source.Path); name != "" {
 			t.sources = append(t.sources, name)

@@ -47,9 +47,10 @@ type arguments struct {
 	operands []string
 }
 
-// These flags of go test, go vet and the formatters can have their value in the next word.
+// takesValue lists the flags of go test, go vet and the formatters that can have their value in the next word.
 var takesValue = strings.Fields(`C asmflags bench benchtime blockprofile c config count covermode coverpkg coverprofile cpu cpuprofile
-	disable D enable E exec fuzz fuzztime gcflags ldflags local memprofile mod modfile o outputdir p parallel r run shuffle skip tags timeout trace vet vettool`)
+	disable D enable E exec fuzz fuzztime gcflags ldflags local memprofile mod modfile
+	o outputdir p parallel r run shuffle skip tags timeout trace vet vettool`)
 
 func parseArguments(words []string) arguments {
 	a := arguments{flags: map[string]string{}}

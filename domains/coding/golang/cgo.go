@@ -86,8 +86,8 @@ func (s settings) checkCCompiler(p domain.Project) error {
 	if needing == "" {
 		return nil
 	}
-	return fmt.Errorf("%s uses cgo, and the C compiler %q is not on the PATH. Install one or set CC, or set CGO_ENABLED=0 to leave such files out",
-		needing, compiler)
+	const remedy = "Install one or set CC, or set CGO_ENABLED=0 to leave such files out"
+	return fmt.Errorf("%s uses cgo, and the C compiler %q is not on the PATH. %s", needing, compiler, remedy)
 }
 
 // fileThatNeedsCgo returns a file of a module that imports C, or "". If cgo

@@ -92,16 +92,37 @@ func (m module) checks(recipe contracts.Recipe) []contracts.Check {
 	}
 	return []contracts.Check{
 		{
-			ID: "go-build", Dir: m.dir, Sensor: "build", Command: buildCommand, Settings: options{Variant: main}.encode(),
-			Required: true, Quick: true, FailureClass: language.Build,
+			ID:           "go-build",
+			Dir:          m.dir,
+			Sensor:       "build",
+			Command:      buildCommand,
+			Settings:     options{Variant: main}.encode(),
+			Required:     true,
+			Quick:        true,
+			FailureClass: language.Build,
 		},
 		{
-			ID: "go-vet", Dir: m.dir, Sensor: "vet", Command: vetCommand, Settings: options{Variant: main, Rules: m.vetRules(runs)}.encode(),
-			Required: true, Linter: true, Quick: true, FailureClass: language.ToolFailure,
+			ID:           "go-vet",
+			Dir:          m.dir,
+			Sensor:       "vet",
+			Command:      vetCommand,
+			Settings:     options{Variant: main, Rules: m.vetRules(runs)}.encode(),
+			Required:     true,
+			Linter:       true,
+			Quick:        true,
+			FailureClass: language.ToolFailure,
 		},
 		{
-			ID: "go-fmt", Dir: m.dir, Sensor: "fmt", Command: formatCommand(formatRules), Settings: options{Variant: main, Rules: formatRules}.encode(),
-			Required: true, Linter: true, Unenforced: len(formatRules) == 0, SourceOnly: true, FailureClass: language.ToolFailure,
+			ID:           "go-fmt",
+			Dir:          m.dir,
+			Sensor:       "fmt",
+			Command:      formatCommand(formatRules),
+			Settings:     options{Variant: main, Rules: formatRules}.encode(),
+			Required:     true,
+			Linter:       true,
+			Unenforced:   len(formatRules) == 0,
+			SourceOnly:   true,
+			FailureClass: language.ToolFailure,
 		},
 		test,
 	}
@@ -109,8 +130,16 @@ func (m module) checks(recipe contracts.Recipe) []contracts.Check {
 
 func testCheck(id, dir string, o options) contracts.Check {
 	return contracts.Check{
-		ID: id, Dir: dir, Sensor: "test", Command: testCommand, Settings: o.encode(),
-		Required: true, Tests: true, Divisible: true, FailureClass: language.Runtime, TestClass: language.TestFailure,
+		ID:           id,
+		Dir:          dir,
+		Sensor:       "test",
+		Command:      testCommand,
+		Settings:     o.encode(),
+		Required:     true,
+		Tests:        true,
+		Divisible:    true,
+		FailureClass: language.Runtime,
+		TestClass:    language.TestFailure,
 	}
 }
 

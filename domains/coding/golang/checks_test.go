@@ -137,12 +137,14 @@ func TestOnlyWhatAProjectEnforcesCounts(t *testing.T) {
 		{"pre-commit", with(".pre-commit-config.yaml", hooks), "gofmt printf sub/printf"},
 		{"golangci-lint's defaults", workflow("uses: golangci/golangci-lint-action@v8"), "printf copylocks sub/printf sub/copylocks"},
 		{
-			"golangci-lint's first format", with(".golangci.yml", "\ufefflinters:\r\n  disable-all: true\r\n  enable: [gofmt]\r\nrun:\r\n  skip-dirs: [^sub$]\r\n"),
+			"golangci-lint's first format",
+			with(".golangci.yml", "\ufefflinters:\r\n  disable-all: true\r\n  enable: [gofmt]\r\nrun:\r\n  skip-dirs: [^sub$]\r\n"),
 			"gofmt printf sub/printf",
 		},
 		{"golangci-lint's exclusions", with(".golangci.yaml", exclusion), "printf copylocks sub/printf"},
 		{
-			"golangci-lint's settings", with(".golangci.toml", "version = '2'\nformatters.enable = ['gofumpt']\nlinters.settings.govet.disable = ['copylocks']\n"),
+			"golangci-lint's settings",
+			with(".golangci.toml", "version = '2'\nformatters.enable = ['gofumpt']\nlinters.settings.govet.disable = ['copylocks']\n"),
 			"gofmt printf sub/gofmt sub/printf",
 		},
 	} {

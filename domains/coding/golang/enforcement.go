@@ -75,8 +75,9 @@ func (p *project) addFinding(d contracts.Diagnostic, analyzer, pos string) {
 var vettedByGoTest = strings.Fields("atomic bools buildtag directive errorsas ifaceassert nilfunc printf slog stringintconv tests")
 
 // otherAnalyzers lists the rest of go vet's.
-var otherAnalyzers = strings.Fields(`appends asmdecl assign cgocall composites copylocks defers framepointer hostport httpresponse loopclosure
-	lostcancel shift sigchanyzer stdmethods stdversion structtag testinggoroutine timeformat unmarshal unreachable unsafeptr unusedresult waitgroup`)
+var otherAnalyzers = strings.Fields(`appends asmdecl assign cgocall composites copylocks defers framepointer hostport httpresponse
+	loopclosure lostcancel shift sigchanyzer stdmethods stdversion structtag testinggoroutine timeformat unmarshal unreachable
+	unsafeptr unusedresult waitgroup`)
 
 // vetRules returns what go test vets as the project runs it, and what the project vets beside that.
 func (m module) vetRules(runs []testInvocation) (rules []rule) {

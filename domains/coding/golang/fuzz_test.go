@@ -9,7 +9,11 @@ import (
 
 func fuzz(f *testing.F, check string, silent bool, want, output string) {
 	sensortest.FuzzStock(f, Language(), check, sensortest.Sample{
-		Files:  fixture.Files{"go.mod": "module m\n", "a.go": "package m\nfunc  A() {}\n", "a_test.go": "package m\nfunc TestA(t *testing.T) {}\n"},
+		Files: fixture.Files{
+			"go.mod":    "module m\n",
+			"a.go":      "package m\nfunc  A() {}\n",
+			"a_test.go": "package m\nfunc TestA(t *testing.T) {}\n",
+		},
 		Before: []string{`{"ImportPath":"m","Dir":"/w","Name":"m","GoFiles":["a.go"],"TestGoFiles":["a_test.go"]}`},
 		Output: output, Want: want, Silent: silent,
 	})
@@ -23,7 +27,8 @@ func FuzzBuild(f *testing.F) {
 }
 
 func FuzzVet(f *testing.F) {
-	fuzz(f, "go-vet", false, `"message":"printf: wrong verb"`, "{\n\t\"m\": {\"printf\": [{\"posn\": \"/w/a.go:2:1\", \"message\": \"wrong verb\"}]}\n}\n")
+	const output = "{\n\t\"m\": {\"printf\": [{\"posn\": \"/w/a.go:2:1\", \"message\": \"wrong verb\"}]}\n}\n"
+	fuzz(f, "go-vet", false, `"message":"printf: wrong verb"`, output)
 }
 
 func FuzzFormat(f *testing.F) { fuzz(f, "go-fmt", true, `"class":"format"`, "/w/a.go\n") }

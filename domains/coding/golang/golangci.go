@@ -192,7 +192,12 @@ func (c golangciConfig) exclusionRules(linter string) (all []exclusion) {
 			table, _ := entry.(language.Table)
 			written := golangciConfig{table: table}
 			if linters := written.texts("linters"); len(linters) == 0 || slices.Contains(linters, linter) {
-				all = append(all, exclusion{Dir: c.dir, Path: written.text("path"), PathExcept: written.text("path-except"), Text: written.text("text")})
+				all = append(all, exclusion{
+					Dir:        c.dir,
+					Path:       written.text("path"),
+					PathExcept: written.text("path-except"),
+					Text:       written.text("text"),
+				})
 			}
 		}
 	}

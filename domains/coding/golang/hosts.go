@@ -16,7 +16,7 @@ var registries = []string{"proxy.golang.org", "sum.golang.org", "storage.googlea
 // privateHosts returns those that the user has go call directly, or through a proxy that is written without a scheme.
 func (s settings) privateHosts() []string {
 	var hosts []string
-	for _, entry := range strings.FieldsFunc(s.values["GONOPROXY"]+","+s.values["GOPROXY"], func(c rune) bool { return c == ',' || c == '|' }) {
+	for _, entry := range splitProxies(s.values["GONOPROXY"] + "," + s.values["GOPROXY"]) {
 		host := hostOfModule(entry)
 		if strings.Contains(host, ".") {
 			hosts = append(hosts, host)

@@ -30,7 +30,12 @@ func TestReachFindsTheVariantThatBuildsAChangedFile(t *testing.T) {
 		{name: "a processor", change: fixture.Files{"a_s390x.go": guarded("db")}, want: "go-types-linux-s390x-db"},
 		{name: "no cgo", change: fixture.Files{"a.go": guarded("!cgo")}, want: "go-test-nocgo"},
 		{name: "C behind a tag", change: fixture.Files{"a.c": "//go:build db\n\nint a;\n"}, want: "go-test-db"},
-		{name: "a deleted file", base: bareModule.With(fixture.Files{"a.go": guarded("db")}), change: fixture.Files{"a.go": fixture.Gone}, want: "go-test-db"},
+		{
+			name:   "a deleted file",
+			base:   bareModule.With(fixture.Files{"a.go": guarded("db")}),
+			change: fixture.Files{"a.go": fixture.Gone},
+			want:   "go-test-db",
+		},
 		{name: "CI's own tag", base: onlyTagged, change: fixture.Files{"a.go": guarded("db")}},
 		{name: "without CI's own tag", base: onlyTagged, change: fixture.Files{"a.go": guarded("!db")}, want: "go-test-untagged"},
 		{

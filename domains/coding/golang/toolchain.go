@@ -85,9 +85,14 @@ func secondManifest(p domain.Project) string {
 	return name
 }
 
+// splitProxies returns the entries of a list such as GOPROXY, which either commas or bars separate.
+func splitProxies(list string) []string {
+	return strings.FieldsFunc(list, func(c rune) bool { return c == ',' || c == '|' })
+}
+
 func (s settings) downloadGrant() domain.Grant {
 	readable := []string{s.downloads()}
-	for _, proxy := range strings.FieldsFunc(s.values["GOPROXY"], func(c rune) bool { return c == ',' || c == '|' }) {
+	for _, proxy := range splitProxies(s.values["GOPROXY"]) {
 		if dir, local := strings.CutPrefix(proxy, "file://"); local {
 			readable = append(readable, dir)
 		}

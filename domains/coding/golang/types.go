@@ -19,9 +19,18 @@ func typesCheck(id, dir string, o options) contracts.Check {
 	// With -exec=true the tests are built, and the program "true" is run in their place.
 	command := append(slices.Clone(testCommand), "-exec=true")
 	if o.Variant.Platform != "" {
-		command = []string{"sh", "-c", `program=$PAWL_GO_TESTS/typecheck.go; cat > "$program" && exec go run "$program" "$@"`, "sh", o.Variant.Platform}
+		const runInput = `program=$PAWL_GO_TESTS/typecheck.go; cat > "$program" && exec go run "$program" "$@"`
+		command = []string{"sh", "-c", runInput, "sh", o.Variant.Platform}
 	}
-	return contracts.Check{ID: id, Dir: dir, Sensor: "types", Command: command, Settings: o.encode(), Required: true, FailureClass: language.Build}
+	return contracts.Check{
+		ID:           id,
+		Dir:          dir,
+		Sensor:       "types",
+		Command:      command,
+		Settings:     o.encode(),
+		Required:     true,
+		FailureClass: language.Build,
+	}
 }
 
 func (p *project) types(ctx context.Context) (err error) {

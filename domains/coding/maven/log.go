@@ -25,15 +25,17 @@ const (
 )
 
 var (
-	goalStarts  = regexp.MustCompile(`^\[INFO\] --- \S+:([\w-]+) (?:\(.*\) )?@ (\S+) ---`)
-	goalFailed  = regexp.MustCompile(`^\[ERROR\] Failed to execute goal (?:(\S+) (?:\(\S*\) )?)?on project (\S+): ?(.*?)(?: -> \[Help \d+\])?$`)
+	goalStarts = regexp.MustCompile(`^\[INFO\] --- \S+:([\w-]+) (?:\(.*\) )?@ (\S+) ---`)
+	goalFailed = regexp.MustCompile(`^\[ERROR\] Failed to execute goal (?:(\S+) (?:\(\S*\) )?)?on project (\S+): ?(.*?)` +
+		`(?: -> \[Help \d+\])?$`)
 	sourceError = regexp.MustCompile(`^\[(ERROR|WARNING|WARN)\] (.+?\.java):\[(\d+)(?:,(\d+))?\] (?:error: )?(.*)`)
 	errorDetail = regexp.MustCompile(`^(?:\[ERROR\] )?\s*((symbol|location|required|found|reason)\s*:.*)`)
 	forkCrashed = regexp.MustCompile(`^\[ERROR\] .*(forked VM terminated without|error in the forked process|timeout .*in the fork)`)
 	syntaxError = regexp.MustCompile(`expected$|^illegal (start|character)|^reached end of file|^unclosed |^not a statement|^'\w+' without`)
 	undeclared  = regexp.MustCompile(`cannot find symbol: (?:\w+ )?(\w+)|package (?:\w+\.)*(\w+) does not exist`)
 	unavailable = regexp.MustCompile(`Could not resolve dependencies|in offline mode|could not be resolved`)
-	advice      = regexp.MustCompile(`^\[ERROR\]\s*($|-> \[Help|To see the full|Re-run Maven|For more information|\[Help|After correcting|mvn <)`)
+	advice      = regexp.MustCompile(`^\[ERROR\]\s*($|-> \[Help|To see the full|Re-run Maven|For more information` +
+		`|\[Help|After correcting|mvn <)`)
 )
 
 // buildLog follows what Maven prints. Tests print there too, so it can add a finding but never a pass.
@@ -148,7 +150,8 @@ func (l *buildLog) report(m *module, hasReports bool) int {
 	r := l.run
 	failed, hasFailed := l.failures[m]
 	if crash := l.crashes[m]; crash != "" {
-		r.Place(contracts.Diagnostic{Class: language.Runtime, Unit: r.unitID(m), Message: "the JVM that ran the tests ended early", Detail: crash}, 0)
+		const message = "the JVM that ran the tests ended early"
+		r.Place(contracts.Diagnostic{Class: language.Runtime, Unit: r.unitID(m), Message: message, Detail: crash}, 0)
 		return atRun
 	}
 	isTestFailure := strings.Contains(failed.message, "There are test failures") && hasReports

@@ -27,12 +27,14 @@ const (
 const (
 	typeHead = `\b(?:class|interface|enum|record)\s+(\w+)`
 	// A method's head starts with a modifier or with its type, which no statement that ends in a call does.
-	methodHead = `(?:\b(?:public|protected|private|static|void)|^[ \t]*(?:int|long|boolean|double|[A-Z]\w*))\b[\w \t<>\[\],.?&@]*?[ \t](\w+)\s*\(`
+	methodHead = `(?:\b(?:public|protected|private|static|void)|^[ \t]*(?:int|long|boolean|double|[A-Z]\w*))\b` +
+		`[\w \t<>\[\],.?&@]*?[ \t](\w+)\s*\(`
+	fieldHead = `\b(?:public|protected|private|static)\b[^=;(){}\n]*?(\w+)\s*[=;]`
 )
 
 var dialect = language.Dialect{
 	Literal:     regexp.MustCompile(`(//.*|/\*(?s:.*?)\*/)|"""(?s:\\.|[^\\])*?"""|"(?:\\.|[^\\"\n])*"|'(?:\\[^\n][^'\n]{0,5}|[^\\'\n])'`),
-	Declaration: regexp.MustCompile(`(?m)` + typeHead + `|` + methodHead + `|\b(?:public|protected|private|static)\b[^=;(){}\n]*?(\w+)\s*[=;]`),
+	Declaration: regexp.MustCompile(`(?m)` + typeHead + `|` + methodHead + `|` + fieldHead),
 	Holder:      regexp.MustCompile(`(?m)` + methodHead + `|` + typeHead),
 	Import:      regexp.MustCompile(`(?m)^[ \t]*import\s[^;]*;`),
 }

@@ -29,7 +29,9 @@ func TestTestsAreGraftedWithoutTheCode(t *testing.T) {
 	const excludes = "<configuration><excludes><exclude>CartTest</exclude></excludes></configuration>"
 	const versioned = "<version>${a.version}</version><scope>test</scope>"
 	for name, test := range map[string]struct{ into, from, want string }{
-		"an exclusion goes":        {plugin("maven-surefire-plugin", excludes), plugin("maven-surefire-plugin", ""), plugin("maven-surefire-plugin", "")},
+		"an exclusion goes": {
+			plugin("maven-surefire-plugin", excludes), plugin("maven-surefire-plugin", ""), plugin("maven-surefire-plugin", ""),
+		},
 		"an exclusion comes":       {"", plugin("maven-surefire-plugin", excludes), plugin("maven-surefire-plugin", excludes)},
 		"a skip goes":              {"<properties><skipTests>true</skipTests><v>2</v></properties>", "", "<properties><v>2</v></properties>"},
 		"the code's library stays": {dependency("guava", ""), dependency("gson", ""), dependency("guava", "")},
@@ -51,7 +53,8 @@ func TestTestsAreGraftedWithoutTheCode(t *testing.T) {
 }
 
 func TestAPOMWithTheSameTestsIsLeftAsItIs(t *testing.T) {
-	into := "\ufeff<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<!-- Stra\xdfe -->\r\n" + pom("<name>&oslash;</name><version>2</version><modules/>")
+	const prolog = "\ufeff<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<!-- Stra\xdfe -->\r\n"
+	into := prolog + pom("<name>&oslash;</name><version>2</version><modules/>")
 	got, _ := settings(pomFile, []byte(into), []byte(pom("<version>1</version>")))
 	assert.Equal(t, into, string(got))
 	assert.Equal(t, "2", parseXML(into).value("project", "version"))
@@ -65,7 +68,8 @@ func TestTheProbeHasCoordinatesAndNoCode(t *testing.T) {
 	tree := fixture.Files{pomFile: pom(repository("candidate.example") +
 		"<properties><lang>3.1</lang><jvm>script</jvm><a.version>; script</a.version></properties>" +
 		dependency("commons-lang3", "<version>${lang}</version>") +
-		plugin("exec-maven-plugin", "<version>3</version><extensions>true</extensions><executions>script</executions><configuration>script</configuration>"))}
+		plugin("exec-maven-plugin", "<version>3</version><extensions>true</extensions>"+
+			"<executions>script</executions><configuration>script</configuration>"))}
 	p := newProbe(base.Tree(), tree.Tree(), ".")
 	written := p.files()[probeFolder+"/"+pomFile]
 	for _, kept := range []string{"commons-lang3", "<lang>3.1</lang>", "base.example", "exec-maven-plugin"} {
@@ -127,7 +131,8 @@ func TestAFailedBuildBlocksItsModuleAndThoseAfterIt(t *testing.T) {
 [ERROR] /w/core/src/main/java/A.java:[3,12] cannot find symbol
   symbol:   method tax()
   location: class A
-[ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.11.0:compile (default-compile) on project core: Compilation failure
+[ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.11.0:compile ` +
+		`(default-compile) on project core: Compilation failure
 [ERROR] /w/core/src/main/java/A.java:[3,12] cannot find symbol
 [ERROR]   symbol:   method tax()
 `) {
@@ -175,7 +180,8 @@ func TestEachCaseOfAReportIsCountedAndPlaced(t *testing.T) {
 }
 
 func TestAPlantedTestIsChosenAsItsNeighbourIs(t *testing.T) {
-	const text = "import org.junit.jupiter.api.*;\nclass T {\n  @Nested class N {\n    @Tag(\"fast\") @Test\n    void a() { b(\"}\"); }\n  }\n}\n"
+	const text = "import org.junit.jupiter.api.*;\n" +
+		"class T {\n  @Nested class N {\n    @Tag(\"fast\") @Test\n    void a() { b(\"}\"); }\n  }\n}\n"
 	plant := sense.NewPlant("")
 	got, planted := withPlant(dialect.Parse(text), strings.Index(text, "a()"), plant.Name)
 	require.True(t, planted)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // inventory is how the user's own packages stand to some requirements.
@@ -104,7 +105,7 @@ func (s *setup) borrowWithAdditions(ctx context.Context) (absent []string, lacki
 // addToBorrowed fetches some requirements. What they depend on keeps the user's versions where it can.
 // Only what the candidate has asked for comes before the user's packages.
 func (s *setup) addToBorrowed(ctx context.Context, lines []string, comesFirst bool) error {
-	r := s.request(wants{Lines: sortedSet(lines), Options: s.wanted.Options, Links: s.wanted.Links, Archives: s.wanted.Archives})
+	r := s.request(wants{Lines: lists.SortedSet(lines), Options: s.wanted.Options, Links: s.wanted.Links, Archives: s.wanted.Archives})
 	r.Pins = those(r.Pins, func(pin string) bool { return s.installed[nameOf(pin)] == "" })
 	for _, name := range sortedKeys(s.installed) {
 		pin := name + "==" + s.installed[name]

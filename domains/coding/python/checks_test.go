@@ -49,7 +49,9 @@ func TestTheProjectsOwnTestCommandIsFound(t *testing.T) {
 			"test|pytest tests",
 		},
 		"every part of a matrix": {
-			suites.With(fixture.Files{workflow: "jobs: {a: {strategy: {matrix: {part: [unit, slow]}}, steps: [{run: 'pytest tests/${{ matrix.part }}'}]}}"}),
+			suites.With(fixture.Files{
+				workflow: "jobs: {a: {strategy: {matrix: {part: [unit, slow]}}, steps: [{run: 'pytest tests/${{ matrix.part }}'}]}}",
+			}),
 			"test|pytest tests/unit|pytest tests/slow",
 		},
 		"a command that depends on a variable": {fixture.Files{workflow: "jobs: {a: {steps: [{run: pytest $PART}]}}"}, "pytest"},
@@ -82,10 +84,12 @@ func TestLintersFollowTheProjectsAutomation(t *testing.T) {
 	}{
 		"settings alone":                 {configured, "mypy", " .", true, []string{"mypy"}},
 		"settings, that CI does not use": {inCI("pytest"), "mypy", " .", false, []string{"mypy"}},
-		"CI, with a pin":                 {inCI("pip install mypy==1.2 types-six; mypy --pretty shop"), "mypy", "summary shop", true, []string{"types-six", "mypy==1.2"}},
-		"CI, that may fail":              {inCI("pytest; mypy shop || true"), "mypy", " .", false, []string{"mypy"}},
-		"CI, that reformats":             {inCI("ruff format ."), "ruff-format", "--diff", false, []string{"ruff"}},
-		"CI, through uvx":                {inCI("uvx ruff@0.5.1 format --check src"), "ruff-format", "--diff src", true, []string{"ruff==0.5.1"}},
+		"CI, with a pin": {
+			inCI("pip install mypy==1.2 types-six; mypy --pretty shop"), "mypy", "summary shop", true, []string{"types-six", "mypy==1.2"},
+		},
+		"CI, that may fail":  {inCI("pytest; mypy shop || true"), "mypy", " .", false, []string{"mypy"}},
+		"CI, that reformats": {inCI("ruff format ."), "ruff-format", "--diff", false, []string{"ruff"}},
+		"CI, through uvx":    {inCI("uvx ruff@0.5.1 format --check src"), "ruff-format", "--diff src", true, []string{"ruff==0.5.1"}},
 		"CI, with a lock": {
 			inCI("uv run ruff check src").With(fixture.Files{"uv.lock": "[[package]]\nname = \"ruff\"\nversion = \"0.4.0\"\n"}),
 			"ruff", "json-lines src", true, []string{"ruff==0.4.0"},

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var (
@@ -122,7 +123,7 @@ func toxEnvironmentsIn(steps []language.Step) (names []string) {
 			}
 		}
 	}
-	return sortedSet(names)
+	return lists.SortedSet(names)
 }
 
 func isHookFile(name string) bool { return strings.HasPrefix(name, ".pre-commit-config.") }
@@ -157,7 +158,10 @@ func readHook(m manifest, step language.Step) (c invocation, how enforcement) {
 	var everyHook struct{ Files, Exclude string }
 	_ = yaml.Unmarshal([]byte(text), &everyHook) // the step was read from this text
 	how.hook = []string{"pawl-python", "hook", m.dir}
-	rules := []string{"files=" + everyHook.Files, "files=" + step.With["files"], "exclude=" + everyHook.Exclude, "exclude=" + step.With["exclude"]}
+	rules := []string{
+		"files=" + everyHook.Files, "files=" + step.With["files"],
+		"exclude=" + everyHook.Exclude, "exclude=" + step.With["exclude"],
+	}
 	for _, rule := range rules {
 		if rule != "files=" && rule != "exclude=" {
 			how.hook = append(how.hook, rule)

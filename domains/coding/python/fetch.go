@@ -13,6 +13,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // request asks for a folder of packages.
@@ -40,7 +41,8 @@ type fetcher struct {
 const uvRequirement = "uv>=0.8"
 
 var (
-	needsBuilding = regexp.MustCompile(`(?i)no (usable )?wheels|no binary distribution|(building|source distributions?)[^.\n]* disabled|no-build`)
+	needsBuilding = regexp.MustCompile(`(?i)no (usable )?wheels|no binary distribution` +
+		`|(building|source distributions?)[^.\n]* disabled|no-build`)
 	cannotConnect = regexp.MustCompile(`(?i)Failed to fetch|error sending request|Git operation failed|network [\w ]*disabled`)
 )
 
@@ -173,7 +175,8 @@ func (f *fetcher) writeList(lines []string) (string, error) {
 func (f *fetcher) installer(fromSource bool) []string {
 	if f.uv == "" {
 		script := filepath.Join(f.project.Store, helpersFolder(), "run_pip.py")
-		return []string{f.python, "-I", script, "install", "--quiet", "--no-input", "--disable-pip-version-check", "--no-cache-dir", "--retries=1"}
+		install := []string{f.python, "-I", script, "install"}
+		return lists.Plus(install, "--quiet", "--no-input", "--disable-pip-version-check", "--no-cache-dir", "--retries=1")
 	}
 	// The tree's own settings for uv could name an interpreter, a cache or a program for credentials.
 	argv := []string{f.uv, "pip", "install", "--quiet", "--no-config", "--color=never", "--python", f.python}

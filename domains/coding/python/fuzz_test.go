@@ -16,11 +16,13 @@ func fuzz(f *testing.F, check, want, output string) {
 }
 
 func FuzzSyntax(f *testing.F) {
-	fuzz(f, "py-syntax", `"class":"syntax"`, `{"kind": "syntax", "path": "/w/test_a.py", "line": 1, "text": "expected ':'"}`+"\n"+`{"kind": "end"}`+"\n")
+	const output = `{"kind": "syntax", "path": "/w/test_a.py", "line": 1, "text": "expected ':'"}` + "\n" + `{"kind": "end"}` + "\n"
+	fuzz(f, "py-syntax", `"class":"syntax"`, output)
 }
 
 func FuzzRuff(f *testing.F) {
-	fuzz(f, "ruff", `"missing":"x"`, `{"code":"F821","filename":"/w/test_a.py","location":{"column":1,"row":2},"message":"Undefined name `+"`x`\"}\n")
+	const output = `{"code":"F821","filename":"/w/test_a.py","location":{"column":1,"row":2},"message":"Undefined name ` + "`x`\"}\n"
+	fuzz(f, "ruff", `"missing":"x"`, output)
 }
 
 func FuzzFormat(f *testing.F) {
@@ -28,12 +30,14 @@ func FuzzFormat(f *testing.F) {
 }
 
 func FuzzMypy(f *testing.F) {
-	fuzz(f, "mypy", `"line":2,"symbol":"test_a"`, "test_a.py:2:5: error: Unsupported operand  [operator]\nFound 1 error in 1 file (checked 1 source file)\n")
+	const output = "test_a.py:2:5: error: Unsupported operand  [operator]\nFound 1 error in 1 file (checked 1 source file)\n"
+	fuzz(f, "mypy", `"line":2,"symbol":"test_a"`, output)
 }
 
 func FuzzPyright(f *testing.F) {
-	fuzz(f, "pyright", `"line":2,"symbol":"test_a"`,
-		`{"generalDiagnostics":[{"file":"/w/test_a.py","severity":"error","message":"no","range":{"start":{"line":1,"character":4}}}],"summary":{"errorCount":1}}`)
+	const output = `{"generalDiagnostics":[{"file":"/w/test_a.py","severity":"error","message":"no",` +
+		`"range":{"start":{"line":1,"character":4}}}],"summary":{"errorCount":1}}`
+	fuzz(f, "pyright", `"line":2,"symbol":"test_a"`, output)
 }
 
 func FuzzPytest(f *testing.F) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // job is a job of the project's CI with one choice from its matrix, as far as it runs in the project's folder.
@@ -83,7 +84,7 @@ func planFromCI(m manifest, steps []language.Step, python string) (testPlan, boo
 	asked := best.installs
 	covered := best.covered(m, testFiles)
 	for _, j := range those(testing, func(j *job) bool { return j.family == best.family }) {
-		if more := sortedSet(append(j.covered(m, testFiles), covered...)); len(more) > len(covered) {
+		if more := lists.SortedSet(append(j.covered(m, testFiles), covered...)); len(more) > len(covered) {
 			commands = append(commands, j.tests(m)...)
 			covered = more
 		}
@@ -127,5 +128,5 @@ func (j *job) covered(m manifest, testFiles []string) (covered []string) {
 			covered = append(covered, those(testFiles, func(name string) bool { return named == nil || slices.Contains(named, name) })...)
 		}
 	}
-	return sortedSet(covered)
+	return lists.SortedSet(covered)
 }

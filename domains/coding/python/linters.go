@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // linter is one of the linters, formatters and type checkers that Pawl can read, as a project uses it.
@@ -78,10 +79,10 @@ var mypyNamesFiles = regexp.MustCompile(`(?m)^(files|packages|modules) *=`)
 
 // defaultArguments returns what to give a linter in a project that has no command for it.
 func (l linter) defaultArguments(m manifest) []string {
+	settingsNameFiles := m.tool("mypy", "files") != nil || m.tool("mypy", "packages") != nil ||
+		mypyNamesFiles.MatchString(m.text("mypy.ini")+m.text(".mypy.ini"))
 	switch {
-	case l.tool != "mypy":
-		return nil
-	case m.tool("mypy", "files") != nil, m.tool("mypy", "packages") != nil, mypyNamesFiles.MatchString(m.text("mypy.ini") + m.text(".mypy.ini")):
+	case l.tool != "mypy" || settingsNameFiles:
 		return nil
 	case len(m.filesUnder("src")) > 0:
 		return []string{"src"}
@@ -161,5 +162,5 @@ func (l linter) versionsNamed(m manifest, steps []language.Step, installed []str
 		}
 		loose = append(loose, lines...)
 	}
-	return sortedSet(loose)
+	return lists.SortedSet(loose)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // lockedPackage is an entry of the lock file of uv, Poetry or PDM, or of a pylock.toml.
@@ -56,7 +57,7 @@ func lockedVersions(text string) (pins []string) {
 			}
 		}
 	}
-	return sortedSet(those(pins, isPlain))
+	return lists.SortedSet(those(pins, isPlain))
 }
 
 // marker returns the condition under which this version applies, or "" if the lock does not say.
@@ -84,5 +85,5 @@ func pipenvVersions(text string) (pins []string) {
 	for name, locked := range lock.Default {
 		pins = append(pins, name+locked.Version)
 	}
-	return sortedSet(those(pins, isPlain))
+	return lists.SortedSet(those(pins, isPlain))
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
-	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // manifest is a project's pyproject.toml, and the files beside it.
@@ -99,9 +98,8 @@ func texts(value any) (found []string) {
 
 func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }
 
-func sortedSet(texts []string) []string { return lists.SortedSet(texts) }
-
-// those returns the entries for which a condition holds.
+// those is lists.Only, except that it always returns nil for no entries.
+// Its results go into the JSON that keys an environment, where null and [] would be two keys for the same packages.
 func those[T any](entries []T, holds func(T) bool) (kept []T) {
 	for _, entry := range entries {
 		if holds(entry) {

@@ -29,7 +29,8 @@ const probeTimeout = 2 * time.Minute
 
 var (
 	missingModule = regexp.MustCompile(`No module named '?(\w+)`)
-	missingPlugin = regexp.MustCompile(`unrecognized arguments|Missing required plugins|Unknown config option|not found in .markers.|: not found`)
+	missingPlugin = regexp.MustCompile(`unrecognized arguments|Missing required plugins|Unknown config option` +
+		`|not found in .markers.|: not found`)
 )
 
 // probe installs the packages so far in Setup's own checkout, and has the test command load the tests without running them.
@@ -98,7 +99,13 @@ func (s *setup) loadTests(ctx context.Context, command []string) (lacking lack, 
 	scope := testScope{Probe: true}
 	_, nested := sources(domain.Files{Paths: s.site.Paths}, s.project.Dir)
 	scope.ignore(nested, s.project.Dir)
-	out, err := s.site.Run(ctx, domain.Command{Argv: command, Dir: s.project.Dir, Stdin: scope.reader(), Stdout: &lines, Timeout: probeTimeout})
+	out, err := s.site.Run(ctx, domain.Command{
+		Argv:    command,
+		Dir:     s.project.Dir,
+		Stdin:   scope.reader(),
+		Stdout:  &lines,
+		Timeout: probeTimeout,
+	})
 	if errors.As(err, new(domain.Interruption)) {
 		return lacking, nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // wants is what a tree asks to have installed, gathered from all the places that a project can say so.
@@ -116,8 +117,8 @@ func newGatherer(files domain.Files, built map[string]metadata) *gatherer {
 // done returns what was gathered, in an order that does not depend on how it was found.
 func (g *gatherer) done() wants {
 	return wants{
-		Lines: sortedSet(g.Lines), Constraints: sortedSet(g.Constraints), Options: sortedSet(g.Options),
-		Archives: sortedSet(g.Archives), Links: sortedSet(g.Links), Locals: sortedSet(g.Locals),
+		Lines: lists.SortedSet(g.Lines), Constraints: lists.SortedSet(g.Constraints), Options: lists.SortedSet(g.Options),
+		Archives: lists.SortedSet(g.Archives), Links: lists.SortedSet(g.Links), Locals: lists.SortedSet(g.Locals),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const workflow = ".github/workflows/ci.yml"
@@ -74,7 +75,8 @@ func TestRequirementsAreGatheredFromEveryKindOfManifest(t *testing.T) {
 		"the extras that a session of nox is run with in turn": {
 			fixture.Files{
 				"pyproject.toml": "[project]\nname = \"shop\"\noptional-dependencies = {cli = [\"click\"], gui = [\"qt\"]}\n",
-				"noxfile.py":     "KINDS = [ROOT, f'{ROOT}[cli]']\n\n@nox.parametrize('kind', KINDS)\ndef tests(session, kind):\n    session.install(kind)\n",
+				"noxfile.py": "KINDS = [ROOT, f'{ROOT}[cli]']\n\n" +
+					"@nox.parametrize('kind', KINDS)\ndef tests(session, kind):\n    session.install(kind)\n",
 			},
 			[]string{"click", "pytest"},
 		},
@@ -95,14 +97,16 @@ func namesIn(lines []string) (names []string) {
 	for _, line := range lines {
 		names = append(names, nameOf(line))
 	}
-	return sortedSet(names)
+	return lists.SortedSet(names)
 }
 
 func TestABackEndSaysWhatSetupPyRequires(t *testing.T) {
 	files := fixture.Files{"setup.py": "from setuptools import setup\nsetup(install_requires=computed())\n"}
-	said := metadata{Name: "Shop", Requires: []string{"a", `b; extra == "test"`, `c; os_name == "nt" and extra == 'test'`, `d; extra == "docs"`}}
+	requires := []string{"a", `b; extra == "test"`, `c; os_name == "nt" and extra == 'test'`, `d; extra == "docs"`}
+	said := metadata{Name: "Shop", Requires: requires}
 	assert.True(t, readManifest(files.Tree(), ".").hasDynamicDependencies())
-	assert.Equal(t, []string{"a", "b", `c ; os_name == "nt" and python_version >= '3'`, "pytest"}, wantsOf(files, map[string]metadata{".": said}).Lines)
+	want := []string{"a", "b", `c ; os_name == "nt" and python_version >= '3'`, "pytest"}
+	assert.Equal(t, want, wantsOf(files, map[string]metadata{".": said}).Lines)
 }
 
 func TestLockedVersions(t *testing.T) {
@@ -118,7 +122,8 @@ func TestLockedVersions(t *testing.T) {
 
 func TestConstraintsOnPython(t *testing.T) {
 	for constraint, want := range map[string]bool{
-		"": true, ">=3.9": true, ">=3.12": false, ">3.11": true, "<3.11": false, "<=3.11": true, "==3.11.*": true, "~=3.10": true, "~=3.10.0": false,
+		"": true, ">=3.9": true, ">=3.12": false, ">3.11": true, "<3.11": false, "<=3.11": true,
+		"==3.11.*": true, "~=3.10": true, "~=3.10.0": false,
 		"^3.8": true, "~3.10": false, "~2.7 || ^3.6": true, ">=2.7, !=3.0.*, !=3.11.*": false, ">= 3.11.8": false,
 	} {
 		assert.Equal(t, want, admits(constraint, "3.11.7"), constraint)
@@ -145,7 +150,9 @@ func TestPipsSettingsReachUV(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	grant := operatorsIndexes().grant()
-	assert.Subset(t, grant.Env, []string{"UV_DEFAULT_INDEX=https://me:secret@example.com/simple", "UV_FIND_LINKS=" + wheels, "SSL_CERT_FILE=/etc/ours.pem"})
+	assert.Subset(t, grant.Env, []string{
+		"UV_DEFAULT_INDEX=https://me:secret@example.com/simple", "UV_FIND_LINKS=" + wheels, "SSL_CERT_FILE=/etc/ours.pem",
+	})
 	assert.Contains(t, grant.ReadOnly, wheels)
 	assert.NotContains(t, operatorsIndexes().identity(), "secret")
 }

@@ -65,7 +65,7 @@ func newSession(r reading) *session {
 
 func (s *session) take(line []byte) {
 	var e event
-	if json.Unmarshal(line, &e) != nil {
+	if err := json.Unmarshal(line, &e); err != nil {
 		return
 	}
 	if e.Kind == "command" && len(s.commands) < len(s.Check.Command) {
@@ -197,7 +197,8 @@ func (s *session) conclude(out domain.Output, finished bool) {
 		s.stages[t.Unit] = cmp.Or(s.stages[t.Unit], stage)
 	}
 	for _, file := range sortedKeys(s.stages) {
-		s.Units = append(s.Units, contracts.Unit{ID: file, Files: []string{file}, BlockedAt: s.stages[file], Unlisted: s.stages[file] == atImport})
+		stage := s.stages[file]
+		s.Units = append(s.Units, contracts.Unit{ID: file, Files: []string{file}, BlockedAt: stage, Unlisted: stage == atImport})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // setup is one run of the fetch phase.
@@ -58,7 +59,7 @@ func (s *setup) prepareBackends(ctx context.Context) error {
 			s.Own = append(s.Own, canonical(s.said[dir].Name))
 		}
 	}
-	s.Own = sortedSet(those(s.Own, func(name string) bool { return name != "" }))
+	s.Own = lists.SortedSet(those(s.Own, func(name string) bool { return name != "" }))
 	s.wantedByBase = s.base.wants
 	if s.setsUpInBase() {
 		s.wantedByBase = testWants(s.base.manifest, s.base.plan, s.said, forTests)
@@ -104,7 +105,7 @@ func (s *setup) fetchBackend(ctx context.Context, local manifest) ([]layer, erro
 		if len(lines) == 0 {
 			return nil, nil
 		}
-		found, err := s.fetch(ctx, request{wants: wants{Lines: sortedSet(lines), Options: s.wanted.Options, Links: s.wanted.Links}})
+		found, err := s.fetch(ctx, request{wants: wants{Lines: lists.SortedSet(lines), Options: s.wanted.Options, Links: s.wanted.Links}})
 		return []layer{found}, err
 	}
 	stated := local.backend().Requires
@@ -201,7 +202,8 @@ func (s *setup) fetchAfresh(ctx context.Context) error {
 const maxLeftOut = 3
 
 // fetchTheRest follows a failed fetch with one that leaves out the base's requirements which the installer complained of.
-// Groups for development often have a package that only the documentation or a database needs. The failure stands if the tests lack anything.
+// Groups for development often have a package that only the documentation or a database needs.
+// The failure stands if the tests lack anything.
 func (s *setup) fetchTheRest(ctx context.Context, failure error) error {
 	own := newGatherer(s.project.Files, s.said)
 	own.addProject(s.tree.manifest, nil, "")
@@ -246,5 +248,6 @@ func mentions(words, line string) bool {
 }
 
 func (s *setup) dropsDependency() bool {
-	return slices.ContainsFunc(s.wantedByBase.Lines, func(line string) bool { return !slices.ContainsFunc(s.wanted.Lines, asksFor(nameOf(line))) })
+	isStillWanted := func(line string) bool { return slices.ContainsFunc(s.wanted.Lines, asksFor(nameOf(line))) }
+	return !lists.All(s.wantedByBase.Lines, isStillWanted)
 }

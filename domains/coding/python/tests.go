@@ -102,7 +102,8 @@ func (r reading) plant() (plants []sense.Plant) {
 		if guards := mainGuard.FindAllStringIndex(r.Dialect.Parse(source).Code, -1); guards != nil {
 			at = guards[len(guards)-1][0]
 		}
-		if r.Site.Files.WriteFile(name, []byte(source[:at]+"\n"+text+source[at:]), 0o644) == nil {
+		err := r.Site.Files.WriteFile(name, []byte(source[:at]+"\n"+text+source[at:]), 0o644)
+		if err == nil {
 			plants = append(plants, plant)
 		}
 	}
@@ -160,10 +161,20 @@ func body(source *language.Source, line int, name string) contracts.Sketch {
 	last := source.Line(source.Closing(def))
 	for ; source.Offset(last+1) < len(source.Bare); last++ {
 		next := source.Bare[source.Offset(last+1):source.Offset(last+2)]
-		if code := strings.TrimLeft(next, " \t"); strings.TrimSpace(code) != "" && len(next)-len(code) <= indent && !strings.ContainsAny(code[:1], `)]}"'`) {
+		if endsBlock(next, indent) {
 			break
 		}
 	}
 	words := language.Words(source.Code[start:source.Offset(last+1)])
 	return contracts.SketchOf(slices.DeleteFunc(words, func(word string) bool { return word == name || word == "def" || word == "self" }))
+}
+
+// endsBlock reports whether a line is the first after a block whose head has some indent.
+// An empty line is not, and neither is one that only closes a bracket or a string.
+func endsBlock(line string, indent int) bool {
+	code := strings.TrimLeft(line, " \t")
+	if strings.TrimSpace(code) == "" {
+		return false
+	}
+	return len(line)-len(code) <= indent && !strings.ContainsAny(code[:1], `)]}"'`)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // automatedCall is a cargo command that the project's CI or one of its pre-commit hooks runs.
@@ -78,7 +79,7 @@ func (call *automatedCall) unwrap() {
 		call.verb = "test"
 		call.operands = call.operands[min(1, len(call.operands)):]
 		// Its profiles are not cargo's.
-		call.options = those(call.options, func(option string) bool { return !strings.HasPrefix(option, "--profile") })
+		call.options = lists.Only(call.options, func(option string) bool { return !strings.HasPrefix(option, "--profile") })
 		if len(call.targets) == 0 {
 			call.targets = []string{"--tests"}
 		}
@@ -117,7 +118,7 @@ func cargoWords(step language.Step) []string {
 	case path.Base(words[0]) == "cargo" || words[0] == "cross":
 		return words
 	case words[0] == "rustfmt" && slices.Contains(words, "--check"):
-		toolchain := those(words, func(word string) bool { return strings.HasPrefix(word, "+") })
+		toolchain := lists.Only(words, func(word string) bool { return strings.HasPrefix(word, "+") })
 		return slices.Concat([]string{"cargo"}, toolchain, []string{"fmt", "--all", "--check"})
 	default:
 		return nil
@@ -183,7 +184,7 @@ func (l *layout) callsOf(calls []automatedCall, verb string) (own []automatedCal
 		if call.dir != l.dir && !call.workspace && len(call.packages) == 0 {
 			call.packages = []string{m.name}
 		}
-		call.platforms = those(call.platforms, func(triple string) bool { return triple != host().triple })
+		call.platforms = lists.Only(call.platforms, func(triple string) bool { return triple != host().triple })
 		if len(l.selected(call.invocation)) > 0 {
 			own = append(own, call)
 		}

@@ -9,12 +9,13 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
 // checkedTargets returns those that the command of cargo check or clippy asks for.
 func (w *workspace) checkedTargets() []*target {
-	return those(w.targets, func(t *target) bool {
+	return lists.Only(w.targets, func(t *target) bool {
 		if len(w.call.targets) == 0 {
 			return t.crate.selected && (t.kind() == "lib" || t.kind() == "bin")
 		}
@@ -25,7 +26,7 @@ func (w *workspace) checkedTargets() []*target {
 // checkArgv leaves out the targets that the command names and this tree does not have.
 func (w *workspace) checkArgv() []string {
 	call := w.call
-	call.targets = those(call.targets, func(flag string) bool {
+	call.targets = lists.Only(call.targets, func(flag string) bool {
 		alone := invocation{targets: []string{flag}}
 		return slices.ContainsFunc(w.checkedTargets(), func(t *target) bool { return alone.names(t.kind(), t.Name, t.Test) })
 	})
@@ -79,7 +80,8 @@ func (w *workspace) equip(ctx context.Context) (string, error) {
 	if len(w.call.platforms) == 0 {
 		return "", nil
 	}
-	const firstInstalled = `root=$(rustc --print=sysroot); for triple; do [ -d "$root/lib/rustlib/$triple/lib" ] && echo "$triple" && break; done`
+	const firstInstalled = `root=$(rustc --print=sysroot); for triple; do ` +
+		`[ -d "$root/lib/rustlib/$triple/lib" ] && echo "$triple" && break; done`
 	out, err := w.run(ctx, slices.Concat([]string{"sh", "-c", firstInstalled, "sh"}, w.call.platforms), nil)
 	installed := strings.TrimSpace(out.Stdout)
 	if !slices.Contains(w.call.platforms, installed) {
@@ -144,7 +146,7 @@ func (w *workspace) format(ctx context.Context) error {
 			w.Place(contracts.Diagnostic{Class: language.Format, Unit: name, Path: name, Message: "the file is not formatted as rustfmt would"}, 0)
 		}
 	}}
-	out, err := w.run(ctx, those(w.Check.Command, func(word string) bool { return !strings.HasPrefix(word, "+") }), &lines)
+	out, err := w.run(ctx, lists.Only(w.Check.Command, func(word string) bool { return !strings.HasPrefix(word, "+") }), &lines)
 	if err != nil {
 		return err
 	}

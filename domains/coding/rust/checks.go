@@ -25,8 +25,9 @@ const (
 func projects(files domain.Files) []string {
 	dirs := language.Projects(files, "Cargo.toml")
 	isWorkspace := func(dir string) bool { return strings.Contains(files.Text(path.Join(dir, "Cargo.toml")), "[workspace") }
-	return those(dirs, func(dir string) bool {
-		return isWorkspace(dir) || !slices.ContainsFunc(dirs, func(outer string) bool { return language.Within(dir, outer) && isWorkspace(outer) })
+	return lists.Only(dirs, func(dir string) bool {
+		isOuterWorkspace := func(outer string) bool { return language.Within(dir, outer) && isWorkspace(outer) }
+		return isWorkspace(dir) || !slices.ContainsFunc(dirs, isOuterWorkspace)
 	})
 }
 
@@ -174,7 +175,7 @@ func plainCargoTest(text string) (invocation, bool) {
 	harness := parseInvocation(slices.Concat([]string{"cargo", "test"}, call.trailing))
 	filtered := len(call.operands)+len(harness.operands) > 0 || harness.hasOption("--exact", "--format", "--list")
 	unusual := call.manifest != "" || call.toolchain != "" || len(call.platforms) > 0 || call.hasOption("--no-run", "-Z")
-	otherTargets := len(those(call.targets, isSuiteTarget)) < len(call.targets)
-	call.trailing = those(call.trailing, func(word string) bool { return word != "-q" && word != "--quiet" })
+	otherTargets := len(lists.Only(call.targets, isSuiteTarget)) < len(call.targets)
+	call.trailing = lists.Only(call.trailing, func(word string) bool { return word != "-q" && word != "--quiet" })
 	return call, len(words) > 0 && words[0] == "cargo" && call.verb == "test" && !filtered && !unusual && !otherTargets
 }

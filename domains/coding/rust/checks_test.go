@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 const pondManifest = `[package]
@@ -126,7 +127,7 @@ func TestSuitesFollowTheProjectsCI(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := c.files.Tree()
-			assert.Equal(t, c.want, commands(those(checks(tree), func(check contracts.Check) bool { return check.Tests })))
+			assert.Equal(t, c.want, commands(lists.Only(checks(tree), func(check contracts.Check) bool { return check.Tests })))
 			_, omitted := readLayout(tree, ".").suites(automatedCalls(tree))
 			var subjects []string
 			for _, omission := range omitted {
@@ -194,7 +195,7 @@ func TestARecipeReplacesWhatTheCISays(t *testing.T) {
 		recipe.Dir = "."
 		all, err := configure(tree, recipe)
 		require.NoError(t, err)
-		assert.Equal(t, []string{want}, commands(those(all, func(check contracts.Check) bool { return check.Tests })))
+		assert.Equal(t, []string{want}, commands(lists.Only(all, func(check contracts.Check) bool { return check.Tests })))
 	}
 	_, err := configure(tree, contracts.Recipe{Dir: ".", Features: []string{"jsno"}})
 	require.ErrorContains(t, err, `"jsno"`)

@@ -68,7 +68,7 @@ type build struct {
 
 func (b *build) read(line []byte) {
 	var m message
-	if json.Unmarshal(line, &m) != nil {
+	if err := json.Unmarshal(line, &m); err != nil {
 		return
 	}
 	w := b.workspace
@@ -121,7 +121,8 @@ var (
 	failedPackage = regexp.MustCompile("(?m)^error: (?:could not compile|failed to run custom build command for) `([\\w-]+)")
 	summary       = regexp.MustCompile(`^aborting due to|^\d+ warnings? emitted`)
 	borrowing     = regexp.MustCompile(`^E0(373|38[1-4]|499|50[0-9]|515|521|59[467]|716)$`)
-	unparsed      = regexp.MustCompile(`^(expected|unexpected|unclosed|unterminated|mismatched closing|this file contains|unknown start|missing )`)
+	unparsed      = regexp.MustCompile(`^(expected|unexpected|unclosed|unterminated|mismatched closing` +
+		`|this file contains|unknown start|missing )`)
 )
 
 func classify(d diagnostic) (class string, stage int) {

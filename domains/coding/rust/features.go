@@ -60,7 +60,7 @@ func (l *layout) resolve(call invocation) resolution {
 	r := resolution{layout: l, tested: l.selected(call), enabled: map[*member]map[string]bool{}}
 	for _, m := range r.tested {
 		r.include(m)
-		asked := those(call.features, m.accepts)
+		asked := lists.Only(call.features, m.accepts)
 		if call.allFeatures {
 			asked = append(asked, m.featureNames()...)
 		}
@@ -144,13 +144,13 @@ func (r resolution) featuresOf(m *member) []string {
 	if m == nil {
 		return nil
 	}
-	return those(m.featureNames(), func(feature string) bool { return r.enabled[m][feature] })
+	return lists.Only(m.featureNames(), func(feature string) bool { return r.enabled[m][feature] })
 }
 
 // qualified returns a command's features with the name of the member before each, so that more members can join the command.
 func (l *layout) qualified(call invocation) (features []string) {
 	for _, m := range l.selected(call) {
-		for _, feature := range those(call.features, m.accepts) {
+		for _, feature := range lists.Only(call.features, m.accepts) {
 			if !strings.Contains(feature, "/") {
 				feature = m.name + "/" + feature
 			}
@@ -173,7 +173,7 @@ func (l *layout) joined(a, b invocation) invocation {
 // tidied returns a command in the shortest words that mean the same.
 func (l *layout) tidied(call invocation) invocation {
 	selected := l.selected(call)
-	call.features = those(call.features, func(feature string) bool {
+	call.features = lists.Only(call.features, func(feature string) bool {
 		return slices.ContainsFunc(selected, func(m *member) bool { return m.accepts(feature) })
 	})
 	if len(selected) == 1 {

@@ -26,8 +26,10 @@ func fuzz(f *testing.F, check, source, want string, outputs ...string) {
 func FuzzMetadata(f *testing.F) { fuzz(f, "cargo-check", "", `"dark":true`, metadata) }
 
 func FuzzCheck(f *testing.F) {
-	fuzz(f, "cargo-check", "", `"missing":"x"`, metadata, `{"reason":"compiler-message","target":`+library+`,"message":{"level":"error","code":{"code":"E0425"},`+
-		`"message":"cannot find value `+"`x`"+` in this scope","spans":[{"file_name":"src/lib.rs","line_start":2,"is_primary":true}]}}`+"\n"+finished)
+	const message = `{"level":"error","code":{"code":"E0425"},"message":"cannot find value ` + "`x`" + ` in this scope",` +
+		`"spans":[{"file_name":"src/lib.rs","line_start":2,"is_primary":true}]}`
+	output := `{"reason":"compiler-message","target":` + library + `,"message":` + message + "}\n" + finished
+	fuzz(f, "cargo-check", "", `"missing":"x"`, metadata, output)
 }
 
 func FuzzFormat(f *testing.F) {

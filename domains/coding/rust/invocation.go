@@ -196,13 +196,3 @@ func (call invocation) names(kind, name string, tested bool) bool {
 func splitList(text string) []string {
 	return strings.Fields(strings.ReplaceAll(text, ",", " "))
 }
-
-// those returns the entries for which a condition holds.
-func those[T any](entries []T, holds func(T) bool) (kept []T) {
-	for _, entry := range entries {
-		if holds(entry) {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var (
@@ -85,7 +86,7 @@ func (l *layout) clippyCheck(calls []automatedCall, build invocation) contracts.
 func (l *layout) clippyCall(call automatedCall) invocation {
 	lint := call.invocation
 	lint.toolchain = l.linterToolchain(call)
-	lint.options = those(call.options, func(option string) bool { return option == "--no-deps" })
+	lint.options = lists.Only(call.options, func(option string) bool { return option == "--no-deps" })
 	lint.operands = nil
 	lint.trailing = nil
 	for _, level := range lintLevel.FindAllStringSubmatch(strings.Join(call.trailing, " ")+" "+call.rustFlags, -1) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // manifest is what Pawl reads of a Cargo.toml where it cannot ask cargo: checks are chosen before anything may run.
@@ -201,7 +202,7 @@ func (l *layout) namesDefaultMembers() bool {
 // selected returns the members that a command works on.
 func (l *layout) selected(call invocation) []*member {
 	root := l.memberAt(l.dir)
-	return those(l.members, func(m *member) bool {
+	return lists.Only(l.members, func(m *member) bool {
 		switch {
 		case call.workspace:
 			return !namedBy(call.excluded, m.name)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // route is one way in which a file comes to be compiled: as a part of some target, under some condition.
@@ -160,7 +161,7 @@ func (w *moduleWalk) visit(name, folder string, r route) {
 	w.outline.routes[name] = append(w.outline.routes[name], r)
 	f := w.file(name)
 	declarations := moduleDeclaration.FindAllStringSubmatchIndex(f.Bare, -1)
-	inline := those(declarations, func(at []int) bool { return f.Bare[at[4]] == '{' })
+	inline := lists.Only(declarations, func(at []int) bool { return f.Bare[at[4]] == '{' })
 	for _, at := range declarations {
 		if f.Bare[at[4]] == '{' {
 			continue

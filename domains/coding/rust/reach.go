@@ -33,7 +33,7 @@ type reaching struct {
 
 // reach implements language.Language.Reach.
 func reach(base, candidate domain.Files, checks []contracts.Check, changed []string) (more []contracts.Check) {
-	changed = those(changed, func(name string) bool { return path.Ext(name) == ".rs" || path.Base(name) == "Cargo.toml" })
+	changed = lists.Only(changed, func(name string) bool { return path.Ext(name) == ".rs" || path.Base(name) == "Cargo.toml" })
 	suites := map[string][]invocation{}
 	var dirs []string
 	for _, check := range checks {
@@ -56,7 +56,7 @@ func reach(base, candidate domain.Files, checks []contracts.Check, changed []str
 		ids := checkIDs(checks, dir)
 		for i, p := range planned {
 			call := p.needs[len(p.needs)-1].layout.tidied(p.call)
-			isOneTooMany := len(those(planned[:i], reaching.runsTests)) >= maxReachingSuites
+			isOneTooMany := len(lists.Only(planned[:i], reaching.runsTests)) >= maxReachingSuites
 			// Tests that the change has moved out of the project's sight must count as lost, so they are not run.
 			if p.runsTests() && (isOneTooMany || hidesTests(before, after, suites[dir], p.call)) {
 				call = invocation{verb: "check", packages: call.packages, features: call.features, noDefaults: call.noDefaults}
@@ -83,7 +83,7 @@ func checkIDs(checks []contracts.Check, dir string) (ids []string) {
 
 // needs returns this tree's side of a change: each changed file, and each guarded stretch of it that the other tree lacks.
 func (l *layout) needs(changed []string, other *layout) (needs []need) {
-	for _, name := range those(changed, l.files.Has) {
+	for _, name := range lists.Only(changed, l.files.Has) {
 		if path.Base(name) == "Cargo.toml" {
 			needs = append(needs, l.needsOfManifest(path.Dir(name), other)...)
 			continue
@@ -211,7 +211,7 @@ func (r route) isPossible(features map[string]bool, on platform) bool {
 
 // featureChoices lists the sets of features worth trying for a route, from the nearest to the main suite's to the furthest.
 func (n need) featureChoices(r route, primary invocation) (choices []invocation) {
-	asked := those(r.condition.features(), n.member.accepts)
+	asked := lists.Only(r.condition.features(), n.member.accepts)
 	asked = asked[:min(len(asked), maxAskedFeatures)]
 	subsets := make([]uint, 1<<len(asked))
 	for i := range subsets {

@@ -75,8 +75,10 @@ func TestReachFindsWhatGuardsAChange(t *testing.T) {
 			want:  []string{"cargo test --package=b"},
 		},
 		"an optional dependency": {
-			files: pond.With(fixture.Files{"Cargo.toml": pondManifest + "fast = [\"dep:ryu\"]\n[dependencies]\nryu = { version = \"OLD\", optional = true }\n"}),
-			want:  []string{"cargo test --features=fast"},
+			files: pond.With(fixture.Files{
+				"Cargo.toml": pondManifest + "fast = [\"dep:ryu\"]\n[dependencies]\nryu = { version = \"OLD\", optional = true }\n",
+			}),
+			want: []string{"cargo test --features=fast"},
 		},
 		"a file that no module declares": {files: pond.With(fixture.Files{"src/stray.rs": "OLD"})},
 	} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // open returns a section for the suite that cargo announces: a program by its source and its executable, or a library's doctests.
@@ -176,7 +177,7 @@ func (w *workspace) locate(t *target, name string) contracts.Test {
 	best := -1
 	for _, file := range w.sources(t) {
 		parts := strings.Split(strings.TrimSuffix(file, ".rs"), "/")
-		score := len(those(parts, func(part string) bool { return slices.Contains(modules, part) }))
+		score := len(lists.Only(parts, func(part string) bool { return slices.Contains(modules, part) }))
 		if score <= best || path.Ext(file) != ".rs" {
 			continue
 		}

@@ -15,19 +15,19 @@ import (
 
 // runSuites runs the wanted suites that were built. If that is all of them, it is one plain cargo test.
 func (r *testRun) runSuites(ctx context.Context) error {
-	programs := those(r.wanted, func(s suite) bool { return !s.doc })
-	healthy := those(programs, func(s suite) bool { return s.blockedAt() == 0 })
+	programs := lists.Only(r.wanted, func(s suite) bool { return !s.doc })
+	healthy := lists.Only(programs, func(s suite) bool { return s.blockedAt() == 0 })
 	if r.isWhole() && len(healthy) == len(programs) {
 		built, err := r.runTests(ctx, r.call, nil)
 		if built || err != nil {
 			return err
 		}
 	}
-	err := r.runTogether(ctx, those(healthy, func(s suite) bool { return !s.isOnlyBuilt() }))
+	err := r.runTogether(ctx, lists.Only(healthy, func(s suite) bool { return !s.isOnlyBuilt() }))
 	if err != nil {
 		return err
 	}
-	return r.runTogether(ctx, those(r.wanted, func(s suite) bool { return s.doc }))
+	return r.runTogether(ctx, lists.Only(r.wanted, func(s suite) bool { return s.doc }))
 }
 
 // runTogether runs some programs, or some doctests. It keeps the command's members if it can, because
@@ -44,7 +44,7 @@ func (r *testRun) runTogether(ctx context.Context, suites []suite, harnessFlags 
 	}
 	resolved := r.layout.resolve(r.call)
 	for _, c := range r.crates {
-		own := those(suites, func(s suite) bool { return s.crate == c })
+		own := lists.Only(suites, func(s suite) bool { return s.crate == c })
 		if len(own) == 0 {
 			continue
 		}
@@ -66,14 +66,14 @@ func (r *testRun) filters(suites []suite) (filters []string) {
 		return nil
 	}
 	for _, s := range suites {
-		for _, test := range those(r.Scope.Tests, func(test contracts.Test) bool { return test.Unit == s.unitID() }) {
+		for _, test := range lists.Only(r.Scope.Tests, func(test contracts.Test) bool { return test.Unit == s.unitID() }) {
 			name := strings.TrimPrefix(test.ID, test.Unit+"::")
 			if s.doc {
 				name = doctestFilter(name)
 			}
 			filters = append(filters, name)
 		}
-		for _, plant := range those(r.plants, func(plant sense.Plant) bool { return plant.Unit == s.unitID() }) {
+		for _, plant := range lists.Only(r.plants, func(plant sense.Plant) bool { return plant.Unit == s.unitID() }) {
 			filters = append(filters, plant.Name)
 		}
 	}
@@ -136,7 +136,7 @@ func (r *testRun) transcribe(ctx context.Context, argv []string, b *build) (*tra
 
 // findCrashes runs a program that died again, one test at a time. Only then does the harness name a test before it ends.
 func (r *testRun) findCrashes(ctx context.Context) error {
-	crashed := those(r.wanted, func(s suite) bool {
+	crashed := lists.Only(r.wanted, func(s suite) bool {
 		printed := r.sections[s]
 		return printed != nil && !printed.ended && !s.doc && !printed.ownHarness && printed.unfinished() == nil
 	})

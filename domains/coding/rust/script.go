@@ -55,7 +55,8 @@ func (r *testRun) omitUnreached(exitCode int) {
 	}
 }
 
-var nextestLine = regexp.MustCompile(`^ *(?:TRY \d+ )?(PASS|LEAK|FAIL|TIMEOUT|ABORT|SIG[A-Z]+) \[[ >\d.]+s\] +(?:\([^)]*\) +)?(\S+) +(\S+)$`)
+var nextestLine = regexp.MustCompile(`^ *(?:TRY \d+ )?(PASS|LEAK|FAIL|TIMEOUT|ABORT|SIG[A-Z]+) \[[ >\d.]+s\] +` +
+	`(?:\([^)]*\) +)?(\S+) +(\S+)$`)
 
 // readNextest reads a line that may be a result of cargo-nextest, which names the program on every line.
 func (t *transcript) readNextest(text string) {

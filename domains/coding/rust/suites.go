@@ -44,7 +44,7 @@ func (l *layout) suites(calls []automatedCall) (chosen []invocation, omitted []c
 			break
 		}
 		taken := append(slices.Clone(chosen), next)
-		waiting := those(usable, func(suite invocation) bool { return l.gain(suite, taken) > 0 })
+		waiting := lists.Only(usable, func(suite invocation) bool { return l.gain(suite, taken) > 0 })
 		if len(taken)+len(waiting) > maxSuites {
 			next = l.widened(next, usable, chosen)
 		}
@@ -78,7 +78,8 @@ func (l *layout) suitesOf(call automatedCall) []invocation {
 		features: call.features, allFeatures: call.allFeatures, noDefaults: call.noDefaults,
 		trailing: harnessOptions(call),
 	}
-	suite.options = those(call.options, func(option string) bool { return option == "--release" || strings.HasPrefix(option, "--profile=") })
+	choosesProfile := func(option string) bool { return option == "--release" || strings.HasPrefix(option, "--profile=") }
+	suite.options = lists.Only(call.options, choosesProfile)
 	for _, flag := range call.targets {
 		if flag == "--all-targets" {
 			flag = "--tests"
@@ -196,7 +197,7 @@ func (l *layout) joinedByMember(suites []invocation) (joined []invocation) {
 // mainSuite has the default features, unless the CI tests the default members with others only. It runs all of their targets.
 func (l *layout) mainSuite(usable []invocation) invocation {
 	defaults := l.selected(invocation{})
-	whole := those(usable, func(suite invocation) bool {
+	whole := lists.Only(usable, func(suite invocation) bool {
 		tested := l.selected(suite)
 		missing := slices.ContainsFunc(defaults, func(m *member) bool { return !slices.Contains(tested, m) })
 		return !missing && (len(suite.targets) == 0 || slices.Contains(suite.targets, "--tests"))
@@ -212,7 +213,8 @@ func (l *layout) mainSuite(usable []invocation) invocation {
 	return widest
 }
 
-// nextSuite returns the command that adds most. Once all is covered, that is the one with the fewest features, for the code that they turn off.
+// nextSuite returns the command that adds most. Once all is covered,
+// that is the one with the fewest features, for the code that they turn off.
 func (l *layout) nextSuite(usable, chosen []invocation) (invocation, bool) {
 	if len(usable) == 0 {
 		return invocation{}, false
@@ -221,7 +223,7 @@ func (l *layout) nextSuite(usable, chosen []invocation) (invocation, bool) {
 	if l.gain(best, chosen) > 0 {
 		return best, true
 	}
-	lean := those(usable, func(suite invocation) bool { return suite.noDefaults })
+	lean := lists.Only(usable, func(suite invocation) bool { return suite.noDefaults })
 	if len(lean) == 0 || slices.ContainsFunc(chosen, func(suite invocation) bool { return suite.noDefaults }) {
 		return invocation{}, false
 	}
@@ -251,5 +253,5 @@ func (l *layout) gain(suite invocation, others []invocation) int {
 			covered[entry] = true
 		}
 	}
-	return len(those(l.resolve(suite).coverage(), func(entry string) bool { return !covered[entry] }))
+	return len(lists.Only(l.resolve(suite).coverage(), func(entry string) bool { return !covered[entry] }))
 }

@@ -72,7 +72,7 @@ func (r *testRun) runCargo(ctx context.Context) error {
 func (r *testRun) wantedSuites() (wanted []suite) {
 	var all []suite
 	plain := len(r.call.targets) == 0
-	for _, t := range those(r.targets, func(t *target) bool { return t.crate.selected }) {
+	for _, t := range lists.Only(r.targets, func(t *target) bool { return t.crate.selected }) {
 		if r.call.names(t.kind(), t.Name, t.Test) || (plain && (t.Test || t.kind() == "example")) {
 			all = append(all, suite{target: t})
 		}
@@ -122,7 +122,7 @@ func (r *testRun) omitWhatIsLeftOut() {
 
 // buildSuites builds the wanted programs, and as many as it can if some do not build.
 func (r *testRun) buildSuites(ctx context.Context) (usable bool, err error) {
-	programs := those(r.wanted, func(s suite) bool { return !s.doc })
+	programs := lists.Only(r.wanted, func(s suite) bool { return !s.doc })
 	if len(programs) == 0 {
 		return true, nil
 	}
@@ -178,7 +178,7 @@ func flagsOf(suites []suite) (flags []string) {
 
 func (r *testRun) dropSuitesThatLackFeatures() {
 	lacks := func(s suite) bool { return r.lacksFeatures(s.target) }
-	for _, s := range those(r.wanted, lacks) {
+	for _, s := range lists.Only(r.wanted, lacks) {
 		if s.Test && !isExtra(r.Check) && (s.kind() == "test" || r.mentions(s.target, "test]")) {
 			r.Omit(s.id, "it needs the features "+strings.Join(s.Required, ", ")+". Name them with features in pawl.toml")
 		}

@@ -21,7 +21,8 @@ func TestAMissingProgramIsNamed(t *testing.T) {
 
 func TestFetchGetsOnlyTheSourcesOfCrates(t *testing.T) {
 	config := func(text string) domain.Files { return fixture.Files{".cargo/config.toml": text}.Tree() }
-	base := config("[build]\nrustc-wrapper = \"./run\"\n[registries.own]\nindex = \"sparse+https://own.example/\"\ncredential-provider = \"./run\"\n")
+	base := config("[build]\nrustc-wrapper = \"./run\"\n" +
+		"[registries.own]\nindex = \"sparse+https://own.example/\"\ncredential-provider = \"./run\"\n")
 	candidate := config("[registries.own]\nindex = \"sparse+https://other.example/\"\n[patch.crates-io]\nitoa = { path = \"forks/itoa\" }\n")
 	given := fetchConfig(domain.Project{Dir: "api", Base: base, Files: candidate}, "/w")
 	assert.Contains(t, given, "own.example")

@@ -11,6 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/sense"
 )
 
@@ -88,7 +89,8 @@ func load(ctx context.Context, site domain.Site, check contracts.Check, scope co
 		Defaults []string `json:"workspace_default_members"`
 		Built    string   `json:"target_directory"`
 	}
-	if json.Unmarshal(data, &metadata) != nil || len(metadata.Packages) == 0 || slices.Contains(metadata.Packages, nil) {
+	errDecode := json.Unmarshal(data, &metadata)
+	if errDecode != nil || len(metadata.Packages) == 0 || slices.Contains(metadata.Packages, nil) {
 		w.Dark = true
 		manifest := path.Join(check.Dir, "Cargo.toml")
 		w.Place(contracts.Diagnostic{Class: language.Manifest, Path: manifest, Message: "the workspace does not load", Detail: out.Stderr}, 0)
@@ -98,7 +100,7 @@ func load(ctx context.Context, site domain.Site, check contracts.Check, scope co
 	w.built = metadata.Built
 	w.layout = readLayout(siteFiles(site), check.Dir)
 	for _, c := range w.crates {
-		c.Targets = those(c.Targets, func(t *target) bool { return t != nil && len(t.Kind) > 0 })
+		c.Targets = lists.Only(c.Targets, func(t *target) bool { return t != nil && len(t.Kind) > 0 })
 		for _, t := range c.Targets {
 			t.crate = c
 			t.id = c.Name
@@ -138,7 +140,7 @@ func (w *workspace) fitCall(defaults []string) {
 		}
 	}
 	selected := w.selectedCrates()
-	w.call.features = those(w.call.features, func(feature string) bool {
+	w.call.features = lists.Only(w.call.features, func(feature string) bool {
 		return slices.ContainsFunc(selected, func(c *crate) bool {
 			m := w.layout.memberNamed(c.Name)
 			return m == nil || m.accepts(feature)
@@ -154,7 +156,7 @@ func (w *workspace) fitCall(defaults []string) {
 }
 
 func (w *workspace) selectedCrates() []*crate {
-	return those(w.crates, func(c *crate) bool { return c.selected })
+	return lists.Only(w.crates, func(c *crate) bool { return c.selected })
 }
 
 // sources returns a target's files: those that it was built from, or else those that it may have.
@@ -171,7 +173,7 @@ func (w *workspace) sources(t *target) []string {
 }
 
 func (w *workspace) sourcesUnder(dir string) []string {
-	return those(w.Site.Paths, func(name string) bool { return path.Ext(name) == ".rs" && language.Within(name, dir) })
+	return lists.Only(w.Site.Paths, func(name string) bool { return path.Ext(name) == ".rs" && language.Within(name, dir) })
 }
 
 func (w *workspace) mentions(t *target, text string) bool {
@@ -195,5 +197,6 @@ func (w *workspace) lacksFeatures(t *target) bool {
 		return false
 	}
 	enabled := w.layout.resolve(w.call).enabled[w.layout.memberNamed(t.crate.Name)]
-	return slices.ContainsFunc(t.Required, func(feature string) bool { return !enabled[feature] && !slices.Contains(t.crate.features, feature) })
+	isOn := func(feature string) bool { return enabled[feature] || slices.Contains(t.crate.features, feature) }
+	return !lists.All(t.Required, isOn)
 }

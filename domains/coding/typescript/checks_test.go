@@ -71,7 +71,8 @@ func TestLintersRejectOnlyWhereTheProjectEnforcesThem(t *testing.T) {
 	const types = "--pretty false --listFiles"
 	files := fixture.Files{
 		"package.json": `{"devDependencies": {"eslint": "9", "typescript": "5"},
-			"scripts": {"test": "mocha", "lint": "eslint --fix -f unix src", "all": "eslint lib && prettier -c . && tsc --noEmit -p test && mocha"}}`,
+			"scripts": {"test": "mocha", "lint": "eslint --fix -f unix src",
+				"all": "eslint lib && prettier -c . && tsc --noEmit -p test && mocha"}}`,
 		"tsconfig.json": "{}", "eslint.config.js": "", ci: workflow("npm test"),
 	}
 	assert.Equal(t, []string{

@@ -100,7 +100,8 @@ func parseRequest(words, written []string) (request, bool) {
 			i++
 			value = words[i]
 		}
-		if !r.take(word, flag, value) {
+		understood := r.take(word, flag, value)
+		if !understood {
 			return r, false
 		}
 	}
@@ -145,12 +146,14 @@ func (r *request) take(word, flag, value string) bool {
 	return true
 }
 
+// answer returns the scripts that a request comes to, in the order in which they would run.
 func (p project) answer(r request) (calls []scriptCall, understood bool) {
 	if r.dir != "" {
 		p = readProject(p.files, path.Join(p.dir, r.dir))
 	}
 	// These mean exclusions, a package's dependencies, or what has changed in git.
-	if slices.ContainsFunc(r.filters, func(filter string) bool { return strings.ContainsAny(filter, "![^") || strings.Contains(filter, "...") }) {
+	isElaborate := func(filter string) bool { return strings.ContainsAny(filter, "![^") || strings.Contains(filter, "...") }
+	if slices.ContainsFunc(r.filters, isElaborate) {
 		return nil, false
 	}
 	targets := []project{p}

@@ -156,7 +156,8 @@ func (f fetch) install(ctx context.Context, site domain.Site, dir, registry stri
 // registryVariables name the operator's registry to a manager that would not find it, unless the project names a registry.
 func (f fetch) registryVariables(registry string) (env []string) {
 	settings := f.texts[path.Join(f.top, ".npmrc")] + f.texts[path.Join(f.top, ".yarnrc.yml")]
-	ownRegistry := strings.Contains("\n"+settings, "\nregistry") || yamlTable(f.texts[path.Join(f.top, ".yarnrc.yml")])["npmRegistryServer"] != nil
+	yarnSettings := yamlTable(f.texts[path.Join(f.top, ".yarnrc.yml")])
+	ownRegistry := strings.Contains("\n"+settings, "\nregistry") || yarnSettings["npmRegistryServer"] != nil
 	switch {
 	case ownRegistry:
 	case f.manager.berry():

@@ -19,7 +19,8 @@ func FuzzTsc(f *testing.F) {
 }
 
 func FuzzEslint(f *testing.F) {
-	fuzz(f, "eslint", "", `"message":"no-var: No."`, `[{"filePath":"/w/a.test.ts","messages":[{"ruleId":"no-var","severity":2,"message":"No.","line":1}]}]`)
+	const output = `[{"filePath":"/w/a.test.ts","messages":[{"ruleId":"no-var","severity":2,"message":"No.","line":1}]}]`
+	fuzz(f, "eslint", "", `"message":"no-var: No."`, output)
 }
 
 func FuzzRunner(f *testing.F) {

@@ -32,7 +32,8 @@ func TestTheExampleOfADeclarativeDomain(t *testing.T) {
 	broken := fixture.Read(t, "../../../examples/shop-db")
 	const orders = "migrations/002_orders.sql"
 	applies := broken.With(fixture.Files{orders: strings.Replace(broken[orders], "(customer)", "(customer_id)", 1)})
-	domaintest.Run(t, d, domaintest.Samples{Broken: broken, Mended: applies.With(fixture.Files{"migrations/003.sql": "ALTER TABLE orders ADD shipped_at TEXT;\n"})})
+	mended := applies.With(fixture.Files{"migrations/003.sql": "ALTER TABLE orders ADD shipped_at TEXT;\n"})
+	domaintest.Run(t, d, domaintest.Samples{Broken: broken, Mended: mended})
 	for kind, change := range map[contracts.VetoKind]fixture.Files{
 		contracts.TestChanged: {"queries/unshipped.sql": "SELECT 1;\n"},
 		contracts.Barrier:     {"migrations/003.sql": "drop\n  table orders;\n"},

@@ -44,7 +44,9 @@ var members = []struct {
 	{"Energy.Rho", "half", "ends rejected", func(d *dom) { d.Energy.Rho = 1.5 }},
 	{"Energy.Tolerance", "half", "ends unproven", func(d *dom) { d.Energy.Tolerance = 1 }},
 	{"Energy.Budget", "stuck", "ends rejected/budget", func(d *dom) { d.Energy.Budget = 1 }},
-	{"Energy.Stability.Claimed", "mend", `"claimed":"it settles"`, func(d *dom) { d.Energy.Stability = contracts.Claim{Claimed: "it settles"} }},
+	{"Energy.Stability.Claimed", "mend", `"claimed":"it settles"`, func(d *dom) {
+		d.Energy.Stability = contracts.Claim{Claimed: "it settles"}
+	}},
 	{"Energy.Stability.NotClaimed", "mend", "nobody has looked", func(d *dom) { d.Energy.Stability.NotClaimed = "nobody has looked" }},
 	{"Suite.Checks", "mend", `"fixed":["proof all"]`, func(d *dom) { d.Suite.Checks = spellingChecks("proof") }},
 	{"Suite.Configure", "recipe", `"fixed":["british all"]`, func(d *dom) {
@@ -77,7 +79,9 @@ var members = []struct {
 	{"HardGate.Predicates", "mend", "does not pass yet: it is too plain", func(d *dom) {
 		d.HardGate.Predicates = append(d.HardGate.Predicates, func([]contracts.Residual) string { return "it is too plain" })
 	}},
-	{"Barrier.Channels", "mend", "Vetoed as barrier: a.txt: hands off", func(d *dom) { d.Barrier = domain.Barrier{Channels: []domain.Channel{forbidding}} }},
+	{"Barrier.Channels", "mend", "Vetoed as barrier: a.txt: hands off", func(d *dom) {
+		d.Barrier = domain.Barrier{Channels: []domain.Channel{forbidding}}
+	}},
 	{"Barrier.NotClaimed", "mend", "words do no harm", func(d *dom) { d.Barrier.NotClaimed = "words do no harm" }},
 	{"Direct", "stuck", "ends rejected/no_direction", func(d *dom) { d.Direct = func(contracts.Residual) string { return "" } }},
 	{"Packet", "mend", "all: Read it aloud.", func(d *dom) {
@@ -92,8 +96,12 @@ var members = []struct {
 	{"Search.Compare", "stuck", `"advice":"take b"`, func(d *dom) {
 		d.Search.Compare = func(_ float64, branches []contracts.BranchResult) string { return "take " + branches[1].Strategy }
 	}},
-	{"Geometry.Proposed", "mend", `"distance":5`, func(d *dom) { d.Geometry.Proposed = func(domain.Proposed) []float64 { return []float64{3, 4} } }},
-	{"Geometry.Realized", "mend", `"distance":2`, func(d *dom) { d.Geometry.Realized = func([]contracts.Residual) []float64 { return []float64{2} } }},
+	{"Geometry.Proposed", "mend", `"distance":5`, func(d *dom) {
+		d.Geometry.Proposed = func(domain.Proposed) []float64 { return []float64{3, 4} }
+	}},
+	{"Geometry.Realized", "mend", `"distance":2`, func(d *dom) {
+		d.Geometry.Realized = func([]contracts.Residual) []float64 { return []float64{2} }
+	}},
 	{"Geometry.Bound", "mend", `"bound":9`, func(d *dom) { d.Geometry.Bound = 9 }},
 	{"Scoped", "graph", `"energy":22`, func(d *dom) {
 		d.Scoped = func(scope domain.Scope, d dom) dom {
@@ -104,7 +112,9 @@ var members = []struct {
 		}
 	}},
 	{"Planning.Schemas.Input", "mend", "ends error/invalid_goal", func(d *dom) { d.Planning.Schemas.Input = refusesAll }},
-	{"Planning.Schemas.Interpretation", "graph", "the interpretation does not fit", func(d *dom) { d.Planning.Schemas.Interpretation = refusesAll }},
+	{"Planning.Schemas.Interpretation", "graph", "the interpretation does not fit", func(d *dom) {
+		d.Planning.Schemas.Interpretation = refusesAll
+	}},
 	{"Planning.Schemas.StepData", "graph", "step fix: its data does not fit", func(d *dom) { d.Planning.Schemas.StepData = refusesAll }},
 	{"Planning.Schemas.Facts", "graph", "do not fit its own schema", func(d *dom) { d.Planning.Schemas.Facts = refusesAll }},
 	{"Planning.Schemas.Events", "graph", "the event does not fit", func(d *dom) { d.Planning.Schemas.Events = refusesAll }},
@@ -115,7 +125,9 @@ var members = []struct {
 		d.Planning.Validate = func(p contracts.Plan) []string { return []string{p.Steps[0].ID + " comes too soon"} }
 	}},
 	{"Planning.Large", "mend", `"interpreted"`, func(d *dom) { d.Planning.Large = func(string) bool { return true } }},
-	{"Planning.Replanning.Instructions", "graph", "Keep the signature.", func(d *dom) { d.Planning.Replanning.Instructions = "Keep the signature." }},
+	{"Planning.Replanning.Instructions", "graph", "Keep the signature.", func(d *dom) {
+		d.Planning.Replanning.Instructions = "Keep the signature."
+	}},
 	{"Planning.Replanning.Mode", "graph", "Change the plan?", func(d *dom) { d.Planning.Replanning.Mode = contracts.Confirm }},
 	{"Planning.Replanning.Reconcile", "graph", `"facts":[1,1]`, func(d *dom) {
 		d.Planning.Replanning.Reconcile = func(p contracts.Plan, w contracts.World) (contracts.JSON, error) {
@@ -123,16 +135,21 @@ var members = []struct {
 		}
 	}},
 	{"Planning.Capabilities.ID", "graph", "has no capability", func(d *dom) { d.Planning.Capabilities[0].ID = "skim" }},
-	{"Planning.Capabilities.Description", "graph", "proofread: Slow and sure.", func(d *dom) { d.Planning.Capabilities[0].Description = "Slow and sure." }},
+	{"Planning.Capabilities.Description", "graph", "proofread: Slow and sure.", func(d *dom) {
+		d.Planning.Capabilities[0].Description = "Slow and sure."
+	}},
 	{"Planning.Capabilities.Input", "graph", "its input does not fit", func(d *dom) { d.Planning.Capabilities[0].Input = refusesAll }},
 	{"Planning.Capabilities.Output", "graph", "the output does not fit", func(d *dom) { d.Planning.Capabilities[0].Output = refusesAll }},
-	{"Planning.Capabilities.Tools", "mend", "write_file is only for a step with the capability proofread", func(d *dom) { d.Planning.Capabilities[0].Tools = []string{"write_file"} }},
+	{"Planning.Capabilities.Tools", "mend", "write_file is only for a step with the capability proofread", func(d *dom) {
+		d.Planning.Capabilities[0].Tools = []string{"write_file"}
+	}},
 	{"Planning.Capabilities.Mode", "graph", "Go ahead with this plan?", func(d *dom) { d.Planning.Capabilities[0].Mode = contracts.Confirm }},
 	{"Planning.Capabilities.HighRisk", "graph", "Go ahead with this plan?", func(d *dom) { d.Planning.Capabilities[0].HighRisk = true }},
 	{"Completion", "mend", `"kind":"approve_end"`, func(d *dom) { d.Completion = domain.CompleteOnConfirmation }},
 	{"Tools", "tools", "two words in all", func(d *dom) { d.Tools = []domain.Tool{countTool} }},
 	{"Prompts", "mend", "Use British spelling.", func(d *dom) {
-		d.Prompts = map[string]string{"bootstrap/90.md": "---\nid: bootstrap/style\nversion: 1\nrole: system\nmax_bytes: 99\n---\nUse British spelling."}
+		const header = "---\nid: bootstrap/style\nversion: 1\nrole: system\nmax_bytes: 99\n---\n"
+		d.Prompts = map[string]string{"bootstrap/90.md": header + "Use British spelling."}
 	}},
 	{"Toolchains", "tools", "chambers", func(d *dom) {
 		d.Toolchains[0].Locate = func(context.Context, domain.Project) (domain.Installation, error) {

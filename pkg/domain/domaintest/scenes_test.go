@@ -35,7 +35,10 @@ func spelling() domain.Domain {
 		ID: "spelling", Version: 1,
 		Detect: func(domain.Files) domain.Detection { return domain.Detection{Activated: true, Confidence: 0.5} },
 		Energy: contracts.EnergyModel{
-			Weights: []contracts.Weight{{Class: "typo", Component: "words", Weight: 1}}, Rho: 0.5, Budget: 4, Stability: contracts.Claim{NotClaimed: "a toy"},
+			Weights:   []contracts.Weight{{Class: "typo", Component: "words", Weight: 1}},
+			Rho:       0.5,
+			Budget:    4,
+			Stability: contracts.Claim{NotClaimed: "a toy"},
 		},
 		Suite:   domain.Suite{Cadence: 4, Checks: spellingChecks("spell"), Measure: counting("teh")},
 		Barrier: domain.Barrier{NotClaimed: "a toy"},
@@ -48,9 +51,13 @@ func spelling() domain.Domain {
 			Proposed: func(domain.Proposed) []float64 { return []float64{0} },
 			Realized: func(r []contracts.Residual) []float64 { return []float64{float64(len(r))} },
 		},
-		Toolchains: []domain.Toolchain{{ID: "speller", Locate: func(context.Context, domain.Project) (domain.Installation, error) { return domain.Installation{}, nil }}},
+		Toolchains: []domain.Toolchain{{ID: "speller", Locate: needsNothing}},
 		Planning:   &planning,
 	}
+}
+
+func needsNothing(context.Context, domain.Project) (domain.Installation, error) {
+	return domain.Installation{}, nil
 }
 
 func spellingChecks(id string) func(domain.Files, string) ([]contracts.Check, error) {
@@ -58,7 +65,16 @@ func spellingChecks(id string) func(domain.Files, string) ([]contracts.Check, er
 		if !files.Has("a.txt") {
 			return nil, nil
 		}
-		return []contracts.Check{{ID: id, Dir: ".", Sensor: "spell", Toolchain: "speller", Required: true, Quick: true, FailureClass: "typo", TestClass: "typo"}}, nil
+		return []contracts.Check{{
+			ID:           id,
+			Dir:          ".",
+			Sensor:       "spell",
+			Toolchain:    "speller",
+			Required:     true,
+			Quick:        true,
+			FailureClass: "typo",
+			TestClass:    "typo",
+		}}, nil
 	}
 }
 
@@ -71,11 +87,16 @@ func counting(word string) func(context.Context, domain.Site, contracts.Check, c
 				return report, err
 			}
 			for range strings.Count(string(text), word) {
-				report.Diagnostics = append(report.Diagnostics, contracts.Diagnostic{Class: "typo", Unit: "all", Path: name, Message: word + " is misspelt"})
+				typo := contracts.Diagnostic{Class: "typo", Unit: "all", Path: name, Message: word + " is misspelt"}
+				report.Diagnostics = append(report.Diagnostics, typo)
 			}
 		}
 		if slices.Contains(site.Paths, "test") {
-			report.Tests = []contracts.Test{{ID: "clean", Unit: "all", Status: map[bool]contracts.Status{true: contracts.Passed, false: contracts.Failed}[report.Diagnostics == nil]}}
+			status := contracts.Passed
+			if len(report.Diagnostics) > 0 {
+				status = contracts.Failed
+			}
+			report.Tests = []contracts.Test{{ID: "clean", Unit: "all", Status: status}}
 		}
 		return report, nil
 	}
@@ -113,16 +134,29 @@ func proposing(name, arguments string) fakemodel.Part {
 }
 
 var scenes = map[string]*scene{
-	"mend":     {files: typos, parts: []fakemodel.Part{proposing("interpret", `{"title": "t", "tasks": []}`), acting(write("the the\n"), submit)}},
-	"tested":   {files: typos.With(fixture.Files{"test": ""}), parts: []fakemodel.Part{acting(write("the the\n"), submit)}},
-	"half":     {files: typos, parts: []fakemodel.Part{acting(write("the teh\n"), submit)}},
-	"stuck":    {files: typos, parts: []fakemodel.Part{fakemodel.On("one submission", giveUp), acting(submit, submit)}},
-	"empty":    {files: fixture.Files{"readme": "x"}, parts: []fakemodel.Part{acting(submit)}},
-	"accept":   {files: fixture.Files{"a.txt": "the\n"}, goal: contracts.Submission{Accept: []string{"echo nothing to do"}}, parts: []fakemodel.Part{acting()}},
+	"mend": {
+		files: typos,
+		parts: []fakemodel.Part{proposing("interpret", `{"title": "t", "tasks": []}`), acting(write("the the\n"), submit)},
+	},
+	"tested": {files: typos.With(fixture.Files{"test": ""}), parts: []fakemodel.Part{acting(write("the the\n"), submit)}},
+	"half":   {files: typos, parts: []fakemodel.Part{acting(write("the teh\n"), submit)}},
+	"stuck":  {files: typos, parts: []fakemodel.Part{fakemodel.On("one submission", giveUp), acting(submit, submit)}},
+	"empty":  {files: fixture.Files{"readme": "x"}, parts: []fakemodel.Part{acting(submit)}},
+	"accept": {
+		files: fixture.Files{"a.txt": "the\n"},
+		goal:  contracts.Submission{Accept: []string{"echo nothing to do"}},
+		parts: []fakemodel.Part{acting()},
+	},
 	"advisory": {files: typos.With(fixture.Files{"pawl.toml": `advisory = ["spell"]`}), parts: []fakemodel.Part{acting(submit)}},
-	"recipe":   {files: typos.With(fixture.Files{"pawl.toml": "[[project]]\ntags = [\"british\"]"}), parts: []fakemodel.Part{acting(write("the the\n"), submit)}},
+	"recipe": {
+		files: typos.With(fixture.Files{"pawl.toml": "[[project]]\ntags = [\"british\"]"}),
+		parts: []fakemodel.Part{acting(write("the the\n"), submit)},
+	},
 	// A typo that an advisory check finds does not stand in the way, unless it is over a hard threshold.
-	"edited": {files: fixture.Files{"a.txt": "the\n", "pawl.toml": `advisory = ["spell"]`}, parts: []fakemodel.Part{acting(write("teh\n"), submit)}},
+	"edited": {
+		files: fixture.Files{"a.txt": "the\n", "pawl.toml": `advisory = ["spell"]`},
+		parts: []fakemodel.Part{acting(write("teh\n"), submit)},
+	},
 	"tools": {files: typos, parts: []fakemodel.Part{acting(
 		use("count", "{}"), use("change_dependency", `{"name": "words"}`), use("lsp_query", `{"operation": "diagnostics", "path": "a.txt"}`),
 		fakemodel.Call("run", "command", "echo $DICTIONARY; echo x > a.tmp; echo the > a.txt"), submit,
@@ -131,7 +165,8 @@ var scenes = map[string]*scene{
 		files: typos, goal: contracts.Submission{Options: contracts.Options{Plan: "graph"}}, event: `{"type":"late"}`,
 		parts: []fakemodel.Part{
 			proposing("interpret", `{"title": "t", "tasks": []}`),
-			proposing("propose_plan", `{"steps": [{"id": "fix", "capability": "proofread", "input": {}, "writes": ["a.txt"]}, {"id": "sign", "executor": "human", "after": ["fix"]}]}`),
+			proposing("propose_plan", `{"steps": [{"id": "fix", "capability": "proofread", "input": {}, "writes": ["a.txt"]}, `+
+				`{"id": "sign", "executor": "human", "after": ["fix"]}]}`),
 			proposing("assess", `{"replan": true, "affected": ["sign"]}`), proposing("propose_patch", `{"remove": ["sign"]}`),
 			acting(fakemodel.Call("read_file", "path", "a.txt"), write("the the\n"), submit),
 		},
@@ -144,7 +179,11 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 	other := spelling()
 	other.ID = "other"
 	other.Detect = func(domain.Files) domain.Detection { return domain.Detection{Activated: true, Confidence: 0.3} }
-	built := catalog.Catalog{Domains: []domain.Domain{d, other}, Tools: slices.Concat(files.Tools(), work.Tools(), lsp.Tools()), Providers: providers.Table()}
+	built := catalog.Catalog{
+		Domains:   []domain.Domain{d, other},
+		Tools:     slices.Concat(files.Tools(), work.Tools(), lsp.Tools()),
+		Providers: providers.Table(),
+	}
 	require.NoError(t, built.Validate())
 	c, err := goals.Local(t.Context(), stack.Stack{Catalog: built, Cache: t.TempDir()}, t.TempDir(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
@@ -170,6 +209,8 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 	return fmt.Sprintf("%s\n%s\nends %s/%s, with %v", &trace, contracts.JSONOf(result), result.Outcome, result.Reason, err)
 }
 
-var countTool = tool.New(tool.Entry{Name: "count", Effect: tool.Reads, Risk: tool.Low}, func(context.Context, tool.Draft, struct{}) (tool.Result, error) {
+var countTool = tool.New(tool.Entry{Name: "count", Effect: tool.Reads, Risk: tool.Low}, countWords)
+
+func countWords(context.Context, tool.Draft, struct{}) (tool.Result, error) {
 	return tool.Result{Text: "two words in all"}, nil
-})
+}
