@@ -47,7 +47,7 @@ func (r *run) listTests(ctx context.Context) ([]*listedTest, error) {
 	start := max(strings.Index(string(data), "{"), 0)
 	if err := json.Unmarshal(data[start:], &list); err != nil || out.ExitCode != 0 || slices.Contains(list.Tests, nil) {
 		r.Unreadable(language.ToolFailure, "CTest cannot list the tests", r.tidy(r.Unrooted(out.Stderr)))
-		return nil, nil //nolint:nilerr // the tree's fault, and so a finding
+		return nil, nil //nolint:nilerr // This is the tree's fault, and so a finding.
 	}
 	seen := map[string]int{}
 	for i, listed := range list.Tests {
@@ -132,7 +132,7 @@ func (r *run) test(ctx context.Context, plants []sense.Plant) error {
 	cases, err := sense.ReadJUnit(r.folder.read(reportFile))
 	if err != nil {
 		r.Unreadable(language.Runtime, "CTest's report cannot be read", err.Error()+"\n"+out.Stdout+out.Stderr)
-		return nil //nolint:nilerr // the tree's fault, and so a finding
+		return nil //nolint:nilerr // This is the tree's fault, and so a finding.
 	}
 	r.recordCases(cases, selected)
 	r.markPlants(plants, selected)

@@ -61,7 +61,8 @@ func (l *compileLog) take(line string) {
 func (l *compileLog) follow(trail []string) {
 	if name := l.InTree(absolute(l.folder.path, strings.TrimSpace(trail[1]+trail[3]))); name != "" {
 		l.trailPath = name
-		l.trailLine, _ = strconv.Atoi(trail[2] + trail[4]) // the pattern admits only digits
+		// The pattern admits only digits here.
+		l.trailLine, _ = strconv.Atoi(trail[2] + trail[4])
 	}
 }
 
@@ -88,8 +89,10 @@ func (l *compileLog) linkedUnit() string {
 
 func (l *compileLog) placeError(found []string) {
 	finding := contracts.Diagnostic{Class: classOf(found[4]), Path: l.InTree(absolute(l.folder.path, found[1])), Message: l.tidy(found[4])}
-	finding.Line, _ = strconv.Atoi(found[2]) // the pattern admits only digits
-	column, _ := strconv.Atoi(found[3])      // none is 0
+	// The pattern admits only digits here.
+	finding.Line, _ = strconv.Atoi(found[2])
+	// A number that is absent reads as 0.
+	column, _ := strconv.Atoi(found[3])
 	if finding.Path == "" {
 		finding.Path = l.trailPath
 		finding.Line = l.trailLine
@@ -129,7 +132,8 @@ func (l *configureLog) take(line string) {
 	heading := configureError.FindStringSubmatch(line)
 	switch {
 	case heading != nil && len(l.errors) < sense.MaxDiagnostics:
-		number, _ := strconv.Atoi(heading[2]) // none is 0
+		// A number that is absent reads as 0.
+		number, _ := strconv.Atoi(heading[2])
 		l.errors = append(l.errors, contracts.Diagnostic{Class: language.Manifest, Path: heading[1], Line: number, Message: heading[3]})
 		l.isOpen = true
 	case line == "":

@@ -58,7 +58,8 @@ func openFolder(scratch, name string) (*folder, error) {
 		return nil, err
 	}
 	f := &folder{root: root, home: name, build: path.Join(name, "build"), path: filepath.Join(scratch, name, "build")}
-	data, _ := language.ReadOutput(root, f.recordFile()) // without a record, nothing is kept
+	// Without a record, nothing is kept.
+	data, _ := language.ReadOutput(root, f.recordFile())
 	if json.Unmarshal(data, &f.last) != nil {
 		f.last = record{}
 	}
@@ -169,7 +170,8 @@ func (f *folder) shadows(site domain.Site, added []string) bool {
 
 // clearHome removes what lies beside the build folder, and anything but a folder in its place.
 func (f *folder) clearHome() error {
-	entries, _ := fs.ReadDir(f.root.FS(), f.home) // at first it is not there
+	// The folder is not there before the first run.
+	entries, _ := fs.ReadDir(f.root.FS(), f.home)
 	for _, entry := range entries {
 		if entry.Name() == "build" && entry.IsDir() {
 			continue
@@ -199,6 +201,7 @@ func (f *folder) mirror(site domain.Site, dir string) error {
 // stamps describes all that the build folder holds. A folder's stamp is empty, since its time changes with its entries.
 func (f *folder) stamps() map[string]stamp {
 	stamps := map[string]stamp{}
+	// A folder that is not there holds nothing.
 	_ = fs.WalkDir(f.root.FS(), f.build, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == f.build {
 			return err
@@ -215,7 +218,7 @@ func (f *folder) stamps() map[string]stamp {
 		}
 		stamps[relative] = stamp{Size: info.Size(), Time: info.ModTime().UnixNano()}
 		return nil
-	}) // a folder that is not there holds nothing
+	})
 	return stamps
 }
 
@@ -231,7 +234,8 @@ func (f *folder) correctTimes() {
 		if was.Digest == language.DigestOf(f.root, name) {
 			changed = time.Unix(0, was.Time)
 		}
-		_ = f.root.Chtimes(name, time.Time{}, changed) // the build makes those that are not there yet
+		// The build makes the files that are not there yet.
+		_ = f.root.Chtimes(name, time.Time{}, changed)
 	}
 }
 
@@ -266,6 +270,7 @@ func (f *folder) put(name string, content []byte) error {
 
 // read returns a file of the build folder, or nothing.
 func (f *folder) read(name string) []byte {
-	content, _ := language.ReadOutput(f.root, path.Join(f.build, name)) // its reader finds nothing in what cannot be read
+	// A file that cannot be read counts as empty.
+	content, _ := language.ReadOutput(f.root, path.Join(f.build, name))
 	return content
 }

@@ -144,7 +144,8 @@ func switchedOn(files domain.Files, dir string) []string {
 	var presets struct {
 		ConfigurePresets []struct{ CacheVariables language.Table }
 	}
-	_ = language.JSON.Decode(files.Text(path.Join(dir, "CMakePresets.json")), &presets) // most projects have none
+	// Most projects have no presets.
+	_ = language.JSON.Decode(files.Text(path.Join(dir, "CMakePresets.json")), &presets)
 	for _, preset := range presets.ConfigurePresets {
 		for option, value := range preset.CacheVariables {
 			if typed, isTyped := value.(language.Table); isTyped {

@@ -94,7 +94,8 @@ func (r *run) configuredFolder() string {
 		if err != nil {
 			return ""
 		}
-		found, _ := fs.Glob(project, path.Join(depth, "CTestTestfile.cmake")) // the pattern is sound
+		// The pattern is well formed, so Glob cannot fail.
+		found, _ := fs.Glob(project, path.Join(depth, "CTestTestfile.cmake"))
 		if len(found) > 0 {
 			return path.Join(r.Check.Dir, path.Dir(found[0]))
 		}
@@ -103,13 +104,15 @@ func (r *run) configuredFolder() string {
 }
 
 func (r *run) hasReports(reports string) bool {
-	entries, _ := fs.ReadDir(r.folder.root.FS(), reports) // a folder that is gone has none
+	// A folder that is gone has no reports.
+	entries, _ := fs.ReadDir(r.folder.root.FS(), reports)
 	return len(entries) > 0
 }
 
 // readReports records each test that CTest ran. The rest of the command counts as one test, by its exit status.
 func (r *run) readReports(reports string, out domain.Output) {
-	entries, _ := fs.ReadDir(r.folder.root.FS(), reports) // a folder that is gone has none
+	// A folder that is gone has no reports.
+	entries, _ := fs.ReadDir(r.folder.root.FS(), reports)
 	seen := map[string]int{}
 	for _, entry := range entries {
 		data, errRead := language.ReadOutput(r.folder.root, path.Join(reports, entry.Name()))

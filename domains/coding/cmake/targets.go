@@ -39,7 +39,8 @@ func (t *target) testSources() []string {
 
 // readTargets reads CMake's description of the project that it has just configured.
 func (r *run) readTargets() error {
-	models, _ := fs.Glob(r.folder.root.FS(), path.Join(r.folder.build, modelReplies, "codemodel-v2-*.json")) // the pattern is sound
+	// The pattern is well formed, so Glob cannot fail.
+	models, _ := fs.Glob(r.folder.root.FS(), path.Join(r.folder.build, modelReplies, "codemodel-v2-*.json"))
 	if len(models) == 0 {
 		return errors.New("CMake did not describe the project's targets")
 	}

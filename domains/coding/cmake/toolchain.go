@@ -101,7 +101,8 @@ func lend(installation *domain.Installation, program string) {
 	prefix := filepath.Dir(filepath.Dir(resolved))
 	folders := []string{filepath.Dir(program), filepath.Dir(resolved)}
 	for _, pattern := range []string{"lib", "lib64", "libexec", "include", "share/cmake*", "*-linux-gnu", "pyvenv.cfg"} {
-		found, _ := filepath.Glob(filepath.Join(prefix, pattern)) // a prefix that is no pattern has nothing to add
+		// A prefix that makes the pattern invalid has nothing to add.
+		found, _ := filepath.Glob(filepath.Join(prefix, pattern))
 		folders = append(folders, found...)
 	}
 	for _, folder := range folders {
@@ -114,7 +115,8 @@ func lend(installation *domain.Installation, program string) {
 func versionOf(ctx context.Context, program string) string {
 	command := exec.CommandContext(ctx, program, "--version")
 	command.Dir = "/"
-	said, _ := command.Output() // a program that does not run says nothing, and so has no version
+	// A program that does not run says nothing, and so has no version.
+	said, _ := command.Output()
 	first, _, _ := strings.Cut(string(said), "\n")
 	return strings.TrimSpace(first)
 }

@@ -106,7 +106,7 @@ func (p *project) list(ctx context.Context) error {
 		p.unloaded = true
 		p.report.Dark = true
 		p.add(contracts.Diagnostic{Class: language.Manifest, Path: manifest, Message: "the module's go.mod is gone"}, "")
-		return nil //nolint:nilerr // the tree's fault, and so a finding
+		return nil //nolint:nilerr // This is the tree's fault, and so a finding.
 	}
 	if len(p.tags) > 0 {
 		p.flags = []string{tagsFlag(p.tags)}

@@ -74,7 +74,8 @@ func (c classCache) restore(m *module) {
 		if _, err := c.scratch.Lstat(p.entry(m)); err != nil {
 			return
 		}
-		_ = c.scratch.Chtimes(path.Dir(p.entry(m)), now, now) // at worst it is pruned early
+		// If this fails, the entry is only pruned early.
+		_ = c.scratch.Chtimes(path.Dir(p.entry(m)), now, now)
 		if err := copyFolders(c.scratch, p.entry(m), c.checkout, m.target(), p.folders, now); err != nil {
 			for _, folder := range p.folders {
 				_ = c.checkout.RemoveAll(path.Join(m.target(), folder)) // Maven reports a folder that it cannot use
@@ -100,7 +101,8 @@ func (c classCache) save(m *module) {
 		draft := p.entry(m) + ".new"
 		err := errors.Join(c.scratch.RemoveAll(draft), c.scratch.MkdirAll(draft, 0o755))
 		if err == nil && copyFolders(c.checkout, m.target(), c.scratch, draft, p.folders, time.Now()) == nil {
-			_ = c.scratch.Rename(draft, p.entry(m)) // without the entry, the module is compiled again
+			// Without the entry, the module is only compiled again.
+			_ = c.scratch.Rename(draft, p.entry(m))
 		}
 	}
 }
@@ -108,6 +110,7 @@ func (c classCache) save(m *module) {
 // newest returns the last time at which anything in a folder of the checkout changed.
 func (c classCache) newest(dir string) time.Time {
 	var latest time.Time
+	// A folder that is not there never changed.
 	_ = fs.WalkDir(c.checkout.FS(), dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -117,7 +120,7 @@ func (c classCache) newest(dir string) time.Time {
 			latest = info.ModTime()
 		}
 		return err
-	}) // a folder that is not there never changed
+	})
 	return latest
 }
 
@@ -126,7 +129,8 @@ func (c classCache) prune() {
 	if c.scratch == nil {
 		return
 	}
-	entries, _ := fs.ReadDir(c.scratch.FS(), cacheFolder) // at first it is not there
+	// The folder is not there before the first run.
+	entries, _ := fs.ReadDir(c.scratch.FS(), cacheFolder)
 	used := map[string]time.Time{}
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
@@ -135,7 +139,8 @@ func (c classCache) prune() {
 	}
 	names := slices.SortedFunc(maps.Keys(used), func(a, b string) int { return used[b].Compare(used[a]) })
 	for _, name := range names[min(len(names), maxEntries):] {
-		_ = c.scratch.RemoveAll(path.Join(cacheFolder, name)) // it is tried again after the next run
+		// An entry that cannot be removed is tried again after the next run.
+		_ = c.scratch.RemoveAll(path.Join(cacheFolder, name))
 	}
 }
 

@@ -78,7 +78,8 @@ func lock(ctx context.Context, store *os.Root) (release func(), err error) {
 	for {
 		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 		if err == nil {
-			return func() { _ = file.Close() }, nil // nothing was written
+			// Nothing was written to the file, so closing it can lose nothing.
+			return func() { _ = file.Close() }, nil
 		}
 		if !errors.Is(err, syscall.EWOULDBLOCK) || ctx.Err() != nil {
 			return nil, errors.Join(ctx.Err(), err, file.Close())

@@ -110,8 +110,10 @@ func (l *buildLog) addFinding(found []string) {
 	next := finding{isWarning: found[1] != "ERROR", isOpen: true}
 	next.Path = l.run.InTree(name)
 	next.Message = found[5]
-	next.Line, _ = strconv.Atoi(found[3])   // the pattern admits only digits
-	next.column, _ = strconv.Atoi(found[4]) // none is 0
+	// The pattern admits only digits here.
+	next.Line, _ = strconv.Atoi(found[3])
+	// A number that is absent reads as 0.
+	next.column, _ = strconv.Atoi(found[4])
 	if len(l.findings) > 0 {
 		l.findings[len(l.findings)-1].isOpen = false
 	}

@@ -14,7 +14,8 @@ import (
 func userFolder() string { return filepath.Join("/", os.Getenv("HOME"), ".m2") }
 
 func readSettings(name string) *node {
-	content, _ := os.ReadFile(name) // most users have none
+	// Most users have no such file.
+	content, _ := os.ReadFile(name)
 	return parseXML(string(content)).child("settings")
 }
 

@@ -22,7 +22,8 @@ func (r *run) glob(dir, pattern string) []string {
 	if err != nil {
 		return nil
 	}
-	names, _ := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // a folder that is not there has none
+	// A folder that is not there has no reports.
+	names, _ := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	for i, name := range names {
 		names[i] = path.Join(dir, name)
 	}

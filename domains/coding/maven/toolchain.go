@@ -100,12 +100,13 @@ func (t tools) files() []string {
 		files = append(files, resolved(t.globalSettings()))
 	}
 	for _, folder := range []string{"conf", "lib", "jre/lib"} {
+		// Each layout of a JDK lacks one of these folders.
 		_ = filepath.WalkDir(filepath.Join(t.javaHome, folder), func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type()&fs.ModeSymlink != 0 && !strings.Contains(name, "jmxremote") {
 				files = append(files, resolved(name))
 			}
 			return err
-		}) // each layout lacks one of these folders
+		})
 	}
 	return slices.DeleteFunc(files, func(name string) bool { return strings.HasPrefix(name, "/usr/") })
 }

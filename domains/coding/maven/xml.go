@@ -73,7 +73,8 @@ func element(name string, children ...*node) *node {
 
 func leaf(name, value string) *node {
 	var escaped strings.Builder
-	_ = xml.EscapeText(&escaped, []byte(value)) // a Builder never fails
+	// Writing to a Builder never fails.
+	_ = xml.EscapeText(&escaped, []byte(value))
 	return element(name, &node{opening: escaped.String(), data: value})
 }
 

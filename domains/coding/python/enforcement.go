@@ -156,7 +156,8 @@ func readHook(m manifest, step language.Step) (c invocation, how enforcement) {
 		return c, how
 	}
 	var everyHook struct{ Files, Exclude string }
-	_ = yaml.Unmarshal([]byte(text), &everyHook) // the step was read from this text
+	// The step was read from this text, so it parses.
+	_ = yaml.Unmarshal([]byte(text), &everyHook)
 	how.hook = []string{"pawl-python", "hook", m.dir}
 	rules := []string{
 		"files=" + everyHook.Files, "files=" + step.With["files"],

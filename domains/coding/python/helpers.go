@@ -26,7 +26,8 @@ var helpers embed.FS
 
 // helpersFolder names the helpers by their content, so that two versions of Pawl can share a store.
 var helpersFolder = sync.OnceValue(func() string {
-	entries, _ := helpers.ReadDir("helpers") // they are embedded
+	// The helpers are embedded, so they can always be read.
+	entries, _ := helpers.ReadDir("helpers")
 	var contents []string
 	for _, entry := range entries {
 		content, _ := helpers.ReadFile("helpers/" + entry.Name())

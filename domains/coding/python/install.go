@@ -70,7 +70,8 @@ func readBuilt(site domain.Site, dir string) (done built) {
 	for _, folder := range []string{".venv", ".pawl-venv"} {
 		name := path.Join(dir, folder, builtFile)
 		if !slices.Contains(site.Paths, name) {
-			_ = json.Unmarshal([]byte(language.Read(site, name)), &done) // only one of the two is there
+			// Only one of the two files is there.
+			_ = json.Unmarshal([]byte(language.Read(site, name)), &done)
 		}
 	}
 	return done

@@ -111,7 +111,8 @@ func otherInterpreters(usual interpreter, origin string) (programs []string) {
 		folders = append(folders, filepath.Join(filepath.Dir(usual.Prefix), "*", "bin"))
 	}
 	for _, folder := range folders {
-		found, _ := filepath.Glob(filepath.Join(folder, "python3.*")) // a folder with an odd name has none
+		// A folder whose name makes the pattern invalid is passed over.
+		found, _ := filepath.Glob(filepath.Join(folder, "python3.*"))
 		for _, program := range found {
 			if versionedProgram.MatchString(program) && isOperators(program, origin) && filepath.Base(folder) != "shims" {
 				programs = append(programs, program)
@@ -149,7 +150,8 @@ func inVenv(p domain.Project) (interpreter, bool) {
 }
 
 func readVenv(loan domain.Loan) (interpreter, bool) {
-	config, _ := os.ReadFile(filepath.Join(loan.Path, "pyvenv.cfg")) // without one it is no environment
+	// A folder without this file is no environment.
+	config, _ := os.ReadFile(filepath.Join(loan.Path, "pyvenv.cfg"))
 	libs, _ := filepath.Glob(filepath.Join(loan.Path, "lib", "python3.*"))
 	home := venvHome.FindSubmatch(config)
 	if home == nil || len(libs) == 0 {
@@ -188,7 +190,8 @@ func (i interpreter) onHost(folder string) string {
 // contents lists what the user's sites hold, which changes whenever a package is installed or removed.
 func (i interpreter) contents() (names []string) {
 	for _, site := range i.Sites {
-		entries, _ := os.ReadDir(i.onHost(site)) // a site need not exist
+		// A site need not exist.
+		entries, _ := os.ReadDir(i.onHost(site))
 		for _, entry := range entries {
 			if entry.Name() != "__pycache__" {
 				names = append(names, entry.Name())
@@ -222,7 +225,8 @@ func (i interpreter) editable(origin string) (dirs []string) {
 	}
 	files, _ := filepath.Glob(filepath.Join(i.venv.Path, "lib", "python3.*", "site-packages", "*.pth"))
 	for _, file := range files {
-		text, _ := os.ReadFile(file) // Python passes over one that cannot be read, too
+		// Python also passes over a file that cannot be read.
+		text, _ := os.ReadFile(file)
 		for line := range strings.Lines(string(text)) {
 			resolved, _ := filepath.EvalSymlinks(strings.TrimSpace(line))
 			if rest, inside := strings.CutPrefix(resolved+"/", origin+"/"); inside {

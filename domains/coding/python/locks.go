@@ -39,7 +39,8 @@ func (m manifest) pins() []string {
 
 func lockedVersions(text string) (pins []string) {
 	var lock struct{ Package, Packages []lockedPackage }
-	_ = language.TOML.Decode(text, &lock) // a broken one pins nothing
+	// A lock file that does not parse pins nothing.
+	_ = language.TOML.Decode(text, &lock)
 	versions := map[string][]lockedPackage{}
 	for _, locked := range append(lock.Package, lock.Packages...) {
 		isFromRegistry := locked.Source == nil || locked.Source["registry"] != nil || locked.Source["type"] == "legacy"
@@ -76,7 +77,8 @@ func pipenvVersions(text string) (pins []string) {
 	var lock struct {
 		Default, Develop map[string]struct{ Version string }
 	}
-	_ = language.JSON.Decode(text, &lock) // a broken one pins nothing
+	// A lock file that does not parse pins nothing.
+	_ = language.JSON.Decode(text, &lock)
 	for name, locked := range lock.Develop {
 		if lock.Default[name].Version == "" {
 			pins = append(pins, name+locked.Version)

@@ -44,7 +44,8 @@ type buildSystem struct {
 
 func readManifest(files domain.Files, dir string) manifest {
 	m := manifest{files: files, dir: dir}
-	_ = language.TOML.Decode(m.text("pyproject.toml"), &m) // pytest and the build say what is wrong with a broken one
+	// If the file does not parse, pytest and the build will say so.
+	_ = language.TOML.Decode(m.text("pyproject.toml"), &m)
 	m.setupCfg = parseINI(m.text("setup.cfg"))
 	return m
 }

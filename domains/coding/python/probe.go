@@ -89,7 +89,8 @@ func (s *setup) loadTests(ctx context.Context, command []string) (lacking lack, 
 	}
 	lines := sense.Lines{Take: func(line []byte) {
 		var e event
-		_ = json.Unmarshal(line, &e) // what cannot be read is of no kind
+		// A line that cannot be read becomes an event of no kind.
+		_ = json.Unmarshal(line, &e)
 		listed = listed || e.Kind == "listed"
 		lacking.plugin = lacking.plugin || e.Kind == "lacks"
 		if e.Kind == "uncollected" {

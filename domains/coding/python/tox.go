@@ -32,7 +32,8 @@ func readTox(m manifest) tox {
 	}
 	if t.sections["testenv"] == nil && t.sections["tox"] == nil {
 		t.table = asTable(m.tool("tox"))
-		_ = language.TOML.Decode(m.text("tox.toml"), &t.table) // a broken one configures nothing
+		// A file that does not parse configures nothing.
+		_ = language.TOML.Decode(m.text("tox.toml"), &t.table)
 	}
 	return t
 }

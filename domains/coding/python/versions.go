@@ -16,7 +16,8 @@ var (
 // release returns the numbers that a version starts with.
 func release(version string) (numbers []int) {
 	for part := range strings.SplitSeq(releaseNumbers.FindString(version), ".") {
-		number, _ := strconv.Atoi(part) // a version with no number counts as 0
+		// A part that is no number counts as 0.
+		number, _ := strconv.Atoi(part)
 		numbers = append(numbers, number)
 	}
 	return numbers

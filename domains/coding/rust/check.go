@@ -73,7 +73,7 @@ func (w *workspace) equip(ctx context.Context) (string, error) {
 		found, err := findToolchain(ctx, w.call.toolchain)
 		if err != nil {
 			lack := fmt.Sprintf("Rust %[1]s is not installed. Run rustup toolchain install %[1]s", w.call.toolchain)
-			return lack, nil //nolint:nilerr // the check is passed over
+			return lack, nil //nolint:nilerr // The check is passed over.
 		}
 		w.sysroot = found.root
 	}

@@ -24,7 +24,8 @@ func (r *testRun) recordDoctests(s *section) {
 		}
 		test := contracts.Test{Unit: s.unitID(), Path: r.InTree(found[1]), Status: result.status, Output: result.text()}
 		test.ID = test.Unit + "::" + cmp.Or(found[2], test.Path)
-		test.Line, _ = strconv.Atoi(found[3]) // a number too large to read is no line of the file
+		// A number that is too large to read is no line of the file.
+		test.Line, _ = strconv.Atoi(found[3])
 		tests = append(tests, test)
 	}
 	// An item's examples are numbered in their order, so that moving code renames none.

@@ -89,14 +89,16 @@ func fetchConfig(p domain.Project, root string) string {
 	if tree.Resolver != nil {
 		settings["resolver"] = tree.Resolver
 	}
-	encoded, _ := toml.Marshal(settings) // it was all decoded from TOML
+	// All of this was decoded from TOML, so it can be encoded.
+	encoded, _ := toml.Marshal(settings)
 	return string(encoded)
 }
 
 // isVendored reports whether a configuration takes the crates of crates.io from a folder.
 func isVendored(config string) bool {
 	var settings struct{ Source map[string]language.Table }
-	_ = language.TOML.Decode(config, &settings) // the checks report a file that does not parse
+	// If the file does not parse, the checks will say so.
+	_ = language.TOML.Decode(config, &settings)
 	replacement, _ := settings.Source["crates-io"]["replace-with"].(string)
 	return settings.Source[replacement]["directory"] != nil || settings.Source[replacement]["local-registry"] != nil
 }

@@ -26,7 +26,7 @@ func applySuggestions(sensor string) func(context.Context, domain.Site, string, 
 	return func(ctx context.Context, site domain.Site, dir string, files []string) error {
 		stock, err := configure(siteFiles(site), contracts.Recipe{Dir: dir})
 		if err != nil {
-			return nil //nolint:nilerr // without a manifest there is nothing to compile
+			return nil //nolint:nilerr // Without a manifest there is nothing to compile.
 		}
 		check, _ := lists.Find(stock, func(check contracts.Check) bool { return check.Sensor == sensor })
 		w, err := load(ctx, site, check, contracts.Scope{})

@@ -44,7 +44,8 @@ func original(built *os.Root, artifact string) string {
 	}
 	stem := strings.ReplaceAll(strings.TrimSuffix(name, path.Ext(name)), "-", "_")
 	for _, folder := range []string{dir + "deps/", dir} {
-		entries, _ := fs.ReadDir(built.FS(), path.Clean(folder)) // only some artifacts have a deps beside them
+		// Only some artifacts have a deps folder beside them.
+		entries, _ := fs.ReadDir(built.FS(), path.Clean(folder))
 		for _, entry := range entries {
 			other := folder + entry.Name()
 			if other == artifact || !strings.HasPrefix(entry.Name(), stem) {

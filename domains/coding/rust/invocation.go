@@ -188,7 +188,8 @@ func (call invocation) hasDefaultFeatures() bool {
 func (call invocation) names(kind, name string, tested bool) bool {
 	plural := map[string]string{"lib": "--lib", "bin": "--bins", "example": "--examples", "bench": "--benches"}[kind]
 	return slices.ContainsFunc(call.targets, func(flag string) bool {
-		matches, _ := path.Match(flag, "--"+kind+"="+name) // a pattern that is not valid names nothing
+		// A pattern that is not valid names nothing.
+		matches, _ := path.Match(flag, "--"+kind+"="+name)
 		return matches || flag == plural || flag == "--all-targets" || (flag == "--tests" && tested)
 	})
 }

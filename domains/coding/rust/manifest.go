@@ -48,7 +48,8 @@ type targetTable struct {
 
 func parseManifest(text string) manifest {
 	var m manifest
-	_ = language.TOML.Decode(text, &m) // cargo reports a manifest that does not parse
+	// If the manifest does not parse, cargo will say so.
+	_ = language.TOML.Decode(text, &m)
 	return m
 }
 
@@ -108,7 +109,8 @@ func siteFiles(site domain.Site) domain.Files {
 
 func (l *layout) matches(globs []string, dir string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		matches, _ := path.Match(path.Join(l.dir, glob), dir) // cargo reports a glob that is not valid
+		// If the glob is not valid, cargo will say so.
+		matches, _ := path.Match(path.Join(l.dir, glob), dir)
 		return matches
 	})
 }
@@ -220,7 +222,8 @@ func (l *layout) selected(call invocation) []*member {
 func namedBy(specs []string, name string) bool {
 	return slices.ContainsFunc(specs, func(spec string) bool {
 		glob, _, _ := strings.Cut(spec, "@")
-		matches, _ := path.Match(glob, name) // a glob that is not valid names nothing
+		// A glob that is not valid names nothing.
+		matches, _ := path.Match(glob, name)
 		return matches
 	})
 }

@@ -151,7 +151,8 @@ func missingProgram(folders []string, config string) error {
 		Build  struct{ Target any }
 		Target map[string]struct{ Linker string }
 	}
-	_ = language.TOML.Decode(config, &settings) // cargo reports a file that does not parse
+	// If the file does not parse, cargo will say so.
+	_ = language.TOML.Decode(config, &settings)
 	linker := settings.Target[host().triple].Linker
 	switch {
 	case linker == "" && strings.Contains(config, "linker"), settings.Build.Target != nil, strings.Contains(linker, "/"), linker == "rust-lld":

@@ -94,7 +94,7 @@ func load(ctx context.Context, site domain.Site, check contracts.Check, scope co
 		w.Dark = true
 		manifest := path.Join(check.Dir, "Cargo.toml")
 		w.Place(contracts.Diagnostic{Class: language.Manifest, Path: manifest, Message: "the workspace does not load", Detail: out.Stderr}, 0)
-		return w, nil //nolint:nilerr // what cannot be read is a finding
+		return w, nil //nolint:nilerr // Output that cannot be read is a finding.
 	}
 	w.crates = metadata.Packages
 	w.built = metadata.Built

@@ -82,7 +82,8 @@ func huskySteps(files domain.Files) (steps []language.Step) {
 
 func lintStagedSettings(files domain.Files) string {
 	var all language.Table
-	_ = language.JSON.Decode(files.Text("package.json"), &all) // a broken one has none
+	// A manifest that does not parse counts as empty.
+	_ = language.JSON.Decode(files.Text("package.json"), &all)
 	texts := stringsIn(all["lint-staged"])
 	for _, name := range readProject(files, ".").named(".lintstagedrc*", "lint-staged.config.*") {
 		texts = append(texts, files.Text(name))

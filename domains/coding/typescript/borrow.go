@@ -33,7 +33,8 @@ func borrow(p domain.Project, in inputs) map[string]domain.Loan {
 	loans := map[string]domain.Loan{}
 	for _, dir := range in.packages {
 		name := path.Join(dir, "package.json")
-		theirs, _ := origin.ReadFile(name) // a package that the user lacks has no dependencies installed
+		// A package that the user lacks has no dependencies installed.
+		theirs, _ := origin.ReadFile(name)
 		wanted := dependencies(name, []byte(in.texts[name]))
 		if !maps.Equal(wanted, dependencies(name, theirs)) || strings.Contains(string(theirs), `"injected"`) {
 			return nil
@@ -64,7 +65,8 @@ func installed(origin *os.Root, name, wanted string, dirs ...string) bool {
 			continue
 		}
 		var found struct{ Version string }
-		text, _ := origin.ReadFile(folder + "/package.json") // it may be a link that leads out
+		// The folder may be a link that leads out, and then nothing is read.
+		text, _ := origin.ReadFile(folder + "/package.json")
 		if json.Unmarshal(text, &found) != nil || found.Version == "" {
 			return true
 		}
@@ -82,7 +84,8 @@ const stampDepth = 3
 // stamp returns a text that changes when the user installs or edits a package in a folder. Tools' caches are left out.
 func stamp(folder string) string {
 	var facts []string
-	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be read is not copied either
+	// What cannot be read here is not copied either.
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}

@@ -58,7 +58,8 @@ func readInputs(files, base domain.Files, top string) inputs {
 }
 
 func rawText(files domain.Files, name string) string {
-	content, _ := files.Read(name) // the package manager will miss it, and say so
+	// If the file cannot be read, the package manager will miss it and say so.
+	content, _ := files.Read(name)
 	return string(content)
 }
 
@@ -92,12 +93,14 @@ func keeping(table language.Table, keys []string) language.Table {
 
 // asJSON also serves for YAML, of which JSON is a part.
 func asJSON(value any) string {
-	data, _ := json.Marshal(value) // what JSON cannot hold is no setting, and reads as nothing
+	// What JSON cannot hold is no setting, and reads as nothing.
+	data, _ := json.Marshal(value)
 	return string(data)
 }
 
 func yamlTable(text string) (table language.Table) {
-	_ = yaml.Unmarshal([]byte(text), &table) // a broken one has no settings
+	// A file that does not parse has no settings.
+	_ = yaml.Unmarshal([]byte(text), &table)
 	return table
 }
 
@@ -107,7 +110,8 @@ var localSpecifier = regexp.MustCompile(`^(?:file:|link:|portal:|(?:\.\.?/))`)
 func (in *inputs) addManifest(files domain.Files, dir string) {
 	name := path.Join(dir, "package.json")
 	var all language.Table
-	_ = language.JSON.Decode(files.Text(name), &all) // a broken one has no dependencies
+	// A manifest that does not parse has no dependencies.
+	_ = language.JSON.Decode(files.Text(name), &all)
 	kept := keeping(all, manifestKeys)
 	if settings, present := all["pnpm"].(language.Table); present {
 		kept["pnpm"] = keeping(settings, pnpmKeys)
@@ -156,7 +160,8 @@ func (in *inputs) addLocal(files domain.Files, target string) {
 
 func withoutScripts(manifest string) string {
 	all := language.Table{}
-	_ = language.JSON.Decode(manifest, &all) // a broken one has nothing to keep
+	// A manifest that does not parse has nothing to keep.
+	_ = language.JSON.Decode(manifest, &all)
 	delete(all, "scripts")
 	return asJSON(all)
 }
@@ -220,7 +225,8 @@ func (in inputs) builtDependencies() (found []string) {
 			continue
 		}
 		var all language.Table
-		_ = language.JSON.Decode(text, &all) // it was written above
+		// This text was encoded above, so it parses.
+		_ = language.JSON.Decode(text, &all)
 		keys := []string{"dependencies", "devDependencies", "optionalDependencies", "overrides", "resolutions", "catalog", "catalogs"}
 		settings, _ := all["pnpm"].(language.Table)
 		for _, specifier := range stringsIn([]any{keeping(all, keys), keeping(settings, keys)}) {

@@ -59,7 +59,8 @@ func installBorrowed(ctx context.Context, site domain.Site, origin string, loans
 
 // redirect makes a link that names the user's workspace lead to the checkout.
 func redirect(site domain.Site, link, origin string) error {
-	target, _ := site.Files.Readlink(link) // most entries are not links
+	// Most entries are not links.
+	target, _ := site.Files.Readlink(link)
 	rest, inside := strings.CutPrefix(target+"/", origin+"/")
 	if !inside {
 		return nil
@@ -69,7 +70,8 @@ func redirect(site domain.Site, link, origin string) error {
 }
 
 func entriesOf(site domain.Site, dir string) (names []string) {
-	entries, _ := fs.ReadDir(site.Files.FS(), dir) // most packages have no node_modules of their own
+	// Most packages have no node_modules of their own.
+	entries, _ := fs.ReadDir(site.Files.FS(), dir)
 	for _, entry := range entries {
 		names = append(names, path.Join(dir, entry.Name()))
 	}

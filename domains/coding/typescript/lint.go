@@ -143,7 +143,7 @@ func (r reading) eslint(ctx context.Context) error {
 	err = json.Unmarshal(data, &results)
 	if out.ExitCode > 1 || err != nil || results == nil {
 		r.Unreadable(language.ToolFailure, "eslint did not finish", out.Stderr)
-		return nil //nolint:nilerr // what cannot be read is a finding
+		return nil //nolint:nilerr // Output that cannot be read is a finding.
 	}
 	least := r.leastSeverity(results)
 	for _, result := range results {

@@ -23,7 +23,8 @@ type manifest struct {
 }
 
 func parseManifest(text string) (m manifest) {
-	_ = language.JSON.Decode(text, &m) // the checks say what is wrong with a broken one
+	// If the manifest does not parse, the checks will say so.
+	_ = language.JSON.Decode(text, &m)
 	return m
 }
 
@@ -55,7 +56,8 @@ func readProject(files domain.Files, dir string) project {
 // memberPatterns returns the globs that name the members of the workspace in a folder.
 func memberPatterns(files domain.Files, dir string) []string {
 	var pnpm struct{ Packages []string }
-	_ = yaml.Unmarshal([]byte(files.Text(path.Join(dir, "pnpm-workspace.yaml"))), &pnpm) // a broken one has no members
+	// A workspace whose file does not parse has no members.
+	_ = yaml.Unmarshal([]byte(files.Text(path.Join(dir, "pnpm-workspace.yaml"))), &pnpm)
 	listed := parseManifest(files.Text(path.Join(dir, "package.json"))).Workspaces
 	if table, isTable := listed.(map[string]any); isTable {
 		listed = table["packages"]

@@ -210,7 +210,8 @@ func (sp splitter) scriptsRunBy(words, written []string) (steps []step, found bo
 func (sp splitter) runScript(call scriptCall) (steps []step) {
 	target := call.project
 	if target.dir != sp.context.dir {
-		way, _ := filepath.Rel(sp.context.dir, target.dir) // both are paths in the tree
+		// Both are paths in the tree, so Rel cannot fail.
+		way, _ := filepath.Rel(sp.context.dir, target.dir)
 		sp.keep("cd " + quoted(way))
 		sp.context.dir = target.dir
 	}
