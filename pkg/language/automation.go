@@ -82,8 +82,8 @@ type automation struct {
 	followed map[string]bool
 }
 
-// firstVisit notes that a job has reached a script or a target, and reports whether that is new.
-func (a *automation) firstVisit(step Step, place string) bool {
+// visit notes that a job has reached a script or a target, and reports whether that is new.
+func (a *automation) visit(step Step, place string) bool {
 	key := strings.Join([]string{step.File, step.Job, step.Dir, place}, "\x00")
 	if a.followed[key] || len(a.steps) >= maxSteps {
 		return false
@@ -112,7 +112,8 @@ func (a *automation) addScript(step Step, text string) {
 }
 
 func (a *automation) follow(step Step, words []string) {
-	switch program := path.Base(words[0]); {
+	program := path.Base(words[0])
+	switch {
 	case program == "make" || program == "gmake":
 		a.followMake(step, words[1:])
 	case program == "sh" || program == "bash" || program == "source" || program == ".":
@@ -136,7 +137,11 @@ func (a *automation) followScript(step Step, name string) {
 	name = path.Join(step.Dir, name)
 	text := a.files.Text(name)
 	isShell := path.Ext(name) == ".sh" || shellShebang.MatchString(text)
-	if isShell && a.firstVisit(step, name) {
+	if !isShell {
+		return
+	}
+	isNew := a.visit(step, name)
+	if isNew {
 		a.addScript(step, text)
 	}
 }
@@ -176,7 +181,8 @@ func (a *automation) addTargets(step Step, m makefile, targets []string) {
 		targets = []string{m.first}
 	}
 	for _, target := range targets {
-		if !a.firstVisit(step, "make "+target) {
+		isNew := a.visit(step, "make "+target)
+		if !isNew {
 			continue
 		}
 		rule := m.rules[target]

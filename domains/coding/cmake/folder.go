@@ -60,7 +60,7 @@ func openFolder(scratch, name string) (*folder, error) {
 	f := &folder{root: root, home: name, build: path.Join(name, "build"), path: filepath.Join(scratch, name, "build")}
 	// Without a record, nothing is kept.
 	data, _ := language.ReadOutput(root, f.recordFile())
-	if json.Unmarshal(data, &f.last) != nil {
+	if err := json.Unmarshal(data, &f.last); err != nil {
 		f.last = record{}
 	}
 	return f, nil
@@ -90,7 +90,10 @@ func (f *folder) prepare(site domain.Site, dir, tools string) error {
 	f.last.Sources = sources
 	unfinished := f.last
 	unfinished.Files = nil
-	return errors.Join(f.write(unfinished), f.mirror(site, dir))
+	if err := f.write(unfinished); err != nil {
+		return err
+	}
+	return f.mirror(site, dir)
 }
 
 // remove leaves a folder that still holds something. Folders are visited after their files.
@@ -262,7 +265,10 @@ func (f *folder) write(r record) error {
 
 // put writes a new file in place of whatever a command left under its name.
 func (f *folder) put(name string, content []byte) error {
-	if err := errors.Join(f.root.RemoveAll(name), f.root.MkdirAll(path.Dir(name), 0o755)); err != nil {
+	if err := f.root.RemoveAll(name); err != nil {
+		return err
+	}
+	if err := f.root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
 	return f.root.WriteFile(name, content, 0o644)

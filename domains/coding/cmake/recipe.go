@@ -42,7 +42,13 @@ func (r *run) runRecipe(ctx context.Context) error {
 		return nil
 	}
 	reports := r.folder.home + "-reports"
-	if err := errors.Join(r.folder.root.RemoveAll(reports), r.folder.root.MkdirAll(reports, 0o755), r.linkBuild()); err != nil {
+	if err := r.folder.root.RemoveAll(reports); err != nil {
+		return err
+	}
+	if err := r.folder.root.MkdirAll(reports, 0o755); err != nil {
+		return err
+	}
+	if err := r.linkBuild(); err != nil {
 		return err
 	}
 	reportsPath := path.Join(path.Dir(path.Dir(r.folder.path)), reports)

@@ -98,13 +98,24 @@ func (c classCache) save(m *module) {
 		if _, err := c.scratch.Lstat(p.entry(m)); err == nil {
 			continue
 		}
-		draft := p.entry(m) + ".new"
-		err := errors.Join(c.scratch.RemoveAll(draft), c.scratch.MkdirAll(draft, 0o755))
-		if err == nil && copyFolders(c.checkout, m.target(), c.scratch, draft, p.folders, time.Now()) == nil {
-			// Without the entry, the module is only compiled again.
-			_ = c.scratch.Rename(draft, p.entry(m))
-		}
+		// Without the entry, the module is only compiled again.
+		_ = c.writeEntry(p.entry(m), m.target(), p.folders)
 	}
+}
+
+// writeEntry copies some folders of a module's target into the cache. The entry gets its name only once it is whole.
+func (c classCache) writeEntry(entry, target string, folders []string) error {
+	draft := entry + ".new"
+	if err := c.scratch.RemoveAll(draft); err != nil {
+		return err
+	}
+	if err := c.scratch.MkdirAll(draft, 0o755); err != nil {
+		return err
+	}
+	if err := copyFolders(c.checkout, target, c.scratch, draft, folders, time.Now()); err != nil {
+		return err
+	}
+	return c.scratch.Rename(draft, entry)
 }
 
 // newest returns the last time at which anything in a folder of the checkout changed.
@@ -160,7 +171,10 @@ func copyFolders(from *os.Root, source string, to *os.Root, destination string, 
 			case !entry.Type().IsRegular():
 				return &fs.PathError{Op: "copy", Path: name, Err: fs.ErrInvalid}
 			}
-			return errors.Join(copyFile(from, name, to, copied), to.Chtimes(copied, now, now))
+			if err := copyFile(from, name, to, copied); err != nil {
+				return err
+			}
+			return to.Chtimes(copied, now, now)
 		})
 		if err != nil {
 			return err

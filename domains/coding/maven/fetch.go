@@ -58,7 +58,10 @@ func (f fetcher) fetch(ctx context.Context, site domain.Site) error {
 		if err := f.fetchForBase(ctx, site); err != nil {
 			return err
 		}
-		if err := errors.Join(forgetOrigins(store), replaceFile(store, baseDone, "")); err != nil {
+		if err := forgetOrigins(store); err != nil {
+			return err
+		}
+		if err := replaceFile(store, baseDone, ""); err != nil {
 			return err
 		}
 	}
@@ -88,10 +91,13 @@ func lock(ctx context.Context, store *os.Root) (release func(), err error) {
 	}
 }
 
-// replaceFile never lets a check that is running see half of a file.
+// replaceFile writes a file under another name and renames it, so that a check which is running never sees half of it.
 func replaceFile(root *os.Root, name, content string) error {
 	draft := name + ".new"
-	if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(draft)); err != nil {
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if err := root.RemoveAll(draft); err != nil {
 		return err
 	}
 	if err := root.WriteFile(draft, []byte(content), 0o644); err != nil {

@@ -45,11 +45,12 @@ func findTools(ctx context.Context) (tools, error) {
 		return lastFound.tools, nil
 	}
 	found, err := askMaven(ctx)
-	if err == nil {
-		lastFound.tools = found
-		lastFound.until = time.Now().Add(5 * time.Minute)
+	if err != nil {
+		return found, err
 	}
-	return found, err
+	lastFound.tools = found
+	lastFound.until = time.Now().Add(5 * time.Minute)
+	return found, nil
 }
 
 var versionReport = regexp.MustCompile(`(?s)(Apache Maven \S+).*Maven home: ([^\r\n]+).*Java version: ([^,]+),.*runtime: ([^\r\n]+)`)

@@ -226,11 +226,13 @@ func (f *fetcher) findInstaller(ctx context.Context) error {
 	err = makeOnce(store, name, func(folder string) error {
 		return f.installInto(ctx, folder, request{wants: wants{Lines: []string{uvRequirement}}}, false)
 	})
-	if err == nil {
-		f.uv = filepath.Join(store, name, "bin", "uv")
-	}
 	if isUnresolved(err) {
+		// Pip does the work where uv cannot be had.
 		return nil
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	f.uv = filepath.Join(store, name, "bin", "uv")
+	return nil
 }

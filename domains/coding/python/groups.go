@@ -123,7 +123,8 @@ func (g *gatherer) addNamed(m manifest, name string) {
 
 // addGroup adds a dependency group, in the standard form or in that of uv, Poetry, PDM or Pipenv.
 func (g *gatherer) addGroup(m manifest, name string) {
-	if !g.firstVisit("group", m.dir, canonical(name)) {
+	isNew := g.visit("group", m.dir, canonical(name))
+	if !isNew {
 		return
 	}
 	for _, entry := range entryNamed(m.Groups, name) {

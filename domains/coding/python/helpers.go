@@ -65,14 +65,19 @@ func makeOnce(store, name string, fill func(folder string) error) error {
 	if err := root.Mkdir(unfinished, 0o755); err != nil {
 		return err
 	}
-	err = fill(filepath.Join(store, unfinished))
-	if err == nil {
-		err = root.Rename(unfinished, name)
+	finish := func() error {
+		if err := fill(filepath.Join(store, unfinished)); err != nil {
+			return err
+		}
+		return root.Rename(unfinished, name)
 	}
+	errFinish := finish()
+	errCleanUp := root.RemoveAll(unfinished)
+	// Another process may have made the folder meanwhile, and then this one's failure does not matter.
 	if exists(filepath.Join(store, name)) {
-		err = nil
+		return errCleanUp
 	}
-	return errors.Join(err, root.RemoveAll(unfinished))
+	return errors.Join(errFinish, errCleanUp)
 }
 
 // helperFailure is what a helper printed when it ended without an answer.

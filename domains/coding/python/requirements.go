@@ -81,8 +81,8 @@ func (g *gatherer) done() wants {
 	}
 }
 
-// firstVisit notes that a place has been reached, and reports whether that is new.
-func (g *gatherer) firstVisit(place ...string) bool {
+// visit notes that a place has been reached, and reports whether that is new.
+func (g *gatherer) visit(place ...string) bool {
 	key := strings.Join(place, "\x00")
 	isNew := !g.visited[key] && len(g.visited) < maxVisits
 	g.visited[key] = true
@@ -170,7 +170,8 @@ func (g *gatherer) addPlace(m manifest, line, marker string) {
 
 // addFile adds a requirements file of a project, if it is there.
 func (g *gatherer) addFile(m manifest, name string) {
-	if !g.firstVisit("file", path.Join(m.dir, name)) {
+	isNew := g.visit("file", path.Join(m.dir, name))
+	if !isNew {
 		return
 	}
 	for _, line := range logicalLines(m.text(name)) {
@@ -186,7 +187,11 @@ func (g *gatherer) addProject(m manifest, extras []string, marker string) {
 	}
 	for _, extra := range append([]string{""}, extras...) {
 		// Extras can name each other, each time under a longer marker.
-		if len(marker) > maxMarker || !g.firstVisit("extra", m.dir, canonical(extra), marker) {
+		if len(marker) > maxMarker {
+			continue
+		}
+		isNew := g.visit("extra", m.dir, canonical(extra), marker)
+		if !isNew {
 			continue
 		}
 		for _, line := range g.extra(m, extra) {

@@ -54,10 +54,8 @@ func (r *testRun) runCargo(ctx context.Context) error {
 		return err
 	}
 	r.dropSuitesThatLackFeatures()
-	err = r.runSuites(ctx)
-	if err == nil {
-		err = r.findCrashes(ctx)
-	}
+	// The suites that ran before an error are recorded too.
+	err = r.runAndFindCrashes(ctx)
 	for _, s := range r.wanted {
 		r.record(s, err != nil)
 	}
@@ -68,7 +66,15 @@ func (r *testRun) runCargo(ctx context.Context) error {
 	return err
 }
 
-// wantedSuites returns those that both the command and the scope ask for. An example is among them, though it is only built.
+func (r *testRun) runAndFindCrashes(ctx context.Context) error {
+	if err := r.runSuites(ctx); err != nil {
+		return err
+	}
+	return r.findCrashes(ctx)
+}
+
+// wantedSuites returns the suites that both the command and the scope ask for.
+// An example is among them, though it is only built.
 func (r *testRun) wantedSuites() (wanted []suite) {
 	var all []suite
 	plain := len(r.call.targets) == 0

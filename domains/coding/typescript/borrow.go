@@ -67,7 +67,8 @@ func installed(origin *os.Root, name, wanted string, dirs ...string) bool {
 		var found struct{ Version string }
 		// The folder may be a link that leads out, and then nothing is read.
 		text, _ := origin.ReadFile(folder + "/package.json")
-		if json.Unmarshal(text, &found) != nil || found.Version == "" {
+		err := json.Unmarshal(text, &found)
+		if err != nil || found.Version == "" {
 			return true
 		}
 		if exactVersion.MatchString(wanted) {

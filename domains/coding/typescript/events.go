@@ -119,7 +119,8 @@ func (r *stepRun) read(line []byte) {
 		return
 	}
 	var e event
-	if json.Unmarshal(line, &e) != nil || e.Step < 0 || e.Step >= len(r.outcomes) {
+	err := json.Unmarshal(line, &e)
+	if err != nil || e.Step < 0 || e.Step >= len(r.outcomes) {
 		return
 	}
 	switch {

@@ -119,12 +119,18 @@ func (f fetch) stage(dir, registry string) error {
 			// Npm does the same with the addresses of the public registry in its own lock file.
 			text = strings.NewReplacer("https://registry.yarnpkg.com/", registry+"/", "https://registry.npmjs.org/", registry+"/").Replace(text)
 		}
-		err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, []byte(text), 0o644))
-		if err != nil {
+		if err := writeWithFolders(root, name, text); err != nil {
 			return domain.Unresolved(fmt.Sprintf("%s cannot be given to %s: %v", name, f.manager.name, err))
 		}
 	}
 	return root.WriteFile(guardName, []byte(guard), 0o644)
+}
+
+func writeWithFolders(root *os.Root, name, text string) error {
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return root.WriteFile(name, []byte(text), 0o644)
 }
 
 // install tries each of the manager's commands until one works.

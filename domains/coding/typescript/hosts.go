@@ -22,7 +22,8 @@ var forges = map[string]string{"gitlab": "gitlab.com", "bitbucket": "bitbucket.o
 func (in inputs) addresses() []string {
 	var found []string
 	for name, text := range in.texts {
-		switch base := path.Base(name); {
+		base := path.Base(name)
+		switch {
 		case slices.Contains(in.manager.lockFiles(), base):
 			found = append(found, webAddress.FindAllString(strings.Join(downloadInLock.FindAllString(text, -1), "\n"), -1)...)
 		case slices.Contains([]string{"package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml"}, base):

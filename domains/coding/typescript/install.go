@@ -2,7 +2,6 @@ package typescript
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -66,7 +65,13 @@ func redirect(site domain.Site, link, origin string) error {
 		return nil
 	}
 	way, err := filepath.Rel(path.Dir(link), path.Clean(rest))
-	return errors.Join(err, site.Files.Remove(link), site.Files.Symlink(way, link))
+	if err != nil {
+		return err
+	}
+	if err := site.Files.Remove(link); err != nil {
+		return err
+	}
+	return site.Files.Symlink(way, link)
 }
 
 func entriesOf(site domain.Site, dir string) (names []string) {

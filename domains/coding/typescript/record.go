@@ -34,8 +34,12 @@ func (r record) write(site domain.Site, top, name string) error {
 func readRecord(site domain.Site, dir, name string) (r record) {
 	for {
 		text := language.Read(site, path.Join(dir, name))
-		if text != "" && !inTree(site, path.Join(dir, name)) && json.Unmarshal([]byte(text), &r) == nil {
-			return r
+		// A file that came with the tree is not Pawl's own record.
+		if text != "" && !inTree(site, path.Join(dir, name)) {
+			err := json.Unmarshal([]byte(text), &r)
+			if err == nil {
+				return r
+			}
 		}
 		if dir == path.Dir(dir) {
 			return record{}
