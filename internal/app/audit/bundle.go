@@ -3,10 +3,8 @@ package audit
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -27,59 +25,115 @@ type manifest struct {
 	Format int `json:"format"`
 	// Goals holds the digest of each one's last record.
 	Goals map[string]contracts.Digest `json:"goals"`
-	Blobs []contracts.Digest          `json:"blobs"`
+	// Blobs lists, in order, those that the bundle holds.
+	Blobs []contracts.Digest `json:"blobs"`
 }
 
 func logFile(id string) string { return "goals/" + id + ".jsonl" }
 
+// LogReader returns the records of the goal with an id.
+type LogReader func(ctx context.Context, id string) ([]journal.Sealed, error)
+
 // Export writes a bundle of goals that have ended, with all that they refer to but their held-out tests.
-func Export(ctx context.Context, w io.Writer, blobs blob.Store, ids []string, read func(context.Context, string) ([]journal.Sealed, error)) error {
-	archive := zip.NewWriter(w)
-	m := manifest{Format: contracts.Format, Goals: map[string]contracts.Digest{}}
-	found := map[contracts.Digest]bool{}
-	write := func(name string, fill func(io.Writer) error) error {
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
-		if err != nil {
-			return err
-		}
-		return fill(file)
+func Export(ctx context.Context, w io.Writer, blobs blob.Store, ids []string, read LogReader) error {
+	x := exporter{
+		archive: zip.NewWriter(w),
+		blobs:   blobs,
+		heads:   map[string]contracts.Digest{},
+		wanted:  map[contracts.Digest]bool{},
 	}
 	for _, id := range ids {
-		records, errRead := read(ctx, id)
-		r, errCheck := journal.Check(id, records)
-		var lines []byte
-		for _, record := range records {
-			lines = append(append(lines, record.Bytes...), '\n')
-		}
-		if err := cmp.Or(errRead, errCheck, reach(ctx, blobs, r, lines, found)); err != nil {
+		if err := x.addGoal(ctx, id, read); err != nil {
 			return fmt.Errorf("goal %s: %w", id, err)
 		}
-		m.Goals[id] = r.Head
-		if err := write(logFile(id), func(w io.Writer) error { _, err := w.Write(lines); return err }); err != nil {
-			return err
-		}
 	}
-	maps.DeleteFunc(found, func(_ contracts.Digest, stored bool) bool { return !stored })
-	m.Blobs = slices.Sorted(maps.Keys(found))
+	maps.DeleteFunc(x.wanted, func(_ contracts.Digest, isWanted bool) bool { return !isWanted })
+	m := manifest{Format: contracts.Format, Goals: x.heads, Blobs: slices.Sorted(maps.Keys(x.wanted))}
 	for _, digest := range m.Blobs {
-		if err := write("blobs/"+digest.Hex(), func(w io.Writer) error { return blobs.Copy(ctx, w, digest) }); err != nil {
+		if err := x.addBlob(ctx, digest); err != nil {
 			return err
 		}
 	}
-	return errors.Join(write(manifestFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(m) }), archive.Close())
+	if err := x.addManifest(m); err != nil {
+		return err
+	}
+	return x.archive.Close()
 }
 
-func reach(ctx context.Context, blobs blob.Store, r contracts.Result, text []byte, found map[contracts.Digest]bool) error {
-	if r.Spec != "" {
-		spec, err := blob.GetJSON[contracts.Spec](ctx, blobs, r.Spec)
-		if err != nil {
-			return err
-		}
-		for _, pack := range cmp.Or(spec.Hidden, new(contracts.Snapshot)).Packs {
-			found[pack] = false
-		}
+// exporter is a bundle that is being written.
+type exporter struct {
+	archive *zip.Writer
+	blobs   blob.Store
+	// heads holds the digest of the last record of each goal that has been added.
+	heads map[string]contracts.Digest
+	// wanted holds every digest that those goals lead to. It is false for one that is no stored blob, or that is to be left out.
+	wanted map[contracts.Digest]bool
+}
+
+// addGoal writes a goal's log, and notes the blobs that it leads to.
+func (x exporter) addGoal(ctx context.Context, id string, read LogReader) error {
+	records, err := read(ctx, id)
+	if err != nil {
+		return err
 	}
-	return blobs.Reach(ctx, text, found)
+	result, err := journal.Check(id, records)
+	if err != nil {
+		return err
+	}
+	x.heads[id] = result.Head
+
+	var lines []byte
+	for _, record := range records {
+		lines = append(lines, record.Bytes...)
+		lines = append(lines, '\n')
+	}
+	if err := x.leaveOutHiddenTests(ctx, result); err != nil {
+		return err
+	}
+	if err := x.blobs.Reach(ctx, lines, x.wanted); err != nil {
+		return err
+	}
+	file, err := x.create(logFile(id))
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(lines)
+	return err
+}
+
+// leaveOutHiddenTests marks the packs of a goal's held-out tests as seen and not wanted, so that Reach passes them by.
+func (x exporter) leaveOutHiddenTests(ctx context.Context, result contracts.Result) error {
+	if result.Spec == "" {
+		return nil
+	}
+	spec, err := blob.GetJSON[contracts.Spec](ctx, x.blobs, result.Spec)
+	if err != nil || spec.Hidden == nil {
+		return err
+	}
+	for _, pack := range spec.Hidden.Packs {
+		x.wanted[pack] = false
+	}
+	return nil
+}
+
+func (x exporter) addBlob(ctx context.Context, digest contracts.Digest) error {
+	file, err := x.create("blobs/" + digest.Hex())
+	if err != nil {
+		return err
+	}
+	return x.blobs.Copy(ctx, file, digest)
+}
+
+func (x exporter) addManifest(m manifest) error {
+	file, err := x.create(manifestFile)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(file).Encode(m)
+}
+
+func (x exporter) create(name string) (io.Writer, error) {
+	return x.archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
 }
 
 // Bundle is an open bundle.
@@ -89,20 +143,31 @@ type Bundle struct {
 	manifest manifest
 }
 
-// Open opens a bundle.
+// Open opens a bundle. The caller closes it.
 func Open(name string) (*Bundle, error) {
 	archive, err := zip.OpenReader(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a bundle from pawl ledger export: %w", name, err)
 	}
-	blobs, _ := fs.Sub(archive, "blobs") // the name is valid
-	b := &Bundle{ReadCloser: archive, Blobs: blob.InFS(blobs)}
-	data, err := fs.ReadFile(archive, manifestFile)
-	err = cmp.Or(err, json.Unmarshal(data, &b.manifest), contracts.CheckFormat("it", b.manifest.Format))
+	m, err := readManifest(archive)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("the bundle %s cannot be read: %w", name, err), archive.Close())
+		defer archive.Close()
+		return nil, fmt.Errorf("the bundle %s cannot be read: %w", name, err)
 	}
-	return b, nil
+	// Sub fails only for a name that is not valid.
+	blobs, _ := fs.Sub(archive, "blobs")
+	return &Bundle{ReadCloser: archive, Blobs: blob.InFS(blobs), manifest: m}, nil
+}
+
+func readManifest(archive fs.FS) (m manifest, err error) {
+	data, err := fs.ReadFile(archive, manifestFile)
+	if err != nil {
+		return m, err
+	}
+	if err := json.Unmarshal(data, &m); err != nil {
+		return m, err
+	}
+	return m, contracts.CheckFormat("it", m.Format)
 }
 
 // Goals lists the bundle's goals.
@@ -128,32 +193,48 @@ func (b *Bundle) Records(_ context.Context, id string) (records []journal.Sealed
 func (b *Bundle) Verify(ctx context.Context) contracts.Audit {
 	a := contracts.Audit{Faults: []string{}}
 	for _, id := range b.Goals() {
-		records, errRead := b.Records(ctx, id)
-		r, errCheck := journal.Check(id, records)
-		a.Goals = a.Goals + 1
-		a.Records = a.Records + len(records)
-		switch err := cmp.Or(errRead, errCheck, b.holds(ctx, records)); {
-		case err != nil:
+		if err := b.verifyGoal(ctx, id, &a); err != nil {
 			a.Faults = append(a.Faults, fmt.Sprintf("goal %s: %v", id, err))
-		case r.Ended.IsZero() || r.Head != b.manifest.Goals[id]:
-			a.Faults = append(a.Faults, fmt.Sprintf("goal %s: the chain is cut short at record %d", id, len(records)))
-		default:
-			journal.Tally(&a, r)
 		}
 	}
 	for _, digest := range b.manifest.Blobs {
+		// Copy checks a blob against its digest.
 		if err := b.Blobs.Copy(ctx, io.Discard, digest); err != nil {
 			a.Faults = append(a.Faults, err.Error())
 		}
 	}
-	if logs, _ := fs.Glob(b, logFile("*")); len(logs) > a.Goals { // the pattern is valid
+	// Glob fails only for a pattern that is not valid.
+	logs, _ := fs.Glob(b, logFile("*"))
+	if len(logs) > a.Goals {
 		a.Faults = append(a.Faults, fmt.Sprintf("%d logs are not in the manifest", len(logs)-a.Goals))
 	}
 	return a
 }
 
-// holds checks what a result rests on by the signed log's word, since the manifest is not signed.
-func (b *Bundle) holds(ctx context.Context, records []journal.Sealed) error {
+// verifyGoal counts a goal and its records in an audit, and returns the first thing that is wrong with them.
+func (b *Bundle) verifyGoal(ctx context.Context, id string, a *contracts.Audit) error {
+	a.Goals++
+	records, err := b.Records(ctx, id)
+	if err != nil {
+		return err
+	}
+	a.Records += len(records)
+	result, err := journal.Check(id, records)
+	if err != nil {
+		return err
+	}
+	if err := b.checkHoldsBlobs(ctx, records); err != nil {
+		return err
+	}
+	if result.Ended.IsZero() || result.Head != b.manifest.Goals[id] {
+		return fmt.Errorf("the chain is cut short at record %d", len(records))
+	}
+	journal.Tally(a, result)
+	return nil
+}
+
+// checkHoldsBlobs returns an error if the manifest leaves out a blob that a log needs. The log is signed, and the manifest is not.
+func (b *Bundle) checkHoldsBlobs(ctx context.Context, records []journal.Sealed) error {
 	for _, digest := range needed(ctx, b.Blobs, records) {
 		if _, listed := slices.BinarySearch(b.manifest.Blobs, digest); !listed {
 			return fmt.Errorf("the bundle lacks the blob %s", digest)
@@ -162,14 +243,17 @@ func (b *Bundle) holds(ctx context.Context, records []journal.Sealed) error {
 	return nil
 }
 
-// Distrust adds a fault for each signer that is not among the keys, unless there are none, and for results that are not signed.
-func Distrust(a *contracts.Audit, keys []string, unsigned bool) {
+// Distrust adds a fault to an audit for each signer that is not among the trusted keys. With no keys, any signer will do.
+// It adds one for the results that are not signed too, unless those are allowed.
+func Distrust(a *contracts.Audit, trusted []string, allowUnsigned bool) {
 	for _, signer := range slices.Sorted(maps.Keys(a.Signers)) {
-		if len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, signer) }) {
+		isTrusted := slices.ContainsFunc(trusted, func(key string) bool { return strings.EqualFold(key, signer) })
+		if len(trusted) > 0 && !isTrusted {
 			a.Faults = append(a.Faults, fmt.Sprintf("%d results are signed with %s, which is not a trusted key", a.Signers[signer], signer))
 		}
 	}
-	if a.Unsigned > 0 && !unsigned {
-		a.Faults = append(a.Faults, fmt.Sprintf("%d results are not signed. If a Pawl that did not sign wrote them, use --allow-unsigned", a.Unsigned))
+	if a.Unsigned > 0 && !allowUnsigned {
+		const remedy = "If a Pawl that did not sign wrote them, use --allow-unsigned"
+		a.Faults = append(a.Faults, fmt.Sprintf("%d results are not signed. %s", a.Unsigned, remedy))
 	}
 }

@@ -15,16 +15,17 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// needed returns the blobs that a log names as such. A store that lacks one has lost a part of the goal.
+// needed returns the blobs that the events of a log name, with the packs of their snapshots.
+// A store that lacks one has lost a part of the goal.
 func needed(ctx context.Context, blobs blob.Store, records []journal.Sealed) []contracts.Digest {
 	named := map[contracts.Digest]bool{}
-	bases := map[contracts.Digest]bool{}
+	firstPacks := map[contracts.Digest]bool{}
 	for _, record := range records {
 		for _, e := range record.Events {
 			documents, snapshots := namedBy(e)
 			for _, s := range snapshots {
 				if s != nil && len(s.Packs) > 0 {
-					bases[s.Packs[0]] = true
+					firstPacks[s.Packs[0]] = true
 					documents = append(documents, s.Packs...)
 				}
 			}
@@ -33,9 +34,9 @@ func needed(ctx context.Context, blobs blob.Store, records []journal.Sealed) []c
 			}
 		}
 	}
-	for base := range bases {
-		// A list that cannot be read is found wanting itself.
-		packs, _ := snapshot.Listed(ctx, blobs, base)
+	for first := range firstPacks {
+		// A first pack may be a list of others. One that cannot be read is among those named, so it is reported itself.
+		packs, _ := snapshot.Listed(ctx, blobs, first)
 		for _, pack := range packs {
 			named[pack] = true
 		}

@@ -22,15 +22,16 @@ type repository struct {
 	// held lists the files that the user's work tree had at the start, and changed those that the goal has changed.
 	held, changed []string
 
-	// git works on a scratch index. Prefix is the place of workTree in the repository.
-	git       git.Runner
+	// git works on a scratch index, and staged is what that index holds.
+	git    git.Runner
+	staged map[string]snapshot.Entry
+	// prefix is the place of workTree in the repository.
 	prefix    string
 	converter *git.Converter
-	// staged is what that index holds.
-	staged map[string]snapshot.Entry
 
-	// uncommitted lists the files of the commit beforeChange, and tip is the branch's last commit.
-	uncommitted       []string
+	// uncommitted lists the files that were uncommitted at the start. They have a commit of their own.
+	uncommitted []string
+	// beforeChange is the commit that the goal's change is made on, and tip is the branch's last commit so far.
 	beforeChange, tip string
 }
 
@@ -65,6 +66,7 @@ func (r *repository) build(ctx context.Context, b Branch) error {
 	return r.commitChange(ctx, b)
 }
 
+// readStart fills the scratch index with the commit that the goal started from.
 func (r *repository) readStart(ctx context.Context) (err error) {
 	r.tip = r.Commit
 	r.prefix, err = r.git.Line(ctx, "rev-parse", "--show-prefix")
@@ -72,7 +74,8 @@ func (r *repository) readStart(ctx context.Context) (err error) {
 		return err
 	}
 	if _, err := r.git.Line(ctx, "read-tree", r.Commit); err != nil {
-		return fmt.Errorf("the goal started from the commit %.12s, which %s does not have: fetch it, or use --apply or --out (%w)", r.Commit, r.workTree, err)
+		const remedy = "fetch it, or use --apply or --out"
+		return fmt.Errorf("the goal started from the commit %.12s, which %s does not have: %s (%w)", r.Commit, r.workTree, remedy, err)
 	}
 	r.staged, err = r.entriesOf(ctx, r.Commit)
 	return err
@@ -106,6 +109,7 @@ func (r *repository) commitHead(ctx context.Context, b Branch) error {
 	return err
 }
 
+// commitUncommitted commits the ways in which the base differed from the starting commit, but for its private files.
 func (r *repository) commitUncommitted(ctx context.Context, base snapshot.Tree) error {
 	// Git fails if this is not set, and then goes by the modes that it finds.
 	trustsModes, _ := r.git.Line(ctx, "config", "--type=bool", "core.fileMode")
@@ -135,6 +139,7 @@ func (r *repository) commitUncommitted(ctx context.Context, base snapshot.Tree) 
 	return err
 }
 
+// commitChange commits the goal's own change.
 func (r *repository) commitChange(ctx context.Context, b Branch) error {
 	wanted := map[string]snapshot.Entry{}
 	for _, name := range r.changed {
@@ -218,8 +223,10 @@ func (r *repository) read(ctx context.Context, tree snapshot.Tree, name string) 
 	return r.converter.ToRepository(ctx, name, content)
 }
 
+// hash returns the id that git gives to some content. With the flag -w, it also stores it.
 func (r *repository) hash(ctx context.Context, content []byte, flags ...string) (string, error) {
-	object, err := r.git.Run(ctx, bytes.NewReader(content), append([]string{"hash-object", "--stdin", "--no-filters"}, flags...)...)
+	args := append([]string{"hash-object", "--stdin", "--no-filters"}, flags...)
+	object, err := r.git.Run(ctx, bytes.NewReader(content), args...)
 	return strings.TrimSpace(string(object)), err
 }
 

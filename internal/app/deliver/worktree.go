@@ -1,4 +1,7 @@
 // Package deliver writes a measured change into the user's workspace or repository. It is the only code that does.
+//
+// There are two ways. [Switch] rewrites files of the work tree, all or none, for apply and undo. [Branch] commits the
+// change to a new branch, and touches neither the work tree nor the index.
 package deliver
 
 import (
@@ -36,29 +39,34 @@ func ownerOf(info fs.FileInfo) *fileOwner {
 	return &fileOwner{user: int(stat.Uid), group: int(stat.Gid)}
 }
 
-func (f file) link() bool { return f.mode.Type() == fs.ModeSymlink }
+func (f file) isLink() bool { return f.mode.Type() == fs.ModeSymlink }
 
-func (f file) executable() bool { return f.mode&0o100 != 0 }
+func (f file) isExecutable() bool { return f.mode&0o100 != 0 }
 
+// same reports whether git would see no difference between two files.
 func (f file) same(g file) bool {
-	return f.present == g.present && f.link() == g.link() && bytes.Equal(f.content, g.content) &&
-		(f.link() || f.executable() == g.executable())
+	sameKind := f.present == g.present && f.isLink() == g.isLink()
+	sameMode := f.isLink() || f.isExecutable() == g.isExecutable()
+	return sameKind && sameMode && bytes.Equal(f.content, g.content)
 }
 
+// change is what is to become of one path, with the state to put it back to.
 type change struct {
 	path     string
 	from, to file
 }
 
-// Switch changes the files of dir that differ between two trees, and returns their paths. It changes all or none,
-// and none unless each is as in from. It never follows a link. Files are prepared in the folder staging, if they can be moved from there.
+// Switch changes the files of dir that differ between two trees, and returns their paths. It changes all of them or none,
+// and none if one has been edited to be like neither tree. It never follows a link.
+//
+// Files are prepared in the folder staging, if they can be moved from there.
 func Switch(ctx context.Context, dir, staging string, from, to snapshot.Tree) ([]string, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	changes, err := plan(ctx, root, from, to)
+	changes, err := changesToMake(ctx, root, from, to)
 	if err != nil {
 		return nil, err
 	}
@@ -75,27 +83,35 @@ func Switch(ctx context.Context, dir, staging string, from, to snapshot.Tree) ([
 	return from.Changed(to), nil
 }
 
-func plan(ctx context.Context, root *os.Root, from, to snapshot.Tree) ([]change, error) {
+// changesToMake returns what has yet to be done to the work tree, in order. It refuses to overwrite the user's own edits.
+func changesToMake(ctx context.Context, root *os.Root, from, to snapshot.Tree) ([]change, error) {
 	var removals, writes []change
 	var edited []string
 	for _, name := range from.Changed(to) {
-		before, errBefore := stored(ctx, from, name)
-		after, errAfter := stored(ctx, to, name)
-		now, errNow := onDisk(root, name)
-		if err := errors.Join(errBefore, errAfter, errNow); err != nil {
+		before, err := inTree(ctx, from, name)
+		if err != nil {
+			return nil, err
+		}
+		after, err := inTree(ctx, to, name)
+		if err != nil {
+			return nil, err
+		}
+		now, err := onDisk(root, name)
+		if err != nil {
 			return nil, err
 		}
 		switch {
 		case now.same(after):
-			// So a delivery that was killed halfway can be finished.
+			// A file that is done already is no conflict, so a delivery that was killed halfway can be finished.
 		case !now.same(before):
 			edited = append(edited, name)
 		case after.present:
-			writes = append(writes, change{name, now, replacing(now, after)})
+			writes = append(writes, change{path: name, from: now, to: replacing(now, after)})
 		default:
-			removals = append(removals, change{name, now, after})
+			removals = append(removals, change{path: name, from: now, to: after})
 		}
 	}
+	// A link that stands where a folder is needed is an edit too, unless this delivery removes it.
 	for _, write := range writes {
 		link := linkAbove(root, write.path)
 		isRemoved := slices.ContainsFunc(removals, func(c change) bool { return c.path == link })
@@ -115,13 +131,13 @@ func plan(ctx context.Context, root *os.Root, from, to snapshot.Tree) ([]change,
 
 // replacing gives a file what git does not record of the one that it replaces: the owner, and all of the mode but the executable bits.
 func replacing(old, next file) file {
-	if !old.present || old.link() != next.link() {
+	if !old.present || old.isLink() != next.isLink() {
 		return next
 	}
-	executable := next.executable()
+	executable := next.isExecutable()
 	next.owner = old.owner
 	next.mode = old.mode
-	if executable == old.executable() || next.link() {
+	if executable == old.isExecutable() || next.isLink() {
 		return next
 	}
 	next.mode &^= 0o111
@@ -132,7 +148,8 @@ func replacing(old, next file) file {
 	return next
 }
 
-func stored(ctx context.Context, tree snapshot.Tree, name string) (file, error) {
+// inTree returns a path's state in a snapshot.
+func inTree(ctx context.Context, tree snapshot.Tree, name string) (file, error) {
 	entry, found := tree.Entries[name]
 	if !found {
 		return file{}, nil
@@ -171,14 +188,14 @@ func onDisk(root *os.Root, name string) (file, error) {
 		return file{}, nil
 	}
 	info, err := root.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err == nil && info.IsDir()) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return file{}, nil
 	}
-	if err != nil {
+	if err != nil || info.IsDir() {
 		return file{}, err
 	}
 	f := file{mode: info.Mode(), present: true, owner: ownerOf(info)}
-	if f.link() {
+	if f.isLink() {
 		target, err := root.Readlink(name)
 		f.content = []byte(target)
 		return f, err

@@ -43,6 +43,7 @@ func (w *writer) close() {
 	}
 }
 
+// put brings a path into a state. It prepares the file at the first staging path that works, or else beside its place.
 func (w *writer) put(name string, f file) error {
 	if !f.present {
 		return w.remove(name)
@@ -95,7 +96,7 @@ func (w *writer) removeIfEmpty(dir string) {
 	}
 }
 
-// makeFolder makes a folder and those above it. Root gives each to the owner of the one that holds it.
+// makeFolder makes a folder and those above it. When Pawl runs as root, each goes to the owner of the one that holds it.
 func (w *writer) makeFolder(dir string) error {
 	if _, err := w.root.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -110,23 +111,23 @@ func (w *writer) makeFolder(dir string) error {
 	if err := w.root.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	heir := ownerWithin(above)
+	owner := ownerWithin(above)
 	// A file system that has no owners refuses this.
-	_ = w.root.Lchown(dir, heir.user, heir.group)
+	_ = w.root.Lchown(dir, owner.user, owner.group)
 	return nil
 }
 
 // ownerWithin returns who is to own something new in a folder. A -1 stands for whoever runs Pawl.
 func ownerWithin(folder fs.FileInfo) *fileOwner {
-	heir := ownerOf(folder)
+	owner := ownerOf(folder)
 	if os.Geteuid() == 0 {
-		return heir
+		return owner
 	}
-	heir.user = -1
+	owner.user = -1
 	if folder.Mode()&fs.ModeSetgid == 0 {
-		heir.group = -1
+		owner.group = -1
 	}
-	return heir
+	return owner
 }
 
 // prepare writes a file that will be moved into a folder.
@@ -138,7 +139,7 @@ func prepare(name string, f file, folder *os.File) error {
 	if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if f.link() {
+	if f.isLink() {
 		err = os.Symlink(string(f.content), name)
 	} else {
 		err = os.WriteFile(name, f.content, f.mode.Perm())
@@ -151,10 +152,10 @@ func prepare(name string, f file, folder *os.File) error {
 		wanted = ownerWithin(info)
 	}
 	// Only root can give a file away, and anyone else keeps at most its group.
-	if os.Lchown(name, wanted.user, wanted.group) != nil {
+	if err := os.Lchown(name, wanted.user, wanted.group); err != nil {
 		_ = os.Lchown(name, -1, wanted.group)
 	}
-	if f.owner == nil || f.link() {
+	if f.owner == nil || f.isLink() {
 		return nil
 	}
 	return os.Chmod(name, f.mode)

@@ -52,8 +52,10 @@ func Read(ctx context.Context, store *snapshot.Store, w contracts.Workspace, pat
 }
 
 // applyAsGitWould takes the files to the repository's form, applies the patch, and takes them back.
-func applyAsGitWould(ctx context.Context, base snapshot.Tree, paths []string, converter *git.Converter, patch []byte, prefix string) (string, error) {
-	paths = converted(paths, converter)
+func applyAsGitWould(
+	ctx context.Context, base snapshot.Tree, paths []string, converter *git.Converter, patch []byte, prefix string,
+) (tree string, err error) {
+	paths = convertible(paths, converter)
 	stored, err := base.Converted(ctx, paths, converter.ToRepository)
 	if err != nil {
 		return "", err
@@ -70,8 +72,9 @@ func applyAsGitWould(ctx context.Context, base snapshot.Tree, paths []string, co
 	return patched.ID, err
 }
 
-func converted(paths []string, converter *git.Converter) []string {
-	return lists.Without(paths, func(path string) bool { return !converter.Applies(path) })
+// convertible returns the paths whose form in the repository may differ from their form in the work tree.
+func convertible(paths []string, converter *git.Converter) []string {
+	return lists.Only(paths, converter.Applies)
 }
 
 var gitHeader = regexp.MustCompile(`(?m)^\x{feff}?diff --git `)
@@ -92,8 +95,9 @@ func pathsIn(ctx context.Context, store *snapshot.Store, w contracts.Workspace, 
 		return inside, nil
 	}
 	if gitHeader.Match(patch) && fitsAtTheTop(ctx, w.Path, patch) {
-		return nil, fmt.Errorf("the patch changes %s, outside the workspace %s. Judge it from the top of the repository, or make it with git diff -- %[2]s and no --relative",
-			clip.Line(strings.Join(outside, ", "), 300), w.Prefix)
+		names := clip.Line(strings.Join(outside, ", "), 300)
+		remedy := "Judge it from the top of the repository, or make it with git diff -- " + w.Prefix + " and no --relative"
+		return nil, fmt.Errorf("the patch changes %s, outside the workspace %s. %s", names, w.Prefix, remedy)
 	}
 	// Its paths start at the workspace.
 	return paths, nil
@@ -105,10 +109,13 @@ func fitsAtTheTop(ctx context.Context, dir string, patch []byte) bool {
 	if err != nil {
 		return false
 	}
+	// The patch may have been saved on Windows, with a byte order mark and with other line endings.
+	patch = bytes.TrimPrefix(patch, []byte("\ufeff"))
+	withUnixEndings := bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
 	for _, how := range [][]string{nil, {"--cached"}, {"--reverse"}} {
 		args := append([]string{"apply", "--check", "--ignore-whitespace", "--whitespace=nowarn"}, how...)
-		for _, text := range [][]byte{patch, bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))} {
-			_, err := git.User(top).Run(ctx, bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))), args...)
+		for _, text := range [][]byte{patch, withUnixEndings} {
+			_, err := git.User(top).Run(ctx, bytes.NewReader(text), args...)
 			if err == nil {
 				return true
 			}
@@ -125,10 +132,13 @@ func Write(ctx context.Context, dir, prefix string, from, to snapshot.Tree) ([]b
 		return nil, err
 	}
 	defer converter.Close()
-	paths = converted(paths, converter)
-	storedFrom, errFrom := from.Converted(ctx, paths, converter.ToRepository)
-	storedTo, errTo := to.Converted(ctx, paths, converter.ToRepository)
-	if err := errors.Join(errFrom, errTo); err != nil {
+	paths = convertible(paths, converter)
+	storedFrom, err := from.Converted(ctx, paths, converter.ToRepository)
+	if err != nil {
+		return nil, err
+	}
+	storedTo, err := to.Converted(ctx, paths, converter.ToRepository)
+	if err != nil {
 		return nil, err
 	}
 	return from.Store().Diff(ctx, storedFrom.ID, storedTo.ID, prefix)
