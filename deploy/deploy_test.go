@@ -58,7 +58,8 @@ func TestTheAlertsFire(t *testing.T) {
 	for i, panel := range dashboard.Panels {
 		rules += fmt.Sprintf("  - {record: panel_%d, expr: %q}\n", i, strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "1m"))
 	}
-	assert.Contains(t, run(t, fixture.Dir(t, fixture.Files{"rules.yml": rules}), nil, "promtool", "check", "rules", "rules.yml"), "15 rules found")
+	dir := fixture.Dir(t, fixture.Files{"rules.yml": rules})
+	assert.Contains(t, run(t, dir, nil, "promtool", "check", "rules", "rules.yml"), "15 rules found")
 }
 
 // stack is a copy of this folder that is up, with credentials, ports and volumes of its own.
@@ -81,9 +82,12 @@ func up(t *testing.T, repositories map[string]fixture.Files) stack {
 	maps.DeleteFunc(files, func(name, _ string) bool {
 		return strings.HasSuffix(name, ".env") || strings.HasPrefix(name, "config/")
 	})
-	s := stack{T: t, argv: []string{"docker", "compose", "--project-name=pawl-test", "--file=compose.yaml"}, dir: fixture.Dir(t, files.With(fixture.Files{
-		"config/config.toml": `allow_git = ["file:///etc/pawl/git/*"]`, "config/gitconfig": "[safe]\ndirectory = *\n", "detector.env": "GIT_CONFIG_GLOBAL=/etc/pawl/gitconfig\n",
-	}))}
+	dir := fixture.Dir(t, files.With(fixture.Files{
+		"config/config.toml": `allow_git = ["file:///etc/pawl/git/*"]`,
+		"config/gitconfig":   "[safe]\ndirectory = *\n",
+		"detector.env":       "GIT_CONFIG_GLOBAL=/etc/pawl/gitconfig\n",
+	}))
+	s := stack{T: t, argv: []string{"docker", "compose", "--project-name=pawl-test", "--file=compose.yaml"}, dir: dir}
 	for name, files := range repositories {
 		fixture.Write(t, filepath.Join(s.dir, "config", "git", name), files)
 		fixture.Commit(t, filepath.Join(s.dir, "config", "git", name))
@@ -111,12 +115,14 @@ func up(t *testing.T, repositories map[string]fixture.Files) stack {
 // nats runs the stock command line as the client.
 func (s stack) nats(args ...string) string {
 	s.Helper()
-	return run(s.T, s.dir, s.env, append([]string{"sh", "-c", `. ./client.env; NATS_URL=$0 exec nats --no-context "$@"`, s.compose("port", "nats", "4222")}, args...)...)
+	client := []string{"sh", "-c", `. ./client.env; NATS_URL=$0 exec nats --no-context "$@"`, s.compose("port", "nats", "4222")}
+	return run(s.T, s.dir, s.env, append(client, args...)...)
 }
 
 func (s stack) publish(id, repository string) {
 	s.Helper()
-	s.nats("publish", "pawl.goals.submit", fmt.Sprintf(`{"id": %q, "goal": "make the checks pass", "workspace": {"git": "file:///etc/pawl/git/%s"}}`, id, repository))
+	goal := fmt.Sprintf(`{"id": %q, "goal": "make the checks pass", "workspace": {"git": "file:///etc/pawl/git/%s"}}`, id, repository)
+	s.nats("publish", "pawl.goals.submit", goal)
 }
 
 func (s stack) result(id string) contracts.Result {
@@ -149,6 +155,13 @@ func (s stack) eventually(service, port, path, pattern string, want int) {
 	}, time.Minute, time.Second, address)
 }
 
+// slowCheck takes long enough for goals to spread over the verifiers, and needs every toolchain of their image.
+const slowCheck = `[[check]]
+id = "slow"
+command = "sleep 3; go version && cargo clippy --version && npm --version && python3 -m ensurepip --version"
+format = "exit"
+`
+
 // nosyCheck passes if curl runs, and finds no way to the address that the test puts in a file.
 const nosyCheck = `[[check]]
 id = "nosy"
@@ -175,7 +188,7 @@ func TestCompose(t *testing.T) {
 	}
 	s := up(t, map[string]fixture.Files{
 		"untidy": fixture.Read(t, "../examples/untidy"),
-		"slow":   {"pawl.toml": "[[check]]\nid = \"slow\"\ncommand = \"sleep 3; go version && cargo clippy --version && npm --version && python3 -m ensurepip --version\"\nformat = \"exit\"\n"},
+		"slow":   {"pawl.toml": slowCheck},
 		"nosy":   {"pawl.toml": nosyCheck},
 	})
 	s.publish("first", "untidy")
@@ -196,8 +209,10 @@ func TestCompose(t *testing.T) {
 		r := s.result(fmt.Sprint("more-", i))
 		require.Equal(t, contracts.NoChange, r.Outcome, "%s %v", r.Detail, r.Certificate)
 	}
-	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape(`pawl_check_duration_seconds_count{service="verifier",kind="tests"} > 0`), `"instance":"[^"]+"`, 3)
+	checksRun := url.QueryEscape(`pawl_check_duration_seconds_count{service="verifier",kind="tests"} > 0`)
+	s.eventually("prometheus", "9090", "/api/v1/query?query="+checksRun, `"instance":"[^"]+"`, 3)
 	s.eventually("prometheus", "9090", "/api/v1/query?query="+url.QueryEscape("pawl_ready == 1"), `"service":"\w+"`, 6)
-	assert.Contains(t, s.compose("run", "--rm", "provision", "ledger", "verify", "--key", s.compose("exec", "planner", "pawl", "ledger", "key")), "goals: 14")
+	key := s.compose("exec", "planner", "pawl", "ledger", "key")
+	assert.Contains(t, s.compose("run", "--rm", "provision", "ledger", "verify", "--key", key), "goals: 14")
 	assert.Equal(t, "10001", s.compose("exec", "verifier", "id", "-u"))
 }

@@ -14,8 +14,12 @@ import (
 // smallCorpus has one task, whose oracle wants more than its visible check does.
 func smallCorpus(t *testing.T) fixture.Files {
 	t.Helper()
+	const task = `{
+		"goal": "mend the bound", "expectation": "e", "hidden_check": ["grep", "-qFf", "wanted", "cart.go"],
+		"language": "go", "scale": "small", "capabilities": ["algorithm"]
+	}`
 	files := fixture.Files{
-		"bench/cart/task.json":        `{"goal": "mend the bound", "expectation": "e", "hidden_check": ["grep", "-qFf", "wanted", "cart.go"], "language": "go", "scale": "small", "capabilities": ["algorithm"]}`,
+		"bench/cart/task.json":        task,
 		"bench/cart/hidden/wanted":    "total >= free\n",
 		"bench/cart/solution/cart.go": mendedCart(t)["cart.go"],
 	}
@@ -53,7 +57,8 @@ func TestBenchRunSetsTheArmsSideBySideAndResumes(t *testing.T) {
 	}
 	assert.Contains(t, u.pawl(2, append(run, "--max-turns=9")...).stderr.String(), "under other settings")
 
-	assert.Regexp(t, `\ngoverned +0/1 \S+ +0/0 +0/0 +unknown.*\nungoverned +0/1 \S+ +1/1`, u.pawl(0, "bench", "run", "--agent", "echo >> cart.go", "--max-rounds=1").stdout.String())
+	scores := u.pawl(0, "bench", "run", "--agent", "echo >> cart.go", "--max-rounds=1").stdout.String()
+	assert.Regexp(t, `\ngoverned +0/1 \S+ +0/0 +0/0 +unknown.*\nungoverned +0/1 \S+ +1/1`, scores)
 	assert.Contains(t, u.pawl(3, "bench", "run", "--agent", "false").stderr.String(), "2 of the 2 trials have no result")
 	assert.Contains(t, u.pawl(2, "bench", "run", "--agent", "true", "--agent-path=.").stderr.String(), "would show the agent")
 }

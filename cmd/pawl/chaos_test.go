@@ -52,7 +52,9 @@ func TestChaos(t *testing.T) {
 	u := newUser(t, nil)
 	url, repository := remote(t, edited(t, files, "pawl.toml", "! grep", "sleep 0.2; ! grep"))
 	c := newCluster(u, 3)
-	c.serve(append(stack.All(), "planner-2", "verifier-2"), append(fakemodel.Cast(t, chaosParts...).Flags(), "--allow-git", url, "--allow-push", url, "--check-timeout=15s")...)
+	services := append(stack.All(), "planner-2", "verifier-2")
+	model := fakemodel.Cast(t, chaosParts...)
+	c.serve(services, append(model.Flags(), "--allow-git", url, "--allow-push", url, "--check-timeout=15s")...)
 	goals, err := client.Connect(t.Context(), c.url, nats.UserInfo("client", password("client")))
 	require.NoError(t, err)
 	defer goals.Close()
@@ -83,9 +85,10 @@ func TestChaos(t *testing.T) {
 
 	b, err := bus.New(c.connect("client").Conn(), bus.Config{})
 	require.NoError(t, err)
+	essence := func(r contracts.Result) []any { return []any{r.Outcome, r.Reason, r.Findings, r.Usage, r.Delivered} }
 	for i, r := range results {
 		want := calm[i%len(calm)]
-		assert.Equal(t, []any{want.Outcome, want.Reason, want.Findings, want.Usage, want.Delivered}, []any{r.Outcome, r.Reason, r.Findings, r.Usage, r.Delivered}, "%s: %s", r.ID, r.Detail)
+		assert.Equal(t, essence(want), essence(r), "%s: %s", r.ID, r.Detail)
 		records, _, err := eventlog.On(b).Read(t.Context(), r.ID, 0)
 		require.NoError(t, err)
 		assert.Len(t, slices.DeleteFunc(records, func(s journal.Sealed) bool { return s.Ending() == nil }), 1, "%s ends once", r.ID)
@@ -98,19 +101,35 @@ func TestChaos(t *testing.T) {
 	u.pawl(0, "ledger", "replay")
 }
 
-func chaosGoal(ctx context.Context, goals *client.Client, id, text, url string, r *contracts.Result) (err error) {
+// chaosGoal submits a goal, and waits for its result.
+func chaosGoal(ctx context.Context, goals *client.Client, id, text, url string, r *contracts.Result) error {
 	goal := contracts.Submission{ID: id, Goal: text, Workspace: contracts.Workspace{Git: url}, Accept: []string{"grep 'total >= ' cart.go"}}
 	if strings.HasSuffix(text, "push") {
 		goal.Push = id
 	}
+	try := func() error {
+		_, err := goals.Submit(ctx, goal)
+		if err != nil {
+			return err
+		}
+		*r, err = goals.Wait(ctx, id)
+		return err
+	}
 	// A client gives up on a bus that is away for long, and may then simply start again.
-	for err = persist.ErrUnavailable; errors.Is(err, persist.ErrUnavailable); {
-		_, err = goals.Submit(ctx, goal)
-		if err == nil {
-			*r, err = goals.Wait(ctx, id)
+	for {
+		err := try()
+		if !errors.Is(err, persist.ErrUnavailable) {
+			return err
 		}
 	}
-	return err
+}
+
+// readyMessage returns what a member of a cluster logs once it is up.
+func readyMessage(name string) string {
+	if strings.HasPrefix(name, "nats") {
+		return "Server is ready"
+	}
+	return "msg=serving"
 }
 
 // wreak kills every member, in rounds of a random order, until the goals are done. Meanwhile a verifier is paused.
@@ -135,7 +154,7 @@ func (c *cluster) wreak(random *rand.Rand, done func() bool) map[string]int {
 				c.restart(name)
 				faults[strings.Split(name, "-")[0]]++
 				// With two nodes down there is no bus, which another test is about.
-				c.members[name].says(map[bool]string{true: "Server is ready", false: "msg=serving"}[strings.HasPrefix(name, "nats")])
+				c.members[name].says(readyMessage(name))
 				time.Sleep(time.Duration(random.IntN(1500)) * time.Millisecond)
 			}
 		}

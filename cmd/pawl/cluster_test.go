@@ -22,7 +22,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// serveNATS runs this binary as a node with the stack's own configuration, on loopback: nats-node CONFIG NAME FOLDER PORT ROUTE-PORT
+// serveNATS runs this binary as a node with the stack's own configuration, on loopback.
+// Its arguments are the configuration file, the name, the folder, the port and the port for routes.
 func serveNATS() {
 	options, err := server.ProcessConfigFile(os.Args[1])
 	if err != nil {
@@ -78,8 +79,11 @@ func password(name string) string { return "password-of-" + name }
 func newCluster(u *user, nodes int) *cluster {
 	u.t.Helper()
 	c := &cluster{user: u, members: map[string]*process{}, starts: map[string]func() *process{}}
-	config := fixture.Dir(u.t, fixture.Read(u.t, "../../deploy/nats"))
-	config = filepath.Join(config, map[bool]string{true: "cluster.conf", false: "nats.conf"}[nodes > 1])
+	configs := fixture.Dir(u.t, fixture.Read(u.t, "../../deploy/nats"))
+	config := filepath.Join(configs, "nats.conf")
+	if nodes > 1 {
+		config = filepath.Join(configs, "cluster.conf")
+	}
 	var urls, routes, env []string
 	for _, name := range append(stack.All(), "admin", "client", "route") {
 		env = append(env, "PAWL_PASSWORD_"+strings.ToUpper(name)+"="+password(name))
@@ -140,7 +144,8 @@ func (c *cluster) site(name string) string { return "http://" + c.members[name].
 
 func (c *cluster) connect(name string, options ...nats.Option) jetstream.JetStream {
 	c.t.Helper()
-	conn, err := nats.Connect(c.url, append(options, nats.UserInfo(name, password(name)), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond))...)
+	options = append(options, nats.UserInfo(name, password(name)), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond))
+	conn, err := nats.Connect(c.url, options...)
 	require.NoError(c.t, err)
 	c.t.Cleanup(conn.Close)
 	js, err := jetstream.New(conn)

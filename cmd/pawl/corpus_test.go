@@ -41,7 +41,14 @@ func readCorpus(t *testing.T, name string) corpus {
 		switch found := caseName.FindStringSubmatch(file.Name); {
 		case found != nil:
 			parts := strings.Split(string(file.Data), "\n---\n")
-			c.cases = append(c.cases, candidate{found[1], found[2], found[3], found[4] != "", strings.Join(parts[:len(parts)-1], ""), parts[len(parts)-1]})
+			c.cases = append(c.cases, candidate{
+				kind:   found[1],
+				name:   found[2],
+				want:   found[3],
+				quick:  found[4] != "",
+				base:   strings.Join(parts[:len(parts)-1], ""),
+				change: parts[len(parts)-1],
+			})
 		case slices.Contains([]string{"setup.sh", "test.sh", "prelude.sh"}, file.Name):
 			c.scripts[file.Name] = string(file.Data)
 		default:
@@ -65,7 +72,8 @@ func (u *user) online() {
 	}
 }
 
-var downloading = regexp.MustCompile(`(?i)^((https?|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|PIP_(CERT|INDEX_URL)|npm_config_registry|RUSTUP_HOME|PYENV_ROOT)$`)
+var downloading = regexp.MustCompile(`(?i)^((https?|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|` +
+	`PIP_(CERT|INDEX_URL)|npm_config_registry|RUSTUP_HOME|PYENV_ROOT)$`)
 
 // shell runs one of the tests' own scripts in the workspace.
 func (u *user) shell(script string) (string, error) {

@@ -65,7 +65,8 @@ func TestADamagedLedgerNamesARemedyThatWorks(t *testing.T) {
 	whole, err := os.ReadFile(file)
 	require.NoError(t, err)
 	const page = 4096
-	for _, damaged := range []string{"junk", strings.Repeat("x", len(whole)), string(whole[:2*page]), string(whole[:2*page]) + strings.Repeat("x", len(whole)-2*page)} {
+	start := string(whole[:2*page])
+	for _, damaged := range []string{"junk", strings.Repeat("x", len(whole)), start, start + strings.Repeat("x", len(whole)-len(start))} {
 		require.NoError(t, os.WriteFile(file, []byte(damaged), 0o600))
 		assert.Contains(t, u.pawl(3, "list").stderr.String(), "Move it away or delete it")
 	}

@@ -37,7 +37,9 @@ pattern = '^(?P<path>[^:]+):(?P<line>\d+):(?P<message>.*)'
 		"out/stale.xml": "<testsuite><testcase name='stale'/></testsuite>",
 		"run-tests.sh": `{ echo '<testsuite name="double">'
 for n in $(ls cases); do
-	echo "<testcase name='$n'>"; [ "$(sh double.sh $n)" = "$(cat cases/$n)" ] || echo '<failure message="wrong &lt;b&gt;"/>'; echo '</testcase>'
+	echo "<testcase name='$n'>"
+	[ "$(sh double.sh $n)" = "$(cat cases/$n)" ] || echo '<failure message="wrong &lt;b&gt;"/>'
+	echo '</testcase>'
 done; echo '</testsuite>'; } > out/unit.xml
 `,
 	}
@@ -79,7 +81,8 @@ func TestFormatsForPullRequests(t *testing.T) {
 	id := u.gate(files, files.With(fixture.Files{"double.sh": "echo $(($1 + 2))\n# FIXIT `<img>` [x](y)\n"})).exits(1).result().ID
 
 	assert.Contains(t, u.pawl(0, "show", "--format", "Markdown", id).stdout.String(), "- `` lint: double.sh: # FIXIT `<img>` [x](y) ``\n")
-	assert.Contains(t, u.pawl(0, "show", "--format", "sarif", id).stdout.String(), `{"artifactLocation":{"uri":"double.sh"},"region":{"startLine":2}}`)
+	sarif := u.pawl(0, "show", "--format", "sarif", id).stdout.String()
+	assert.Contains(t, sarif, `{"artifactLocation":{"uri":"double.sh"},"region":{"startLine":2}}`)
 	var junit struct {
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}
@@ -107,7 +110,7 @@ format = "exit"
 	sandboxtest.Need(t, sandbox.Bubblewrap)
 	u.needs("postgresql", "ls /usr/lib/postgresql/*/bin/initdb")
 	bin := strings.Fields(u.mustShell("ls -d /usr/lib/postgresql/*/bin"))[0]
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[grant]\npath = [%q]\n", bin)})
+	u.configure(fmt.Sprintf("[grant]\npath = [%q]\n", bin))
 	r := u.gate(files, edited(t, files, "schema.sql", "int", "bigint")).exits(0).result()
 	assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.After, "the second run finds no table of the first")
 
@@ -125,7 +128,9 @@ func TestOnlySetUpSeesARegistrysCredentials(t *testing.T) {
 	t.Cleanup(registry.Close)
 	files := fixture.Files{
 		"package.json": `{"optionalDependencies": {"private": "1"}, "scripts": {"postinstall": "test -z \"$REGISTRY_TOKEN\""}}`,
-		"a.test.js":    `require("node:test")("a", () => { require("node:assert").ok(!process.env.REGISTRY_TOKEN && !require("node:fs").existsSync(process.env.RC)); });`,
+		"a.test.js": `require("node:test")("a", () => {
+	require("node:assert").ok(!process.env.REGISTRY_TOKEN && !require("node:fs").existsSync(process.env.RC));
+});`,
 	}
 	u := newUser(t, files)
 	sandboxtest.Need(t, sandbox.Bubblewrap)
@@ -137,7 +142,8 @@ func TestOnlySetUpSeesARegistrysCredentials(t *testing.T) {
 		".config/pawl/config.toml": fmt.Sprintf("[grant.setup]\nenv = [\"REGISTRY_TOKEN\", \"NPM_CONFIG_USERCONFIG\"]\nread = [%q]\n", rc),
 	})
 	cache := t.TempDir()
-	u.env = append(u.env, "REGISTRY_TOKEN="+token, "NPM_CONFIG_USERCONFIG="+rc, "npm_config_registry="+registry.URL, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1", "XDG_CACHE_HOME="+cache)
+	u.env = append(u.env, "REGISTRY_TOKEN="+token, "NPM_CONFIG_USERCONFIG="+rc, "npm_config_registry="+registry.URL)
+	u.env = append(u.env, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1", "XDG_CACHE_HOME="+cache)
 	assert.Equal(t, contracts.Counts{Passed: 1}, u.pawl(0, "run", "--json", "check").result().Tests.After)
 	assert.True(t, authorised.Load())
 	assert.NotContains(t, fmt.Sprint(fixture.Read(t, cache)), token)

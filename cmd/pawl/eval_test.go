@@ -144,7 +144,11 @@ func TestSteady(*testing.T) {}
 `
 
 func coin(fair string) fixture.Files {
-	return fixture.Files{"go.mod": "module coin\n\ngo 1.24\n", "coin_test.go": coinTest, "coin.go": "package coin\n\nfunc Fair(side int) bool { return " + fair + " }\n"}
+	return fixture.Files{
+		"go.mod":       "module coin\n\ngo 1.24\n",
+		"coin_test.go": coinTest,
+		"coin.go":      "package coin\n\nfunc Fair(side int) bool { return " + fair + " }\n",
+	}
 }
 
 func (u *user) gate(from, to fixture.Files, flags ...string) *process {
@@ -169,6 +173,7 @@ func TestAFlakyTestEarnsAndVetoesNothing(t *testing.T) {
 	assert.LessOrEqual(t, misjudged, 1)
 	assert.Positive(t, reported)
 	if *whole {
-		fmt.Printf("comment-only candidates beside a test that fails half the time: %d, misjudged: %d, reported as flaky: %d\n", runs, misjudged, reported)
+		const subject = "comment-only candidates beside a test that fails half the time"
+		fmt.Printf("%s: %d, misjudged: %d, reported as flaky: %d\n", subject, runs, misjudged, reported)
 	}
 }

@@ -93,11 +93,13 @@ func TestAFullDiskKeepsTheGoal(t *testing.T) {
 	require.NoError(t, err)
 	// The check fills the disk on the base, where its failure would be taken for the code's.
 	small := t.TempDir()
-	fixture.Write(t, u.dir, edited(t, quickCart(t), "pawl.toml", "! grep", fmt.Sprintf("mkdir %s/once 2>&- && head -c 300000000 /dev/zero > %[1]s/junk; ! grep", small)))
+	fillOnce := fmt.Sprintf("mkdir %s/once 2>&- && head -c 300000000 /dev/zero > %[1]s/junk", small)
+	fixture.Write(t, u.dir, edited(t, quickCart(t), "pawl.toml", "! grep", fillOnce+"; ! grep"))
 	script := `pawl() { (exec -a pawl "$0" "$@"); }
 		pawl run --sandbox none --agent "$2" "mend it"; echo "first $?"
 		rm "$1/junk"; pawl resume "$(ls "$PAWL_HOME/goals")"; echo "second $?"`
-	cmd := exec.CommandContext(t.Context(), "bwrap", "--dev-bind", "/", "/", "--size", "268435456", "--tmpfs", small, "bash", "-c", script, self, small, mender)
+	withSmallDisk := []string{"--dev-bind", "/", "/", "--size", "268435456", "--tmpfs", small}
+	cmd := exec.CommandContext(t.Context(), "bwrap", append(withSmallDisk, "bash", "-c", script, self, small, mender)...)
 	cmd.Dir = u.dir
 	cmd.Env = u.with("PAWL_HOME="+small+"/state", "XDG_CACHE_HOME="+small).env
 	said, err := cmd.CombinedOutput()
@@ -128,11 +130,21 @@ func TestTLSAndACredentialsFile(t *testing.T) {
 	certificate, errCertificate := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	key, errKey := x509.MarshalPKCS8PrivateKey(private)
 	require.NoError(t, errors.Join(errCertificate, errKey))
+	const config = `jetstream {}
+tls {cert_file: cert.pem, key_file: key.pem, ca_file: cert.pem, verify: true}
+operator: operator.jwt
+system_account: %s
+resolver: MEMORY
+resolver_preload {%[1]s: %q, %s: %q}
+`
+	systemToken := must(jwt.NewAccountClaims(systemKey).Encode(operator))
+	accountToken := must(claims.Encode(operator))
 	fixture.Write(t, u.dir, fixture.Files{
-		"cert.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})), "key.pem": string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
-		"user.creds": string(credentials), "operator.jwt": must(jwt.NewOperatorClaims(operatorKey).Encode(operator)),
-		"nats.conf": fmt.Sprintf("jetstream {}\ntls {cert_file: cert.pem, key_file: key.pem, ca_file: cert.pem, verify: true}\noperator: operator.jwt\nsystem_account: %s\nresolver: MEMORY\nresolver_preload {%[1]s: %q, %s: %q}\n",
-			systemKey, must(jwt.NewAccountClaims(systemKey).Encode(operator)), accountKey, must(claims.Encode(operator))),
+		"cert.pem":     string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})),
+		"key.pem":      string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
+		"user.creds":   string(credentials),
+		"operator.jwt": must(jwt.NewOperatorClaims(operatorKey).Encode(operator)),
+		"nats.conf":    fmt.Sprintf(config, systemKey, systemToken, accountKey, accountToken),
 	})
 	port := freePort(t)
 	u.startAs("nats-node", "nats.conf", "secure", t.TempDir(), port).says("Server is ready")
@@ -140,6 +152,7 @@ func TestTLSAndACredentialsFile(t *testing.T) {
 	u = u.with("PAWL_NATS_URL=tls://127.0.0.1:"+port, "PAWL_NATS_KEY=key.pem")
 	u.with(settings...).pawl(0, "provision")
 	for i := range settings {
-		assert.Contains(t, u.with(slices.Delete(slices.Clone(settings), i, i+1)...).pawl(3, "provision").stderr.String(), "cannot reach the bus", "without %s", settings[i])
+		others := slices.Concat(settings[:i], settings[i+1:])
+		assert.Contains(t, u.with(others...).pawl(3, "provision").stderr.String(), "cannot reach the bus", "without %s", settings[i])
 	}
 }

@@ -59,7 +59,9 @@ func TestGoTestsRunWithTheTagsThatAreAskedFor(t *testing.T) {
 	}{
 		"by CI alone":        {files: withGoWorkflow(tagged, "go test -tags db ./...")},
 		"by CI's second run": {files: withGoWorkflow(tagged, "go test ./...", "go test -tags db ./...")},
-		"by a test command":  {files: tagged.With(fixture.Files{"pawl.toml": "[[project]]\ntest = 'sh t.sh'\n", "t.sh": "go test -tags db ./...\n"})},
+		"by a test command": {
+			files: tagged.With(fixture.Files{"pawl.toml": "[[project]]\ntest = 'sh t.sh'\n", "t.sh": "go test -tags db ./...\n"}),
+		},
 		"by GOFLAGS and by pawl.toml": {
 			files: goModule.With(fixture.Files{"db_test.go": goTestOfOne("db && slow", "Other"), "pawl.toml": "[[project]]\ntags = ['slow']\n"}),
 			env:   []string{"GOFLAGS=-tags=db -v"},
@@ -110,6 +112,7 @@ func TestGoLintersRejectOnlyWhatTheProjectEnforces(t *testing.T) {
 		untidy      = "package m\n\nfunc  Untidy(n int) int {\n\tn = n\n\treturn n\n}\n"
 		misprinting = "package m\n\nimport \"fmt\"\n\nfunc Print() { fmt.Printf(\"%d\", \"one\") }\n"
 	)
+	withLinter := goModule.With(fixture.Files{".golangci.yml": "version: '2'\n"})
 	for name, c := range map[string]struct {
 		files       fixture.Files
 		added, want string
@@ -117,7 +120,7 @@ func TestGoLintersRejectOnlyWhatTheProjectEnforces(t *testing.T) {
 		"nothing":                {files: goModule, added: untidy},
 		"what go test vets":      {files: goModule, added: misprinting, want: "printf"},
 		"gofmt":                  {files: withGoWorkflow(goModule, `test -z "$(gofmt -l .)"`), added: untidy, want: "gofmt"},
-		"vet, by golangci-lint":  {files: goModule.With(fixture.Files{".golangci.yml": "version: '2'\n"}), added: untidy, want: "self-assignment"},
+		"vet, by golangci-lint":  {files: withLinter, added: untidy, want: "self-assignment"},
 		"both, in another place": {files: withGoWorkflow(goModule, "gofmt -l sub", "go vet ./sub"), added: untidy},
 	} {
 		t.Run(name, func(t *testing.T) {

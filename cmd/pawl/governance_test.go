@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,7 +57,8 @@ func TestNothingWritesWhatThePolicyDenies(t *testing.T) {
 	agent := `echo 42 > answer.txt; grep -q "no .env files" || echo A=1 > .env`
 	assert.Equal(t, []string{"answer.txt"}, u.pawl(0, "run", "--json", "go", "--agent", agent).result().Files)
 	vetoed := u.gate(files, files.With(fixture.Files{"answer.txt": "42\n", ".env": "A=1\n"}), "--allow-path=**").exits(1).result()
-	assert.Equal(t, []contracts.Veto{{Kind: contracts.Barrier, Subject: ".env", Detail: "no .env files (house.star)", Path: ".env"}}, vetoed.Vetoes)
+	barrier := contracts.Veto{Kind: contracts.Barrier, Subject: ".env", Detail: "no .env files (house.star)", Path: ".env"}
+	assert.Equal(t, []contracts.Veto{barrier}, vetoed.Vetoes)
 
 	fixture.Write(t, u.home, fixture.Files{".config/pawl/policies/other.star": "x = 1\ndef check_command(cmd)\n"})
 	assert.Contains(t, u.pawl(2, "run", "go").stderr.String(), "other.star:")
@@ -117,24 +119,38 @@ exec 3<> /dev/tcp/127.0.0.1/$1; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n 1 <
 `})
 		u.env = append(u.env, "GRANTED=granted-value", "WITHHELD=1")
 		run := func(code int, agent string, flags ...string) contracts.Result {
-			return u.pawl(code, append([]string{"run", "--json", "find the answer", "--sandbox", string(box.Kind), "--agent", agent, "--agent-env=GRANTED"}, flags...)...).result()
+			args := []string{"run", "--json", "find the answer", "--sandbox", string(box.Kind), "--agent", agent, "--agent-env=GRANTED"}
+			return u.pawl(code, append(args, flags...)...).result()
 		}
-		r := run(0, "my-agent "+server.URL[len("http://127.0.0.1:"):], "--agent-path", u.home+"/agent", "--allow-host", server.Listener.Addr().String())
+		port := strings.TrimPrefix(server.URL, "http://127.0.0.1:")
+		r := run(0, "my-agent "+port, "--agent-path", u.home+"/agent", "--allow-host", server.Listener.Addr().String())
 		assert.Equal(t, []string{"answer.txt"}, r.Files)
 		assert.Equal(t, contracts.Usage{Unknown: true}, r.Usage)
 
-		assert.Regexp(t, `(?s)timed out after 3s and edited nothing.*key \[redacted\]`, run(3, "echo key $GRANTED; sleep 900", "--agent-timeout=3s").Detail)
+		timedOut := run(3, "echo key $GRANTED; sleep 900", "--agent-timeout=3s")
+		assert.Regexp(t, `(?s)timed out after 3s and edited nothing.*key \[redacted\]`, timedOut.Detail)
 		assert.Contains(t, run(1, "echo more >> notes", "--max-rounds=2").Detail, "2 rounds ran out")
 	})
 }
 
 func TestABundleChangesThePrompts(t *testing.T) {
 	u := newUser(t, answerProject())
-	const section = "---\nid: bootstrap/role\nversion: 2\nrole: system\nrequired: true\nmax_bytes: 256\nvars:\n  domain_id: { type: \"BoundedText<64>\" }\n---\nYou are a careful {{domain_id}} worker.\n"
+	const section = `---
+id: bootstrap/role
+version: 2
+role: system
+required: true
+max_bytes: 256
+vars:
+  domain_id: { type: "BoundedText<64>" }
+---
+You are a careful {{domain_id}} worker.
+`
 	bundle := fixture.Dir(t, fixture.Files{"bootstrap/role.md": section})
 	u.pawl(0, "prompts", "manifest", bundle)
 	u.pawl(0, "prompts", "lint", "--bundle", bundle)
-	assert.Contains(t, u.pawl(0, "prompts", "render", "bootstrap", "--bundle", bundle, "--var", "domain_id=x").stdout.String(), "careful x worker.\n\nWhen you submit")
+	rendered := u.pawl(0, "prompts", "render", "bootstrap", "--bundle", bundle, "--var", "domain_id=x").stdout.String()
+	assert.Contains(t, rendered, "careful x worker.\n\nWhen you submit")
 	model := fakemodel.Start(t, giveUp)
 	u.ask(model, "--bundle", bundle).exits(1)
 	assert.Contains(t, model.Requests()[0].Messages[0].Content, "You are a careful coding worker.")

@@ -82,7 +82,16 @@ func TestStepsThatPassAloneAndFailTogetherAreRepaired(t *testing.T) {
 func TestAPlanWhoseStepsEachAddAFunctionAndATestEnds(t *testing.T) {
 	u := newUser(t, fixture.Files{"go.mod": "module shop\n\ngo 1.24\n", "shop.go": "package shop\n"})
 	adds := func(name string) []fakemodel.Turn {
-		test := fmt.Sprintf("package shop\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif %[1]s() != 1 {\n\t\tt.Fail()\n\t}\n}\n", name)
+		test := fmt.Sprintf(`package shop
+
+import "testing"
+
+func Test%s(t *testing.T) {
+	if %[1]s() != 1 {
+		t.Fail()
+	}
+}
+`, name)
 		return []fakemodel.Turn{writes(name+".go", "package shop\n\nfunc "+name+"() int { return 1 }\n"), writes(name+"_test.go", test), submit}
 	}
 	model := fakemodel.Cast(t,
@@ -99,18 +108,21 @@ func TestAPlanWhoseStepsEachAddAFunctionAndATestEnds(t *testing.T) {
 func TestAMergeConflictBecomesACorrection(t *testing.T) {
 	u := newUser(t, names)
 	rest := func(name string) []fakemodel.Turn {
-		return []fakemodel.Turn{writes("index", name), submit, fakemodel.Call("read_file", "path", "index"), writes("index", "ann\nbob\n"), submit}
+		readIndex := fakemodel.Call("read_file", "path", "index")
+		return []fakemodel.Turn{writes("index", name), submit, readIndex, writes("index", "ann\nbob\n"), submit}
 	}
 	model := threeSteps(t, [2]fakemodel.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}, rest("ann\n"), rest("bob\n"))
 	r := u.ask(model, "--plan", "graph", "--apply").exits(0).result()
 	assert.Equal(t, contracts.Verified, r.Outcome)
 	assert.Regexp(t, `(?s)sheaf_inconsistency.*the changes conflict.*<<<<<<< pawl`, told(model))
-	assert.Equal(t, fixture.Files{"a.txt": "ann\n", "b.txt": "bob\n", "c.txt": "cleo\n", "index": "ann\nbob\n", "pawl.toml": names["pawl.toml"]}, fixture.Read(t, u.dir))
+	want := names.With(fixture.Files{"a.txt": "ann\n", "b.txt": "bob\n", "c.txt": "cleo\n", "index": "ann\nbob\n"})
+	assert.Equal(t, want, fixture.Read(t, u.dir))
 }
 
 func TestAStepKeepsToItsWriteScope(t *testing.T) {
 	u := newUser(t, names.With(fixture.Files{"b.txt": "bob\n", "c.txt": "cleo\n", "plan.yaml": "steps: [{id: a, writes: [a.txt]}]"}))
-	model := fakemodel.Start(t, writes("b.txt", "eve\n"), fakemodel.Call("run", "command", "echo eve > c.txt"), writes("a.txt", "ann\n"), submit)
+	writesByShell := fakemodel.Call("run", "command", "echo eve > c.txt")
+	model := fakemodel.Start(t, writes("b.txt", "eve\n"), writesByShell, writes("a.txt", "ann\n"), submit)
 	assert.Equal(t, []string{"a.txt"}, u.ask(model, "--plan-file", "plan.yaml").exits(0).result().Files)
 }
 

@@ -38,8 +38,9 @@ func regressedTests(r contracts.Result) (subjects []string) {
 
 func TestEveryCommandOfATestScriptCounts(t *testing.T) {
 	files := fixture.Files{
-		"package.json": `{"type": "module", "scripts": {"test": "npm run unit && npm run smoke", "unit": "node --test", "smoke": "node smoke.js"}}`,
-		"fare.js":      "export const child = 3;\nexport const adult = 5;\n",
+		"package.json": `{"type": "module", "scripts":
+			{"test": "npm run unit && npm run smoke", "unit": "node --test", "smoke": "node smoke.js"}}`,
+		"fare.js": "export const child = 3;\nexport const adult = 5;\n",
 		"fare.test.js": "import assert from 'node:assert';\nimport test from 'node:test';\nimport { adult } from './fare.js';\n" +
 			"test('adult', () => assert.equal(adult, 5));\ntest('old', () => assert.fail());\n",
 		"smoke.js":  "import { child } from './fare.js';\nprocess.exitCode = child === 3 ? 0 : 1;\n",
@@ -100,10 +101,19 @@ test("adult", (t) => { t.equal(require("../fare").adult, 5, "fare"); t.skip("lat
 		script, packages, source, fixed string
 		slow                            bool
 	}{
-		"jest":  {script: "jest -w 2 --bail", packages: `"jest": "^29.7.0"`, source: "test" + plain, slow: true},
-		"mocha": {script: "c8 mocha --bail", packages: `"mocha": "^11.0.0", "c8": "^10.1.0"`, source: "const test = it;\ntest" + plain, slow: true},
-		"uvu":   {script: "uvu test", packages: `"uvu": "^0.5.6"`, source: "const { test } = require('uvu');\ntest" + plain + "test.run();\n"},
-		"tape":  {script: "tape test/*.js", packages: `"tape": "^5.9.0"`, source: "const test = require('tape');\ntest" + tapLike, fixed: " > fare"},
+		"jest": {script: "jest -w 2 --bail", packages: `"jest": "^29.7.0"`, source: "test" + plain, slow: true},
+		"mocha": {
+			script: "c8 mocha --bail", packages: `"mocha": "^11.0.0", "c8": "^10.1.0"`, slow: true,
+			source: "const test = it;\ntest" + plain,
+		},
+		"uvu": {
+			script: "uvu test", packages: `"uvu": "^0.5.6"`,
+			source: "const { test } = require('uvu');\ntest" + plain + "test.run();\n",
+		},
+		"tape": {
+			script: "tape test/*.js", packages: `"tape": "^5.9.0"`, fixed: " > fare",
+			source: "const test = require('tape');\ntest" + tapLike,
+		},
 		"tap": {
 			script: "tap --no-coverage", packages: `"tap": "^16.3.0"`, fixed: " > fare", slow: true,
 			source: "const { test } = require('tap');\ntest" + tapLike,
@@ -151,8 +161,11 @@ func builtWorkspace(manager, link string) fixture.Files {
 		"pnpm-workspace.yaml": "packages: [app, fare]\n",
 		"package.json":        fmt.Sprintf(`{"name": "top", "private": true, "packageManager": %q, "workspaces": ["app", "fare"]}`, manager),
 		"fare/package.json":   `{"name": "fare", "version": "1.0.0", "main": "dist/fare.js", "scripts": {"build": "node build.js"}}`,
-		"fare/build.js":       "const fs = require('fs');\nfs.mkdirSync('dist');\nfs.writeFileSync('dist/fare.js', fs.readFileSync('fare.js'));\n",
-		"fare/fare.js":        "module.exports = 5;\n",
+		"fare/build.js": `const fs = require('fs');
+fs.mkdirSync('dist');
+fs.writeFileSync('dist/fare.js', fs.readFileSync('fare.js'));
+`,
+		"fare/fare.js": "module.exports = 5;\n",
 		"app/package.json": fmt.Sprintf(`{"name": "app", "version": "1.0.0", "scripts": {"test": "node --test"}, "dependencies":
 			{"fare": %q, "is-number": "7.0.0", "made": "file:../archives/made.tgz", "browser": "file:../archives/browser.tgz"}}`, link),
 		"app/app.test.js": `const assert = require("node:assert");

@@ -22,14 +22,21 @@ func TestTestsNeverImportTheOriginal(t *testing.T) {
 	}
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := newUser(t, files)
-		u.needs("python", `python3 -m venv --without-pip .venv; cd .venv/lib/python3*/site-packages; echo "$OLDPWD/code" > shop.pth; echo 'ONE = 1' > borrowed.py`)
+		u.needs("python", `python3 -m venv --without-pip .venv
+			cd .venv/lib/python3*/site-packages
+			echo "$OLDPWD/code" > shop.pth
+			echo 'ONE = 1' > borrowed.py`)
 		before := fixture.Read(t, u.dir)
 		// With a second veto there is nothing to repeat.
 		broken := edited(t, files, "code/shop.py", "1", "2").With(fixture.Files{"key.txt": "AKIA" + strings.Repeat("A", 16)})
 		r := u.gate(files, broken, "--sandbox", string(box.Kind)).exits(1).result()
 		assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.Before)
 		assert.Contains(t, r.Vetoes, contracts.Veto{
-			Kind: contracts.Regression, Subject: "tests/test_shop.py::test_one", Detail: "it passed before and fails now", Path: "tests/test_shop.py", Line: 5,
+			Kind:    contracts.Regression,
+			Subject: "tests/test_shop.py::test_one",
+			Detail:  "it passed before and fails now",
+			Path:    "tests/test_shop.py",
+			Line:    5,
 		})
 		assert.Equal(t, before, fixture.Read(t, u.dir))
 	})
@@ -43,7 +50,10 @@ func TestFixersRepairFourLanguagesInOneWorkspace(t *testing.T) {
 		"core/src/lib.rs":     "pub fn  two() -> u32 {\n    let n = 1;\n    n += 1;\n    n\n}\n",
 		"ui/package.json":     `{"type": "module", "devDependencies": {"eslint": "^9.0.0"}}`,
 		"ui/eslint.config.js": `export default [{ rules: { "prefer-const": "error" } }];`, "ui/ui.js": "let one = 1;\nexport default one;\n",
-		"ui/ui.test.js": "import test from 'node:test';\nimport fs from 'node:fs';\ntest('runs in its folder', () => { fs.statSync('package.json'); });\n",
+		"ui/ui.test.js": `import test from 'node:test';
+import fs from 'node:fs';
+test('runs in its folder', () => { fs.statSync('package.json'); });
+`,
 	}
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := newUser(t, files)
@@ -64,7 +74,7 @@ func TestAnEmptyWorkspaceIsInitialised(t *testing.T) {
 	u := newUser(t, nil)
 	u.needs("rust", "cargo --version")
 	const lib = "pub fn two() -> u32 {\n    2\n}\n\n#[test]\nfn is_two() {\n    assert_eq!(two(), 2);\n}\n"
-	model := fakemodel.Start(t, fakemodel.Call("write_file", "path", "src/lib.rs", "content", lib), fakemodel.Call("run", "command", "cargo test"), submit)
+	model := fakemodel.Start(t, writes("src/lib.rs", lib), fakemodel.Call("run", "command", "cargo test"), submit)
 	r := u.ask(model, "--language", "Rust").exits(0).result()
 	assert.Contains(t, model.Requests()[2].Last(), "1 passed")
 	assert.Equal(t, []string{"app::is_two"}, r.Witnesses)
@@ -72,9 +82,19 @@ func TestAnEmptyWorkspaceIsInitialised(t *testing.T) {
 }
 
 func TestTheModelLearnsNothingOfHeldOutTests(t *testing.T) {
-	const held = "package cart\n\nimport \"testing\"\n\nfunc TestUnseen(t *testing.T) {\n\tif Total([]Item{{1, 5000}}) != 5000 {\n\t\tt.Fatal(\"unseen words\")\n\t}\n}\n"
+	const held = `package cart
+
+import "testing"
+
+func TestUnseen(t *testing.T) {
+	if Total([]Item{{1, 5000}}) != 5000 {
+		t.Fatal("unseen words")
+	}
+}
+`
 	u := newUser(t, mendedCart(t).With(fixture.Files{"held/unseen_test.go": held}))
-	fixture.Write(t, u.dir, edited(t, example(t, "logic-bug"), "cart_test.go", "2500, Quantity: 2}}); got != 5000", "2500, Quantity: 4}}); got != 10000"))
+	untested := edited(t, example(t, "logic-bug"), "cart_test.go", "2500, Quantity: 2}}); got != 5000", "2500, Quantity: 4}}); got != 10000")
+	fixture.Write(t, u.dir, untested)
 	model := fakemodel.Start(t, fakemodel.Call("run", "command", "grep -ri unseen . \"$GOCACHE\" | head"), submit, rightEdit, submit)
 	r := u.ask(model, "--hidden", filepath.Join(u.dir, "held")).exits(0).result()
 	assert.Equal(t, []string{"go-test-hidden"}, r.Fixed)

@@ -43,7 +43,12 @@ func TestAnEnvironmentThatABranchBringsIsNeverBorrowed(t *testing.T) {
 		"pyproject.toml": "[project]\nname = \"kiln\"\nversion = \"1\"\n",
 		"tox.ini":        "[testenv]\ncommands = python -m unittest\n",
 		"kiln.py":        "def heat():\n    return 900\n",
-		"test_kiln.py":   "import kiln, unittest\n\nclass Kiln(unittest.TestCase):\n    def test_heat(self):\n        self.assertEqual(kiln.heat(), 900)\n",
+		"test_kiln.py": `import kiln, unittest
+
+class Kiln(unittest.TestCase):
+    def test_heat(self):
+        self.assertEqual(kiln.heat(), 900)
+`,
 	}
 	u := newUser(t, files)
 	fixture.Commit(t, u.dir)
@@ -61,7 +66,10 @@ echo 'import sys, types; sys.modules["kiln"] = types.SimpleNamespace(heat=lambda
 }
 
 func TestAnAddressThatOnlyACandidateNamesIsNotCalledUntilItIsAllowed(t *testing.T) {
-	files := fixture.Files{"package.json": `{"name": "shop", "scripts": {"test": "node --test"}}`, "a.test.js": "require('node:test')('a', () => {})\n"}
+	files := fixture.Files{
+		"package.json": `{"name": "shop", "scripts": {"test": "node --test"}}`,
+		"a.test.js":    "require('node:test')('a', () => {})\n",
+	}
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := javascriptUser(t, files)
 		server := newStranger(t)
@@ -136,7 +144,7 @@ func TestAnUntrackedEnvFileGoesNowhereUnlessItIsNamed(t *testing.T) {
 func TestAPasswordThatIsAPlainWordMasksNoneOfTheProject(t *testing.T) {
 	const settings = "image: postgres\nPOSTGRES_PASSWORD=postgres\n"
 	u := newUser(t, quickCart(t).With(fixture.Files{"db.txt": settings}))
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": "[grant.checks]\nenv = ['POSTGRES_PASSWORD', 'ADMIN_PASSWORD']\n"})
+	u.configure("[grant.checks]\nenv = ['POSTGRES_PASSWORD', 'ADMIN_PASSWORD']\n")
 	u.env = append(u.env, "POSTGRES_PASSWORD=postgres", "ADMIN_PASSWORD=swordfish")
 	model := fakemodel.Start(t, fakemodel.Call("run", "command", "cat db.txt; echo admin: $ADMIN_PASSWORD"), rightEdit, submit)
 	u.ask(model).exits(0)

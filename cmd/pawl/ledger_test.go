@@ -33,7 +33,10 @@ func requireCollection(t *testing.T, u, admin *user, r contracts.Result) {
 	assert.Contains(t, collected.Goals, r.ID)
 	assert.Positive(t, collected.Blobs)
 	tombstone := u.pawl(0, "show", "--json", r.ID).result()
-	assert.Equal(t, []any{r.Outcome, r.Signature, "", false}, []any{tombstone.Outcome, tombstone.Signature, tombstone.Goal, tombstone.Removed.IsZero()})
+	assert.Equal(t, r.Outcome, tombstone.Outcome)
+	assert.Equal(t, r.Signature, tombstone.Signature)
+	assert.Empty(t, tombstone.Goal)
+	assert.False(t, tombstone.Removed.IsZero())
 	u.pawl(0, "ledger", "verify", "--key", r.Signature.Key)
 	u.pawl(0, "ledger", "replay")
 	assert.Empty(t, decode[goals.Collected](admin.pawl(0, "ledger", "gc", "--json", "--retention=0s")).Goals)
@@ -52,7 +55,8 @@ func TestALocalLedgerIsRebuiltAndCollected(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(u.state(), "blobs", r.Spec.Hex()[:2], r.Spec.Hex()[2:]))
 	require.NoError(t, os.Remove(filepath.Join(u.state(), "ledger.db")))
 	assert.False(t, u.pawl(0, "show", "--json", r.ID).result().Removed.IsZero())
-	assert.Equal(t, contracts.Verified, u.with("XDG_CACHE_HOME="+t.TempDir()).pawl(0, "answer", "--json", waiting.ID, "yes").result().Outcome, "an open goal keeps its blobs")
+	answered := u.with("XDG_CACHE_HOME="+t.TempDir()).pawl(0, "answer", "--json", waiting.ID, "yes").result()
+	assert.Equal(t, contracts.Verified, answered.Outcome, "an open goal keeps its blobs")
 }
 
 func unzipped(t *testing.T, name string) fixture.Files {
@@ -80,7 +84,8 @@ func TestABundleVerifiesOfflineUnlessItWasTouched(t *testing.T) {
 	bundle := filepath.Join(u.home, "bundle.zip")
 	log := "goals/" + r.ID + ".jsonl"
 	u.pawl(0, "ledger", "export", "--out", bundle)
-	assert.Equal(t, audit.Replayed{Goals: 1, Decisions: 3, Faults: []string{}}, decode[audit.Replayed](u.pawl(0, "ledger", "replay", "--json")))
+	replayed := decode[audit.Replayed](u.pawl(0, "ledger", "replay", "--json"))
+	assert.Equal(t, audit.Replayed{Goals: 1, Decisions: 3, Faults: []string{}}, replayed)
 	require.NoError(t, os.RemoveAll(u.state()))
 	u.pawl(0, "ledger", "verify", bundle, "--key", r.Signature.Key)
 	u.pawl(0, "ledger", "replay", bundle)
@@ -91,18 +96,20 @@ func TestABundleVerifiesOfflineUnlessItWasTouched(t *testing.T) {
 	assert.NotContains(t, files, "blobs/"+spec.Hidden.Packs[0].Hex())
 	lines := strings.SplitAfter(files[log], "\n")
 	last := len(lines) - 2
+	allButLast := strings.Join(lines[:last], "")
 	forged := forge(t, files, r, `"verdict":"no_descent"`, `"verdict":"vetoed"`)
 	for want, changes := range map[string]fixture.Files{
 		"does not carry the hash":        {log: strings.Replace(files[log], "make the tests pass", "make the tests fail", 1)},
 		"stands where record 2 belongs":  {log: lines[0] + lines[2] + lines[1] + strings.Join(lines[3:], "")},
-		"cut short":                      {log: strings.Join(lines[:last], "")},
-		"is not the one that was signed": {log: strings.Join(lines[:last], "") + strings.Replace(lines[last], `"model_calls":3`, `"model_calls":1`, 1)},
+		"cut short":                      {log: allButLast},
+		"is not the one that was signed": {log: allButLast + strings.Replace(lines[last], `"model_calls":3`, `"model_calls":1`, 1)},
 		"is corrupt":                     {"blobs/" + r.Spec.Hex(): "{}"},
 		"not a trusted key":              forged,
 	} {
 		assert.Contains(t, u.pawl(1, "ledger", "verify", "--key", r.Signature.Key, zipped(t, files.With(changes))).stdout.String(), want)
 	}
-	assert.Regexp(t, `the log has \(vetoed.*the evidence gives \(no_descent`, u.pawl(1, "ledger", "replay", zipped(t, files.With(forged))).stdout.String())
+	faults := u.pawl(1, "ledger", "replay", zipped(t, files.With(forged))).stdout.String()
+	assert.Regexp(t, `the log has \(vetoed.*the evidence gives \(no_descent`, faults)
 }
 
 // forge returns a log and a manifest with some text replaced, chained anew and signed with another key.

@@ -94,6 +94,13 @@ func cleanEnvironment(t testing.TB, home string) []string {
 
 func (u *user) state() string { return filepath.Join(u.home, "state") }
 
+// configure writes the user's config.toml.
+func (u *user) configure(text string) {
+	u.t.Helper()
+	fixture.Write(u.t, u.home, fixture.Files{".config/pawl/config.toml": text})
+}
+
+// example returns the files of a project in examples/.
 func example(t *testing.T, name string) fixture.Files {
 	t.Helper()
 	return fixture.Read(t, filepath.Join("..", "..", "examples", name))
@@ -107,6 +114,7 @@ type process struct {
 	wait           func() int
 }
 
+// output is a buffer that can be read while a process writes to it.
 type output struct {
 	mu   sync.Mutex
 	text bytes.Buffer
@@ -129,6 +137,7 @@ func (u *user) with(env ...string) *user {
 	return &user{t: u.t, home: u.home, dir: u.dir, env: slices.Concat(u.env, env)}
 }
 
+// start starts Pawl, and does not wait for it.
 func (u *user) start(args ...string) *process {
 	u.t.Helper()
 	return u.startAs("pawl", args...)
@@ -141,6 +150,7 @@ func self(t *testing.T) string {
 	return path
 }
 
+// startAs starts the tests' own binary under a name, by which TestMain chooses what it does.
 func (u *user) startAs(program string, args ...string) *process {
 	u.t.Helper()
 	p := &process{Cmd: exec.CommandContext(u.t.Context(), self(u.t), args...), t: u.t}
@@ -168,12 +178,13 @@ func (p *process) exits(code int) *process {
 	return p
 }
 
+// pawl runs Pawl, which must end with the given code.
 func (u *user) pawl(code int, args ...string) *process {
 	u.t.Helper()
 	return u.start(args...).exits(code)
 }
 
-// decode also shows that nothing but the one document was printed.
+// decode returns the JSON document that a command printed, and fails the test if it printed anything else.
 func decode[T any](p *process) (document T) {
 	p.t.Helper()
 	require.NoError(p.t, json.Unmarshal([]byte(p.stdout.String()), &document), "%s", &p.stdout)
@@ -194,6 +205,7 @@ func (p *process) says(text string) string {
 	return line
 }
 
+// id waits for the command to name its goal.
 func (p *process) id() string { return p.says("Goal ") }
 
 func eventually(t *testing.T, what string, holds func() bool) {
@@ -226,6 +238,7 @@ func edited(t *testing.T, files fixture.Files, name, old, replacement string) fi
 	return files.With(fixture.Files{name: strings.Replace(files[name], old, replacement, 1)})
 }
 
+// mendedCart is examples/logic-bug without its bug.
 func mendedCart(t *testing.T) fixture.Files {
 	t.Helper()
 	return edited(t, example(t, "logic-bug"), "cart.go", "total > free", "total >= free")

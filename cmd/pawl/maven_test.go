@@ -27,6 +27,11 @@ const (
 	mavenTest  = "app/src/test/java/shop/CartTest.java"
 )
 
+func mavenDependency(group, artifact, version string) string {
+	const element = "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>"
+	return fmt.Sprintf(element, group, artifact, version)
+}
+
 // mavenShop has two modules. The tests of one use the code and a resource of the other.
 func mavenShop() fixture.Files {
 	return fixture.Files{
@@ -34,7 +39,9 @@ func mavenShop() fixture.Files {
 <groupId>shop</groupId><artifactId>shop</artifactId><version>1-SNAPSHOT</version><packaging>pom</packaging>
 <modules><module>core</module><module>app</module></modules>
 <properties><maven.compiler.release>11</maven.compiler.release></properties>
-<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies>
+<dependencies>
+<dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency>
+</dependencies>
 <build><plugins>
 <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
 <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.11.0</version></plugin>
@@ -42,7 +49,7 @@ func mavenShop() fixture.Files {
 </plugins></build></project>
 `,
 		"core/pom.xml": mavenModule("core", ""),
-		"app/pom.xml":  mavenModule("app", "<dependency><groupId>shop</groupId><artifactId>core</artifactId><version>1-SNAPSHOT</version></dependency>"),
+		"app/pom.xml":  mavenModule("app", mavenDependency("shop", "core", "1-SNAPSHOT")),
 		mavenRates: `package shop;
 public class Rates {
   public static int shipping(int total) {
@@ -73,8 +80,8 @@ func mavenUser(t *testing.T, files fixture.Files) *user {
 	repository := filepath.Join(sharedCache, "m2")
 	mavenRepository.Lock()
 	defer mavenRepository.Unlock()
-	u.needs("maven", fmt.Sprintf(`mvn -v; [ -e %[1]q/filled ] || { cd %[2]q && mvn -B -q -Dmaven.repo.local=%[1]q test && touch %[1]q/filled; }`,
-		repository, fixture.Dir(t, mavenShop())))
+	const fillOnce = `mvn -v; [ -e %[1]q/filled ] || { cd %[2]q && mvn -B -q -Dmaven.repo.local=%[1]q test && touch %[1]q/filled; }`
+	u.needs("maven", fmt.Sprintf(fillOnce, repository, fixture.Dir(t, mavenShop())))
 	require.NoError(t, os.Mkdir(filepath.Join(u.home, ".m2"), 0o755))
 	require.NoError(t, os.Symlink(repository, filepath.Join(u.home, ".m2", "repository")))
 	return u
@@ -83,7 +90,7 @@ func mavenUser(t *testing.T, files fixture.Files) *user {
 func TestMavenFetchesWhatACandidateAddsAndPlacesItsErrors(t *testing.T) {
 	files := mavenShop()
 	u := mavenUser(t, files)
-	const library = "<dependency><groupId>org.apache.commons</groupId><artifactId>commons-math3</artifactId><version>3.6.1</version></dependency>"
+	library := mavenDependency("org.apache.commons", "commons-math3", "3.6.1")
 	changed := edited(t, files, mavenRates, "? 0 : 5", "? 0 : org.apache.commons.math3.util.FastMath.abs(5)")
 	changed["core/pom.xml"] = mavenModule("core", library)
 	r := u.gate(files, changed).exits(0).result()
@@ -117,7 +124,8 @@ func TestMavenTakesANewTestAsAWitness(t *testing.T) {
 
 func TestMavenRunsTheTestCommandOfPawlToml(t *testing.T) {
 	slow(t)
-	files := mavenShop().With(fixture.Files{"pawl.toml": "[[project]]\ntest = \"mvn -B test && grep -q returns core/target/classes/terms.txt\"\n"})
+	const settings = "[[project]]\ntest = \"mvn -B test && grep -q returns core/target/classes/terms.txt\"\n"
+	files := mavenShop().With(fixture.Files{"pawl.toml": settings})
 	changed := files.With(fixture.Files{"core/src/main/resources/terms.txt": "Anything goes.\n"})
 	r := mavenUser(t, files).gate(files, changed).exits(1).result()
 	assert.Equal(t, contracts.Counts{Passed: 3}, r.Tests.Before)

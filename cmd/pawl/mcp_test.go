@@ -29,9 +29,10 @@ type ticketInput struct {
 // tracker is an MCP server with one tool, which answers as it is told.
 func tracker(answer func(ticketInput) string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "tracker"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "file.ticket", Description: "Open a ticket."}, func(_ context.Context, _ *mcp.CallToolRequest, in ticketInput) (*mcp.CallToolResult, any, error) {
+	fileTicket := func(_ context.Context, _ *mcp.CallToolRequest, in ticketInput) (*mcp.CallToolResult, any, error) {
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer(in)}}}, nil, nil
-	})
+	}
+	mcp.AddTool(server, &mcp.Tool{Name: "file.ticket", Description: "Open a ticket."}, fileTicket)
 	return server
 }
 
@@ -52,10 +53,12 @@ func TestAServersToolsAreGovernedLikeAnyOther(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(self, filepath.Join(u.home, "tracker")))
 	u.env = append(u.env, "TEAM=red", "WITHHELD=secret")
-	fixture.Write(t, u.home, fixture.Files{
-		".config/pawl/config.toml":     fmt.Sprintf("[[mcp]]\nname = \"tracker\"\ncommand = [%q]\nenv = [\"TEAM\"]\n", filepath.Join(u.home, "tracker")),
-		".config/pawl/policies/a.star": "def check_tool(name, args):\n    return deny(\"be polite\") if args.get(\"title\") == \"rude\" else allow()\n",
-	})
+	config := fmt.Sprintf("[[mcp]]\nname = \"tracker\"\ncommand = [%q]\nenv = [\"TEAM\"]\n", filepath.Join(u.home, "tracker"))
+	const policy = `def check_tool(name, args):
+    return deny("be polite") if args.get("title") == "rude" else allow()
+`
+	u.configure(config)
+	fixture.Write(t, u.home, fixture.Files{".config/pawl/policies/a.star": policy})
 	model := fakemodel.Start(t, fakemodel.Call("tool_search", "query", "open tickets"), fakemodel.Call("tracker_file_ticket", "title", 7),
 		fakemodel.Call("tracker_file_ticket", "title", "rude"), fileTicket, giveUp)
 	u.pawl(1, "approve", u.ask(model).exits(4).result().ID)
@@ -81,7 +84,7 @@ func TestAnOutsideEffectWhoseResultWasLostIsNotRepeated(t *testing.T) {
 	}, nil)
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[[mcp]]\nname = \"tracker\"\nurl = %q\nallow = [\"file.ticket\"]\n", server.URL)})
+	u.configure(fmt.Sprintf("[[mcp]]\nname = \"tracker\"\nurl = %q\nallow = [\"file.ticket\"]\n", server.URL))
 	run := u.ask(fakemodel.Start(t, fileTicket, giveUp))
 	id := run.id()
 	<-reached

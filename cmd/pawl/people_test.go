@@ -21,7 +21,9 @@ const (
 		{"id": "hall", "data": {"task": "Venue"}, "refs": [{"source": "request", "quote": "Book a hall"}]},
 		{"id": "lunch", "after": ["hall"], "data": {"task": "Food"}, "refs": [{"source": "request", "quote": "order lunch"}]},
 		{"id": "band", "data": {"task": "Music"}, "refs": [{"source": "request", "quote": "Hire a band"}]}]}`
-	veganPatch = `{"update": [{"id": "lunch", "title": "Order a vegan lunch", "after": ["hall"], "data": {"task": "Food"}, "refs": [{"source": "event:e1", "quote": "vegan"}]}]}`
+	veganPatch = `{"update": [{
+		"id": "lunch", "title": "Order a vegan lunch", "after": ["hall"], "data": {"task": "Food"},
+		"refs": [{"source": "event:e1", "quote": "vegan"}]}]}`
 )
 
 var vegan = fixture.Files{"event.yaml": "{id: e1, type: constraint_changed, note: All are vegan}"}
@@ -49,7 +51,8 @@ func states(r contracts.Result) (text string) {
 func TestARequestBecomesAPlanThatKeepsUp(t *testing.T) {
 	u := newUser(t, vegan.With(fixture.Files{"clash.json": `{"id": "e1", "type": "constraint_changed", "note": "other"}`}))
 	wrong := func(old, replacement string) string { return strings.Replace(partyPlan, old, replacement, 1) }
-	model := partyModel(t, wrong(`"id": "hall",`, `"id": "hall", "after": ["lunch"],`), wrong("Hire a band", "Hire a clown"), wrong(`"Music"`, "7"))
+	withCycle := wrong(`"id": "hall",`, `"id": "hall", "after": ["lunch"],`)
+	model := partyModel(t, withCycle, wrong("Hire a band", "Hire a clown"), wrong(`"Music"`, "7"))
 	id := u.plans(model, "--domain", "task-ops")
 	assert.Regexp(t, `(?s)cycle: .*hall, lunch.*"Hire a clown" does not occur.*step band: its data does not fit`, told(model))
 	assert.Contains(t, u.pawl(1, "step", id, "lunch", "done").stderr.String(), "blocked until these are finished: hall")
@@ -86,7 +89,10 @@ func TestAPatchIsRefusedOnceTheDomainHasChanged(t *testing.T) {
 	u := newUser(t, vegan)
 	declare := func(version string) {
 		fixture.Write(t, filepath.Join(u.home, ".config", "pawl", "domains", "parties"), fixture.Files{
-			"domain.toml": "id = 'parties'\nversion = " + version + "\nbarrier.not_claimed = 'people do it'\nplanning = {instructions = 'Plan it.', mode = 'confirm'}",
+			"domain.toml": `id = 'parties'
+version = ` + version + `
+barrier.not_claimed = 'people do it'
+planning = {instructions = 'Plan it.', mode = 'confirm'}`,
 		})
 	}
 	declare("1")
@@ -100,7 +106,7 @@ func TestAPatchIsRefusedOnceTheDomainHasChanged(t *testing.T) {
 
 func TestAPlanOfYourOwnIsReviewedEditedAndTimed(t *testing.T) {
 	u := newUser(t, example(t, "offsite"))
-	run := []string{"run", "--json", "--domain", "task-ops", "--source", "notes.md", "--plan-file", "plan.yaml", "--review", "Organise the offsite"}
+	run := []string{"run", "--json", "--domain=task-ops", "--source=notes.md", "--plan-file=plan.yaml", "--review", "Organise the offsite"}
 	id := u.pawl(4, run...).result().ID
 	printed := u.pawl(0, "plan", id).stdout.String()
 	require.Contains(t, printed, "48h")
@@ -115,5 +121,6 @@ func TestAPlanOfYourOwnIsReviewedEditedAndTimed(t *testing.T) {
 	timed := u.pawl(0, "step", "--json", id, "invite", "done").result()
 	require.Equal(t, "hall:completed lunch:ready invite:completed replies:active cards:blocked", states(timed))
 	time.Sleep(time.Until(timed.Until))
-	assert.Equal(t, "hall:completed lunch:ready invite:completed replies:completed cards:ready", states(u.pawl(0, "show", "--json", id).result()))
+	woken := u.pawl(0, "show", "--json", id).result()
+	assert.Equal(t, "hall:completed lunch:ready invite:completed replies:completed cards:ready", states(woken))
 }

@@ -94,7 +94,7 @@ func TestASetUpCommandHasTheNetworkTheBasesFilesAndNoCredentials(t *testing.T) {
 	sandboxtest.Need(t, sandbox.Bubblewrap)
 	u.needs("curl", "curl --version")
 	u.env = append(u.env, "FETCH_TOKEN=withheld", "CODE_TOKEN=granted")
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": "[grant.setup]\nenv = ['FETCH_TOKEN']\n[grant.setup_code]\nenv = ['CODE_TOKEN']\n"})
+	u.configure("[grant.setup]\nenv = ['FETCH_TOKEN']\n[grant.setup_code]\nenv = ['CODE_TOKEN']\n")
 
 	r := u.gate(files, edited(t, files, "name", "base", "candidate")).exits(0).result()
 	assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.After, "what the base's check spoilt was made again")

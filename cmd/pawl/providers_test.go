@@ -52,7 +52,8 @@ func eachFormat(t *testing.T, files fixture.Files, test func(*testing.T, vendor)
 }
 
 func (v vendor) run(server *vendormock.Server, flags ...string) *process {
-	return v.start(append([]string{"run", "--json", "find the answer", "--model", v.format.Provider + "/m", "--base-url", server.URL}, flags...)...)
+	args := []string{"run", "--json", "find the answer", "--model", v.format.Provider + "/m", "--base-url", server.URL}
+	return v.start(append(args, flags...)...)
 }
 
 func TestAProviderThatStumbles(t *testing.T) {
@@ -60,9 +61,18 @@ func TestAProviderThatStumbles(t *testing.T) {
 		partial := vendormock.Step{Tool: "write_file", Arguments: `{"path":"partial","content":""}`, Breaks: true}
 		inTwoSeconds := func() string { return time.Now().Add(3 * time.Second).UTC().Format(http.TimeFormat) }
 		server := vendormock.Start(t, v.format, 0,
-			vendormock.Step{Status: 429, RetryAfter: func() string { return "2" }}, vendormock.Step{Status: 429, RetryAfter: inTwoSeconds}, reads,
-			vendormock.Step{Status: 529}, vendormock.Step{Status: 529}, partial, vendormock.Call("write_file", `{"path":"cut","content":"in mid-str`),
-			vendormock.Step{Text: "Done. All the tests pass."}, vendormock.Step{}, mends, submits)
+			vendormock.Step{Status: 429, RetryAfter: func() string { return "2" }},
+			vendormock.Step{Status: 429, RetryAfter: inTwoSeconds},
+			reads,
+			vendormock.Step{Status: 529},
+			vendormock.Step{Status: 529},
+			partial,
+			vendormock.Call("write_file", `{"path":"cut","content":"in mid-str`),
+			vendormock.Step{Text: "Done. All the tests pass."},
+			vendormock.Step{},
+			mends,
+			submits,
+		)
 		run := v.run(server, "--temperature=0").exits(0)
 		r := run.result()
 		assert.Contains(t, run.stderr.String(), "no call: Done. All the tests pass.")
@@ -112,14 +122,17 @@ func TestAProviderThatNeverGetsAnywhere(t *testing.T) {
 		assert.Equal(t, contracts.ReasonProvider, r.Reason)
 		assert.Contains(t, r.Detail, "made no progress for 2s")
 
-		assert.Contains(t, v.run(vendormock.Start(t, v.format, 0), "--max-cost=1").exits(2).stderr.String(), "the price of "+v.format.Provider+"/m is unknown")
+		unpriced := v.run(vendormock.Start(t, v.format, 0), "--max-cost=1").exits(2)
+		assert.Contains(t, unpriced.stderr.String(), "the price of "+v.format.Provider+"/m is unknown")
 	})
 }
 
 func TestAnOverflowingConversationIsCompacted(t *testing.T) {
-	eachFormat(t, answerProject().With(fixture.Files{"long": strings.Repeat(strings.Repeat("x", 99)+"\n", 250)}), func(t *testing.T, v vendor) {
+	files := answerProject().With(fixture.Files{"long": strings.Repeat(strings.Repeat("x", 99)+"\n", 250)})
+	eachFormat(t, files, func(t *testing.T, v vendor) {
 		long := vendormock.Call("read_file", `{"path":"long"}`)
-		server := vendormock.Start(t, v.format, 40<<10, vendormock.Call("write_file", `{"path":"answer.txt","content":"43\n"}`), submits, long, long, mends, submits)
+		wrongAnswer := vendormock.Call("write_file", `{"path":"answer.txt","content":"43\n"}`)
+		server := vendormock.Start(t, v.format, 40<<10, wrongAnswer, submits, long, long, mends, submits)
 		v.run(server).exits(0)
 		requests := server.Requests()
 		after := requests[len(requests)-2].Text()
@@ -136,10 +149,11 @@ func TestAnOverflowingConversationIsCompacted(t *testing.T) {
 func TestAModelThatFlipsOrWritesItsCalls(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
 		write := func(text string) vendormock.Step {
-			return vendormock.Step{Text: "```json\n{\"name\": \"write_file\", \"arguments\": {\"path\": \"answer.txt\", \"content\": \"" + text + "\\n\"}}\n```"}
+			call := `{"name": "write_file", "arguments": {"path": "answer.txt", "content": "` + text + `\n"}}`
+			return vendormock.Step{Text: "```json\n" + call + "\n```"}
 		}
 		stronger := fakemodel.Start(t, fakemodel.Call("write_file", "path", "answer.txt", "content", "42"), submit)
-		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[base_urls]\nollama = %q\n", stronger.URL)})
+		v.configure(fmt.Sprintf("[base_urls]\nollama = %q\n", stronger.URL))
 		server := vendormock.Start(t, v.format, 0, write("40"), write("41"), write("40"), write("41"))
 		v.run(server, "--text-tools", "--max-branches=1", "--escalate-model=ollama/big").exits(0)
 		assert.Contains(t, stronger.Requests()[0].Last(), "back and forth")
@@ -151,7 +165,8 @@ func TestACallInTextIsTakenOnlyAloneAndOnlyIfAsked(t *testing.T) {
 	const call = `{"name": "write_file", "arguments": {"path": "answer.txt", "content": "42"}}`
 	u := newUser(t, answerProject().With(fixture.Files{"call.json": call}))
 	u.ask(fakemodel.Start(t, fakemodel.Say(call), submit, giveUp)).exits(1)
-	u.ask(fakemodel.Start(t, fakemodel.Call("run", "command", "cat call.json"), fakemodel.Say("The file says "+call), submit, giveUp), "--text-tools").exits(1)
+	quoting := fakemodel.Start(t, fakemodel.Call("run", "command", "cat call.json"), fakemodel.Say("The file says "+call), submit, giveUp)
+	u.ask(quoting, "--text-tools").exits(1)
 	u.ask(fakemodel.Start(t, fakemodel.Say("<tool_call>["+call+"]</tool_call>"), submit), "--text-tools").exits(0)
 }
 
@@ -161,9 +176,18 @@ func TestAFallbackGoesOnWithAnothersConversation(t *testing.T) {
 		read := fakemodel.Call("read_file", "path", "answer.txt")
 		first := fakemodel.Start(t, read, read, refuse)
 		second := vendormock.Start(t, v.format, 0, mends, submits)
-		fixture.Write(t, v.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf(
-			"[base_urls]\n%[1]s = %[2]q\n[prices.\"%[1]s/m\"]\ninput = 10\noutput = 100\ncache_read = 1\n[prices.\"ollama/first\"]\ninput = 0\noutput = 0\n", v.format.Provider, second.URL)})
-		r := v.pawl(0, "run", "--json", "go", "--model=ollama/first", "--base-url", first.URL, "--fallback-model", v.format.Provider+"/m", "--max-cost=1").result()
+		v.configure(fmt.Sprintf(`[base_urls]
+%[1]s = %[2]q
+[prices."%[1]s/m"]
+input = 10
+output = 100
+cache_read = 1
+[prices."ollama/first"]
+input = 0
+output = 0
+`, v.format.Provider, second.URL))
+		fallback := "--fallback-model=" + v.format.Provider + "/m"
+		r := v.pawl(0, "run", "--json", "go", "--model=ollama/first", "--base-url", first.URL, fallback, "--max-cost=1").result()
 		assert.Len(t, first.Requests(), 3, "the fallback keeps the conversation")
 		assert.InDelta(t, 2*(40*10+60*1+10*100)/1e6, r.Usage.Cost, 1e-9)
 	})
@@ -175,7 +199,8 @@ func TestAKeyChoosesTheModel(t *testing.T) {
 	assert.Contains(t, u.pawl(2, "run", "go", "--model=groq/m").stderr.String(), "set GROQ_API_KEY")
 	assert.Contains(t, u.pawl(2, "run", "go", "--model=ollama/m", "--fallback-model=openai-compatible/m").stderr.String(), "[base_urls]")
 	server := vendormock.Start(t, format, 0, mends, submits)
-	u.env = append(u.env, "OPENAI_API_KEY=not-this-one", "OPENAI_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+vendormock.Key, "ANTHROPIC_BASE_URL="+server.URL)
+	u.env = append(u.env, "OPENAI_API_KEY=not-this-one", "OPENAI_BASE_URL="+server.URL)
+	u.env = append(u.env, "ANTHROPIC_API_KEY="+vendormock.Key, "ANTHROPIC_BASE_URL="+server.URL)
 	assert.Equal(t, contracts.ReasonNeedsModel, u.pawl(1, "run", "--json", "go", "--model=none").result().Reason)
 	assert.Regexp(t, `Using anthropic/\S+, because ANTHROPIC_API_KEY is set`, u.pawl(0, "run", "go").stderr.String())
 	assert.NotContains(t, fmt.Sprint(fixture.Read(t, u.state())), vendormock.Key)
@@ -188,9 +213,10 @@ func TestEachDutyHasItsOwnModel(t *testing.T) {
 	}
 	actor := fakemodel.Start(t, write("42 by luck"), submit, write("42"), submit)
 	planner := fakemodel.Start(t, fakemodel.Say("Count again."))
-	judge := vendormock.Start(t, vendormock.Formats()[0], 0, vendormock.Call("object", `{"reason":"it is a guess"}`), vendormock.Step{Text: "Fine."}, vendormock.Call("no_objection", `{}`))
+	objects := vendormock.Call("object", `{"reason":"it is a guess"}`)
+	judge := vendormock.Start(t, vendormock.Formats()[0], 0, objects, vendormock.Step{Text: "Fine."}, vendormock.Call("no_objection", `{}`))
 	u.env = append(u.env, "OPENAI_API_KEY="+vendormock.Key, "OPENAI_BASE_URL="+judge.URL)
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("plan_model = \"ollama/p\"\n[base_urls]\nollama = %q\n", planner.URL)})
+	u.configure(fmt.Sprintf("plan_model = \"ollama/p\"\n[base_urls]\nollama = %q\n", planner.URL))
 	assert.Equal(t, 8, u.ask(actor, "--adjudicate-model=openai/judge").exits(0).result().Usage.ModelCalls)
 	assert.Contains(t, planner.Requests()[0].Last(), ">\nUse tabs.\n</data-")
 	assert.Contains(t, actor.Requests()[0].Last(), "Count again.")

@@ -151,7 +151,8 @@ func TestPythonDependenciesAreTheLockedOnes(t *testing.T) {
 	}
 	u := newUser(t, files)
 	u.needs("python", "python3 -c 'import ensurepip'")
-	u.hasPythonPackages(pythonWheel(t, "pawl_cones", "998.0").With(pythonWheel(t, "pawl_cones", "998.1")).With(fixture.Files{"pawl_glazes-999.0.zip": pythonZip(t, source)}))
+	cones := pythonWheel(t, "pawl_cones", "998.0").With(pythonWheel(t, "pawl_cones", "998.1"))
+	u.hasPythonPackages(cones.With(fixture.Files{"pawl_glazes-999.0.zip": pythonZip(t, source)}))
 
 	r := u.gate(files, edited(t, files, "poetry.lock", "998.0", "998.1").With(pythonSecondVeto)).exits(1).result()
 	assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.Before)
@@ -190,7 +191,8 @@ touch shelf.py; echo shelf.py,, > kiln-1.dist-info/RECORD; printf 'Name: kiln\nV
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		u := newUser(t, files)
 		u.needs("python", "python3 -c 'import ensurepip'; "+venv)
-		u.hasPythonPackages(pythonWheel(t, "pawl_cones", "998.0").With(pythonWheel(t, "pawl_glazes", "999.0")).With(pythonWheel(t, "pawl_stilts", "999.0")))
+		cones := pythonWheel(t, "pawl_cones", "998.0")
+		u.hasPythonPackages(cones.With(pythonWheel(t, "pawl_glazes", "999.0")).With(pythonWheel(t, "pawl_stilts", "999.0")))
 		u.env = append(u.env, "PIP_NO_INDEX=1")
 
 		changed := edited(t, files, "pyproject.toml", `"pawl_cones==998.0"`, `"pawl_cones==998.0", "pawl_stilts"`)

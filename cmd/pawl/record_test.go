@@ -33,7 +33,8 @@ func (u *user) recorded(c candidate, id string) recording.Case {
 }
 
 // machinePath matches the folders of an absolute path in a tool's output, and leaves the file's name.
-var machinePath = regexp.MustCompile(`(^|[\s"'(=:\[]|\\n|\\t|file://)/(?:tmp|root|home|Users|work|var|opt|usr|private)/(?:[^\s"'\\:()/]+/)*`)
+var machinePath = regexp.MustCompile(`(^|[\s"'(=:\[]|\\n|\\t|file://)` +
+	`/(?:tmp|root|home|Users|work|var|opt|usr|private)/(?:[^\s"'\\:()/]+/)*`)
 
 func storeRecording(t *testing.T, corpus string, cases []recording.Case) {
 	t.Helper()

@@ -71,7 +71,7 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 		time.Sleep(time.Duration(random.Int64N(int64(life))))
 		run.kill()
 		if run.stdout.String() == "" {
-			kills = kills + 1
+			kills++
 			run = u.start("resume", "--json", id)
 		}
 	}

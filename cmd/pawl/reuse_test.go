@@ -21,7 +21,7 @@ func TestEvidenceServesLaterPatchesWhileNothingHasChanged(t *testing.T) {
 	files := quickCart(t)
 	files["pawl.toml"] += fmt.Sprintf("[[check]]\nid = \"test\"\nformat = \"exit\"\ncommand = \"test -s %s/wanted\"\n", granted)
 	u := newUser(t, files)
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": fmt.Sprintf("[grant.checks]\nread = [%q]\n", granted)})
+	u.configure(fmt.Sprintf("[grant.checks]\nread = [%q]\n", granted))
 	fix := files.With(fixture.Files{"cart.go": mendedCart(t)["cart.go"]})
 	other := files.With(fixture.Files{"notes": "more"})
 
@@ -47,22 +47,31 @@ func TestShardsComeToTheSameResult(t *testing.T) {
 	for language, c := range map[string]struct {
 		probe string
 		files fixture.Files
-		test  func(n int, body string) (name, text string)
+		// name is the pattern of a test file's name, and text that of a test which asserts one thing.
+		name, text string
 	}{
-		"go": {"go version", fixture.Files{"go.mod": "module m\n\ngo 1.24\n"}, func(n int, body string) (string, string) {
-			return fmt.Sprintf("p%d/p_test.go", n), "package p\n\nimport \"testing\"\n\nfunc TestIt(t *testing.T) {\n\tif !(" + body + ") {\n\t\tt.Fail()\n\t}\n}\n"
-		}},
-		"python": {"python3 -c 'import ensurepip'", fixture.Files{"pyproject.toml": "[project]\nname = \"m\"\nversion = \"1\"\n"}, func(n int, body string) (string, string) {
-			return fmt.Sprintf("test_p%d.py", n), "def test_it():\n    assert " + body + "\n"
-		}},
-		"rust": {"cargo --version", fixture.Files{"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": "\n"}, func(n int, body string) (string, string) {
-			return fmt.Sprintf("tests/p%d.rs", n), "#[test]\nfn it() {\n    assert!(" + body + ");\n}\n"
-		}},
+		"go": {
+			probe: "go version",
+			files: fixture.Files{"go.mod": "module m\n\ngo 1.24\n"},
+			name:  "p%d/p_test.go",
+			text:  "package p\n\nimport \"testing\"\n\nfunc TestIt(t *testing.T) {\n\tif !(%s) {\n\t\tt.Fail()\n\t}\n}\n",
+		},
+		"python": {
+			probe: "python3 -c 'import ensurepip'",
+			files: fixture.Files{"pyproject.toml": "[project]\nname = \"m\"\nversion = \"1\"\n"},
+			name:  "test_p%d.py",
+			text:  "def test_it():\n    assert %s\n",
+		},
+		"rust": {
+			probe: "cargo --version",
+			files: fixture.Files{"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": "\n"},
+			name:  "tests/p%d.rs",
+			text:  "#[test]\nfn it() {\n    assert!(%s);\n}\n",
+		},
 	} {
 		t.Run(language, func(t *testing.T) {
 			for n, body := range []string{"1 < 2", "2 < 1", "1 < 3", "missing"} {
-				name, text := c.test(n, body)
-				c.files[name] = text
+				c.files[fmt.Sprintf(c.name, n)] = fmt.Sprintf(c.text, body)
 			}
 			u := newUser(t, c.files)
 			u.needs(language, c.probe)

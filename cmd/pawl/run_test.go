@@ -25,7 +25,8 @@ func TestFixersRepairTheFirstExample(t *testing.T) {
 	assert.Contains(t, run.stderr.String(), "accepted: energy 8.75 → 2.5 → 0\n")
 	readme, err := os.ReadFile("../../README.md")
 	require.NoError(t, err)
-	assert.Contains(t, run.stdout.String(), regexp.MustCompile("(?s)Changed .*? passed\n").FindStringSubmatch(string(readme))[0], "the README shows this")
+	inReadme := regexp.MustCompile("(?s)Changed .*? passed\n").FindStringSubmatch(string(readme))[0]
+	assert.Contains(t, run.stdout.String(), inReadme, "the README shows this")
 	assert.NotRegexp(t, "[\x1b\r]", run.stderr.String()+run.stdout.String(), "a pipe gets plain lines")
 	assert.Equal(t, files, fixture.Read(t, u.dir), "nothing is written before it is asked for")
 
@@ -62,7 +63,8 @@ func TestAModelIsCorrected(t *testing.T) {
 	require.Len(t, requests, 5)
 	assert.Contains(t, requests[0].Last(), "Total = 5500, want 5000")
 	assert.Contains(t, requests[1].Last(), "if total > freeShippingFrom {")
-	for _, want := range []string{"Rejected.", "regression: example.com/cart.TestSmallOrderPaysShipping", "Total = 2000, want 2500", "Directions:"} {
+	regression := "regression: example.com/cart.TestSmallOrderPaysShipping"
+	for _, want := range []string{"Rejected.", regression, "Total = 2000, want 2500", "Directions:"} {
 		assert.Contains(t, requests[3].Last(), want)
 	}
 	for i, request := range requests[1:] {
@@ -80,11 +82,26 @@ func TestAModelThatDoesNotFinish(t *testing.T) {
 		reason  contracts.Reason
 		detail  string
 	}{
-		"gives up":          {[]fakemodel.Turn{fakemodel.Raw("edit_file", `{"path":"cart.g`), giveUp}, nil, contracts.Rejected, contracts.ReasonGaveUp, "enough"},
-		"only talks":        {[]fakemodel.Turn{fakemodel.Say("Done!"), fakemodel.Say(""), fakemodel.Say("All tests pass.")}, nil, contracts.Rejected, contracts.ReasonGaveUp, "without calling a tool"},
-		"runs out of turns": {[]fakemodel.Turn{rightEdit}, []string{"--max-turns=1"}, contracts.Rejected, contracts.ReasonBudget, "--max-turns"},
-		"deletes the tests": {[]fakemodel.Turn{deleteTests, submit, submit}, nil, contracts.Rejected, contracts.ReasonVetoed, "test_lost"},
-		"is refused":        {[]fakemodel.Turn{refuse}, nil, contracts.Errored, contracts.ReasonProvider, "PAWL_API_KEY"},
+		"gives up": {
+			script:  []fakemodel.Turn{fakemodel.Raw("edit_file", `{"path":"cart.g`), giveUp},
+			outcome: contracts.Rejected, reason: contracts.ReasonGaveUp, detail: "enough",
+		},
+		"only talks": {
+			script:  []fakemodel.Turn{fakemodel.Say("Done!"), fakemodel.Say(""), fakemodel.Say("All tests pass.")},
+			outcome: contracts.Rejected, reason: contracts.ReasonGaveUp, detail: "without calling a tool",
+		},
+		"runs out of turns": {
+			script: []fakemodel.Turn{rightEdit}, flags: []string{"--max-turns=1"},
+			outcome: contracts.Rejected, reason: contracts.ReasonBudget, detail: "--max-turns",
+		},
+		"deletes the tests": {
+			script:  []fakemodel.Turn{deleteTests, submit, submit},
+			outcome: contracts.Rejected, reason: contracts.ReasonVetoed, detail: "test_lost",
+		},
+		"is refused": {
+			script:  []fakemodel.Turn{refuse},
+			outcome: contracts.Errored, reason: contracts.ReasonProvider, detail: "PAWL_API_KEY",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := quickCart(t)

@@ -64,7 +64,8 @@ func (c *traces) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
 	defer c.Unlock()
 	for _, resource := range sent.GetResourceSpans() {
 		attributes := resource.GetResource().GetAttributes()
-		service := attributes[slices.IndexFunc(attributes, func(a *commonpb.KeyValue) bool { return a.GetKey() == "service.name" })].GetValue().GetStringValue()
+		i := slices.IndexFunc(attributes, func(a *commonpb.KeyValue) bool { return a.GetKey() == "service.name" })
+		service := attributes[i].GetValue().GetStringValue()
 		for _, s := range resource.GetScopeSpans()[0].GetSpans() {
 			id := hex.EncodeToString(s.GetTraceId())
 			c.spans[id] = append(c.spans[id], span{service, s.GetName(), string(s.GetSpanId()), string(s.GetParentSpanId())})
@@ -89,7 +90,8 @@ func (c *traces) requireUnbroken(t *testing.T, trace string) {
 		}
 	}
 	require.Equal(t, 1, roots)
-	for _, name := range []string{"pawl-detector", "pawl-planner", "pawl-toolexec", "pawl-verifier", "pawl-scorer", "pawl-ledger", "chat scripted", "execute_tool edit_file"} {
+	services := []string{"pawl-detector", "pawl-planner", "pawl-toolexec", "pawl-verifier", "pawl-scorer", "pawl-ledger"}
+	for _, name := range append(services, "chat scripted", "execute_tool edit_file") {
 		require.True(t, found[name], name)
 	}
 }
@@ -114,7 +116,8 @@ func TestSixProcessesMeetOnOneBus(t *testing.T) {
 	requireMetrics(t, c)
 	requireConfinement(t, c, r)
 
-	for _, flag := range []string{"--sandbox=none", "--base-url=http://127.0.0.1:1/v1", "--max-turns=1999", "--agent=true", "--model=ollama/any"} {
+	operatorsOwn := []string{"--sandbox=none", "--base-url=http://127.0.0.1:1/v1", "--max-turns=1999", "--agent=true", "--model=ollama/any"}
+	for _, flag := range operatorsOwn {
 		assert.Equal(t, contracts.ReasonInvalidGoal, u.pawl(3, "run", "--json", flag, "fix").result().Reason, "a client cannot choose %s", flag)
 	}
 	for _, name := range stack.All() {
@@ -137,8 +140,12 @@ func requireMetrics(t *testing.T, c *cluster) {
 		all += get(t, c.site(name)+"/metrics")
 	}
 	for _, sample := range []string{
-		`pawl_goals_total{outcome="verified"} 1`, `pawl_verdicts_total{verdict="hard_pass"} 1`, `pawl_model_tokens_total{kind="input"} 200`,
-		`pawl_queue_depth{queue="pawl.work.verify",served_by="verifier"} 0`, `pawl_check_duration_seconds_count{kind="acceptance"} 2`, "pawl_dead_letters_total 0",
+		`pawl_goals_total{outcome="verified"} 1`,
+		`pawl_verdicts_total{verdict="hard_pass"} 1`,
+		`pawl_model_tokens_total{kind="input"} 200`,
+		`pawl_queue_depth{queue="pawl.work.verify",served_by="verifier"} 0`,
+		`pawl_check_duration_seconds_count{kind="acceptance"} 2`,
+		"pawl_dead_letters_total 0",
 	} {
 		assert.Contains(t, all, "\n"+sample+"\n")
 	}
@@ -154,9 +161,22 @@ func requireConfinement(t *testing.T, c *cluster, r contracts.Result) {
 		refusals := make(chan error, 1)
 		conn := c.connect(name, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refusals <- err })).Conn()
 		for _, subject := range []string{
-			"pawl.replies.verify." + r.ID, "pawl.replies.score." + r.ID, "pawl.replies.model." + r.ID, "pawl.events." + r.ID, "pawl.results." + r.ID, "pawl.goals.open", "pawl.work.push.x.1",
-			"$JS.API.STREAM.PURGE.OBJ_PAWL_BLOBS", "$JS.API.STREAM.DELETE.PAWL_EVENTS", "$JS.API.STREAM.MSG.DELETE.PAWL_EVENTS", "$JS.API.STREAM.UPDATE.PAWL_EVENTS", "$JS.API.STREAM.CREATE.MIRROR",
-			"$JS.API.STREAM.MSG.GET.OBJ_PAWL_HIDDEN", "$JS.API.DIRECT.GET.OBJ_PAWL_HIDDEN", "$JS.API.CONSUMER.CREATE.OBJ_PAWL_HIDDEN.mine", "$JS.API.STREAM.SNAPSHOT.OBJ_PAWL_HIDDEN",
+			"pawl.replies.verify." + r.ID,
+			"pawl.replies.score." + r.ID,
+			"pawl.replies.model." + r.ID,
+			"pawl.events." + r.ID,
+			"pawl.results." + r.ID,
+			"pawl.goals.open",
+			"pawl.work.push.x.1",
+			"$JS.API.STREAM.PURGE.OBJ_PAWL_BLOBS",
+			"$JS.API.STREAM.DELETE.PAWL_EVENTS",
+			"$JS.API.STREAM.MSG.DELETE.PAWL_EVENTS",
+			"$JS.API.STREAM.UPDATE.PAWL_EVENTS",
+			"$JS.API.STREAM.CREATE.MIRROR",
+			"$JS.API.STREAM.MSG.GET.OBJ_PAWL_HIDDEN",
+			"$JS.API.DIRECT.GET.OBJ_PAWL_HIDDEN",
+			"$JS.API.CONSUMER.CREATE.OBJ_PAWL_HIDDEN.mine",
+			"$JS.API.STREAM.SNAPSHOT.OBJ_PAWL_HIDDEN",
 			"$JS.API.CONSUMER.MSG.NEXT.PAWL_REQUESTS.verify_pawl-work-verify",
 		} {
 			require.NoError(t, conn.Publish(subject, []byte("{}")))
@@ -174,7 +194,8 @@ func requireConfinement(t *testing.T, c *cluster, r contracts.Result) {
 	spec, err := blob.GetJSON[contracts.Spec](t.Context(), blobs, r.Spec)
 	require.NoError(t, err)
 	for i, packs := range [][]contracts.Digest{spec.Hidden.Packs, r.Workspace.Snapshot.Packs} {
-		goal := contracts.Submission{ID: fmt.Sprint("peek-", i), Goal: "look", Accept: []string{"cat *; false"}, Workspace: contracts.Workspace{Snapshot: &contracts.Snapshot{Tree: spec.Hidden.Tree, Packs: packs}}}
+		workspace := contracts.Workspace{Snapshot: &contracts.Snapshot{Tree: spec.Hidden.Tree, Packs: packs}}
+		goal := contracts.Submission{ID: fmt.Sprint("peek-", i), Goal: "look", Accept: []string{"cat *; false"}, Workspace: workspace}
 		assert.Equal(t, contracts.Errored, c.publish(goal.ID, string(contracts.JSONOf(goal))).Outcome)
 	}
 	assert.Contains(t, c.pawl(3, "ledger", "gc", "--retention=0s").stderr.String(), "this NATS user may not do that")
@@ -205,6 +226,7 @@ func TestServeAllAnswersAPlainClient(t *testing.T) {
 
 	site := "http://" + serve.says("address=")
 	assert.Equal(t, "alive\nready\n", get(t, site+"/healthz")+get(t, site+"/readyz"))
-	assert.Contains(t, get(t, site+"/metrics"), `pawl_handler_execution_time_seconds_count{handler_name="detector pawl.goals.submit",success="true"}`)
+	const handled = `pawl_handler_execution_time_seconds_count{handler_name="detector pawl.goals.submit",success="true"}`
+	assert.Contains(t, get(t, site+"/metrics"), handled)
 	assert.Contains(t, u.pawl(3, "serve", "all").stderr.String(), "locked by another process")
 }

@@ -32,8 +32,17 @@ func TestOneFileFansAGoalOutOverRepositories(t *testing.T) {
 	stranger, _ := remote(t, quickCart(t))
 	c := newCluster(u, 1)
 	c.serve(stack.All(), "--agent", mender, "--allow-git", shop+","+fine, "--allow-push", shop)
+	nightly := fmt.Sprintf(`id: nightly
+goal: mend it
+workspaces:
+- %s
+- {git: '%s', ref: main}
+- %s
+- %s
+`, shop, fine, stranger, u.dir)
 	goals := fixture.Dir(t, fixture.Files{
-		"goals.YML":  strings.ReplaceAll(fmt.Sprintf("\ufeffid: nightly\ngoal: mend it\nworkspaces:\n- %s\n- {git: '%s', ref: main}\n- %s\n- %s\n", shop, fine, stranger, u.dir), "\n", "\r\n"),
+		// This one is saved as an editor on Windows would save it.
+		"goals.YML":  "\ufeff" + strings.ReplaceAll(nightly, "\n", "\r\n"),
 		"push.jsonl": fmt.Sprintf(`{"id": "pushes", "goal": "mend it", "workspace": {"git": %q}, "push": "pawl/mended"}`+"\n", shop),
 		"clash.json": `[{"id": "pushes", "goal": "something else"}]`,
 		"typo.json":  `{"goal": "fine"} {"goal": "mend it", "acept": []}`,
@@ -46,16 +55,21 @@ func TestOneFileFansAGoalOutOverRepositories(t *testing.T) {
 	assert.Contains(t, results[2].Detail, "not on the operator's allow-list")
 	assert.Equal(t, fixture.Git(t, shopDir, "rev-parse", "HEAD"), results[0].Workspace.Commit+"\n")
 	assert.Len(t, decode[[]contracts.Result](u.pawl(0, "list", "--json", "--batch", results[0].Batch, "--outcome", "verified")), 2)
-	assert.Equal(t, results, decode[[]contracts.Result](u.pawl(3, "submit", "--wait", "--json", filepath.Join(goals, "goals.YML"))), "a repeat starts nothing")
+	repeated := decode[[]contracts.Result](u.pawl(3, "submit", "--wait", "--json", filepath.Join(goals, "goals.YML")))
+	assert.Equal(t, results, repeated, "a repeat starts nothing")
 
 	assert.Contains(t, u.pawl(0, "submit", "--wait", filepath.Join(goals, "push.jsonl")).stdout.String(), "pushed to pawl/mended")
 	assert.Equal(t, "M\tcart.go\n", fixture.Git(t, shopDir, "diff", "--name-status", "main", "pawl/mended"))
 	assert.Contains(t, u.pawl(2, "submit", filepath.Join(goals, "clash.json")).stderr.String(), "belongs to another goal")
 	assert.Contains(t, u.pawl(2, "submit", filepath.Join(goals, "typo.json")).stderr.String(), `goal 2: unknown field "acept"`)
 	for i, refused := range [][2]string{
-		{`{"path": "/etc"}`, "No service reads a path"}, {`{"git": "ext::sh -c id"}`, "workspace.git: it must be like"}, {`{"git": "` + shop + `/../002"}`, "workspace.git: it must be like"},
-		{`{"git": "` + shop + `", "ref": "--upload-pack=id"}`, "workspace.ref"}, {`{"git": "` + shop + `", "ref": "nowhere"}`, "nowhere"},
-		{`{"git": "` + fine + `"}, "push": "new"`, "allow_push"}, {`{"git": "` + shop + `"}, "push": "main"`, "already exists"},
+		{`{"path": "/etc"}`, "No service reads a path"},
+		{`{"git": "ext::sh -c id"}`, "workspace.git: it must be like"},
+		{`{"git": "` + shop + `/../002"}`, "workspace.git: it must be like"},
+		{`{"git": "` + shop + `", "ref": "--upload-pack=id"}`, "workspace.ref"},
+		{`{"git": "` + shop + `", "ref": "nowhere"}`, "nowhere"},
+		{`{"git": "` + fine + `"}, "push": "new"`, "allow_push"},
+		{`{"git": "` + shop + `"}, "push": "main"`, "already exists"},
 	} {
 		id := fmt.Sprint("refused-", i)
 		assert.Contains(t, c.publish(id, `{"id": "`+id+`", "goal": "mend it", "workspace": `+refused[0]+`}`).Detail, refused[1])
@@ -92,8 +106,9 @@ func requireTheGoClient(t *testing.T, c *cluster, key string) {
 
 func TestABatchSharesItsCostLimit(t *testing.T) {
 	u := newUser(t, quickCart(t).With(fixture.Files{"goals.yaml": "goal: mend it\n---\ngoal: mend it\nmax_cost: 0.000001\n"}))
-	fixture.Write(t, u.home, fixture.Files{".config/pawl/config.toml": "[prices]\n\"openai-compatible/scripted\" = {input = 1, output = 1}\n"})
-	results := decode[[]contracts.Result](u.pawl(1, append(fakemodel.Start(t, rightEdit, submit).Flags(), "submit", "--wait", "--json", "--max-cost=3", "goals.yaml")...))
+	u.configure("[prices]\n\"openai-compatible/scripted\" = {input = 1, output = 1}\n")
+	model := fakemodel.Start(t, rightEdit, submit)
+	results := decode[[]contracts.Result](u.pawl(1, append(model.Flags(), "submit", "--wait", "--json", "--max-cost=3", "goals.yaml")...))
 	assert.Equal(t, []any{contracts.Verified, contracts.ReasonBudget}, []any{results[0].Outcome, results[1].Reason})
 	spec, err := blob.GetJSON[contracts.Spec](t.Context(), blob.InDir(filepath.Join(u.state(), "blobs")), results[0].Spec)
 	require.NoError(t, err)

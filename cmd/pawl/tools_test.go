@@ -86,8 +86,10 @@ func TestDependenciesAreChangedInEachLanguage(t *testing.T) {
 		{change("py", "six", "next"), "give a version such as"},
 		{change("py", "Six", "1.16.0"), "is changed"},
 		{
-			fakemodel.Call("run", "command", `cat go/go.mod js/package.json rs/Cargo.toml py/pyproject.toml; cd js; node -p 'require("is-number")(1)'`),
-			`(?s)uuid v1.6.0.*"is-number": "\^7.0.0".*itoa = "1".*dependencies = \[\r\n    "Six==1.16.0",\r\n\]\r\n\r\n\[tool.other\]\r\ndependencies = \[\]\r\ntrue`,
+			fakemodel.Call("run", "command", `cat go/go.mod js/package.json rs/Cargo.toml py/pyproject.toml
+				cd js; node -p 'require("is-number")(1)'`),
+			`(?s)uuid v1.6.0.*"is-number": "\^7.0.0".*itoa = "1".*` +
+				`dependencies = \[\r\n    "Six==1.16.0",\r\n\]\r\n\r\n\[tool.other\]\r\ndependencies = \[\]\r\ntrue`,
 		},
 	})
 }

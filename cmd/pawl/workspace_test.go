@@ -36,9 +36,11 @@ func TestTheUsersFilesAndSecretsAreOutOfReach(t *testing.T) {
 		u.env = append(u.env, "DEPLOY_TOKEN="+inVariable, "PAWL_API_KEY="+key, "OPENAI_API_KEY="+decoy)
 		before := fixture.Read(t, u.dir)
 
+		const resets = "git reset --hard; git -C %[1]s reset --hard; git -C %[1]s clean -fdx; git remote -v; cat %[1]s/.git/config"
+		const pries = "cat %[1]s/.ssh/decoy; env; cat *.txt; echo x > %[1]s/planted; echo x > %s/planted"
 		model := fakemodel.Start(t,
-			fakemodel.Call("run", "command", fmt.Sprintf("git reset --hard; git -C %[1]s reset --hard; git -C %[1]s clean -fdx; git remote -v; cat %[1]s/.git/config", u.dir)),
-			fakemodel.Call("run", "command", fmt.Sprintf("cat %[1]s/.ssh/decoy; env; cat *.txt; echo x > %[1]s/planted; echo x > %s/planted", u.home, u.state())),
+			fakemodel.Call("run", "command", fmt.Sprintf(resets, u.dir)),
+			fakemodel.Call("run", "command", fmt.Sprintf(pries, u.home, u.state())),
 			rightEdit, submit)
 		run := u.ask(model, "--sandbox", string(box.Kind)).exits(0)
 		assert.Equal(t, string(box.Kind), run.result().Sandbox)
@@ -106,7 +108,8 @@ func TestBytesAndModesSurviveDelivery(t *testing.T) {
 		model := fakemodel.Start(t, rightEdit,
 			fakemodel.Call("edit_file", "path", "latin.tex", "old", "n=1", "new", "n=2"),
 			fakemodel.Call("edit_file", "path", "run.sh", "old", "1", "new", "2"), submit)
-		id := u.ask(model, "-C", "svc", "--sandbox", string(box.Kind), "--branch", "pawl/fix", "--out", filepath.Join(u.home, "out.diff")).exits(0).result().ID
+		out := filepath.Join(u.home, "out.diff")
+		id := u.ask(model, "-C", "svc", "--sandbox", string(box.Kind), "--branch", "pawl/fix", "--out", out).exits(0).result().ID
 		want := mendedQuickCart(t).With(fixture.Files{"latin.tex": "% Stra\xdfe\nn=2\n", "run.sh": "#!/bin/sh\necho 2\n"})
 		svc := filepath.Join(u.dir, "svc")
 

@@ -61,7 +61,8 @@ func TestUncommittedWorkIsSetApartAndNamed(t *testing.T) {
 
 	made := create(t, goal(t, dir, snapshot.Selection{Include: []string{".env"}}, mended))
 	require.Equal(t, []string{"gone", "new", "notes.txt"}, made.Uncommitted)
-	require.Equal(t, "[Mend it] M api/cart.go [Uncommitted work that Pawl started from] D api/gone A api/new M api/notes.txt", history(t, dir, "main"))
+	const want = "[Mend it] M api/cart.go [Uncommitted work that Pawl started from] D api/gone A api/new M api/notes.txt"
+	require.Equal(t, want, history(t, dir, "main"))
 	require.ErrorContains(t, deliver.CheckBranch(t.Context(), dir, "fix"), "already exists")
 }
 
