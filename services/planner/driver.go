@@ -108,7 +108,7 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 		if err := d.catchUp(ctx, id, g); err != nil {
 			return err
 		}
-		if err := d.equip(ctx, g, &in); err != nil {
+		if err := d.addRules(ctx, g, &in); err != nil {
 			return err
 		}
 		now := d.now()
@@ -138,9 +138,9 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 	}
 }
 
-// equip gives an input the goal's rules. A planner that lacks them leaves workers' replies
+// addRules gives an input the goal's rules. A planner that lacks them leaves workers' replies
 // to another, but can still refuse what needs the domain, and end the goal.
-func (d *driver) equip(ctx context.Context, g *goal, in *core.Input) error {
+func (d *driver) addRules(ctx context.Context, g *goal, in *core.Input) error {
 	spec := g.state.Terms.Spec
 	if spec == "" || g.state.Ended() || in.Cancel {
 		return nil
@@ -183,7 +183,7 @@ func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
 	g.state = state
 	g.head = head
 	g.position = position
-	g.standing.Store(standingOf(state))
+	g.standing.Store(statusOf(state))
 	return nil
 }
 
@@ -216,8 +216,8 @@ func (d *driver) states(yield func(string, core.State) bool) {
 	}
 }
 
-// endOverdue gives a tick to the goals whose time has run out, or whose timer has.
-func (d *driver) endOverdue(ctx context.Context) (err error) {
+// tickOverdue gives a tick to the goals whose time has run out, or whose timer has.
+func (d *driver) tickOverdue(ctx context.Context) (err error) {
 	for id, state := range d.states {
 		if due := state.Due(); !due.IsZero() && !d.now().Time.Before(due) {
 			err = errors.Join(err, d.drive(ctx, id, core.Input{}))

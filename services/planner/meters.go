@@ -66,7 +66,7 @@ func (d *driver) count(standing string) (n int) {
 	return n
 }
 
-func standingOf(s core.State) string {
+func statusOf(s core.State) string {
 	if s.Queued() {
 		return "queued"
 	}

@@ -71,7 +71,7 @@ func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 		failure := contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("a worker kept failing: %s", why))
 		return d.drive(ctx, ref.Goal, core.Input{Answer: &core.Answer{Request: ref.Request, Failure: failure}})
 	})
-	b.Go(func(ctx context.Context) { keepTime(ctx, b, d, turns) })
+	b.Go(func(ctx context.Context) { runTimers(ctx, b, d, turns) })
 	// This comes before any handler runs, so that no reply meets a deadline that has yet to be moved.
 	return sweep(ctx, b, d, core.Input{Resume: s.Alone, Hold: !s.Alone})
 }
@@ -114,7 +114,7 @@ func sweep(ctx context.Context, b *bus.Bus, d *driver, in core.Input) error {
 	return err
 }
 
-func keepTime(ctx context.Context, b *bus.Bus, d *driver, turns *admission) {
+func runTimers(ctx context.Context, b *bus.Bus, d *driver, turns *admission) {
 	ticks := time.Tick(tickEvery)
 	sweeps := time.Tick(sweepEvery)
 	for told := ""; ; {
@@ -126,7 +126,7 @@ func keepTime(ctx context.Context, b *bus.Bus, d *driver, turns *admission) {
 			err = turns.admit(ctx)
 		case <-ticks:
 			turns.recent = 0
-			err = errors.Join(d.endOverdue(ctx), turns.admit(ctx))
+			err = errors.Join(d.tickOverdue(ctx), turns.admit(ctx))
 		case <-sweeps:
 			err = sweep(ctx, b, d, core.Input{Hold: true})
 		}

@@ -18,8 +18,8 @@ const (
 
 func tokensIn(bytes int) int64 { return int64(bytes/bytesPerToken) + 1 }
 
-// afford refuses a call whose input alone would overspend, and returns the limit to put on its output.
-func afford(input int64, reserved contracts.Reserve, spent contracts.Usage, price *contracts.Price) (int64, error) {
+// outputLimit refuses a call whose input alone would overspend, and returns the limit to put on its output.
+func outputLimit(input int64, reserved contracts.Reserve, spent contracts.Usage, price *contracts.Price) (int64, error) {
 	tokens := reserved.Tokens - spent.Tokens()
 	dollars := reserved.Cost - spent.Cost
 	output := tokens - input

@@ -30,9 +30,9 @@ const (
 	maxCalls     = 64
 )
 
-// call goes down the duty's fallback chain. It starts at the model that last
+// callChain goes down the duty's fallback chain. It starts at the model that last
 // replied, whose cache and reasoning the conversation has.
-func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools []contracts.ToolSpec) (contracts.Message, error) {
+func (t *thinking) callChain(ctx context.Context, messages []contracts.Message, tools []contracts.ToolSpec) (contracts.Message, error) {
 	chain := t.spec.Models[t.Body.Duty]
 	first := 0
 	for _, m := range messages {
@@ -43,7 +43,7 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 	var failures []string
 	for i, endpoint := range slices.Concat(chain[first:], chain[:first]) {
 		request := provider.Request{Model: endpoint.Model, BaseURL: endpoint.BaseURL, Messages: sentTo(endpoint, messages), Tools: tools}
-		message, err := t.retry(ctx, endpoint, request, i == len(chain)-1 && t.hasWork())
+		message, err := t.callWithRetries(ctx, endpoint, request, i == len(chain)-1 && t.hasWorkToLose())
 		if err == nil {
 			message.Role = contracts.RoleAssistant
 			message.Model = endpoint.String()
@@ -52,7 +52,7 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 				message.Native = ""
 			}
 			if t.spec.Options.TextTools && len(tools) > 0 {
-				message = withTextCall(message)
+				message = withCallFromText(message)
 			}
 			return message, nil
 		}
@@ -64,7 +64,7 @@ func (t *thinking) call(ctx context.Context, messages []contracts.Message, tools
 	return contracts.Message{}, contracts.Fail(contracts.ReasonProvider, errors.New(strings.Join(failures, "\n")))
 }
 
-func (t *thinking) hasWork() bool {
+func (t *thinking) hasWorkToLose() bool {
 	return t.Body.Duty == contracts.Adjudicating || slices.ContainsFunc(t.Body.Transcript, func(e contracts.Entry) bool {
 		return e.Kind == contracts.EntryModel || e.Kind == contracts.EntrySummary
 	})
@@ -80,7 +80,7 @@ func sentTo(endpoint contracts.Endpoint, messages []contracts.Message) []contrac
 	return messages
 }
 
-func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, request provider.Request, patient bool) (contracts.Message, error) {
+func (t *thinking) callWithRetries(ctx context.Context, endpoint contracts.Endpoint, request provider.Request, patient bool) (contracts.Message, error) {
 	row, err := t.Catalog.Provider(endpoint.Provider)
 	if err == nil {
 		request.Key, err = row.Key()
@@ -106,7 +106,7 @@ func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, reque
 	t.thought.Prompt = contracts.DigestOf(sent)
 	var last error
 	message, err := backoff.Retry(ctx, func() (message contracts.Message, _ error) {
-		message, last = t.try(ctx, row, request, tokensIn(len(sent)), endpoint.Price)
+		message, last = t.callOnce(ctx, row, request, tokensIn(len(sent)), endpoint.Price)
 		switch transient, passes := errors.AsType[*provider.Transient](last); {
 		case !passes || transient.After > longestWait:
 			return message, backoff.Permanent(last)
@@ -125,9 +125,9 @@ func (t *thinking) retry(ctx context.Context, endpoint contracts.Endpoint, reque
 	return message, nil
 }
 
-// try makes one call within what is left of the reserve, and charges it whatever comes of it.
-func (t *thinking) try(ctx context.Context, row provider.Provider, request provider.Request, input int64, price *contracts.Price) (_ contracts.Message, err error) {
-	request.MaxOutputTokens, err = afford(input, t.Body.Reserved, t.thought.Usage, price)
+// callOnce makes one call within what is left of the reserve, and charges it whatever comes of it.
+func (t *thinking) callOnce(ctx context.Context, row provider.Provider, request provider.Request, input int64, price *contracts.Price) (_ contracts.Message, err error) {
+	request.MaxOutputTokens, err = outputLimit(input, t.Body.Reserved, t.thought.Usage, price)
 	if err != nil {
 		return contracts.Message{}, contracts.Fail(contracts.ReasonBudget, err)
 	}

@@ -23,13 +23,13 @@ func (t *thinking) turn(ctx context.Context) (contracts.Message, error) {
 		return contracts.Message{}, err
 	}
 	offered := lists.Without(t.spec.Tools, func(spec contracts.ToolSpec) bool { return !spec.Core })
-	reply, err := t.call(ctx, slices.Concat(t.speaker.Render(prompt.Bootstrap, nil), transcript), offered)
-	t.hear(reply, err)
+	reply, err := t.callChain(ctx, slices.Concat(t.speaker.Render(prompt.Bootstrap, nil), transcript), offered)
+	t.noteCalls(reply, err)
 	return reply, err
 }
 
-// hear notes what the planner needs of a reply.
-func (t *thinking) hear(reply contracts.Message, err error) {
+// noteCalls notes what the planner needs of a reply.
+func (t *thinking) noteCalls(reply contracts.Message, err error) {
 	t.thought.Calls = intents(reply.Calls, t.Ref.Request)
 	if err == nil && len(reply.Calls) == 0 {
 		t.thought.Said = cmp.Or(clip.Line(redact.Text(reply.Text), 200), "(nothing)")
@@ -41,7 +41,7 @@ func (t *thinking) advise(ctx context.Context) (contracts.Message, error) {
 	if err != nil {
 		return contracts.Message{}, err
 	}
-	return t.call(ctx, slices.Concat(t.speaker.Render(prompt.Plan, nil), brief), nil)
+	return t.callChain(ctx, slices.Concat(t.speaker.Render(prompt.Plan, nil), brief), nil)
 }
 
 const (
@@ -60,7 +60,7 @@ func (t *thinking) adjudicate(ctx context.Context) (contracts.Message, error) {
 		tool.Word(toolNoObjection, "Let the change stand.", "reason", "why, in a sentence"),
 	}
 	for range 2 {
-		reply, err := t.call(ctx, t.speaker.Render(prompt.Adjudicate, prompt.Values{"text": string(patch)}), verdicts)
+		reply, err := t.callChain(ctx, t.speaker.Render(prompt.Adjudicate, prompt.Values{"text": string(patch)}), verdicts)
 		if err != nil {
 			return reply, err
 		}
@@ -98,7 +98,7 @@ func (t *thinking) summarize(ctx context.Context) (contracts.Message, error) {
 	}
 	var reply contracts.Message
 	for size := min(history.Len()/2, maxHistory); size >= minHistory; size /= 4 {
-		reply, err = t.call(ctx, t.speaker.Render(prompt.Summarize, prompt.Values{"text": clip.Middle(history.String(), size)}), nil)
+		reply, err = t.callChain(ctx, t.speaker.Render(prompt.Summarize, prompt.Values{"text": clip.Middle(history.String(), size)}), nil)
 		if !errors.Is(err, provider.ErrOverflow) {
 			break
 		}

@@ -58,9 +58,9 @@ func output(call contracts.ToolCall) contracts.JSON {
 
 var textCall = regexp.MustCompile("(?s)\\A\\s*(?:(\\{.*\\})|<tool_call>(.*)</tool_call>|```(?:json)?\\s(.*)```)\\s*\\z")
 
-// withTextCall takes a reply for a call only if it is one JSON object with a name
+// withCallFromText takes a reply for a call only if it is one JSON object with a name
 // and arguments, and nothing else. A call that is quoted amid prose is not one.
-func withTextCall(m contracts.Message) contracts.Message {
+func withCallFromText(m contracts.Message) contracts.Message {
 	found := textCall.FindStringSubmatch(m.Text)
 	var fields map[string]json.RawMessage
 	var name string

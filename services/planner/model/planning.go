@@ -25,14 +25,14 @@ func (t *thinking) draft(ctx context.Context) (contracts.Message, error) {
 	planning := t.domain.Plans()
 	values := caseValues(c, planning, t.spec)
 	messages := slices.Concat(t.speaker.Render(string(c.Stage), values), transcript[:1], t.speaker.Render(prompt.World, values), transcript[1:])
-	reply, err := t.call(ctx, messages, append(stageTools(c.Stage, planning),
+	reply, err := t.callChain(ctx, messages, append(stageTools(c.Stage, planning),
 		tool.Word(contracts.ToolGiveUp, "Stop, because this cannot be done honestly.", "reason", "what stands in the way")))
 	// Every call would need an answer.
 	if len(reply.Calls) > 1 {
 		reply.Calls = reply.Calls[:1]
 		reply.Native = ""
 	}
-	t.hear(reply, err)
+	t.noteCalls(reply, err)
 	if len(reply.Calls) > 0 {
 		intent := &t.thought.Calls[0]
 		if len(reply.Calls[0].Arguments) > 2*contracts.MaxPlanBytes || intent.Value.UnmarshalJSON([]byte(reply.Calls[0].Arguments)) != nil {
