@@ -6,26 +6,31 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
-	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/planner/core"
 )
 
-// shortQueue is as many requests as may wait for a worker before goals stop being started. It keeps the
-// workers busy, and what a later goal must wait behind small.
+// shortQueue is as many requests as may wait for a worker before goals stop being started. That is
+// enough to keep the workers busy, and little for a goal that comes later to wait behind.
 const shortQueue = 8
 
 // admission starts the goals that wait for their turn.
 type admission struct {
-	driver  *driver
+	driver *driver
+	// backlog counts the requests that no worker has taken.
 	backlog func(context.Context) (int, error)
+	// arrived signals that a goal has opened.
 	arrived chan struct{}
-	// recent counts the goals started since the last tick, whose work the backlog may not show yet.
-	recent int
-	newest bool
+	// startedSinceTick counts the goals whose work the backlog may not show yet.
+	startedSinceTick int
+	// takesNewest says from which end of a batch the next goal is taken.
+	takesNewest bool
 }
 
-func (a *admission) ring() {
+// notify has admit called soon. It never blocks.
+func (a *admission) notify() {
 	select {
 	case a.arrived <- struct{}{}:
 	default:
@@ -35,21 +40,17 @@ func (a *admission) ring() {
 // batch is the goals of one batch, or all those that have none.
 type batch struct {
 	running int
-	queued  []contracts.Result
+	queued  []queuedGoal
 }
 
+type queuedGoal struct {
+	id    string
+	since time.Time
+}
+
+// admit starts as many of the waiting goals as there is room for.
 func (a *admission) admit(ctx context.Context) error {
-	batches := map[string]batch{}
-	for _, state := range a.driver.states {
-		b := batches[state.Terms.Batch]
-		if state.Queued() {
-			b.queued = append(b.queued, contracts.Result{ID: state.Terms.ID, Started: state.Time})
-		} else if !state.Resting() {
-			b.running++
-		}
-		batches[state.Terms.Batch] = b
-	}
-	waiting := slices.DeleteFunc(slices.Collect(maps.Values(batches)), func(b batch) bool { return len(b.queued) == 0 })
+	waiting := a.waitingBatches()
 	if len(waiting) == 0 {
 		return nil
 	}
@@ -57,38 +58,62 @@ func (a *admission) admit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, id := range a.choose(waiting, shortQueue-backlog-a.recent) {
-		a.recent++
-		err = errors.Join(err, a.driver.drive(ctx, id, core.Input{}))
+	room := shortQueue - backlog - a.startedSinceTick
+	var errs []error
+	for _, id := range a.choose(waiting, room) {
+		a.startedSinceTick++
+		err := a.driver.drive(ctx, id, core.Input{})
+		errs = append(errs, err)
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-// choose serves the batch with the fewest goals running, and one with none even if there is no room.
-// Within a batch it takes the oldest and the newest by turns, for the sake of goals that were not marked as one.
+// waitingBatches returns the batches in which some goal waits for its turn.
+func (a *admission) waitingBatches() []batch {
+	batches := map[string]batch{}
+	for _, state := range a.driver.states {
+		b := batches[state.Terms.Batch]
+		if state.Queued() {
+			b.queued = append(b.queued, queuedGoal{id: state.Terms.ID, since: state.Time})
+		} else if !state.Resting() {
+			b.running++
+		}
+		batches[state.Terms.Batch] = b
+	}
+	return lists.Only(slices.Collect(maps.Values(batches)), func(b batch) bool { return len(b.queued) > 0 })
+}
+
+// choose returns the goals to start. It serves the batch with the fewest goals running, and one with none even if there is no room.
 func (a *admission) choose(batches []batch, room int) (ids []string) {
 	for _, b := range batches {
-		slices.SortFunc(b.queued, func(x, y contracts.Result) int { return x.Started.Compare(y.Started) })
+		slices.SortFunc(b.queued, func(x, y queuedGoal) int { return x.since.Compare(y.since) })
 	}
 	for len(batches) > 0 {
 		slices.SortFunc(batches, func(x, y batch) int {
-			return cmp.Or(x.running-y.running, x.queued[0].Started.Compare(y.queued[0].Started))
+			return cmp.Or(x.running-y.running, x.queued[0].since.Compare(y.queued[0].since))
 		})
-		b := &batches[0]
-		i := 0
-		if b.running > 0 && len(ids) >= room {
+		neediest := &batches[0]
+		if neediest.running > 0 && len(ids) >= room {
 			break
 		}
-		if a.newest {
-			i = len(b.queued) - 1
-		}
-		ids = append(ids, b.queued[i].ID)
-		a.newest = !a.newest
-		b.running = b.running + 1
-		b.queued = slices.Delete(b.queued, i, i+1)
-		if len(b.queued) == 0 {
+		ids = append(ids, a.takeFrom(neediest))
+		if len(neediest.queued) == 0 {
 			batches = batches[1:]
 		}
 	}
 	return ids
+}
+
+// takeFrom takes the oldest and the newest goal by turns. So one goal need not
+// wait behind a flood of others that was not marked as a batch.
+func (a *admission) takeFrom(b *batch) (id string) {
+	i := 0
+	if a.takesNewest {
+		i = len(b.queued) - 1
+	}
+	a.takesNewest = !a.takesNewest
+	id = b.queued[i].id
+	b.queued = slices.Delete(b.queued, i, i+1)
+	b.running++
+	return id
 }

@@ -44,10 +44,11 @@ type driver struct {
 	port port
 	book rulebook
 	now  func() awake.Reading
-	// key signs each goal's last record, and wrote is told of every record that this driver appends.
-	key   ed25519.PrivateKey
+	// key signs each goal's last record.
+	key ed25519.PrivateKey
+	// wrote is told of every record that this driver appends.
 	wrote func(context.Context, journal.Sealed)
-	// goals saves replaying the logs of open goals. Nothing is lost with it.
+	// goals maps an id to its *goal. It only saves replaying the logs of open goals, so nothing is lost with it.
 	goals sync.Map
 }
 
@@ -61,8 +62,8 @@ type goal struct {
 	signature *contracts.Signature
 	// asleep is how long this process had slept when it last decided on the goal.
 	asleep time.Duration
-	// standing is for the meters, and can be read without the lock.
-	standing atomic.Value
+	// status is the string that statusOf returns. The meters read it without the lock.
+	status atomic.Value
 }
 
 func newDriver(p port, book rulebook, now func() awake.Reading) *driver {
@@ -90,15 +91,24 @@ func (d *driver) drive(ctx context.Context, id string, in core.Input) error {
 	if in.Open != nil && in.Open.Submission != g.state.Terms.Submission {
 		return bus.Poison(fmt.Errorf("the id %s belongs to another goal: submit this one under a new id", id))
 	}
-	err = d.publish(bus.InTrace(ctx, g.state.Terms.Trace), g)
+	err = d.publish(g.inTrace(ctx), g)
 	if errors.Is(err, nats.ErrMaxPayload) && !g.state.Ended() {
-		failure := contracts.Fail(contracts.ReasonBudget, errors.New("the conversation has outgrown the largest message that the bus takes"))
-		err = d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}})
-		if err == nil {
-			err = d.publish(ctx, g)
-		}
+		return d.failLatestRequest(ctx, id, g)
 	}
 	return err
+}
+
+// failLatestRequest answers a request that is too large to publish, since trying again would never help.
+func (d *driver) failLatestRequest(ctx context.Context, id string, g *goal) error {
+	failure := contracts.Fail(contracts.ReasonBudget, errors.New("the conversation has outgrown the largest message that the bus takes"))
+	if err := d.record(ctx, id, g, core.Input{Answer: &core.Answer{Request: g.state.Requests, Failure: failure}}); err != nil {
+		return err
+	}
+	return d.publish(ctx, g)
+}
+
+func (g *goal) inTrace(ctx context.Context) context.Context {
+	return bus.InTrace(ctx, g.state.Terms.Trace)
 }
 
 // record appends what follows from the input. If another planner appended
@@ -119,23 +129,33 @@ func (d *driver) record(ctx context.Context, id string, g *goal, in core.Input) 
 			g.asleep = now.Asleep
 			return nil
 		}
-		record, err := g.head.Seal(id, in.Now, events)
-		if err == nil {
-			record, err = journal.Sign(record, d.key)
+		err := d.appendEvents(ctx, id, g, in.Now, events)
+		if errors.Is(err, eventlog.ErrConflict) {
+			continue
 		}
 		if err != nil {
 			return err
 		}
-		err = d.port.Append(bus.InTrace(ctx, g.state.Terms.Trace), record, g.position)
-		switch {
-		case err == nil:
-			g.asleep = now.Asleep
-			d.wrote(bus.InTrace(ctx, g.state.Terms.Trace), record)
-			return d.catchUp(ctx, id, g)
-		case !errors.Is(err, eventlog.ErrConflict):
-			return err
-		}
+		g.asleep = now.Asleep
+		return d.catchUp(ctx, id, g)
 	}
+}
+
+// appendEvents writes one record after the last that has been read. It returns eventlog.ErrConflict if the log has gone on since.
+func (d *driver) appendEvents(ctx context.Context, id string, g *goal, at time.Time, events []contracts.Event) error {
+	record, err := g.head.Seal(id, at, events)
+	if err != nil {
+		return err
+	}
+	record, err = journal.Sign(record, d.key)
+	if err != nil {
+		return err
+	}
+	if err := d.port.Append(g.inTrace(ctx), record, g.position); err != nil {
+		return err
+	}
+	d.wrote(g.inTrace(ctx), record)
+	return nil
 }
 
 // addRules gives an input the goal's rules. A planner that lacks them leaves workers' replies
@@ -145,26 +165,37 @@ func (d *driver) addRules(ctx context.Context, g *goal, in *core.Input) error {
 	if spec == "" || g.state.Ended() || in.Cancel {
 		return nil
 	}
-	if g.rules == nil {
-		rules, err := d.book.Rules(ctx, spec)
-		in.Rules = rules
-		switch {
-		case err == nil:
-			g.rules = &rules
-		case blob.IsDamage(err):
-			in.Fault = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("the goal's settings cannot be read (%w). Start it again, which stores them anew", err))
-			return nil
-		case in.Answer != nil || !errors.Is(err, catalog.ErrVersion):
-			return err
-		}
+	rules, err := d.rulesOf(ctx, g)
+	in.Rules = rules
+	if blob.IsDamage(err) {
+		cause := fmt.Errorf("the goal's settings cannot be read (%w). Start it again, which stores them anew", err)
+		in.Fault = contracts.Fail(contracts.ReasonEnvironment, cause)
+		return nil
 	}
-	in.Rules = *cmp.Or(g.rules, &in.Rules)
+	canDoWithout := errors.Is(err, catalog.ErrVersion) && in.Answer == nil
+	if err != nil && !canDoWithout {
+		return err
+	}
 	if in.Response != nil || in.Event != nil {
 		in.Rules.Installed = d.book.Installed(in.Rules.Spec)
 	}
 	return nil
 }
 
+// rulesOf loads a goal's rules, and keeps them once that has succeeded.
+func (d *driver) rulesOf(ctx context.Context, g *goal) (plan.Rules, error) {
+	if g.rules != nil {
+		return *g.rules, nil
+	}
+	rules, err := d.book.Rules(ctx, g.state.Terms.Spec)
+	if err != nil {
+		return rules, err
+	}
+	g.rules = &rules
+	return rules, nil
+}
+
+// catchUp folds in the records that have been appended since the log was last read.
 func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
 	records, position, err := d.port.Read(ctx, id, g.position)
 	if err != nil {
@@ -183,10 +214,11 @@ func (d *driver) catchUp(ctx context.Context, id string, g *goal) error {
 	g.state = state
 	g.head = head
 	g.position = position
-	g.standing.Store(statusOf(state))
+	g.status.Store(statusOf(state))
 	return nil
 }
 
+// publish sends out the goal's result if it has ended, and otherwise all of its outstanding requests.
 func (d *driver) publish(ctx context.Context, g *goal) error {
 	if g.state.Ended() {
 		result := journal.Stamp(g.state.Result, g.head.Digest)
@@ -217,11 +249,15 @@ func (d *driver) states(yield func(string, core.State) bool) {
 }
 
 // tickOverdue gives a tick to the goals whose time has run out, or whose timer has.
-func (d *driver) tickOverdue(ctx context.Context) (err error) {
+func (d *driver) tickOverdue(ctx context.Context) error {
+	var errs []error
 	for id, state := range d.states {
-		if due := state.Due(); !due.IsZero() && !d.now().Time.Before(due) {
-			err = errors.Join(err, d.drive(ctx, id, core.Input{}))
+		due := state.Due()
+		if due.IsZero() || d.now().Time.Before(due) {
+			continue
 		}
+		err := d.drive(ctx, id, core.Input{})
+		errs = append(errs, err)
 	}
-	return err
+	return errors.Join(errs...)
 }

@@ -47,8 +47,10 @@ func (c *crashing) around(call func() error) error {
 	return err
 }
 
-func (c *crashing) Read(ctx context.Context, goal string, after eventlog.Position) (records []journal.Sealed, at eventlog.Position, err error) {
-	err = c.around(func() (err error) {
+func (c *crashing) Read(ctx context.Context, goal string, after eventlog.Position) ([]journal.Sealed, eventlog.Position, error) {
+	var records []journal.Sealed
+	var at eventlog.Position
+	err := c.around(func() (err error) {
 		records, at, err = c.busPort.Read(ctx, goal, after)
 		return err
 	})

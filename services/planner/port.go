@@ -39,10 +39,10 @@ func ask[Q, R any](ctx context.Context, b *bus.Bus, job contracts.Job[Q, R], r c
 	return bus.Ask(ctx, b, job, contracts.Request[Q]{Ref: r.Ref, Spec: r.Spec, Scope: r.Scope, Body: *body})
 }
 
+// Announce publishes a result. If that is too large for one message, it goes without its world, which the goal's log still has.
 func (p busPort) Announce(ctx context.Context, result contracts.Result) error {
 	err := bus.Publish(ctx, p.bus, contracts.Results, result)
 	if errors.Is(err, nats.ErrMaxPayload) && result.World != nil {
-		// The goal's log has it.
 		result.World = nil
 		return p.Announce(ctx, result)
 	}

@@ -15,7 +15,7 @@ type Rulebook struct {
 	Blobs   blob.Store
 }
 
-// Rules loads those of a spec.
+// Rules loads the rules of the goal that has the given spec.
 func (r Rulebook) Rules(ctx context.Context, spec contracts.Digest) (plan.Rules, error) {
 	goal, err := r.Catalog.Goal(ctx, r.Blobs, spec, nil)
 	// What only a model is shown need not stay in memory.

@@ -15,7 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-// draft asks for a stage's one call. Checking it is the core's work.
+// draft asks the planning model for a stage's one call. Checking that is the core's work.
 func (t *thinking) draft(ctx context.Context) (contracts.Message, error) {
 	transcript, err := t.speaker.Transcript(ctx, t.Body.Transcript)
 	if err != nil {
@@ -24,38 +24,50 @@ func (t *thinking) draft(ctx context.Context) (contracts.Message, error) {
 	c := *t.Body.Case
 	planning := t.domain.Plans()
 	values := caseValues(c, planning, t.spec)
-	messages := slices.Concat(t.speaker.Render(string(c.Stage), values), transcript[:1], t.speaker.Render(prompt.World, values), transcript[1:])
-	reply, err := t.callChain(ctx, messages, append(stageTools(c.Stage, planning),
-		tool.Word(contracts.ToolGiveUp, "Stop, because this cannot be done honestly.", "reason", "what stands in the way")))
-	// Every call would need an answer.
-	if len(reply.Calls) > 1 {
-		reply.Calls = reply.Calls[:1]
-		reply.Native = ""
+	brief := transcript[:1]
+	repairs := transcript[1:]
+	messages := slices.Concat(t.speaker.Render(string(c.Stage), values), brief, t.speaker.Render(prompt.World, values), repairs)
+	giveUp := tool.Word(contracts.ToolGiveUp, "Stop, because this cannot be done honestly.", "reason", "what stands in the way")
+	reply, err := t.callChain(ctx, messages, append(stageTools(c.Stage, planning), giveUp))
+	if err != nil {
+		return reply, err
 	}
-	t.noteCalls(reply, err)
+
+	// Only the first call counts, and any other that was kept would need an answer.
+	reply = t.noteCalls(withAtMostCalls(reply, 1))
 	if len(reply.Calls) > 0 {
-		intent := &t.thought.Calls[0]
-		if len(reply.Calls[0].Arguments) > 2*contracts.MaxPlanBytes || intent.Value.UnmarshalJSON([]byte(reply.Calls[0].Arguments)) != nil {
-			intent.Malformed = true
-		}
+		t.thought.Calls[0] = withArguments(t.thought.Calls[0], reply.Calls[0].Arguments)
 	}
-	return reply, err
+	return reply, nil
 }
 
+// withArguments gives an intent all of its call's arguments, which the core has to validate. If it cannot, the call is malformed.
+func withArguments(intent contracts.Intent, arguments string) contracts.Intent {
+	if len(arguments) > 2*contracts.MaxPlanBytes {
+		intent.Malformed = true
+		return intent
+	}
+	if err := intent.Value.UnmarshalJSON([]byte(arguments)); err != nil {
+		intent.Malformed = true
+	}
+	return intent
+}
+
+// caseValues returns what fills the planning prompts. Each stage is shown only what it needs.
 func caseValues(c contracts.PlanningCase, p domain.Planning, spec contracts.Spec) prompt.Values {
 	values := prompt.Values{
-		"instructions": map[contracts.Stage]string{
-			contracts.StageInterpret: p.Interpretation, contracts.StagePlan: p.Instructions,
-			contracts.StageAssess: p.Replanning.Instructions, contracts.StageReplan: strings.TrimSpace(p.Replanning.Instructions + "\n" + p.Instructions),
-		}[c.Stage],
-		"now": c.Time.Format(time.RFC3339), "later": prompt.Sources(c.Sources), "cause": c.Cause.Text,
+		"instructions": instructionsFor(c.Stage, p),
+		"now":          c.Time.Format(time.RFC3339),
+		"later":        prompt.Sources(c.Sources),
+		"cause":        c.Cause.Text,
 	}
 	if c.Stage == contracts.StageInterpret {
 		return values
 	}
 	var capabilities []string
 	for _, capability := range p.Capabilities {
-		capabilities = append(capabilities, fmt.Sprintf("%s: %s Its input: %s", capability.ID, capability.Description, contracts.JSONOf(capability.Input.Object())))
+		input := contracts.JSONOf(capability.Input.Object())
+		capabilities = append(capabilities, fmt.Sprintf("%s: %s Its input: %s", capability.ID, capability.Description, input))
 	}
 	values["objectives"] = prompt.List(p.Objectives)
 	values["capabilities"] = prompt.List(capabilities)
@@ -65,47 +77,60 @@ func caseValues(c contracts.PlanningCase, p domain.Planning, spec contracts.Spec
 		values["executors"] = "There are no files to edit, so a step is a human's unless it waits or has a capability."
 	}
 	if c.World.Version > 0 {
-		c.World.Interpretation = ""
-		c.World.Replans = nil
-		values["world"] = string(contracts.JSONOf(c.World))
+		shown := c.World
+		shown.Interpretation = ""
+		shown.Replans = nil
+		values["world"] = string(contracts.JSONOf(shown))
 	}
 	if c.Stage == contracts.StageReplan {
-		values["reach"] = "[" + strings.Join(slices.Sorted(maps.Keys(plan.Reach(c.World, c.Assessed))), ", ") + "]"
+		reach := slices.Sorted(maps.Keys(plan.Reach(c.World, c.Assessed)))
+		values["reach"] = "[" + strings.Join(reach, ", ") + "]"
 	}
 	return values
 }
 
+// instructionsFor returns the domain's own words for a stage.
+func instructionsFor(stage contracts.Stage, p domain.Planning) string {
+	switch stage {
+	case contracts.StageInterpret:
+		return p.Interpretation
+	case contracts.StagePlan:
+		return p.Instructions
+	case contracts.StageAssess:
+		return p.Replanning.Instructions
+	case contracts.StageReplan:
+		return strings.TrimSpace(p.Replanning.Instructions + "\n" + p.Instructions)
+	}
+	return ""
+}
+
+// stageTools returns the tools with which the model may answer at a stage, apart from giving up.
 func stageTools(stage contracts.Stage, p domain.Planning) []contracts.ToolSpec {
-	spec := func(name, description string, schema map[string]any) contracts.ToolSpec {
-		return contracts.ToolSpec{Name: name, Description: description, Schema: schema, Core: true}
+	one := func(name, description string, schema map[string]any) []contracts.ToolSpec {
+		return []contracts.ToolSpec{{Name: name, Description: description, Schema: schema, Core: true}}
 	}
 	switch stage {
 	case contracts.StageInterpret:
-		return []contracts.ToolSpec{
-			spec(contracts.ToolInterpret, "Say what the sources ask for.", plan.InterpretationSchema(p).Object()),
-			tool.Word(contracts.ToolClarify, "Ask the user one question. Work stops until they answer.", "question", "what is unclear, and changes the work"),
-		}
+		clarify := tool.Word(contracts.ToolClarify, "Ask the user one question. Work stops until they answer.",
+			"question", "what is unclear, and changes the work")
+		return append(one(contracts.ToolInterpret, "Say what the sources ask for.", plan.InterpretationSchema(p).Object()), clarify)
 	case contracts.StagePlan:
-		return []contracts.ToolSpec{spec(contracts.ToolPlan, "Propose the whole plan.", withSteps(domain.SchemaFor[contracts.Plan](), p, "steps"))}
+		return one(contracts.ToolPlan, "Propose the whole plan.", withSteps(domain.SchemaFor[contracts.Plan](), p, "steps"))
 	case contracts.StageAssess:
-		return []contracts.ToolSpec{spec(contracts.ToolAssess, "Say what the event means for the plan.", domain.SchemaFor[contracts.Assessment]().Object())}
-	default:
-		return []contracts.ToolSpec{spec(contracts.ToolPatch, "Propose a change to the plan.", withSteps(domain.SchemaFor[contracts.PlanPatch](), p, "add", "update"))}
+		return one(contracts.ToolAssess, "Say what the event means for the plan.", domain.SchemaFor[contracts.Assessment]().Object())
+	case contracts.StageReplan:
+		return one(contracts.ToolPatch, "Propose a change to the plan.", withSteps(domain.SchemaFor[contracts.PlanPatch](), p, "add", "update"))
 	}
+	return nil
 }
 
-// withSteps gives the steps in some lists the domain's own data, and takes out what is not the model's to fill in.
-func withSteps(schema domain.Schema, p domain.Planning, lists ...string) map[string]any {
-	within := func(object map[string]any, keys ...string) map[string]any {
-		for _, key := range keys {
-			object = object[key].(map[string]any)
-		}
-		return object
-	}
+// withSteps fits a schema to the domain. The steps in the named lists get the
+// domain's own data, and lose what is not the model's to fill in.
+func withSteps(schema domain.Schema, p domain.Planning, stepLists ...string) map[string]any {
 	object := schema.Object()
-	delete(within(object, "properties"), "domain")
-	for _, list := range lists {
-		step := within(object, "properties", list, "items", "properties")
+	delete(descend(object, "properties"), "domain")
+	for _, list := range stepLists {
+		step := descend(object, "properties", list, "items", "properties")
 		step["data"] = p.Schemas.StepData.Object()
 		step["input"] = map[string]any{"type": "object"}
 		if p.Schemas.StepData == "" {
@@ -115,6 +140,14 @@ func withSteps(schema domain.Schema, p domain.Planning, lists ...string) map[str
 			delete(step, "capability")
 			delete(step, "input")
 		}
+	}
+	return object
+}
+
+// descend follows some keys through nested objects, which must be there.
+func descend(object map[string]any, keys ...string) map[string]any {
+	for _, key := range keys {
+		object = object[key].(map[string]any)
 	}
 	return object
 }
