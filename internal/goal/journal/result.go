@@ -19,7 +19,7 @@ const maxResponses = 50
 func Begin(o contracts.Opened, at time.Time) contracts.Result {
 	r := contracts.Result{
 		Format: contracts.Format, ID: o.ID, Goal: o.Goal, Domain: o.Domain.ID, DomainVersion: o.Domain.Version,
-		Outcome: contracts.Running, Findings: listed(contracts.Findings{}), Vetoes: []contracts.Veto{},
+		Outcome: contracts.Running, Findings: withEmptyLists(contracts.Findings{}), Vetoes: []contracts.Veto{},
 		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec, Claims: o.Claims, Batch: o.Batch,
 	}
 	// A traceparent is a version, a trace, a span and flags.
@@ -49,7 +49,7 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		response := fmt.Sprintf("%s: %s", e.Responded.Choice, clip.Line(r.Question.Text, 200))
 		r.Outcome = contracts.Running
 		r.Question = nil
-		r.Responses = latest(r.Responses, response, maxResponses)
+		r.Responses = plusLatest(r.Responses, response, maxResponses)
 	case e.Paced != nil:
 		r.Outcome = contracts.Running
 		r.Until = e.Paced.Until
@@ -58,11 +58,11 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		}
 	// A round's decisions come in any order, so only the one that is chosen counts.
 	case e.Judged != nil && e.Branch <= 1:
-		return judged(r, *e.Judged)
+		return foldDecision(r, *e.Judged)
 	case e.Chose != nil:
-		r.Searches = latest(r.Searches, e.Chose.Search, maxLatest)
+		r.Searches = plusLatest(r.Searches, e.Chose.Search, maxLatest)
 		if e.Chose.Decision != nil {
-			return judged(r, *e.Chose.Decision)
+			return foldDecision(r, *e.Chose.Decision)
 		}
 	case e.Pushed != nil:
 		r.Pushed = e.Pushed
@@ -75,7 +75,7 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 	return r
 }
 
-func judged(r contracts.Result, d contracts.Decision) contracts.Result {
+func foldDecision(r contracts.Result, d contracts.Decision) contracts.Result {
 	flaky := slices.Concat(r.Flaky, d.Flaky)
 	if d.Account != nil {
 		r.Findings = d.Account.Findings
@@ -85,7 +85,7 @@ func judged(r contracts.Result, d contracts.Decision) contracts.Result {
 		r.Unmeasured = d.Unmeasured
 	}
 	r.Flaky = lists.SortedSet(flaky)
-	r.Findings = listed(r.Findings)
+	r.Findings = withEmptyLists(r.Findings)
 	if d.Verdict != contracts.Measured {
 		r.Vetoes = append([]contracts.Veto{}, d.Vetoes...)
 		r.Obstacles = d.Obstacles
@@ -105,7 +105,7 @@ func Undecided(r contracts.Result, found contracts.Findings) contracts.Result {
 		found.Flaky = r.Flaky
 		r.Findings = found
 	}
-	r.Findings = listed(r.Findings)
+	r.Findings = withEmptyLists(r.Findings)
 	return r
 }
 
@@ -133,8 +133,8 @@ func Stamp(r contracts.Result, head contracts.Digest) contracts.Result {
 	return r
 }
 
-// listed replaces nil lists, which JSON would write as null.
-func listed(f contracts.Findings) contracts.Findings {
+// withEmptyLists replaces nil lists, which JSON would write as null.
+func withEmptyLists(f contracts.Findings) contracts.Findings {
 	for _, list := range []*[]string{&f.Fixed, &f.Witnesses, &f.Flaky, &f.Tolerated, &f.Waivers, &f.Files, &f.Frozen, &f.Dependencies, &f.Notes} {
 		if *list == nil {
 			*list = []string{}

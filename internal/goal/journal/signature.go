@@ -16,13 +16,13 @@ import (
 
 const signatureKey = `,"signature":`
 
-func opening(r contracts.Result) string {
+func statementStart(r contracts.Result) string {
 	return fmt.Sprintf("pawl-1 goal=%s outcome=%s ", r.ID, r.Outcome)
 }
 
-func statement(r contracts.Result) string {
+func statementOf(r contracts.Result) string {
 	var none contracts.Snapshot
-	return fmt.Sprintf("%sbase=%s delivered=%s record=", opening(r), cmp.Or(r.Workspace.Snapshot, &none).Tree, cmp.Or(r.Delivered, &none).Tree)
+	return fmt.Sprintf("%sbase=%s delivered=%s record=", statementStart(r), cmp.Or(r.Workspace.Snapshot, &none).Tree, cmp.Or(r.Delivered, &none).Tree)
 }
 
 // Sign signs a record that ends its goal, and so through its hash the whole chain. It leaves any other as it is.
@@ -30,7 +30,7 @@ func Sign(record Sealed, key ed25519.PrivateKey) (Sealed, error) {
 	if record.Ending() == nil || key == nil {
 		return record, nil
 	}
-	said := statement(*record.Ending()) + string(record.Digest)
+	said := statementOf(*record.Ending()) + string(record.Digest)
 	signature, err := json.Marshal(contracts.Signature{Statement: said, Key: PublicKey(key), Value: hex.EncodeToString(ed25519.Sign(key, []byte(said)))})
 	if err != nil {
 		return record, err
@@ -47,12 +47,12 @@ func PublicKey(key ed25519.PrivateKey) string {
 // Verify checks that a result's signature is of its id, outcome and trees. Whether to trust the key is the caller's question.
 func Verify(r contracts.Result) error {
 	s := r.Signature
-	expected := statement(r)
+	expected := statementOf(r)
 	if s == nil {
 		return errors.New("the result is not signed")
 	}
 	if !r.Removed.IsZero() {
-		expected = opening(r)
+		expected = statementStart(r)
 	}
 	key, _ := hex.DecodeString(s.Key) // what is not hex has the wrong length
 	value, _ := hex.DecodeString(s.Value)

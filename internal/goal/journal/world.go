@@ -30,17 +30,17 @@ func foldWorld(before *contracts.World, e contracts.Event) *contracts.World {
 		w.Facts = e.Adopted.Facts
 		w.Proposal = nil
 		if e.Adopted.Patch != nil {
-			w.Replans = latest(w.Replans, contracts.Replan{Cause: e.Adopted.Cause, Version: w.Version}, maxLatest)
+			w.Replans = plusLatest(w.Replans, contracts.Replan{Cause: e.Adopted.Cause, Version: w.Version}, maxLatest)
 		}
 	case e.Dropped != nil:
-		w.Replans = latest(w.Replans, *e.Dropped, maxLatest)
+		w.Replans = plusLatest(w.Replans, *e.Dropped, maxLatest)
 		if w.Proposal != nil && w.Proposal.Cause == e.Dropped.Cause {
 			w.Proposal = nil
 		}
 	case e.Moved != nil:
 		w = plan.After(w, e.Moved.Moves)
 	case e.Observed != nil:
-		w.Observations = latest(w.Observations, *e.Observed, maxLatest)
+		w.Observations = plusLatest(w.Observations, *e.Observed, maxLatest)
 	default:
 		return before
 	}

@@ -10,11 +10,11 @@ import (
 
 // Patch returns the proposal for a patch, or its Findings.
 func (r Rules) Patch(patch contracts.PlanPatch, world contracts.World, cause contracts.Cause, assessed []string) (contracts.Proposal, error) {
-	patch.Add = r.explicit(patch.Add)
-	patch.Update = r.explicit(patch.Update)
+	patch.Add = r.withDefaults(patch.Add)
+	patch.Update = r.withDefaults(patch.Update)
 	proposal := contracts.Proposal{
 		Domain: r.Spec.Domain, Base: world.Version, Patch: &patch, Cause: cause, Assessed: assessed, States: map[string]contracts.StepState{},
-		Mode: r.Domain.Plans().Replanning.Mode.And(r.Spec.Options.Replan).And(r.mode(slices.Concat(patch.Add, patch.Update))),
+		Mode: r.Domain.Plans().Replanning.Mode.And(r.Spec.Options.Replan).And(r.modeFor(slices.Concat(patch.Add, patch.Update))),
 	}
 	var f Findings
 	f.need(size(patch) <= contracts.MaxPatchBytes, "the patch is over the limit of %d KiB", contracts.MaxPatchBytes>>10)
@@ -30,7 +30,7 @@ func (r Rules) Patch(patch contracts.PlanPatch, world contracts.World, cause con
 		f.need(!step.State.Final(), "step %s is %s, and never changes", id, step.State)
 		f.need(!known || step.State.Final() || reach[id], "step %s is not affected: a patch may touch only the assessed steps and those that depend on them", id)
 		proposal.States[id] = step.State
-		proposal.Mode = proposal.Mode.And(r.mode([]contracts.Step{step.Step}))
+		proposal.Mode = proposal.Mode.And(r.modeFor([]contracts.Step{step.Step}))
 		recovering := cause.Recovery && cause.Step == id && step.State == contracts.StepFailed
 		if step.State != contracts.StepBlocked && step.State != contracts.StepReady && !recovering {
 			proposal.Mode = proposal.Mode.And(contracts.Confirm)
@@ -58,16 +58,16 @@ func (r Rules) Edit(j contracts.JSON, world contracts.World) (contracts.Proposal
 	if err != nil {
 		return contracts.Proposal{}, err
 	}
-	p.Steps = r.explicit(p.Steps)
-	r.finished = finished(world)
+	p.Steps = r.withDefaults(p.Steps)
+	r.finished = finishedSteps(world)
 	if err := r.Validate(p).err(); err != nil {
 		return contracts.Proposal{}, err
 	}
-	return r.Patch(difference(world, p), world, world.Proposal.Cause, world.Proposal.Assessed)
+	return r.Patch(patchTo(world, p), world, world.Proposal.Cause, world.Proposal.Assessed)
 }
 
-// difference returns the patch that leads to a plan.
-func difference(world contracts.World, p contracts.Plan) (patch contracts.PlanPatch) {
+// patchTo returns the patch that leads to a plan.
+func patchTo(world contracts.World, p contracts.Plan) (patch contracts.PlanPatch) {
 	old := byID(world)
 	for _, step := range p.Steps {
 		if before, known := old[step.ID]; !known {
@@ -110,7 +110,7 @@ func byID(world contracts.World) map[string]contracts.LiveStep {
 	return steps
 }
 
-func finished(world contracts.World) map[string]bool {
+func finishedSteps(world contracts.World) map[string]bool {
 	done := map[string]bool{}
 	for _, step := range world.Steps {
 		done[step.ID] = step.State.Final()
@@ -118,7 +118,7 @@ func finished(world contracts.World) map[string]bool {
 	return done
 }
 
-func overused(world contracts.World) (f Findings) {
+func overusedResources(world contracts.World) (f Findings) {
 	for _, name := range slices.Sorted(maps.Keys(world.Resources)) {
 		resource := world.Resources[name]
 		f.need(resource.Used <= max(resource.Capacity, 0), "active steps hold %d of the resource %q, so its capacity cannot be %d", resource.Used, name, resource.Capacity)

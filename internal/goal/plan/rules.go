@@ -48,7 +48,7 @@ func (r Rules) Capability(id string) (domain.Capability, bool) {
 	return domain.Capability{}, false
 }
 
-func (r Rules) acts() bool { return len(r.Spec.Models[contracts.Acting]) > 0 }
+func (r Rules) hasActingModel() bool { return len(r.Spec.Models[contracts.Acting]) > 0 }
 
 // Decode reads a document, and refuses a field that it does not have.
 func Decode[T any](what string, j contracts.JSON) (document T, err error) {
@@ -58,8 +58,8 @@ func Decode[T any](what string, j contracts.JSON) (document T, err error) {
 	return document, nil
 }
 
-// explicit fills in what steps may leave out.
-func (r Rules) explicit(steps []contracts.Step) []contracts.Step {
+// withDefaults fills in what steps may leave out.
+func (r Rules) withDefaults(steps []contracts.Step) []contracts.Step {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
 		usual := contracts.ByHuman
@@ -77,8 +77,8 @@ func (r Rules) explicit(steps []contracts.Step) []contracts.Step {
 	return steps
 }
 
-// mode returns the strictest that the steps' capabilities call for.
-func (r Rules) mode(steps []contracts.Step) contracts.ReplanMode {
+// modeFor returns the strictest that the steps' capabilities call for.
+func (r Rules) modeFor(steps []contracts.Step) contracts.ReplanMode {
 	mode := contracts.Automatic
 	for _, step := range steps {
 		c, _ := r.Capability(step.Capability)
@@ -96,10 +96,10 @@ func (r Rules) First(j contracts.JSON, world contracts.World) (contracts.Proposa
 	if err != nil {
 		return contracts.Proposal{}, err
 	}
-	p.Steps = r.explicit(p.Steps)
+	p.Steps = r.withDefaults(p.Steps)
 	proposal := contracts.Proposal{Domain: r.Spec.Domain, Plan: &p, Mode: contracts.Automatic}
 	// A first plan that could never be activated would be of no use.
-	if r.mode(p.Steps) != contracts.Automatic {
+	if r.modeFor(p.Steps) != contracts.Automatic {
 		proposal.Mode = contracts.Confirm
 	}
 	_, err = r.Adopt(proposal, world)
@@ -114,8 +114,8 @@ func (r Rules) Adopt(proposal contracts.Proposal, world contracts.World) (contra
 	if len(p.Steps) > contracts.MaxSteps || size(p) > contracts.MaxPlanBytes {
 		return adopted, Findings{fmt.Sprintf("the plan has %d steps in %d KiB, and the limits are %d and %d KiB", len(p.Steps), size(p)>>10, contracts.MaxSteps, contracts.MaxPlanBytes>>10)}
 	}
-	r.finished = finished(world)
-	if f := append(r.Validate(p), overused(next)...); len(f) > 0 {
+	r.finished = finishedSteps(world)
+	if f := append(r.Validate(p), overusedResources(next)...); len(f) > 0 {
 		return adopted, f
 	}
 	planning := r.Domain.Plans()

@@ -46,7 +46,7 @@ func visit(value any, show func(any)) {
 	}
 }
 
-func (r Rules) quoted(ref contracts.SourceRef) error {
+func (r Rules) checkQuote(ref contracts.SourceRef) error {
 	var names []string
 	for _, source := range r.Sources() {
 		names = append(names, source.Name)
@@ -89,7 +89,7 @@ func (r Rules) Interpretation(j contracts.JSON) error {
 	f.need(err == nil, "the interpretation does not fit the domain's schema: %v", err)
 	f.need(size(j) <= contracts.MaxInterpretation, "the interpretation is over the limit of %d KiB", contracts.MaxInterpretation>>10)
 	for _, ref := range Quotes(j) {
-		err := r.quoted(ref)
+		err := r.checkQuote(ref)
 		f.need(err == nil, "%v", err)
 	}
 	return f.err()

@@ -66,14 +66,14 @@ func (r Rules) Validate(p contracts.Plan) Findings {
 	for _, name := range slices.Sorted(maps.Keys(p.Resources)) {
 		v.need(p.Resources[name] >= 0 && p.Resources[name] <= maxAmount, "the capacity of the resource %q must be from 0 to %d", name, maxAmount)
 	}
-	v.structure()
+	v.checkStructure()
 	data, _ := v.planning.Schemas.StepData.Checker() // the domain is valid
 	for _, step := range p.Steps {
-		v.own(step, "its data does not fit the domain's schema", data(step.Data))
-		v.executor(step)
-		v.capability(step)
+		v.needNoError(step, "its data does not fit the domain's schema", data(step.Data))
+		v.checkExecutor(step)
+		v.checkCapability(step)
 		for _, ref := range step.Refs {
-			v.own(step, "its provenance is wrong", r.quoted(ref))
+			v.needNoError(step, "its provenance is wrong", r.checkQuote(ref))
 		}
 	}
 	if v.planning.Validate != nil {
@@ -90,11 +90,11 @@ type validation struct {
 	ids      map[string]bool
 }
 
-func (v *validation) own(step contracts.Step, what string, err error) {
+func (v *validation) needNoError(step contracts.Step, what string, err error) {
 	v.need(err == nil, "step %s: %s: %v", step.ID, what, err)
 }
 
-func (v *validation) structure() {
+func (v *validation) checkStructure() {
 	folded := map[string]bool{}
 	for _, step := range v.plan.Steps {
 		v.need(contracts.ValidID(step.ID), "the step id %q is not 1 to 64 letters, digits, - or _", step.ID)
@@ -125,12 +125,12 @@ func (v *validation) structure() {
 	}
 }
 
-func (v *validation) executor(step contracts.Step) {
+func (v *validation) checkExecutor(step contracts.Step) {
 	agent := step.Executor == contracts.ByAgent
 	waits := step.Executor == contracts.ByWaiting
 	v.need(agent || waits || step.Executor == contracts.ByHuman, "step %s: the executor %q is not one of agent, human, wait", step.ID, step.Executor)
 	v.need(agent || (len(step.Writes)+len(step.Targets) == 0 && step.Capability == ""), "step %s: only an agent step has writes, targets or a capability", step.ID)
-	v.need(!agent || v.Domain.Measures() || v.acts(), "step %s: an agent step of this domain needs a model, and the goal has none", step.ID)
+	v.need(!agent || v.Domain.Measures() || v.hasActingModel(), "step %s: an agent step of this domain needs a model, and the goal has none", step.ID)
 	for _, glob := range step.Writes {
 		v.need(filepath.IsLocal(glob) && doublestar.ValidatePattern(glob), "step %s: %q is not a path or a glob within the workspace", step.ID, glob)
 	}
@@ -142,7 +142,7 @@ func (v *validation) executor(step contracts.Step) {
 	}
 }
 
-func (v *validation) capability(step contracts.Step) {
+func (v *validation) checkCapability(step contracts.Step) {
 	c, known := v.Capability(step.Capability)
 	switch {
 	case step.Capability == "":
@@ -154,8 +154,8 @@ func (v *validation) capability(step contracts.Step) {
 		}
 		v.need(false, "step %s: the domain has no capability %q. Use one of: %s", step.ID, step.Capability, strings.Join(names, ", "))
 	default:
-		v.own(step, "its input does not fit the capability "+c.ID, c.Input.Check(step.Input))
-		v.need(c.Output == "" || v.acts(), "step %s: only a model can hand back the output of %s, and the goal has none", step.ID, c.ID)
+		v.needNoError(step, "its input does not fit the capability "+c.ID, c.Input.Check(step.Input))
+		v.need(c.Output == "" || v.hasActingModel(), "step %s: only a model can hand back the output of %s, and the goal has none", step.ID, c.ID)
 	}
 }
 

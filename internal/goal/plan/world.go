@@ -54,7 +54,7 @@ func Under(world contracts.World, first *contracts.Plan, patch *contracts.PlanPa
 	if len(patch.Constraints) > 0 {
 		world.Constraints = patch.Constraints
 	}
-	return tallied(world, capacities)
+	return withTotals(world, capacities)
 }
 
 // After returns the world after some moves.
@@ -69,11 +69,11 @@ func After(world contracts.World, moves []contracts.Move) contracts.World {
 			world.Steps[i].Progress = progress
 		}
 	}
-	return tallied(world, Of(world).Resources)
+	return withTotals(world, Of(world).Resources)
 }
 
-// tallied works out what follows from the steps' states.
-func tallied(world contracts.World, capacities map[string]int) contracts.World {
+// withTotals works out what follows from the steps' states.
+func withTotals(world contracts.World, capacities map[string]int) contracts.World {
 	used := map[string]int{}
 	for _, step := range world.Steps {
 		for name, amount := range step.Resources {
