@@ -1,5 +1,13 @@
 // Package journal seals a goal's records into a hash chain, and folds them into
 // the goal's result. The planner writes by it and the ledger reads by it.
+//
+// Each record carries the digest of the one before, and the last is signed:
+//
+//	record 1  {events}
+//	record 2  {prev: digest of 1, events}
+//	record 3  {prev: digest of 2, events that end the goal, signature}
+//
+// So one signature covers the whole log. The result is never stored as the truth: anyone who has the records gets it again from Check.
 package journal
 
 import (
@@ -65,56 +73,55 @@ func (h Head) Admits(next Sealed) error {
 
 // Submission returns the digest of what was submitted, if s is a goal's first record or its tombstone.
 func (s Sealed) Submission() contracts.Digest {
-	switch {
-	case s.Tombstone() != nil:
-		return s.Tombstone().Submission
-	case len(s.Events) > 0 && s.Events[0].Opened != nil:
+	if len(s.Events) > 0 && s.Events[0].Kind() == contracts.EventOpened {
 		return s.Events[0].Opened.Submission
-	default:
-		return ""
 	}
+	if tombstone := s.Tombstone(); tombstone != nil {
+		return tombstone.Submission
+	}
+	return ""
 }
 
 // Ending returns the result that s ends its goal with, or nil.
 func (s Sealed) Ending() *contracts.Result {
 	for _, e := range s.Events {
-		if e.Ended != nil {
+		if e.Kind() == contracts.EventEnded {
 			return e.Ended
 		}
 	}
 	return nil
 }
 
-// Check walks a goal's whole chain, and returns its result once the signature, if any, has held.
-func Check(goal string, records []Sealed) (r contracts.Result, err error) {
+// Check walks a goal's whole chain and returns its result. It returns an error if the chain is broken, or a signature does not hold.
+func Check(goal string, records []Sealed) (contracts.Result, error) {
+	var r contracts.Result
 	var head Head
 	for _, record := range records {
-		switch err := head.Admits(record); {
-		case err != nil:
+		if err := head.Admits(record); err != nil {
 			return r, err
-		case record.Goal != goal:
+		}
+		if record.Goal != goal {
 			return r, fmt.Errorf("record %d is of the goal %q", record.Seq, record.Goal)
-		case !r.Ended.IsZero() && record.Tombstone() == nil:
+		}
+		if !r.Ended.IsZero() && record.Tombstone() == nil {
 			return r, fmt.Errorf("record %d comes after the goal's end", record.Seq)
 		}
 		head = record.Head()
 		r = FoldRecord(r, record)
-		if record.Signature != nil {
-			if err := checkSigned(record); err != nil {
-				return r, err
-			}
+		if record.Signature != nil && !isWhatWasSigned(record) {
+			return r, fmt.Errorf("record %d is not the one that was signed", record.Seq)
 		}
 	}
-	if r.Signature != nil {
-		err = Verify(r)
+	if r.Signature == nil {
+		return r, nil
 	}
-	return r, err
+	return r, Verify(r)
 }
 
 // NewID returns an id for a goal or a batch.
 func NewID() string {
 	id := make([]byte, 5)
-	// It never fails.
+	// Read never fails.
 	_, _ = rand.Read(id)
 	return hex.EncodeToString(id)
 }

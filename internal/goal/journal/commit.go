@@ -18,8 +18,10 @@ func CommitMessage(r contracts.Result) string {
 	for _, name := range r.Witnesses {
 		lines = append(lines, "Witness: "+name)
 	}
+	// A workspace chooses its tests' names, and must not be able to forge or hide a line with them.
+	isControl := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Bidi_Control) }
 	for i, line := range lines {
-		lines[i] = strings.Join(strings.FieldsFunc(line, func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Bidi_Control) }), " ")
+		lines[i] = strings.Join(strings.FieldsFunc(line, isControl), " ")
 	}
 	return strings.Join(lines, "\n")
 }

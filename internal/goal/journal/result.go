@@ -12,15 +12,35 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// A result lists only the latest responses, so that it fits in a message.
-const maxResponses = 50
+// A result lists only the latest entries of what can grow without end, so that it fits in a message.
+const (
+	maxResponses = 50
+	// maxLatest is for observations, replans and searches.
+	maxLatest = 20
+)
+
+// plusLatest adds an entry to a list, and keeps only the most recent ones.
+func plusLatest[T any](list []T, entry T, most int) []T {
+	return lists.Last(lists.Plus(list, entry), most)
+}
 
 // Begin returns the result of a goal about which nothing has been measured.
 func Begin(o contracts.Opened, at time.Time) contracts.Result {
 	r := contracts.Result{
-		Format: contracts.Format, ID: o.ID, Goal: o.Goal, Domain: o.Domain.ID, DomainVersion: o.Domain.Version,
-		Outcome: contracts.Running, Findings: withEmptyLists(contracts.Findings{}), Vetoes: []contracts.Veto{},
-		Model: o.Model, Workspace: o.Workspace, Started: at, Spec: o.Spec, Claims: o.Claims, Batch: o.Batch,
+		Format:        contracts.Format,
+		ID:            o.ID,
+		Goal:          o.Goal,
+		Domain:        o.Domain.ID,
+		DomainVersion: o.Domain.Version,
+		Outcome:       contracts.Running,
+		Findings:      withEmptyLists(contracts.Findings{}),
+		Vetoes:        []contracts.Veto{},
+		Model:         o.Model,
+		Workspace:     o.Workspace,
+		Started:       at,
+		Spec:          o.Spec,
+		Claims:        o.Claims,
+		Batch:         o.Batch,
 	}
 	// A traceparent is a version, a trace, a span and flags.
 	if parts := strings.Split(o.Trace, "-"); len(parts) == 4 {
@@ -35,47 +55,67 @@ func Begin(o contracts.Opened, at time.Time) contracts.Result {
 // Fold returns r brought up to date with one event that happened at the given time.
 func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result {
 	r.World = foldWorld(r.World, e)
-	switch {
-	case e.Opened != nil:
-		return Begin(*e.Opened, at)
-	case e.Thought != nil:
+	switch e.Kind() {
+	case contracts.EventOpened:
+		r = Begin(*e.Opened, at)
+	case contracts.EventThought:
 		r.Usage = r.Usage.Plus(e.Thought.Usage)
-	case e.Engaged != nil && e.Engaged.Actuator == contracts.Agent:
-		r.Usage.Unknown = true
-	case e.Waited != nil:
+	case contracts.EventEngaged:
+		r.Usage.Unknown = r.Usage.Unknown || e.Engaged.Actuator == contracts.Agent
+	case contracts.EventWaited:
 		r.Outcome = contracts.Waiting
 		r.Question = e.Waited
-	case e.Responded != nil && r.Question != nil:
-		response := fmt.Sprintf("%s: %s", e.Responded.Choice, clip.Line(r.Question.Text, 200))
-		r.Outcome = contracts.Running
-		r.Question = nil
-		r.Responses = plusLatest(r.Responses, response, maxResponses)
-	case e.Paced != nil:
-		r.Outcome = contracts.Running
-		r.Until = e.Paced.Until
-		if e.Paced.Resting {
-			r.Outcome = contracts.Waiting
+	case contracts.EventResponded:
+		r = foldResponse(r, *e.Responded)
+	case contracts.EventPaced:
+		r = foldPace(r, *e.Paced)
+	case contracts.EventJudged:
+		// A round's decisions come in any order, so only the one that is chosen counts.
+		isInRound := e.Branch > 1
+		if !isInRound {
+			r = foldDecision(r, *e.Judged)
 		}
-	// A round's decisions come in any order, so only the one that is chosen counts.
-	case e.Judged != nil && e.Branch <= 1:
-		return foldDecision(r, *e.Judged)
-	case e.Chose != nil:
+	case contracts.EventChose:
 		r.Searches = plusLatest(r.Searches, e.Chose.Search, maxLatest)
 		if e.Chose.Decision != nil {
-			return foldDecision(r, *e.Chose.Decision)
+			r = foldDecision(r, *e.Chose.Decision)
 		}
-	case e.Pushed != nil:
+	case contracts.EventPushed:
 		r.Pushed = e.Pushed
-	case e.Ended != nil:
-		// The world is in the log already, and could be too large to repeat.
+	case contracts.EventEnded:
+		// The event leaves the world out, since that is in the log already and could be too large to repeat.
 		world := r.World
 		r = *e.Ended
 		r.World = world
+	default:
+		// The other events show in the world, or are only for the planner.
 	}
 	return r
 }
 
+func foldResponse(r contracts.Result, response contracts.Response) contracts.Result {
+	if r.Question == nil {
+		return r
+	}
+	line := fmt.Sprintf("%s: %s", response.Choice, clip.Line(r.Question.Text, 200))
+	r.Responses = plusLatest(r.Responses, line, maxResponses)
+	r.Outcome = contracts.Running
+	r.Question = nil
+	return r
+}
+
+func foldPace(r contracts.Result, paced contracts.Paced) contracts.Result {
+	r.Until = paced.Until
+	r.Outcome = contracts.Running
+	if paced.Resting {
+		r.Outcome = contracts.Waiting
+	}
+	return r
+}
+
+// foldDecision takes the findings from a decision on a new checkpoint, and from any candidate what stood in its way.
 func foldDecision(r contracts.Result, d contracts.Decision) contracts.Result {
+	// A test that was once found flaky stays so, whatever the new findings say.
 	flaky := slices.Concat(r.Flaky, d.Flaky)
 	if d.Account != nil {
 		r.Findings = d.Account.Findings
@@ -135,7 +175,8 @@ func Stamp(r contracts.Result, head contracts.Digest) contracts.Result {
 
 // withEmptyLists replaces nil lists, which JSON would write as null.
 func withEmptyLists(f contracts.Findings) contracts.Findings {
-	for _, list := range []*[]string{&f.Fixed, &f.Witnesses, &f.Flaky, &f.Tolerated, &f.Waivers, &f.Files, &f.Frozen, &f.Dependencies, &f.Notes} {
+	all := []*[]string{&f.Fixed, &f.Witnesses, &f.Flaky, &f.Tolerated, &f.Waivers, &f.Files, &f.Frozen, &f.Dependencies, &f.Notes}
+	for _, list := range all {
 		if *list == nil {
 			*list = []string{}
 		}

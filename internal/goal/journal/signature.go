@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/ed25519"
 	"encoding/hex"
 	"encoding/json"
@@ -16,13 +15,21 @@ import (
 
 const signatureKey = `,"signature":`
 
+// statementStart returns the part of a statement that can still be checked against a tombstone.
 func statementStart(r contracts.Result) string {
 	return fmt.Sprintf("pawl-1 goal=%s outcome=%s ", r.ID, r.Outcome)
 }
 
+// statementOf returns what is signed about a result, up to the digest of its last record.
 func statementOf(r contracts.Result) string {
-	var none contracts.Snapshot
-	return fmt.Sprintf("%sbase=%s delivered=%s record=", statementStart(r), cmp.Or(r.Workspace.Snapshot, &none).Tree, cmp.Or(r.Delivered, &none).Tree)
+	return fmt.Sprintf("%sbase=%s delivered=%s record=", statementStart(r), treeOf(r.Workspace.Snapshot), treeOf(r.Delivered))
+}
+
+func treeOf(snapshot *contracts.Snapshot) string {
+	if snapshot == nil {
+		return ""
+	}
+	return snapshot.Tree
 }
 
 // Sign signs a record that ends its goal, and so through its hash the whole chain. It leaves any other as it is.
@@ -30,8 +37,9 @@ func Sign(record Sealed, key ed25519.PrivateKey) (Sealed, error) {
 	if record.Ending() == nil || key == nil {
 		return record, nil
 	}
-	said := statementOf(*record.Ending()) + string(record.Digest)
-	signature, err := json.Marshal(contracts.Signature{Statement: said, Key: PublicKey(key), Value: hex.EncodeToString(ed25519.Sign(key, []byte(said)))})
+	statement := statementOf(*record.Ending()) + string(record.Digest)
+	value := ed25519.Sign(key, []byte(statement))
+	signature, err := json.Marshal(contracts.Signature{Statement: statement, Key: PublicKey(key), Value: hex.EncodeToString(value)})
 	if err != nil {
 		return record, err
 	}
@@ -47,34 +55,39 @@ func PublicKey(key ed25519.PrivateKey) string {
 // Verify checks that a result's signature is of its id, outcome and trees. Whether to trust the key is the caller's question.
 func Verify(r contracts.Result) error {
 	s := r.Signature
-	expected := statementOf(r)
 	if s == nil {
 		return errors.New("the result is not signed")
 	}
+	expected := statementOf(r)
 	if !r.Removed.IsZero() {
 		expected = statementStart(r)
 	}
-	key, _ := hex.DecodeString(s.Key) // what is not hex has the wrong length
+	// What is not hex comes out with the wrong length, and so fails below.
+	key, _ := hex.DecodeString(s.Key)
 	value, _ := hex.DecodeString(s.Value)
-	if len(key) != ed25519.PublicKeySize || !ed25519.Verify(key, []byte(s.Statement), value) || !strings.HasPrefix(s.Statement, expected) {
+	isGenuine := len(key) == ed25519.PublicKeySize && ed25519.Verify(key, []byte(s.Statement), value)
+	if !isGenuine || !strings.HasPrefix(s.Statement, expected) {
 		return errors.New("the signature does not hold for the result")
 	}
 	return nil
 }
 
-func checkSigned(record Sealed) error {
+// isWhatWasSigned reports whether a record, with its signature cut out again, has the digest that the signature names.
+func isWhatWasSigned(record Sealed) bool {
 	signature, err := json.Marshal(record.Signature)
-	unsigned, found := bytes.CutSuffix(record.Bytes, slices.Concat([]byte(signatureKey), signature, []byte("}")))
-	if err != nil || !found || !strings.HasSuffix(record.Signature.Statement, "record="+string(contracts.DigestOf(slices.Concat(unsigned, []byte("}"))))) {
-		return fmt.Errorf("record %d is not the one that was signed", record.Seq)
+	if err != nil {
+		return false
 	}
-	return nil
+	body, found := bytes.CutSuffix(record.Bytes, slices.Concat([]byte(signatureKey), signature, []byte("}")))
+	unsigned := contracts.DigestOf(slices.Concat(body, []byte("}")))
+	return found && strings.HasSuffix(record.Signature.Statement, "record="+string(unsigned))
 }
 
 // Tally counts a result that has ended under its signer.
 func Tally(a *contracts.Audit, r contracts.Result) {
 	switch {
 	case r.Ended.IsZero():
+		// A goal is signed only when it ends.
 	case r.Signature == nil:
 		a.Unsigned++
 	case a.Signers == nil:

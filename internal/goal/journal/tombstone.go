@@ -32,10 +32,16 @@ func TombstoneFor(records []Sealed, now time.Time) (Sealed, error) {
 	if r.Ended.IsZero() {
 		return Sealed{}, errors.New("it has not ended")
 	}
-	return last.Head().Seal(last.Goal, now.UTC(), []contracts.Event{{Removed: &contracts.Tombstone{
-		Submission: records[0].Submission(), Domain: contracts.DomainRef{ID: r.Domain, Version: r.DomainVersion},
-		Outcome: r.Outcome, Reason: r.Reason, Started: r.Started, Ended: r.Ended, Signature: r.Signature,
-	}}})
+	tombstone := contracts.Tombstone{
+		Submission: records[0].Submission(),
+		Domain:     contracts.DomainRef{ID: r.Domain, Version: r.DomainVersion},
+		Outcome:    r.Outcome,
+		Reason:     r.Reason,
+		Started:    r.Started,
+		Ended:      r.Ended,
+		Signature:  r.Signature,
+	}
+	return last.Head().Seal(last.Goal, now.UTC(), []contracts.Event{{Removed: &tombstone}})
 }
 
 func resultOfRemoved(record Sealed) contracts.Result {

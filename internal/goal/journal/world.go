@@ -3,28 +3,23 @@ package journal
 import (
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// A result lists only the latest observations, replans and searches, so that it fits in a message.
-const maxLatest = 20
-
-func latest[T any](list []T, entry T, most int) []T {
-	return lists.Plus(list[max(0, len(list)+1-most):], entry)
-}
-
-// foldWorld returns the world after an event, and never changes the one that it is given.
+// foldWorld returns the world after an event, and never changes the one that it is given. A goal without a graph has none.
 func foldWorld(before *contracts.World, e contracts.Event) *contracts.World {
-	if before == nil || e.Planned != nil {
+	if before == nil {
 		return nil
 	}
 	w := *before
-	switch {
-	case e.Interpreted != nil:
+	switch e.Kind() {
+	case contracts.EventPlanned:
+		// No valid graph was made, and the goal goes on with one step.
+		return nil
+	case contracts.EventInterpreted:
 		w.Interpretation = *e.Interpreted
-	case e.Proposed != nil:
+	case contracts.EventProposed:
 		w.Proposal = e.Proposed
-	case e.Adopted != nil:
+	case contracts.EventAdopted:
 		w = plan.Under(w, e.Adopted.Plan, e.Adopted.Patch)
 		w.Version = e.Adopted.Version
 		w.Facts = e.Adopted.Facts
@@ -32,14 +27,14 @@ func foldWorld(before *contracts.World, e contracts.Event) *contracts.World {
 		if e.Adopted.Patch != nil {
 			w.Replans = plusLatest(w.Replans, contracts.Replan{Cause: e.Adopted.Cause, Version: w.Version}, maxLatest)
 		}
-	case e.Dropped != nil:
+	case contracts.EventDropped:
 		w.Replans = plusLatest(w.Replans, *e.Dropped, maxLatest)
 		if w.Proposal != nil && w.Proposal.Cause == e.Dropped.Cause {
 			w.Proposal = nil
 		}
-	case e.Moved != nil:
+	case contracts.EventMoved:
 		w = plan.After(w, e.Moved.Moves)
-	case e.Observed != nil:
+	case contracts.EventObserved:
 		w.Observations = plusLatest(w.Observations, *e.Observed, maxLatest)
 	default:
 		return before

@@ -7,9 +7,10 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// graph holds each step's known dependencies, by index. All its walks take linear time.
+// graph lists, for each step, the indexes of the steps that it is after. All its walks take linear time.
 type graph [][]int
 
+// graphOf leaves out dependencies on steps that do not exist. Of two steps with one id, it takes the first.
 func graphOf(steps []contracts.Step) graph {
 	index := make(map[string]int, len(steps))
 	for i, step := range slices.Backward(steps) {
@@ -36,7 +37,7 @@ func (g graph) reversed() graph {
 	return r
 }
 
-// walk adds the unseen nodes that one leads to, each after those that it leads to.
+// walk goes depth first from a node, and appends each node that it has not seen before as it leaves that node.
 func (g graph) walk(from int, seen []bool, order []int) []int {
 	if seen[from] {
 		return order
@@ -62,7 +63,9 @@ func (g graph) cycles() (groups [][]int) {
 	back := g.reversed()
 	seen := make([]bool, len(g))
 	for _, i := range slices.Backward(g.order()) {
-		if group := back.walk(i, seen, nil); len(group) > 1 || (len(group) == 1 && slices.Contains(g[i], i)) {
+		group := back.walk(i, seen, nil)
+		waitsForItself := len(group) == 1 && slices.Contains(g[i], i)
+		if len(group) > 1 || waitsForItself {
 			slices.Sort(group)
 			groups = append(groups, group)
 		}
@@ -71,6 +74,7 @@ func (g graph) cycles() (groups [][]int) {
 }
 
 // Reach returns the steps that a patch may touch: the assessed ones, and all that depend on them.
+// An assessed id that is not in the plan maps to false.
 func Reach(world contracts.World, assessed []string) map[string]bool {
 	steps := Of(world).Steps
 	reach := map[string]bool{}
@@ -111,16 +115,25 @@ func Length(step contracts.Step) time.Duration {
 	return time.Duration(step.Estimate)
 }
 
-// criticalPath returns the longest chain of unfinished steps. Of two that take as long, that is the one with more steps.
+// chain is a run of steps in which each is after the one before.
+type chain struct {
+	seconds float64
+	steps   int
+	// last is the index of its last step, or -1 if it has none.
+	last int
+}
+
+// isLongerThan compares chains by their time. Of two that take as long, the one with more steps is longer.
+func (c chain) isLongerThan(other chain) bool {
+	return c.seconds > other.seconds || (c.seconds == other.seconds && c.steps > other.steps)
+}
+
+// criticalPath returns the longest chain of unfinished steps.
 func criticalPath(world contracts.World) (path []string) {
-	type chain struct {
-		seconds     float64
-		steps, last int
-	}
-	longer := func(a, b chain) bool { return a.seconds > b.seconds || (a.seconds == b.seconds && a.steps > b.steps) }
 	g := graphOf(Of(world).Steps)
-	best := chain{last: -1}
-	chains := make([]chain, len(g))
+	longest := chain{last: -1}
+	// For each step, these hold the longest chain that ends in it, and the step before it in that chain.
+	endingAt := make([]chain, len(g))
 	before := make([]int, len(g))
 	for _, i := range g.order() {
 		if world.Steps[i].State.Final() {
@@ -128,17 +141,17 @@ func criticalPath(world contracts.World) (path []string) {
 		}
 		lead := chain{last: -1}
 		for _, j := range g[i] {
-			if longer(chains[j], lead) {
-				lead = chains[j]
+			if endingAt[j].isLongerThan(lead) {
+				lead = endingAt[j]
 			}
 		}
-		chains[i] = chain{lead.seconds + Length(world.Steps[i].Step).Seconds(), lead.steps + 1, i}
+		endingAt[i] = chain{seconds: lead.seconds + Length(world.Steps[i].Step).Seconds(), steps: lead.steps + 1, last: i}
 		before[i] = lead.last
-		if longer(chains[i], best) {
-			best = chains[i]
+		if endingAt[i].isLongerThan(longest) {
+			longest = endingAt[i]
 		}
 	}
-	for i := best.last; i >= 0; i = before[i] {
+	for i := longest.last; i >= 0; i = before[i] {
 		path = append(path, world.Steps[i].ID)
 	}
 	slices.Reverse(path)

@@ -8,45 +8,77 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// Patch returns the proposal for a patch, or its Findings.
-func (r Rules) Patch(patch contracts.PlanPatch, world contracts.World, cause contracts.Cause, assessed []string) (contracts.Proposal, error) {
+// Patch returns the proposal for a patch, or its Findings. The patch may touch only the assessed steps, and those that depend on them.
+func (r Rules) Patch(
+	patch contracts.PlanPatch, world contracts.World, cause contracts.Cause, assessed []string,
+) (contracts.Proposal, error) {
 	patch.Add = r.withDefaults(patch.Add)
 	patch.Update = r.withDefaults(patch.Update)
-	proposal := contracts.Proposal{
-		Domain: r.Spec.Domain, Base: world.Version, Patch: &patch, Cause: cause, Assessed: assessed, States: map[string]contracts.StepState{},
-		Mode: r.Domain.Plans().Replanning.Mode.And(r.Spec.Options.Replan).And(r.modeFor(slices.Concat(patch.Add, patch.Update))),
-	}
-	var f Findings
-	f.need(size(patch) <= contracts.MaxPatchBytes, "the patch is over the limit of %d KiB", contracts.MaxPatchBytes>>10)
-	f.need(size(patch) > len("{}"), "the patch changes nothing")
-	reach := Reach(world, assessed)
 	steps := byID(world)
+	proposal := contracts.Proposal{
+		Domain:   r.Spec.Domain,
+		Base:     world.Version,
+		Patch:    &patch,
+		Mode:     r.patchMode(patch, steps, cause),
+		Cause:    cause,
+		Assessed: assessed,
+		States:   map[string]contracts.StepState{},
+	}
 	for _, id := range patch.Touched() {
-		step, known := steps[id]
-		_, twice := proposal.States[id]
-		f.need(!twice, "the patch has more than one operation for step %s", id)
-		f.need(!IsOwn(id), "step %s is Pawl's own", id)
-		f.need(known, "there is no step %s to update or remove", id)
-		f.need(!step.State.Final(), "step %s is %s, and never changes", id, step.State)
-		f.need(!known || step.State.Final() || reach[id], "step %s is not affected: a patch may touch only the assessed steps and those that depend on them", id)
-		proposal.States[id] = step.State
-		proposal.Mode = proposal.Mode.And(r.modeFor([]contracts.Step{step.Step}))
-		recovering := cause.Recovery && cause.Step == id && step.State == contracts.StepFailed
-		if step.State != contracts.StepBlocked && step.State != contracts.StepReady && !recovering {
-			proposal.Mode = proposal.Mode.And(contracts.Confirm)
-		}
+		proposal.States[id] = steps[id].State
 	}
-	for _, step := range patch.Add {
-		_, known := steps[step.ID]
-		f.need(!known, "step %s is already in the plan: update it, or give the new one another id", step.ID)
-	}
-	_, mends := proposal.States[cause.Step]
-	f.need(!cause.Recovery || mends, "the patch must update or remove the failed step %s", cause.Step)
-	if len(f) > 0 {
-		return proposal, f
+	if findings := checkPatch(patch, steps, Reach(world, assessed), cause); len(findings) > 0 {
+		return proposal, findings
 	}
 	_, err := r.Adopt(proposal, world)
 	return proposal, err
+}
+
+// patchMode returns the strictest of the modes that the domain, the user and the steps concerned call for.
+func (r Rules) patchMode(patch contracts.PlanPatch, steps map[string]contracts.LiveStep, cause contracts.Cause) contracts.ReplanMode {
+	mode := r.Domain.Plans().Replanning.Mode.And(r.Spec.Options.Replan)
+	concerned := slices.Concat(patch.Add, patch.Update)
+	for _, id := range patch.Touched() {
+		step := steps[id]
+		concerned = append(concerned, step.Step)
+		// A person must agree before work that has begun is thrown away, unless that is an agent's failed step that is being recovered.
+		hasBegun := step.State != contracts.StepBlocked && step.State != contracts.StepReady
+		isRecovered := cause.Recovery && cause.Step == id && step.State == contracts.StepFailed
+		if hasBegun && !isRecovered {
+			mode = mode.And(contracts.Confirm)
+		}
+	}
+	return mode.And(r.modeFor(concerned))
+}
+
+// checkPatch returns what is wrong with a patch's own operations. Whether the plan that it leads to is valid is for Adopt to say.
+func checkPatch(patch contracts.PlanPatch, steps map[string]contracts.LiveStep, reach map[string]bool, cause contracts.Cause) Findings {
+	var f Findings
+	f.need(size(patch) <= contracts.MaxPatchBytes, "the patch is over the limit of %d KiB", contracts.MaxPatchBytes>>10)
+	f.need(size(patch) > len("{}"), "the patch changes nothing")
+	touched := map[string]bool{}
+	for _, id := range patch.Touched() {
+		step, exists := steps[id]
+		f.need(!touched[id], "the patch has more than one operation for step %s", id)
+		f.need(!IsOwn(id), "step %s is Pawl's own", id)
+		switch {
+		case !exists:
+			f.add("there is no step %s to update or remove", id)
+		case step.State.Final():
+			f.add("step %s is %s, and never changes", id, step.State)
+		case !reach[id]:
+			f.add("step %s is not affected: a patch may touch only the assessed steps and those that depend on them", id)
+		}
+		touched[id] = true
+	}
+	for _, step := range patch.Add {
+		_, exists := steps[step.ID]
+		f.need(!exists, "step %s is already in the plan: update it, or give the new one another id", step.ID)
+	}
+	if cause.Recovery {
+		f.need(touched[cause.Step], "the patch must update or remove the failed step %s", cause.Step)
+	}
+	return f
 }
 
 // Edit returns the proposal for a whole plan that a person puts in place of the one proposed.
@@ -66,7 +98,7 @@ func (r Rules) Edit(j contracts.JSON, world contracts.World) (contracts.Proposal
 	return r.Patch(patchTo(world, p), world, world.Proposal.Cause, world.Proposal.Assessed)
 }
 
-// patchTo returns the patch that leads to a plan.
+// patchTo returns the patch that leads from the plan in force to another.
 func patchTo(world contracts.World, p contracts.Plan) (patch contracts.PlanPatch) {
 	old := byID(world)
 	for _, step := range p.Steps {
@@ -118,10 +150,13 @@ func finishedSteps(world contracts.World) map[string]bool {
 	return done
 }
 
+// overusedResources finds the resources whose capacity is less than active steps already hold.
 func overusedResources(world contracts.World) (f Findings) {
 	for _, name := range slices.Sorted(maps.Keys(world.Resources)) {
 		resource := world.Resources[name]
-		f.need(resource.Used <= max(resource.Capacity, 0), "active steps hold %d of the resource %q, so its capacity cannot be %d", resource.Used, name, resource.Capacity)
+		if resource.Used > max(resource.Capacity, 0) {
+			f.add("active steps hold %d of the resource %q, so its capacity cannot be %d", resource.Used, name, resource.Capacity)
+		}
 	}
 	return f
 }

@@ -17,18 +17,19 @@ func rules() plan.Rules {
 }
 
 func TestEachFaultIsNamed(t *testing.T) {
+	const cycleWithATail = `{"id": "a", "after": ["c"]}, {"id": "b", "after": ["a"]}, {"id": "c", "after": ["b"]}, {"id": "d", "after": ["c"]}`
 	for steps, finding := range map[string]string{
-		``:                            "the plan has no steps",
-		`{"id": "a"}, {"id": "A"}`:    "more than one step is called A",
-		`{"id": "a.b"}`:               `the step id "a.b"`,
-		`{"id": "pawl-x"}`:            "kept for Pawl's own steps",
-		`{"id": "a", "need": []}`:     `unknown field "need"`,
-		`{"id": "a", "after": ["z"]}`: "step a is after z, and there is no such step",
-		`{"id": "a", "after": ["a"]}`: "among them: a",
-		`{"id": "a", "after": ["c"]}, {"id": "b", "after": ["a"]}, {"id": "c", "after": ["b"]}, {"id": "d", "after": ["c"]}`: "among them: a, b, c",
-		`{"id": "a", "resources": {"van": 2}}`:                              "needs 2 of the resource \"van\", whose capacity is 1",
-		`{"id": "a", "resources": {"car": 1}}`:                              "give its capacity",
-		`{"id": "a", "executor": "robot"}`:                                  "not one of agent, human, wait",
+		``:                                     "the plan has no steps",
+		`{"id": "a"}, {"id": "A"}`:             "more than one step is called A",
+		`{"id": "a.b"}`:                        `the step id "a.b"`,
+		`{"id": "pawl-x"}`:                     "kept for Pawl's own steps",
+		`{"id": "a", "need": []}`:              `unknown field "need"`,
+		`{"id": "a", "after": ["z"]}`:          "step a is after z, and there is no such step",
+		`{"id": "a", "after": ["a"]}`:          "among them: a",
+		cycleWithATail:                         "among them: a, b, c",
+		`{"id": "a", "resources": {"van": 2}}`: "needs 2 of the resource \"van\", whose capacity is 1",
+		`{"id": "a", "resources": {"car": 1}}`: "give its capacity",
+		`{"id": "a", "executor": "robot"}`:     "not one of agent, human, wait",
 		`{"id": "a", "executor": "agent", "writes": ["../x"]}`:              "within the workspace",
 		`{"id": "a", "wait": {"for": "1h", "event": "x"}}`:                  "exactly one of for, until and event",
 		`{"id": "a", "capability": "fly"}`:                                  `no capability "fly"`,

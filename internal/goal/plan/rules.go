@@ -2,17 +2,15 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pawl-dev/pawl/internal/strict"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Rules is a domain's pure hooks, as they apply to one goal.
@@ -24,7 +22,7 @@ type Rules struct {
 	// Later holds the sources that have come since the spec was made.
 	Later []contracts.Source
 
-	// finished says of each step in force whether it is.
+	// finished has a key for each step of the plan in force, and says whether that step is finished.
 	finished map[string]bool
 }
 
@@ -36,16 +34,12 @@ func (r Rules) Current(made contracts.DomainRef) error {
 	return nil
 }
 
-// Capability returns the domain's with an id.
+// Capability returns the domain's capability with an id, and whether there is one.
 func (r Rules) Capability(id string) (domain.Capability, bool) {
-	if r.Domain.Planning != nil {
-		for _, c := range r.Domain.Planning.Capabilities {
-			if c.ID == id {
-				return c, true
-			}
-		}
+	if r.Domain.Planning == nil {
+		return domain.Capability{}, false
 	}
-	return domain.Capability{}, false
+	return lists.Find(r.Domain.Planning.Capabilities, func(c domain.Capability) bool { return c.ID == id })
 }
 
 func (r Rules) hasActingModel() bool { return len(r.Spec.Models[contracts.Acting]) > 0 }
@@ -58,17 +52,11 @@ func Decode[T any](what string, j contracts.JSON) (document T, err error) {
 	return document, nil
 }
 
-// withDefaults fills in what steps may leave out.
+// withDefaults returns the steps with what they may leave out filled in, and with their paths in one spelling.
 func (r Rules) withDefaults(steps []contracts.Step) []contracts.Step {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
-		usual := contracts.ByHuman
-		if step.Wait != nil {
-			usual = contracts.ByWaiting
-		} else if r.Domain.Measures() || step.Capability != "" {
-			usual = contracts.ByAgent
-		}
-		steps[i].Executor = cmp.Or(contracts.Executor(strings.ToLower(string(step.Executor))), usual)
+		steps[i].Executor = r.executorOf(step)
 		steps[i].Writes = nil
 		for _, glob := range step.Writes {
 			steps[i].Writes = append(steps[i].Writes, path.Clean(glob))
@@ -77,7 +65,21 @@ func (r Rules) withDefaults(steps []contracts.Step) []contracts.Step {
 	return steps
 }
 
-// modeFor returns the strictest that the steps' capabilities call for.
+// executorOf returns the executor that a step names, or else the usual one for such a step.
+func (r Rules) executorOf(step contracts.Step) contracts.Executor {
+	switch {
+	case step.Executor != "":
+		return contracts.Executor(strings.ToLower(string(step.Executor)))
+	case step.Wait != nil:
+		return contracts.ByWaiting
+	case r.Domain.Measures() || step.Capability != "":
+		return contracts.ByAgent
+	default:
+		return contracts.ByHuman
+	}
+}
+
+// modeFor returns the strictest mode that the steps' capabilities call for.
 func (r Rules) modeFor(steps []contracts.Step) contracts.ReplanMode {
 	mode := contracts.Automatic
 	for _, step := range steps {
@@ -98,7 +100,7 @@ func (r Rules) First(j contracts.JSON, world contracts.World) (contracts.Proposa
 	}
 	p.Steps = r.withDefaults(p.Steps)
 	proposal := contracts.Proposal{Domain: r.Spec.Domain, Plan: &p, Mode: contracts.Automatic}
-	// A first plan that could never be activated would be of no use.
+	// The strictest mode here is to confirm, because a first plan that is only suggested would be of no use.
 	if r.modeFor(p.Steps) != contracts.Automatic {
 		proposal.Mode = contracts.Confirm
 	}
@@ -110,14 +112,20 @@ func (r Rules) First(j contracts.JSON, world contracts.World) (contracts.Proposa
 func (r Rules) Adopt(proposal contracts.Proposal, world contracts.World) (contracts.Adopted, error) {
 	adopted := contracts.Adopted{Version: world.Version + 1, Plan: proposal.Plan, Patch: proposal.Patch, Cause: proposal.Cause}
 	next := Under(world, proposal.Plan, proposal.Patch)
-	p := *cmp.Or(proposal.Plan, new(Of(next)))
+	p := Of(next)
+	if proposal.Plan != nil {
+		p = *proposal.Plan
+	}
 	if len(p.Steps) > contracts.MaxSteps || size(p) > contracts.MaxPlanBytes {
-		return adopted, Findings{fmt.Sprintf("the plan has %d steps in %d KiB, and the limits are %d and %d KiB", len(p.Steps), size(p)>>10, contracts.MaxSteps, contracts.MaxPlanBytes>>10)}
+		return adopted, Findings{fmt.Sprintf("the plan has %d steps in %d KiB, and the limits are %d and %d KiB",
+			len(p.Steps), size(p)>>10, contracts.MaxSteps, contracts.MaxPlanBytes>>10)}
 	}
 	r.finished = finishedSteps(world)
-	if f := append(r.Validate(p), overusedResources(next)...); len(f) > 0 {
-		return adopted, f
+	findings := append(r.Validate(p), overusedResources(next)...)
+	if len(findings) > 0 {
+		return adopted, findings
 	}
+
 	planning := r.Domain.Plans()
 	next.Version = adopted.Version
 	next.Proposal = nil
@@ -126,56 +134,20 @@ func (r Rules) Adopt(proposal contracts.Proposal, world contracts.World) (contra
 		return adopted, Findings{"the domain vetoes the plan: " + err.Error()}
 	}
 	adopted.Facts = facts
-	if size(facts) > contracts.MaxFactBytes {
-		err = fmt.Errorf("they are over the limit of %d KiB", contracts.MaxFactBytes>>10)
-	}
-	err = cmp.Or(err, planning.Schemas.Facts.Check(facts))
-	if err != nil {
+	if err := checkFacts(facts, planning.Schemas.Facts); err != nil {
 		return adopted, Findings{"the facts that the domain's reconciler makes of this plan do not fit its own schema: " + err.Error()}
 	}
 	return adopted, nil
 }
 
-// Identify takes the id off a domain event. One that has none is known by its content.
-func Identify(event contracts.JSON) (o contracts.Observation, err error) {
-	var fields map[string]contracts.JSON
-	if size(event) > contracts.MaxEventBytes {
-		return o, fmt.Errorf("the event has %d bytes, and the limit is %d", size(event), contracts.MaxEventBytes)
+func checkFacts(facts contracts.JSON, schema domain.Schema) error {
+	if size(facts) > contracts.MaxFactBytes {
+		return fmt.Errorf("they are over the limit of %d KiB", contracts.MaxFactBytes>>10)
 	}
-	if event.Decode(&fields) != nil || fields["type"].Decode(&o.Type) != nil || o.Type == "" {
-		return o, errors.New(`an event is an object with a type, as in {"id": "e1", "type": "constraint_changed", "note": "…"}`)
-	}
-	id := fields["id"]
-	delete(fields, "id")
-	o.Event = contracts.JSONOf(fields)
-	o.ID = strings.Trim(string(id), `"`)
-	if id == "" {
-		o.ID = contracts.DigestOf([]byte(o.Event)).Hex()[:12]
-	}
-	if !contracts.ValidID(o.ID) {
-		return o, fmt.Errorf("the event's id %s is not 1 to 64 letters, digits, - or _", clip.Line(string(id), 100))
-	}
-	return o, nil
+	return schema.Check(facts)
 }
 
-// Observe checks a domain event against the domain's schema.
-func (r Rules) Observe(event contracts.JSON, now time.Time) (contracts.Observation, error) {
-	o, err := Identify(event)
-	schema := r.Domain.Plans().Schemas.Events
-	o.Time = now
-	if err != nil {
-		return o, err
-	}
-	if schema == "" {
-		return o, fmt.Errorf("the domain %s takes no events", r.Spec.Domain.ID)
-	}
-	if err := schema.Check(o.Event); err != nil {
-		return o, fmt.Errorf("the event does not fit the schema of the domain %s: %w", r.Spec.Domain.ID, err)
-	}
-	return o, nil
-}
-
-// Output says why a value is not what a capability hands back.
+// Output returns an error unless a value is what a capability hands back.
 func (r Rules) Output(capability string, output contracts.JSON) error {
 	c, _ := r.Capability(capability)
 	if size(output) > contracts.MaxOutputBytes {

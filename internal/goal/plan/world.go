@@ -1,5 +1,13 @@
 // Package plan holds the rules of plans: the one validator, patches, and the
 // world that events fold into. Like the planner's core, it is pure.
+//
+// A plan is a graph of steps. The world is the plan in force, with how far each step has got.
+// Whether a model or a person wrote it, a change to the plan goes the same way:
+//
+//	document → Rules.First, Rules.Patch or Rules.Edit → proposal → Rules.Adopt → event → Under → the next world
+//
+// Each of the Rules returns Findings if the change is not valid. They name every fault
+// at once and say how to mend it, because they are what the model is sent to try again with.
 package plan
 
 import (
@@ -10,11 +18,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Of returns the plan that is in force.
 func Of(world contracts.World) contracts.Plan {
-	p := contracts.Plan{Domain: &world.Domain, Steps: make([]contracts.Step, len(world.Steps)), Constraints: world.Constraints, Resources: map[string]int{}}
+	p := contracts.Plan{
+		Domain:      &world.Domain,
+		Steps:       make([]contracts.Step, len(world.Steps)),
+		Constraints: world.Constraints,
+		Resources:   map[string]int{},
+	}
 	for i, step := range world.Steps {
 		p.Steps[i] = step.Step
 	}
@@ -29,6 +43,7 @@ func Under(world contracts.World, first *contracts.Plan, patch *contracts.PlanPa
 	if first != nil {
 		patch = &contracts.PlanPatch{Add: first.Steps, Resources: first.Resources, Constraints: first.Constraints}
 	}
+	// A step that is removed maps to nil.
 	changed := map[string]*contracts.Step{}
 	for _, id := range patch.Remove {
 		changed[id] = nil
@@ -72,14 +87,15 @@ func After(world contracts.World, moves []contracts.Move) contracts.World {
 	return withTotals(world, Of(world).Resources)
 }
 
-// withTotals works out what follows from the steps' states.
+// withTotals works out what follows from the steps' states: how much of each resource is in use, and the critical path.
 func withTotals(world contracts.World, capacities map[string]int) contracts.World {
 	used := map[string]int{}
 	for _, step := range world.Steps {
+		if step.State != contracts.StepActive {
+			continue
+		}
 		for name, amount := range step.Resources {
-			if step.State == contracts.StepActive {
-				used[name] += amount
-			}
+			used[name] += amount
 		}
 	}
 	world.Resources = map[string]contracts.Resource{}
@@ -92,10 +108,7 @@ func withTotals(world contracts.World, capacities map[string]int) contracts.Worl
 
 // Find returns the step with an id, in any letter case.
 func Find(world contracts.World, id string) (contracts.LiveStep, bool) {
-	if i := slices.IndexFunc(world.Steps, func(step contracts.LiveStep) bool { return strings.EqualFold(step.ID, id) }); i >= 0 {
-		return world.Steps[i], true
-	}
-	return contracts.LiveStep{}, false
+	return lists.Find(world.Steps, func(step contracts.LiveStep) bool { return strings.EqualFold(step.ID, id) })
 }
 
 // Covers reports whether a write scope takes in a file. An empty one takes in all.
