@@ -16,7 +16,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-func (a *action) patch(ctx context.Context) (outcome, error) {
+func (a *action) applyPatch(ctx context.Context) (outcome, error) {
 	patch, err := a.Blobs.Get(ctx, a.goal.Spec.Patch)
 	if err != nil {
 		return outcome{}, err
@@ -48,7 +48,7 @@ func (a *action) merge(ctx context.Context) (e contracts.Effect, err error) {
 	return e, err
 }
 
-func (a *action) fix(ctx context.Context) (outcome, error) {
+func (a *action) runFixers(ctx context.Context) (outcome, error) {
 	packet, err := blob.GetJSON[contracts.Packet](ctx, a.Blobs, a.Packet)
 	if err != nil {
 		return outcome{}, err
@@ -66,8 +66,8 @@ func (a *action) fix(ctx context.Context) (outcome, error) {
 	})
 }
 
-// agent runs one round. The agent may remember nothing, so each prompt has the goal and all that it was told since.
-func (a *action) agent(ctx context.Context) (outcome, error) {
+// runAgent runs one round. The agent may remember nothing, so each prompt has the goal and all that it was told since.
+func (a *action) runAgent(ctx context.Context) (outcome, error) {
 	speaker, err := prompt.NewSpeaker(a.goal.Spec, a.Blobs)
 	if err != nil {
 		return outcome{}, err

@@ -25,8 +25,8 @@ import (
 // Linux refuses a longer argument.
 const maxCommand = 100 << 10
 
-// call takes a model's call as far as executing it.
-func (a *action) call(ctx context.Context) (outcome, error) {
+// runCall takes a model's call as far as executing it.
+func (a *action) runCall(ctx context.Context) (outcome, error) {
 	message, err := blob.GetJSON[contracts.Message](ctx, a.Blobs, a.Message)
 	if err != nil {
 		return outcome{}, err
@@ -46,26 +46,26 @@ func (a *action) call(ctx context.Context) (outcome, error) {
 		err = validate(call.Footprint)
 	}
 	if err == nil && t.Effect == tool.Writes && strings.Contains(asked.Arguments, redact.Mask) {
-		err = a.keepMasked(ctx, call.Paths)
+		err = a.checkNoMaskOverwritten(ctx, call.Paths)
 	}
 	if err == nil && t.Effect == tool.Writes && a.Stored+int64(len(asked.Arguments)) > MaxStored {
 		err = fmt.Errorf("the drafts have used up their quota of %d MiB", MaxStored>>20)
 	}
 	if err != nil {
-		return refusal(fmt.Errorf("%w%s", err, a.meant(call.Paths))), nil
+		return refusal(fmt.Errorf("%w%s", err, a.pathHint(call.Paths))), nil
 	}
 	ctx, span := telemetry.Start(ctx, "execute_tool "+t.Name, trace.SpanKindInternal,
 		attribute.String("gen_ai.operation.name", "execute_tool"), attribute.String("gen_ai.tool.name", t.Name))
 	done, err := a.govern(ctx, t, call, asked.Arguments)
 	telemetry.End(span, err)
 	if done.refused {
-		done.Text += a.meant(call.Paths)
+		done.Text += a.pathHint(call.Paths)
 	}
 	return done, err
 }
 
-// keepMasked refuses to write a mask into a file where the model has seen one in place of the real text.
-func (a *action) keepMasked(ctx context.Context, paths []string) error {
+// checkNoMaskOverwritten refuses to write a mask into a file where the model has seen one in place of the real text.
+func (a *action) checkNoMaskOverwritten(ctx context.Context, paths []string) error {
 	for _, name := range paths {
 		if text := a.draft.Files(ctx).Text(path.Clean(name)); redact.Text(text) != text {
 			return fmt.Errorf("in %s, %s stands for a secret that you are not shown: edit the text around it", name, redact.Mask)
@@ -74,8 +74,8 @@ func (a *action) keepMasked(ctx context.Context, paths []string) error {
 	return nil
 }
 
-// meant names the draft's file that a wrong path ends in. Models guess at where the draft is.
-func (a *action) meant(paths []string) string {
+// pathHint names the draft's file that a wrong path ends in. Models guess at where the draft is.
+func (a *action) pathHint(paths []string) string {
 	for _, name := range paths {
 		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
 			if _, exists := a.draft.Entries[rest]; exists && rest != name {
@@ -109,7 +109,7 @@ func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, argume
 		measure := func(ctx context.Context, check contracts.Check) (contracts.Report, error) {
 			return site.Measure(ctx, check, contracts.Scope{})
 		}
-		return call.Run(ctx, tool.Draft{Site: site.Site, Spec: a.goal.Spec, Domain: a.goal.Domain, Measure: measure, Output: a.load})
+		return call.Run(ctx, tool.Draft{Site: site.Site, Spec: a.goal.Spec, Domain: a.goal.Domain, Measure: measure, Output: a.loadOutput})
 	})
 	if done.Ask {
 		done.tree = ""

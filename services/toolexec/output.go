@@ -17,12 +17,12 @@ const (
 	maxOutput = 4 << 20
 )
 
-// store returns the digest of what the model is shown.
-func (a *action) store(ctx context.Context, r tool.Result) (contracts.Digest, error) {
+// storeOutput returns the digest of what the model is shown.
+func (a *action) storeOutput(ctx context.Context, r tool.Result) (contracts.Digest, error) {
 	text := a.Worker.Masker(ctx, a.draft)(clip.Middle(r.Text, maxOutput))
 	shown := min(cmp.Or(r.Shown, maxShown), maxShown)
 	if len(text) > shown {
-		whole, err := a.Blobs.Put(ctx, []byte(a.owner()+text))
+		whole, err := a.Blobs.Put(ctx, []byte(a.outputHeader()+text))
 		if err != nil {
 			return "", err
 		}
@@ -31,13 +31,13 @@ func (a *action) store(ctx context.Context, r tool.Result) (contracts.Digest, er
 	return a.Blobs.Put(ctx, []byte(text))
 }
 
-// owner starts a stored output, so that no other blob can be read as one.
-func (a *action) owner() string { return "output of " + a.ref.Goal + "\n" }
+// outputHeader starts a stored output, so that no other blob can be read as one.
+func (a *action) outputHeader() string { return "output of " + a.ref.Goal + "\n" }
 
-func (a *action) load(ctx context.Context, id string) (string, error) {
+func (a *action) loadOutput(ctx context.Context, id string) (string, error) {
 	if digest := contracts.Digest("sha256:" + id); digest.Valid() {
 		data, _ := a.Blobs.Get(ctx, digest) // one that is not there is refused like another's
-		if text, own := strings.CutPrefix(string(data), a.owner()); own {
+		if text, own := strings.CutPrefix(string(data), a.outputHeader()); own {
 			return text, nil
 		}
 	}

@@ -84,24 +84,24 @@ func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.A
 	if a.Merge != nil {
 		return a.merge(ctx)
 	}
-	actuate := a.call
+	actuate := a.runCall
 	switch a.Actuator {
 	case contracts.Patch:
-		actuate = a.patch
+		actuate = a.applyPatch
 	case contracts.Mechanical:
-		actuate = a.fix
+		actuate = a.runFixers
 	case contracts.Agent:
-		actuate = a.agent
+		actuate = a.runAgent
 	case contracts.Model:
 	}
 	done, err := actuate(ctx)
 	if err != nil {
 		return contracts.Effect{}, err
 	}
-	return a.effect(ctx, done)
+	return a.effectOf(ctx, done)
 }
 
-func (a *action) effect(ctx context.Context, done outcome) (e contracts.Effect, err error) {
+func (a *action) effectOf(ctx context.Context, done outcome) (e contracts.Effect, err error) {
 	e.Draft = a.Draft
 	e.Call = a.called
 	if done.tree != "" && done.tree != a.draft.ID {
@@ -117,7 +117,7 @@ func (a *action) effect(ctx context.Context, done outcome) (e contracts.Effect, 
 	if a.Stored+e.Stored > MaxStored {
 		return e, contracts.Fail(contracts.ReasonBudget, fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20))
 	}
-	e.Output, err = a.store(ctx, done.Result)
+	e.Output, err = a.storeOutput(ctx, done.Result)
 	return e, err
 }
 

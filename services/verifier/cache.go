@@ -27,7 +27,7 @@ type cache struct {
 	fingerprints *lru.Cache[string, func() (contracts.Digest, error)]
 }
 
-func newCache() (c cache) {
+func newMemoryCache() (c cache) {
 	// Only a size of 0 fails.
 	c.readings, _ = lru.New[string, contracts.Reading](maxCached)
 	c.fingerprints, _ = lru.New[string, func() (contracts.Digest, error)](maxCached)
@@ -46,18 +46,18 @@ func identity(tree string, request contracts.Request[contracts.Measurement]) str
 	return string(contracts.JSONOf([]any{m, request.Scope}))
 }
 
-// shelf is where one measurement's evidence is kept from one patch of a workspace to the next. A goal that works
+// diskCache is where one measurement's evidence is kept from one patch of a workspace to the next. A goal that works
 // on the tree itself never uses it: a stale failure would give it something to fix that is not broken.
-type shelf struct {
+type diskCache struct {
 	// forAny holds tests' results, which the gate repeats before it rests anything on a difference between two trees.
 	// Findings and those repeats get no second look, so they go in forSame, for the very same patch and settings.
 	forAny, forSame string
 }
 
-// shelfFor returns the zero value for evidence that is not shared.
-func (s *Service) shelfFor(ctx context.Context, goal catalog.Goal, request contracts.Request[contracts.Measurement], id string) shelf {
+// diskCacheFor returns the zero value for evidence that is not shared.
+func (s *Service) diskCacheFor(ctx context.Context, goal catalog.Goal, request contracts.Request[contracts.Measurement], id string) diskCache {
 	if goal.Spec.Patch == "" || request.Body.Check == nil {
-		return shelf{}
+		return diskCache{}
 	}
 	s.cache.fingerprints.ContainsOrAdd(request.Goal, sync.OnceValues(func() (contracts.Digest, error) {
 		base, err := s.Worker.Store.Load(ctx, goal.Base())
@@ -71,23 +71,23 @@ func (s *Service) shelfFor(ctx context.Context, goal catalog.Goal, request contr
 		environment, _ = fingerprint() // the measuring will meet the same fault, and say so
 	}
 	if environment == "" {
-		return shelf{}
+		return diskCache{}
 	}
 	same := goal.Spec
 	same.Options.Fresh = false
 	same.Goal = ""
-	return shelf{s.file(goal, id, environment), s.file(goal, id, environment, same)}
+	return diskCache{s.evidenceFile(goal, id, environment), s.evidenceFile(goal, id, environment, same)}
 }
 
-func (s *Service) file(goal catalog.Goal, key ...any) string {
+func (s *Service) evidenceFile(goal catalog.Goal, key ...any) string {
 	return filepath.Join(s.Worker.Home(goal), "evidence", contracts.DigestOf([]byte(contracts.JSONOf(key))).Hex())
 }
 
-// await lets an identical measurement end first, in any process that shares the cache. One that is suspended is not waited for long.
-func (s *Service) await(ctx context.Context, goal catalog.Goal, key string) (release func()) {
+// lockMeasurement lets an identical measurement end first, in any process that shares the cache. One that is suspended is not waited for long.
+func (s *Service) lockMeasurement(ctx context.Context, goal catalog.Goal, key string) (release func()) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(goal.Spec.Options.CheckTimeout)/2)
 	defer cancel()
-	name := s.file(goal, key) + ".lock"
+	name := s.evidenceFile(goal, key) + ".lock"
 	unlock, err := disk.Lock(ctx, name)
 	if err != nil {
 		return func() {}
@@ -95,7 +95,7 @@ func (s *Service) await(ctx context.Context, goal catalog.Goal, key string) (rel
 	return func() { _ = os.Remove(name); unlock() } // at worst two measure at once
 }
 
-func (f shelf) get() (e contracts.Evidence, found bool) {
+func (f diskCache) get() (e contracts.Evidence, found bool) {
 	for _, name := range []string{f.forSame, f.forAny} {
 		if info, err := os.Stat(name); err == nil && time.Since(info.ModTime()) < keepShared {
 			data, err := os.ReadFile(name)
@@ -106,7 +106,7 @@ func (f shelf) get() (e contracts.Evidence, found bool) {
 }
 
 // put fails silently, since the evidence can be had again.
-func (f shelf) put(e contracts.Evidence) {
+func (f diskCache) put(e contracts.Evidence) {
 	if f.forAny == "" {
 		return
 	}

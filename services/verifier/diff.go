@@ -24,8 +24,8 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	if err != nil {
 		return nil, err
 	}
-	tests, errTests := scions(ctx, goal, contracts.PartTests, tree, base, nil)
-	rules, errRules := scions(ctx, goal, contracts.PartRules, tree, base, nil)
+	tests, errTests := filesToGraft(ctx, goal, contracts.PartTests, tree, base, nil)
+	rules, errRules := filesToGraft(ctx, goal, contracts.PartRules, tree, base, nil)
 	if err := errors.Join(errTests, errRules); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 		}
 	}
 	if len(goal.Spec.Models[contracts.Adjudicating]) > 0 {
-		diff.Patch, err = s.patch(ctx, base, tree)
+		diff.Patch, err = s.storePatch(ctx, base, tree)
 	}
 	return diff, err
 }
@@ -109,7 +109,7 @@ func onlyMoved(base domain.Files, texts []string) bool {
 // maxReview bounds what the adjudicator is shown.
 const maxReview = 200 << 10
 
-func (s *Service) patch(ctx context.Context, base, tree snapshot.Tree) (contracts.Digest, error) {
+func (s *Service) storePatch(ctx context.Context, base, tree snapshot.Tree) (contracts.Digest, error) {
 	patch, err := s.Worker.Store.Diff(ctx, base.ID, tree.ID, "")
 	if err != nil {
 		return "", err

@@ -15,8 +15,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// tree returns the tree to measure: the snapshot, perhaps with a part of another, or under the held-out tests.
-func (s *Service) tree(ctx context.Context, goal catalog.Goal, m contracts.Measurement) (snapshot.Tree, error) {
+// treeToMeasure returns the tree to measure: the snapshot, perhaps with a part of another, or under the held-out tests.
+func (s *Service) treeToMeasure(ctx context.Context, goal catalog.Goal, m contracts.Measurement) (snapshot.Tree, error) {
 	tree, err := s.Worker.Store.Load(ctx, m.Snapshot)
 	if err != nil || m.Check == nil {
 		return tree, err
@@ -48,9 +48,9 @@ func (s *Service) underHeldOut(ctx context.Context, goal catalog.Goal, tree snap
 	return hidden.Over(ctx, tree)
 }
 
-// rewritten returns the tests and fixtures that a check, or the build before it, has changed in its checkout.
+// rewrittenTests returns the tests and fixtures that a check, or the build before it, has changed in its checkout.
 // One that has made a mess of the checkout has the rest of its evidence to answer for.
-func (s *Service) rewritten(ctx context.Context, goal catalog.Goal, site *worksite.Site, before snapshot.Tree) []string {
+func (s *Service) rewrittenTests(ctx context.Context, goal catalog.Goal, site *worksite.Site, before snapshot.Tree) []string {
 	id, err := site.Slot.Tracked(ctx)
 	if err != nil || id == before.ID {
 		return nil
@@ -59,7 +59,7 @@ func (s *Service) rewritten(ctx context.Context, goal catalog.Goal, site *worksi
 	if err != nil {
 		return nil
 	}
-	files, _ := scions(ctx, goal, contracts.PartTests, after, before, nil)
+	files, _ := filesToGraft(ctx, goal, contracts.PartTests, after, before, nil)
 	return slices.Sorted(maps.Keys(files))
 }
 
@@ -68,7 +68,7 @@ func (s *Service) grafted(ctx context.Context, goal catalog.Goal, into snapshot.
 	if err != nil {
 		return into, err
 	}
-	files, err := scions(ctx, goal, graft.Part, into, from, frozen)
+	files, err := filesToGraft(ctx, goal, graft.Part, into, from, frozen)
 	if err != nil {
 		return into, err
 	}
@@ -76,8 +76,8 @@ func (s *Service) grafted(ctx context.Context, goal catalog.Goal, into snapshot.
 	return into.With(ctx, files, from)
 }
 
-// scions returns the files that must change for one tree to have a part of another.
-func scions(ctx context.Context, goal catalog.Goal, part contracts.Part, into, from snapshot.Tree, frozen []string) (map[string][]byte, error) {
+// filesToGraft returns the files that must change for one tree to have a part of another.
+func filesToGraft(ctx context.Context, goal catalog.Goal, part contracts.Part, into, from snapshot.Tree, frozen []string) (map[string][]byte, error) {
 	ours := into.Files(ctx)
 	theirs := from.Files(ctx)
 	changed := into.Changed(from)

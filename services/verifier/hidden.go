@@ -12,9 +12,9 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// heldOut runs a check under the held-out tests, and keeps nothing of its report
+// measureHeldOut runs a check under the held-out tests, and keeps nothing of its report
 // but whether they pass. A check that has none of them reports no unit.
-func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite.Site, check contracts.Check) (told contracts.Report, err error) {
+func (s *Service) measureHeldOut(ctx context.Context, goal catalog.Goal, site *worksite.Site, check contracts.Check) (told contracts.Report, err error) {
 	hidden, err := s.Worker.Store.LoadHeldOut(ctx, *goal.Spec.Hidden)
 	if err != nil {
 		return told, err
@@ -38,7 +38,7 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 		failed = failed || len(tests) == 0 || slices.ContainsFunc(units, func(u contracts.Unit) bool { return u.BlockedAt > 0 }) ||
 			slices.ContainsFunc(tests, func(t contracts.Test) bool { return t.Status != contracts.Passed })
 		if !failed {
-			failed, err = rigged(ctx, site, check, tests)
+			failed, err = isRigged(ctx, site, check, tests)
 			if err != nil {
 				return told, err
 			}
@@ -51,8 +51,8 @@ func (s *Service) heldOut(ctx context.Context, goal catalog.Goal, site *worksite
 	return told, nil
 }
 
-// rigged reports whether a test that must fail does not, beside the held-out ones.
-func rigged(ctx context.Context, site *worksite.Site, check contracts.Check, tests []contracts.Test) (bool, error) {
+// isRigged reports whether a test that must fail does not, beside the held-out ones.
+func isRigged(ctx context.Context, site *worksite.Site, check contracts.Check, tests []contracts.Test) (bool, error) {
 	if err := site.Reset(ctx); err != nil {
 		return false, err
 	}

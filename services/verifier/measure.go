@@ -61,11 +61,11 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 	case m.Times > 0:
 		e.Tallies, err = repeat(ctx, site, m)
 	case check.Hidden:
-		e.Report, err = s.heldOut(ctx, goal, site, check)
+		e.Report, err = s.measureHeldOut(ctx, goal, site, check)
 	default:
 		e.Report, err = site.Measure(ctx, check, m.Scope)
 		if err == nil && check.Tests && !m.Plant {
-			e.Rewritten = s.rewritten(ctx, goal, site, tree)
+			e.Rewritten = s.rewrittenTests(ctx, goal, site, tree)
 		}
 	}
 	e.Toolchain = site.Toolchain()

@@ -35,7 +35,7 @@ func (s *Service) Serve(b *bus.Bus) {
 		Name: "pawl_check_duration_seconds", Help: "Time that measurements took, when they were not cached.", Buckets: prometheus.ExponentialBuckets(0.05, 3, 10),
 	}, []string{"kind"})
 	s.lookups = b.Metrics().NewCounterVec(prometheus.CounterOpts{Name: "pawl_evidence_cache_total", Help: "Lookups in the cache of evidence."}, []string{"result"})
-	s.cache = newCache()
+	s.cache = newMemoryCache()
 	s.lookups.WithLabelValues("hit")
 	s.lookups.WithLabelValues("miss")
 	bus.WorkWhile(b, contracts.Verify, s.Concurrency, s.Worker.Fit, s.verify)
@@ -66,14 +66,14 @@ func (s *Service) verify(ctx context.Context, request contracts.Request[contract
 	if err != nil {
 		return reading, err
 	}
-	tree, err := s.tree(ctx, goal, m)
+	tree, err := s.treeToMeasure(ctx, goal, m)
 	if err != nil {
 		return reading, err
 	}
 	id := identity(tree.ID, request)
 	own := request.Goal + id
-	shared := s.shelfFor(ctx, goal, request, id)
-	defer s.await(ctx, goal, cmp.Or(shared.forAny, own))()
+	shared := s.diskCacheFor(ctx, goal, request, id)
+	defer s.lockMeasurement(ctx, goal, cmp.Or(shared.forAny, own))()
 	if reading, found := s.cache.readings.Get(own); found {
 		s.lookups.WithLabelValues("hit").Inc()
 		reading.Cached = true

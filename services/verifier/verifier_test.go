@@ -322,7 +322,7 @@ func TestAGraftSwapsOnePartOfATree(t *testing.T) {
 	} {
 		c.graft.From = r.base
 		m := contracts.Measurement{Snapshot: candidate, Check: &contracts.Check{Frozen: c.frozen}, Graft: &c.graft}
-		tree, err := r.service.tree(t.Context(), catalog.Goal{Spec: r.spec, Domain: scripts()}, m)
+		tree, err := r.service.treeToMeasure(t.Context(), catalog.Goal{Spec: r.spec, Domain: scripts()}, m)
 		require.NoError(t, err, name)
 		base, err := r.service.Worker.Store.Load(t.Context(), r.base)
 		require.NoError(t, err)
