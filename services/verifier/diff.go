@@ -3,7 +3,6 @@ package verifier
 import (
 	"bytes"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // diff reports how a tree differs from the base, and what the domain makes of that.
@@ -24,35 +24,37 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	if err != nil {
 		return nil, err
 	}
-	tests, errTests := filesToGraft(ctx, goal, contracts.PartTests, tree, base, nil)
-	rules, errRules := filesToGraft(ctx, goal, contracts.PartRules, tree, base, nil)
-	if err := errors.Join(errTests, errRules); err != nil {
+	// A file belongs to a part if it would have to change for the tree to have the base's part.
+	tests, err := filesToGraft(ctx, goal, contracts.PartTests, tree, base, nil)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := filesToGraft(ctx, goal, contracts.PartRules, tree, base, nil)
+	if err != nil {
 		return nil, err
 	}
 	policies, err := policy.Compile(goal.Spec.Policies)
 	if err != nil {
 		return nil, err
 	}
-	was := base.Files(ctx)
-	is := tree.Files(ctx)
-	d := goal.Domain
-	diff := &contracts.Diff{Checks: addedChecks(goal, was, is)}
+
+	baseFiles := base.Files(ctx)
+	files := tree.Files(ctx)
 	changed := base.Changed(tree)
-	diff.Checks = append(diff.Checks, reachingChecks(goal, was, is, changed)...)
+	diff := &contracts.Diff{Checks: slices.Concat(addedChecks(goal, baseFiles, files), reachingChecks(goal, baseFiles, files, changed))}
 	for _, path := range changed {
-		before, errBefore := was.Read(path)
-		after, errAfter := is.Read(path)
-		if err := errors.Join(errBefore, errAfter); err != nil {
+		before, after, err := readBoth(path, baseFiles, files)
+		if err != nil {
 			return nil, err
 		}
 		change := contracts.Change{Path: path, Added: before == nil, Deleted: after == nil}
 		_, change.Tests = tests[path]
 		_, change.Rules = rules[path]
-		if d.Review != nil {
-			change.Review = d.Review(path, before, after)
+		if review := goal.Domain.Review; review != nil {
+			change.Review = review(path, before, after)
 		}
 		diff.Changes = append(diff.Changes, change)
-		diff.Breaches = append(diff.Breaches, breaches(goal, was, path, before, after)...)
+		diff.Breaches = append(diff.Breaches, breaches(goal, baseFiles, path, before, after)...)
 		// What only calls for approval has had it, or it would not be in a draft.
 		if verdict := policies.FileWrite(path, after); verdict.Level == policy.Deny {
 			diff.Breaches = append(diff.Breaches, contracts.Breach{Path: path, Detail: verdict.Reason})
@@ -64,9 +66,10 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	return diff, err
 }
 
-// breaches leaves the files outside a step's scope alone: they passed when their own steps were merged.
+// breaches returns what the domain's barrier, and Pawl itself, forbid in a change to one file.
 func breaches(goal catalog.Goal, base domain.Files, path string, before, after []byte) (found []contracts.Breach) {
 	if goal.Scope != nil && !plan.Covers(goal.Scope.Writes, path) {
+		// The file is another step's, and passed when that step was merged.
 		return nil
 	}
 	for _, channel := range goal.Domain.Barrier.Channels {
@@ -78,37 +81,42 @@ func breaches(goal catalog.Goal, base domain.Files, path string, before, after [
 	if len(found) == 0 && strings.EqualFold(path, config.WorkspaceFile) {
 		found = append(found, contracts.Breach{Path: path, Detail: "it configures how the project is checked", Protected: true})
 	}
-	for _, mark := range [][]byte{[]byte(snapshot.ConflictStart), []byte(snapshot.ConflictEnd)} {
-		if goal.Spec.Graph != nil && bytes.Count(after, mark) > bytes.Count(before, mark) {
-			return append(found, contracts.Breach{Path: path, Detail: "it still has the marks of a merge conflict"})
-		}
+	if goal.Spec.Graph != nil && addsConflictMarks(before, after) {
+		found = append(found, contracts.Breach{Path: path, Detail: "it still has the marks of a merge conflict"})
 	}
 	return found
 }
 
+func addsConflictMarks(before, after []byte) bool {
+	adds := func(mark string) bool { return bytes.Count(after, []byte(mark)) > bytes.Count(before, []byte(mark)) }
+	return adds(snapshot.ConflictStart) || adds(snapshot.ConflictEnd)
+}
+
 // onlyMoved reports whether there are some texts, and the base has each of them somewhere, however it is laid out in lines.
 func onlyMoved(base domain.Files, texts []string) bool {
-	for _, text := range texts {
-		words := strings.Fields(text)
-		if len(words) == 0 {
-			continue
-		}
-		longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
-		// If the base cannot be searched, the objection stands.
-		paths, _ := base.Containing(longest)
-		hasText := func(path string) bool {
-			return strings.Contains(strings.Join(strings.Fields(base.Text(path)), ""), strings.Join(words, ""))
-		}
-		if !slices.ContainsFunc(paths, hasText) {
-			return false
-		}
-	}
-	return len(texts) > 0
+	return len(texts) > 0 && lists.All(texts, func(text string) bool { return hasText(base, text) })
 }
+
+// hasText reports whether some file has a text, with no regard to white space. If the files cannot be searched, none has.
+func hasText(files domain.Files, text string) bool {
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return true
+	}
+	// The longest word narrows the search to the fewest files.
+	longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
+	paths, _ := files.Containing(longest)
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return strings.Contains(withoutSpace(files.Text(path)), withoutSpace(text))
+	})
+}
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // maxReview bounds what the adjudicator is shown.
 const maxReview = 200 << 10
 
+// storePatch stores the change as text, for the adjudicator.
 func (s *Service) storePatch(ctx context.Context, base, tree snapshot.Tree) (contracts.Digest, error) {
 	patch, err := s.Worker.Store.Diff(ctx, base.ID, tree.ID, "")
 	if err != nil {
@@ -117,43 +125,43 @@ func (s *Service) storePatch(ctx context.Context, base, tree snapshot.Tree) (con
 	return s.Blobs.Put(ctx, []byte(redact.Text(clip.Middle(string(patch), maxReview))))
 }
 
-// addedChecks leaves out those that the base had and its pawl.toml skips.
+// addedChecks returns the checks that the domain finds for the candidate and not for the base.
+// So one that the base has, and that its pawl.toml skips, stays skipped.
 func addedChecks(goal catalog.Goal, base, candidate domain.Files) []contracts.Check {
 	if !goal.Domain.Measures() {
 		return nil
 	}
-	// A tree with no check of its own adds none.
-	known, _ := goal.Domain.Suite.Checks(base, goal.Spec.Options.Language)
-	checks, _ := goal.Domain.Suite.Checks(candidate, goal.Spec.Options.Language)
-	known = append(known, goal.Spec.Checks...)
-	checks = slices.DeleteFunc(checks, func(check contracts.Check) bool {
+	// An error only says that the tree has no check of its own.
+	ofBase, _ := goal.Domain.Suite.Checks(base, goal.Spec.Options.Language)
+	ofCandidate, _ := goal.Domain.Suite.Checks(candidate, goal.Spec.Options.Language)
+	known := slices.Concat(ofBase, goal.Spec.Checks)
+	added := lists.Without(ofCandidate, func(check contracts.Check) bool {
 		return slices.ContainsFunc(known, func(k contracts.Check) bool { return k.ID == check.ID })
 	})
-	for i, check := range checks {
+	for i, check := range added {
 		// A project that the candidate adds has nothing on the base to be compared with.
-		checks[i].Reaching = false
-		// A linter that is new to a project would blame the candidate for all the old code.
-		if slices.ContainsFunc(known, func(k contracts.Check) bool { return k.Dir == check.Dir && k.Toolchain == check.Toolchain && !k.Added }) {
-			checks[i].Required = check.Required && check.Tests
+		added[i].Reaching = false
+		isOfOldProject := slices.ContainsFunc(known, func(k contracts.Check) bool {
+			return k.Dir == check.Dir && k.Toolchain == check.Toolchain && !k.Added
+		})
+		if isOfOldProject && !check.Tests {
+			// A linter that is new to a project would blame the candidate for all the old code.
+			added[i].Required = false
 		}
 	}
-	return checks
+	return added
 }
 
 // maxReaching bounds the checks that one change can add, since each runs on the base as well.
 const maxReaching = 8
 
 // reachingChecks returns the checks that run only because of what has changed: the goal's own, and those that the domain adds.
-func reachingChecks(goal catalog.Goal, base, candidate domain.Files, changed []string) (reaching []contracts.Check) {
+func reachingChecks(goal catalog.Goal, base, candidate domain.Files, changed []string) []contracts.Check {
 	running := goal.Spec.ChecksFor(changed)
-	for _, check := range running {
-		if check.Reaching {
-			reaching = append(reaching, check)
-		}
-	}
+	reaching := lists.Only(running, func(check contracts.Check) bool { return check.Reaching })
 	if goal.Domain.Suite.Reach == nil || len(changed) == 0 {
 		return reaching
 	}
 	added := goal.Domain.Suite.Reach(base, candidate, running, changed)
-	return append(reaching, added[:min(len(added), maxReaching)]...)
+	return append(reaching, lists.First(added, maxReaching)...)
 }
