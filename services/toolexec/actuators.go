@@ -13,9 +13,11 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
+// applyPatch applies the patch that the goal is to judge.
 func (a *action) applyPatch(ctx context.Context) (outcome, error) {
 	patch, err := a.Blobs.Get(ctx, a.goal.Spec.Patch)
 	if err != nil {
@@ -31,11 +33,14 @@ func (a *action) applyPatch(ctx context.Context) (outcome, error) {
 // maxConflicts is as many as a correction can use. The verifier finds the marks in the rest.
 const maxConflicts = 100
 
-// merge needs no certifying: each side had that, and the verifier judges the whole again.
+// merge joins a step's draft to the trunk. It needs no certifying: each side had that, and the verifier looks at the whole again.
 func (a *action) merge(ctx context.Context) (e contracts.Effect, err error) {
-	base, errBase := a.Worker.Store.Load(ctx, a.Merge.Base)
-	trunk, errTrunk := a.Worker.Store.Load(ctx, a.Merge.Into)
-	if err := errors.Join(errBase, errTrunk); err != nil {
+	base, err := a.Worker.Store.Load(ctx, a.Merge.Base)
+	if err != nil {
+		return e, err
+	}
+	trunk, err := a.Worker.Store.Load(ctx, a.Merge.Into)
+	if err != nil {
 		return e, err
 	}
 	merged, conflicts, err := trunk.Merge(ctx, base, a.draft)
@@ -43,11 +48,12 @@ func (a *action) merge(ctx context.Context) (e contracts.Effect, err error) {
 		return e, err
 	}
 	e.Summary = "merged with the other steps"
-	e.Conflicts = conflicts[:min(len(conflicts), maxConflicts)]
+	e.Conflicts = lists.First(conflicts, maxConflicts)
 	e.Draft, e.Stored, err = a.Worker.Store.Seal(ctx, a.goal.Base(), merged.ID)
 	return e, err
 }
 
+// runFixers runs the domain's mechanical fixers on the targets of the draft's packet.
 func (a *action) runFixers(ctx context.Context) (outcome, error) {
 	packet, err := blob.GetJSON[contracts.Packet](ctx, a.Blobs, a.Packet)
 	if err != nil {
@@ -66,7 +72,7 @@ func (a *action) runFixers(ctx context.Context) (outcome, error) {
 	})
 }
 
-// runAgent runs one round. The agent may remember nothing, so each prompt has the goal and all that it was told since.
+// runAgent runs one round of an outside agent. It may remember nothing, so each prompt has the goal and all that it was told since.
 func (a *action) runAgent(ctx context.Context) (outcome, error) {
 	speaker, err := prompt.NewSpeaker(a.goal.Spec, a.Blobs)
 	if err != nil {
@@ -76,19 +82,31 @@ func (a *action) runAgent(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	task := prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told)) + "\n"
 	done, err := a.onDraft(ctx, tool.Entry{Effect: tool.Writes}, nil, func(site *worksite.Site) (tool.Result, error) {
-		out, err := site.RunAgent(ctx, a.ref.Goal, prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told))+"\n", a.Catalog.Providers)
+		out, err := site.RunAgent(ctx, a.ref.Goal, task, a.Catalog.Providers)
 		ending := fmt.Sprint("exited with status ", out.ExitCode)
 		if errors.As(err, new(domain.Interruption)) {
+			// What an agent edited before it ran out of time is still judged.
 			ending = err.Error()
 			err = nil
 		}
 		return tool.Result{Text: out.Stdout + out.Stderr, Summary: "the agent " + ending, Failed: out.ExitCode != 0}, err
 	})
-	if err == nil && done.Failed && done.tree == a.draft.ID {
-		const lastWords = 2000
-		said := strings.ToValidUTF8(done.Text[max(0, len(done.Text)-lastWords):], "")
-		err = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, reaches only its provider and what --allow-host names, and may take --agent-timeout. It said:\n%s", done.Summary, said))
+	if err != nil {
+		return done, err
 	}
-	return done, err
+	if done.Failed && done.tree == a.draft.ID {
+		return done, idleAgentFailure(done.Result)
+	}
+	return done, nil
+}
+
+// idleAgentFailure ends a goal whose agent failed without editing anything. That is nearly always for want of something in its sandbox.
+func idleAgentFailure(r tool.Result) error {
+	const maxLastWords = 2000
+	lastWords := strings.ToValidUTF8(r.Text[max(0, len(r.Text)-maxLastWords):], "")
+	cause := fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, "+
+		"reaches only its provider and what --allow-host names, and may take --agent-timeout. It said:\n%s", r.Summary, lastWords)
+	return contracts.Fail(contracts.ReasonEnvironment, cause)
 }

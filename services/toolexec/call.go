@@ -1,7 +1,6 @@
 package toolexec
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,10 +21,10 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-// Linux refuses a longer argument.
+// maxCommand bounds a command, since Linux refuses an argument that is much longer.
 const maxCommand = 100 << 10
 
-// runCall takes a model's call as far as executing it.
+// runCall finds and checks a model's call, and has it carried out. A call that is wrong is refused, and is no error.
 func (a *action) runCall(ctx context.Context) (outcome, error) {
 	message, err := blob.GetJSON[contracts.Message](ctx, a.Blobs, a.Message)
 	if err != nil {
@@ -35,33 +34,52 @@ func (a *action) runCall(ctx context.Context) (outcome, error) {
 		return outcome{}, bus.Poison(fmt.Errorf("the message has no call %d", a.Call))
 	}
 	asked := tool.Unwrap(message.Calls[a.Call])
-	a.called = a.digest(asked.Tool, legible(asked.Arguments))
+	a.callDigest = a.digest(asked.Tool, legible(asked.Arguments))
 	t, err := a.Catalog.For(a.goal.Domain).Tool(ctx, asked.Tool)
-	err = cmp.Or(err, a.goal.Withholds(t.Name))
 	if err != nil {
 		return refusal(err), nil
 	}
-	call, err := t.Prepare([]byte(asked.Arguments))
-	if err == nil {
-		err = validate(call.Footprint)
+	if err := a.goal.Withholds(t.Name); err != nil {
+		return refusal(err), nil
 	}
-	if err == nil && t.Effect == tool.Writes && strings.Contains(asked.Arguments, redact.Mask) {
-		err = a.checkNoMaskOverwritten(ctx, call.Paths)
-	}
-	if err == nil && t.Effect == tool.Writes && a.Stored+int64(len(asked.Arguments)) > MaxStored {
-		err = fmt.Errorf("the drafts have used up their quota of %d MiB", MaxStored>>20)
-	}
+	call, err := a.prepare(ctx, t, asked.Arguments)
 	if err != nil {
 		return refusal(fmt.Errorf("%w%s", err, a.pathHint(call.Paths))), nil
 	}
+
 	ctx, span := telemetry.Start(ctx, "execute_tool "+t.Name, trace.SpanKindInternal,
-		attribute.String("gen_ai.operation.name", "execute_tool"), attribute.String("gen_ai.tool.name", t.Name))
-	done, err := a.govern(ctx, t, call, asked.Arguments)
+		attribute.String("gen_ai.operation.name", "execute_tool"),
+		attribute.String("gen_ai.tool.name", t.Name),
+	)
+	done, err := a.certifyAndExecute(ctx, t, call, asked.Arguments)
 	telemetry.End(span, err)
 	if done.refused {
 		done.Text += a.pathHint(call.Paths)
 	}
 	return done, err
+}
+
+// prepare reads a call's arguments, and checks that it is valid and within the quota. With an error it returns as much as was read.
+func (a *action) prepare(ctx context.Context, t tool.Tool, arguments string) (tool.Call, error) {
+	call, err := t.Prepare([]byte(arguments))
+	if err != nil {
+		return call, err
+	}
+	if err := validate(call.Footprint); err != nil {
+		return call, err
+	}
+	if t.Effect != tool.Writes {
+		return call, nil
+	}
+	if strings.Contains(arguments, redact.Mask) {
+		if err := a.checkNoMaskOverwritten(ctx, call.Paths); err != nil {
+			return call, err
+		}
+	}
+	if a.Stored+int64(len(arguments)) > MaxStored {
+		return call, fmt.Errorf("the drafts have used up their quota of %d MiB", MaxStored>>20)
+	}
+	return call, nil
 }
 
 // checkNoMaskOverwritten refuses to write a mask into a file where the model has seen one in place of the real text.
@@ -74,37 +92,62 @@ func (a *action) checkNoMaskOverwritten(ctx context.Context, paths []string) err
 	return nil
 }
 
-// pathHint names the draft's file that a wrong path ends in. Models guess at where the draft is.
+// pathHint returns a sentence that names the draft's file which a wrong path ends in, or "".
+// Models guess at where the draft is, and write /home/me/project/main.go for main.go.
 func (a *action) pathHint(paths []string) string {
 	for _, name := range paths {
-		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if _, exists := a.draft.Entries[rest]; exists && rest != name {
-				return fmt.Sprintf(". Did you mean the path %q?", rest)
-			} else if exists {
-				break
-			}
+		if meant, found := a.fileEnding(name); found && meant != name {
+			return fmt.Sprintf(". Did you mean the path %q?", meant)
 		}
 	}
 	return ""
 }
 
-// govern certifies a valid call, and executes it if it may.
-func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, arguments string) (outcome, error) {
-	digest := a.called
+// fileEnding returns the longest tail of a path that is a file of the draft, and whether there is one.
+func (a *action) fileEnding(name string) (string, bool) {
+	for {
+		if _, exists := a.draft.Entries[name]; exists {
+			return name, true
+		}
+		_, rest, hasMore := strings.Cut(name, "/")
+		if !hasMore {
+			return "", false
+		}
+		name = rest
+	}
+}
+
+// certifyAndExecute carries out a valid call if the policies allow that, or a person has approved it.
+func (a *action) certifyAndExecute(ctx context.Context, t tool.Tool, call tool.Call, arguments string) (outcome, error) {
 	shown := t.Name + " " + legible(arguments)
-	switch verdict := a.certify(t, call.Footprint, arguments); {
+	verdict := a.certify(t, call.Footprint, arguments)
+	needsApproval := verdict.Level == policy.Prompt && a.Approved != a.callDigest
+	switch {
 	case verdict.Level == policy.Deny:
 		return refusal(fmt.Errorf("the operator's policy forbids this: %s", verdict.Reason)), nil
-	case verdict.Level == policy.Prompt && a.Approved != digest && len(shown) > maxQuestion/2:
+	case needsApproval && len(shown) > maxQuestion/2:
 		return refusal(fmt.Errorf("this needs a person's approval, so it must be under %d bytes: %s", maxQuestion/2, verdict.Reason)), nil
-	case verdict.Level == policy.Prompt && a.Approved != digest:
-		return outcome{question: question(contracts.ApproveCall, digest, fmt.Sprintf("%s. Allow %s?", verdict.Reason, shown))}, nil
+	case needsApproval:
+		return a.askToApprove(fmt.Sprintf("%s. Allow %s?", verdict.Reason, shown)), nil
 	}
 	if t.Effect == tool.Outside {
-		if first, err := a.Claim(ctx, a.ref); err != nil || !first {
-			return outcome{question: question(contracts.ApproveCall, digest, fmt.Sprintf("Outcome unknown: this call was started and its result was lost. Run %s again?", shown))}, err
+		// What a call does outside the draft cannot be undone, so a request that is delivered again must not simply run again.
+		isFirstStart, err := a.Claim(ctx, a.ref)
+		if err != nil {
+			return outcome{}, err
+		}
+		if !isFirstStart {
+			return a.askToApprove(fmt.Sprintf("Outcome unknown: this call was started and its result was lost. Run %s again?", shown)), nil
 		}
 	}
+	return a.execute(ctx, t, call)
+}
+
+func (a *action) askToApprove(text string) outcome {
+	return outcome{question: question(contracts.ApproveCall, a.callDigest, text)}
+}
+
+func (a *action) execute(ctx context.Context, t tool.Tool, call tool.Call) (outcome, error) {
 	done, err := a.onDraft(ctx, t.Entry, call.Paths, func(site *worksite.Site) (tool.Result, error) {
 		measure := func(ctx context.Context, check contracts.Check) (contracts.Report, error) {
 			return site.Measure(ctx, check, contracts.Scope{})
@@ -112,16 +155,19 @@ func (a *action) govern(ctx context.Context, t tool.Tool, call tool.Call, argume
 		return call.Run(ctx, tool.Draft{Site: site.Site, Spec: a.goal.Spec, Domain: a.goal.Domain, Measure: measure, Output: a.loadOutput})
 	})
 	if done.Ask {
+		// The tool's text is a question for a person, and such a call changes nothing.
 		done.tree = ""
-		done.question = question(contracts.NeedAnswer, digest, strings.Join(strings.Fields(done.Text), " "))
+		done.question = question(contracts.NeedAnswer, a.callDigest, strings.Join(strings.Fields(done.Text), " "))
 	}
 	return done, err
 }
 
-// validate leaves links to Site.Files, which follows none out of the draft.
+// validate refuses a path that leads out of the draft, and a command that cannot be run.
+// Links are left to Site.Files, which follows none out of the draft.
 func validate(f tool.Footprint) error {
 	for _, name := range f.Paths {
-		if parts := strings.Split(strings.ToLower(name), "/"); path.IsAbs(name) || slices.Contains(parts, "..") || slices.Contains(parts, ".git") {
+		parts := strings.Split(strings.ToLower(name), "/")
+		if path.IsAbs(name) || slices.Contains(parts, "..") || slices.Contains(parts, ".git") {
 			return fmt.Errorf("%q is outside the draft: use a relative path, without .. or .git", name)
 		}
 	}
@@ -136,12 +182,14 @@ func validate(f tool.Footprint) error {
 // legible returns arguments without the escapes and repeated keys that could mislead a person.
 func legible(arguments string) string {
 	var fields map[string]any
-	var text strings.Builder
 	decoder := json.NewDecoder(strings.NewReader(arguments))
-	encoder := json.NewEncoder(&text)
 	decoder.UseNumber()
-	encoder.SetEscapeHTML(false)
+	// Arguments that cannot be read are refused before any person sees them.
 	_ = decoder.Decode(&fields)
-	_ = encoder.Encode(&fields) // broken ones are refused
+
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(&fields)
 	return strings.TrimSpace(text.String())
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-// A person must be able to read all that they approve.
+// maxQuestion bounds a question's text. A longer call is refused, since a person must be able to read all that they approve.
 const maxQuestion = 8 << 10
 
 // certify judges a call by what it says it will do.
@@ -57,12 +57,14 @@ func (a *action) outOfScope(next snapshot.Tree) []string {
 	return slices.DeleteFunc(a.draft.Changed(next), func(name string) bool { return plan.Covers(a.goal.Scope.Writes, name) })
 }
 
-// deniedLeftovers tells of the ignored files that a policy denies. No draft keeps them, but the model would think so.
+// deniedLeftovers returns a line for each ignored file that a call left and a policy denies.
+// No draft keeps an ignored file, but without this the model would think that its write had been allowed.
 func (a *action) deniedLeftovers(ctx context.Context, site *worksite.Site) (text string) {
 	if len(a.goal.Spec.Policies) == 0 {
 		return ""
 	}
-	names, _ := site.Slot.Leftovers(ctx) // at worst the model is not told
+	// If this fails, the model is only not told.
+	names, _ := site.Slot.Leftovers(ctx)
 	for _, name := range names {
 		if verdict := a.policies.FileWrite(name, nil); verdict.Level == policy.Deny {
 			text += fmt.Sprintf("\n%s was not kept: %s", name, verdict.Reason)
@@ -71,7 +73,7 @@ func (a *action) deniedLeftovers(ctx context.Context, site *worksite.Site) (text
 	return text
 }
 
-// digest names an action on this very draft.
+// digest names an action on this very draft, so that an approval of it holds for no other.
 func (a *action) digest(parts ...string) contracts.Digest {
 	return contracts.DigestOf([]byte(a.draft.ID + "\x00" + strings.Join(parts, "\x00")))
 }

@@ -17,9 +17,11 @@ const (
 	maxOutput = 4 << 20
 )
 
-// storeOutput returns the digest of what the model is shown.
+// storeOutput stores what the model is shown of a result, and returns its digest.
+// A long text is cut, and is stored whole as well, for the model to page through.
 func (a *action) storeOutput(ctx context.Context, r tool.Result) (contracts.Digest, error) {
-	text := a.Worker.Masker(ctx, a.draft)(clip.Middle(r.Text, maxOutput))
+	mask := a.Worker.Masker(ctx, a.draft)
+	text := mask(clip.Middle(r.Text, maxOutput))
 	shown := min(cmp.Or(r.Shown, maxShown), maxShown)
 	if len(text) > shown {
 		whole, err := a.Blobs.Put(ctx, []byte(a.outputHeader()+text))
@@ -34,12 +36,17 @@ func (a *action) storeOutput(ctx context.Context, r tool.Result) (contracts.Dige
 // outputHeader starts a stored output, so that no other blob can be read as one.
 func (a *action) outputHeader() string { return "output of " + a.ref.Goal + "\n" }
 
+// loadOutput returns a whole output of this goal. A blob that is another goal's, or no output, is refused like one that is not there.
 func (a *action) loadOutput(ctx context.Context, id string) (string, error) {
-	if digest := contracts.Digest("sha256:" + id); digest.Valid() {
-		data, _ := a.Blobs.Get(ctx, digest) // one that is not there is refused like another's
-		if text, own := strings.CutPrefix(string(data), a.outputHeader()); own {
-			return text, nil
-		}
+	notFound := fmt.Errorf("there is no stored output %q", id)
+	digest := contracts.Digest("sha256:" + id)
+	if !digest.Valid() {
+		return "", notFound
 	}
-	return "", fmt.Errorf("there is no stored output %q", id)
+	data, _ := a.Blobs.Get(ctx, digest)
+	text, isOwn := strings.CutPrefix(string(data), a.outputHeader())
+	if !isOwn {
+		return "", notFound
+	}
+	return text, nil
 }

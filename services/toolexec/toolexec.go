@@ -3,12 +3,18 @@
 //
 //	catalog → validate → budget → certify → execute → re-certify
 //
-// Re-certifying reads the real diff, so it holds for shell commands, fixers and outside agents alike.
+// The tool is looked up in the catalog, and its arguments are checked. Certifying asks the operator's policies about what
+// the call says it will do, and re-certifying asks them about what it did. That reads the real diff, so it holds for shell
+// commands, fixers and outside agents alike.
+//
+// For example, a model calls run with "make fmt". The policies allow the command, and it runs in a checkout of the
+// draft. It turns out to have changed a file that a policy protects. The effect is then a refusal, and the draft stays as it was.
+//
+// A model's call is in call.go, and the other actuators are in actuators.go. All of them edit through draft.go.
 package toolexec
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,59 +57,73 @@ type action struct {
 	goal     catalog.Goal
 	policies policy.Set
 	draft    snapshot.Tree
-	// called is the digest of the model's call.
-	called contracts.Digest
+	// callDigest names the model's call on this draft, once the call has been read.
+	callDigest contracts.Digest
 }
 
-// outcome is what an actuator made of the draft. With no tree, it left it as it was.
+// outcome is what an actuator made of the draft.
 type outcome struct {
 	tool.Result
+	// tree is the id of the tree that the actuator left. It is empty if the draft is as it was.
 	tree     string
 	refused  bool
 	question *contracts.Question
 }
 
 // Act carries out one action.
-func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.Action]) (_ contracts.Effect, err error) {
+func (s *Service) Act(ctx context.Context, request contracts.Request[contracts.Action]) (contracts.Effect, error) {
 	end, err := s.Worker.Begin(ctx)
 	if err != nil {
 		return contracts.Effect{}, err
 	}
 	defer end()
-	a := &action{Service: s, Action: request.Body, ref: request.Ref}
-	a.goal, err = s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
+	a, err := s.newAction(ctx, request)
 	if err != nil {
 		return contracts.Effect{}, err
-	}
-	var errPolicies error
-	a.policies, errPolicies = policy.Compile(a.goal.Spec.Policies)
-	a.draft, err = s.Worker.Store.Load(ctx, a.Draft)
-	if err != nil || errPolicies != nil {
-		return contracts.Effect{}, errors.Join(err, errPolicies)
 	}
 	if a.Merge != nil {
 		return a.merge(ctx)
 	}
-	actuate := a.runCall
-	switch a.Actuator {
-	case contracts.Patch:
-		actuate = a.applyPatch
-	case contracts.Mechanical:
-		actuate = a.runFixers
-	case contracts.Agent:
-		actuate = a.runAgent
-	case contracts.Model:
-	}
-	done, err := actuate(ctx)
+	done, err := a.actuate(ctx)
 	if err != nil {
 		return contracts.Effect{}, err
 	}
 	return a.effectOf(ctx, done)
 }
 
+func (s *Service) newAction(ctx context.Context, request contracts.Request[contracts.Action]) (*action, error) {
+	goal, err := s.Catalog.Goal(ctx, s.Blobs, request.Spec, request.Scope)
+	if err != nil {
+		return nil, err
+	}
+	policies, err := policy.Compile(goal.Spec.Policies)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := s.Worker.Store.Load(ctx, request.Body.Draft)
+	if err != nil {
+		return nil, err
+	}
+	return &action{Service: s, Action: request.Body, ref: request.Ref, goal: goal, policies: policies, draft: draft}, nil
+}
+
+func (a *action) actuate(ctx context.Context) (outcome, error) {
+	switch a.Actuator {
+	case contracts.Patch:
+		return a.applyPatch(ctx)
+	case contracts.Mechanical:
+		return a.runFixers(ctx)
+	case contracts.Agent:
+		return a.runAgent(ctx)
+	default:
+		return a.runCall(ctx)
+	}
+}
+
+// effectOf turns an outcome into the reply, and stores the new draft and the output that the reply refers to.
 func (a *action) effectOf(ctx context.Context, done outcome) (e contracts.Effect, err error) {
 	e.Draft = a.Draft
-	e.Call = a.called
+	e.Call = a.callDigest
 	if done.tree != "" && done.tree != a.draft.ID {
 		done, err = a.adopt(ctx, done, &e)
 		if err != nil {
@@ -115,20 +135,24 @@ func (a *action) effectOf(ctx context.Context, done outcome) (e contracts.Effect
 	e.Refused = done.refused
 	e.Question = done.question
 	if a.Stored+e.Stored > MaxStored {
-		return e, contracts.Fail(contracts.ReasonBudget, fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20))
+		cause := fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20)
+		return e, contracts.Fail(contracts.ReasonBudget, cause)
 	}
 	e.Output, err = a.storeOutput(ctx, done.Result)
 	return e, err
 }
 
-// adopt makes a new tree the draft, unless re-certifying refuses it.
+// adopt makes an outcome's tree the effect's draft, unless the step's scope or re-certifying forbids that.
+// It returns the outcome as it then stands, which may have become a refusal or have gained a question.
 func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (outcome, error) {
 	next, err := a.draft.Next(ctx, done.tree)
 	if err != nil {
 		return done, err
 	}
 	if stray := a.outOfScope(next); len(stray) > 0 {
-		return refusal(fmt.Errorf("this step may change only %s, and not %s. The draft is as it was", strings.Join(a.goal.Scope.Writes, ", "), clip.Line(strings.Join(stray, ", "), 500))), nil
+		allowed := strings.Join(a.goal.Scope.Writes, ", ")
+		changed := clip.Line(strings.Join(stray, ", "), 500)
+		return refusal(fmt.Errorf("this step may change only %s, and not %s. The draft is as it was", allowed, changed)), nil
 	}
 	verdict, err := a.recertify(ctx, next)
 	if err != nil {
@@ -138,61 +162,21 @@ func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (
 	if verdict.Level == policy.Deny && a.Actuator != contracts.Patch {
 		return refusal(fmt.Errorf("the operator's policy forbids the change to %s. The draft is as it was", verdict.Reason)), nil
 	}
-	risky := a.goal.Domain.Suite.Risky
-	e.Risky = risky != nil && slices.ContainsFunc(a.draft.Changed(next), risky)
+
+	isRisky := a.goal.Domain.Suite.Risky
+	e.Risky = isRisky != nil && slices.ContainsFunc(a.draft.Changed(next), isRisky)
 	e.Draft, e.Stored, err = a.Worker.Store.Seal(ctx, a.goal.Base(), next.ID)
+	if err != nil {
+		return done, err
+	}
 	if verdict.Level == policy.Prompt {
 		done.question = question(contracts.ApproveChange, a.digest(next.ID), "Allow the change to "+verdict.Reason+"?")
 		done.question.Change = &[2]contracts.Snapshot{a.Draft, e.Draft}
 	}
-	return done, err
-}
-
-// onDraft returns the tree that edit leaves. An edit that fails leaves the
-// draft as it was and says why, unless the failure is the environment's.
-func (a *action) onDraft(ctx context.Context, entry tool.Entry, paths []string, edit func(*worksite.Site) (tool.Result, error)) (done outcome, err error) {
-	site, err := a.Worker.Open(ctx, a.goal, worksite.Drafting, a.draft, a.goal.Spec.Checks)
-	if err != nil {
-		return done, err
-	}
-	defer site.Close()
-	if entry.Plain && entry.Effect == tool.Reads {
-		defer site.Slot.LeaveAt(a.draft.ID)
-	}
-	done.Result, err = edit(site)
-	switch {
-	case errors.As(err, new(*contracts.Failure)):
-		return done, err
-	case err != nil:
-		return refusal(err), ctx.Err()
-	case entry.Effect != tool.Writes:
-		return done, nil
-	case entry.Plain && a.stillFiles(site, paths):
-		var revised snapshot.Tree
-		revised, err = site.Slot.Revise(ctx, a.draft, paths)
-		if err == nil {
-			done.tree = revised.ID
-			site.Slot.LeaveAt(done.tree)
-		}
-	default:
-		done.tree, err = site.Commit(ctx, done.Wrote...)
-		done.Text += a.deniedLeftovers(ctx, site)
-	}
-	if err != nil {
-		return refusal(fmt.Errorf("all of these changes were dropped: %w\n%s", err, done.Text)), ctx.Err()
-	}
 	return done, nil
 }
 
-// stillFiles reports whether each path is, by that very name, a regular file of the draft both before a call and after.
-func (a *action) stillFiles(site *worksite.Site, paths []string) bool {
-	return !slices.ContainsFunc(paths, func(name string) bool {
-		info, err := site.Files.Lstat(name)
-		mode := a.draft.Entries[name].Mode
-		return err != nil || !info.Mode().IsRegular() || (mode != snapshot.ModeFile && mode != snapshot.ModeExecutable)
-	})
-}
-
+// refusal returns the outcome of an action that was not allowed. The model is told why, and may try something else.
 func refusal(err error) outcome {
 	return outcome{Result: tool.Result{Text: "Refused: " + err.Error(), Summary: "refused: " + err.Error(), Failed: true}, refused: true}
 }

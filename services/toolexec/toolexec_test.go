@@ -51,8 +51,11 @@ func newDraft(t *testing.T, box sandbox.Sandbox, files fixture.Files) *draft {
 	require.NoError(t, err)
 	workspace, err := store.Capture(t.Context(), fixture.Dir(t, files), snapshot.Selection{})
 	require.NoError(t, err)
+	tools := slices.Concat(filetools.Tools(), work.Tools(), system.Tools(), database.Tools())
 	d := &draft{t: t, service: toolexec.Service{
-		Catalog: catalog.Catalog{Domains: []domain.Domain{{}}, Tools: slices.Concat(filetools.Tools(), work.Tools(), system.Tools(), database.Tools())}, Blobs: blobs, Worker: &worksite.Worker{Store: store, Cache: cache},
+		Catalog: catalog.Catalog{Domains: []domain.Domain{{}}, Tools: tools},
+		Blobs:   blobs,
+		Worker:  &worksite.Worker{Store: store, Cache: cache},
 	}}
 	d.request.Body = contracts.Action{Actuator: contracts.Model, Draft: *workspace.Snapshot}
 	d.request.Spec, err = blobs.PutJSON(t.Context(), contracts.Spec{
@@ -77,14 +80,15 @@ func (d *draft) try(tool string, arguments args) (string, error) {
 	encoded, err := json.Marshal(arguments)
 	require.NoError(d.t, err)
 	action := &d.request.Body
-	action.Message, err = d.service.Blobs.PutJSON(d.t.Context(), contracts.Message{Calls: []contracts.ToolCall{{Tool: tool, Arguments: string(encoded)}}})
+	message := contracts.Message{Calls: []contracts.ToolCall{{Tool: tool, Arguments: string(encoded)}}}
+	action.Message, err = d.service.Blobs.PutJSON(d.t.Context(), message)
 	require.NoError(d.t, err)
 	effect, err := d.service.Act(d.t.Context(), d.request)
 	if err != nil {
 		return "", err
 	}
 	action.Draft = effect.Draft
-	action.Stored = action.Stored + effect.Stored
+	action.Stored += effect.Stored
 	text, err := d.service.Blobs.Get(d.t.Context(), effect.Output)
 	return string(text), err
 }
@@ -113,13 +117,19 @@ func (d *draft) file(name string) string {
 
 func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 	cases := map[string]struct{ before, old, new, after, told string }{
-		"CRLF":                {"p\r\nq\r\nr\r\n", "q\n", "q1\nq2\n", "p\r\nq1\r\nq2\r\nr\r\n", "line 2"},
-		"mixed endings":       {"p\nq\r\nr\n", "q", "q1\nq2", "p\nq1\r\nq2\r\nr\n", "line 2"},
-		"a byte-order mark":   {"\ufeffone\ntwo\n", "one", "1", "\ufeff1\ntwo\n", "line 1"},
-		"a mark sent back":    {"\ufeffone\n", "\ufeffone", "\ufeff1", "\ufeff1\n", "line 1"},
-		"Latin-1":             {"% Stra\xdfe\nn=1\n", "n=1", "n=2", "% Stra\xdfe\nn=2\n", "line 2"},
-		"Latin-1 as context":  {"% Stra\xdfe\nn=1\n", "Stra\ufffde\nn=1", "Stra\ufffde\nn=2", "% Stra\xdfe\nn=2\n", "line 2"},
-		"spaces for tabs":     {"f {\n\tif a {\n\t\tb\n\t}\n}\n", "    if a {\n        b\n    }", "    if a {\n        if c {\n            b\n        }\n    }", "f {\n\tif a {\n\t\tif c {\n\t\t\tb\n\t\t}\n\t}\n}\n", "Edited"},
+		"CRLF":               {"p\r\nq\r\nr\r\n", "q\n", "q1\nq2\n", "p\r\nq1\r\nq2\r\nr\r\n", "line 2"},
+		"mixed endings":      {"p\nq\r\nr\n", "q", "q1\nq2", "p\nq1\r\nq2\r\nr\n", "line 2"},
+		"a byte-order mark":  {"\ufeffone\ntwo\n", "one", "1", "\ufeff1\ntwo\n", "line 1"},
+		"a mark sent back":   {"\ufeffone\n", "\ufeffone", "\ufeff1", "\ufeff1\n", "line 1"},
+		"Latin-1":            {"% Stra\xdfe\nn=1\n", "n=1", "n=2", "% Stra\xdfe\nn=2\n", "line 2"},
+		"Latin-1 as context": {"% Stra\xdfe\nn=1\n", "Stra\ufffde\nn=1", "Stra\ufffde\nn=2", "% Stra\xdfe\nn=2\n", "line 2"},
+		"spaces for tabs": {
+			before: "f {\n\tif a {\n\t\tb\n\t}\n}\n",
+			old:    "    if a {\n        b\n    }",
+			new:    "    if a {\n        if c {\n            b\n        }\n    }",
+			after:  "f {\n\tif a {\n\t\tif c {\n\t\t\tb\n\t\t}\n\t}\n}\n",
+			told:   "Edited",
+		},
 		"no final newline":    {"a\nb", "b", "c", "a\nc", "line 2"},
 		"text that is twice":  {"x\ny\nx\n", "x", "z", "x\ny\nx\n", "at lines 1, 3"},
 		"text that is absent": {"x\n", "y", "z", "x\n", "does not occur"},
@@ -195,7 +205,8 @@ func TestCommandsAreBounded(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		d := newDraft(t, box, fixture.Files{"a": "a"})
 		assert.Regexp(t, `^begun\n\[the command timed out`, d.call("run", args{"command": "echo begun; sleep 900 & wait", "timeout": 1}))
-		for _, command := range []string{"read answer < /dev/tty", "read answer", "git init -q && git -c user.name=a -c user.email=a@b commit --allow-empty"} {
+		const opensAnEditor = "git init -q && git -c user.name=a -c user.email=a@b commit --allow-empty"
+		for _, command := range []string{"read answer < /dev/tty", "read answer", opensAnEditor} {
 			assert.Regexp(t, `\[exit status [1-9]\d*\]$`, d.call("run", args{"command": command}), command)
 		}
 		flood := d.call("run", args{"command": "seq 1 999999999", "timeout": 1})

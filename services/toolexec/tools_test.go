@@ -19,8 +19,11 @@ var anyBox = sandbox.Sandbox{Kind: sandbox.Auto}
 func TestADiffIsAppliedWholeOrNotAtAll(t *testing.T) {
 	d := newDraft(t, anyBox, fixture.Files{"a": "\ufeffone\r\n\r\n-- two\r\n", "b": "x\ny", "gone": "g\n"})
 	const diff = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -40,9 +40,9 @@\n one\n\n--- two\n+2\n+3\n" +
-		"--- b\t2030-01-01\n+++ dir/c\n@@\n-y\n\\ No newline at end of file\n+z\n--- a/gone\n+++ /dev/null\n@@\n-g\n--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+n\n"
-	assert.Contains(t, d.call("apply_diff", args{"diff": diff + "--- a/a\n+++ b/a\n@@\n-absent\n"}), "hunk 1 of a: the old text does not occur")
+		"--- b\t2030-01-01\n+++ dir/c\n@@\n-y\n\\ No newline at end of file\n+z\n" +
+		"--- a/gone\n+++ /dev/null\n@@\n-g\n" +
+		"--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+n\n"
+	const badHunk = "--- a/a\n+++ b/a\n@@\n-absent\n"
+	assert.Contains(t, d.call("apply_diff", args{"diff": diff + badHunk}), "hunk 1 of a: the old text does not occur")
 	assert.Contains(t, d.call("apply_diff", args{"diff": "--- /dev/null\n+++ b/../x\n@@\n+x\n"}), "outside the draft")
 	assert.Contains(t, d.call("apply_diff", args{"diff": "--- a/b\n+++ b/b\n@@\n-x\n+1\n}\n-y\n"}), "line 7 of the diff is in no hunk")
 	assert.Equal(t, []string{"a", "b", "gone"}, d.tree().Paths())
@@ -54,7 +57,8 @@ func TestDatabasesAreOnlyRead(t *testing.T) {
 	db, err := sql.Open("sqlite", filepath.Join(dir, "shop.db"))
 	require.NoError(t, err)
 	defer db.Close()
-	_, err = db.ExecContext(t.Context(), "PRAGMA journal_mode=WAL; CREATE TABLE orders (note); INSERT INTO orders VALUES ('drop table; delete'), (NULL), (x'00')")
+	_, err = db.ExecContext(t.Context(), "PRAGMA journal_mode=WAL; CREATE TABLE orders (note); "+
+		"INSERT INTO orders VALUES ('drop table; delete'), (NULL), (x'00')")
 	require.NoError(t, err)
 	before := fixture.Read(t, dir)
 	d := newDraft(t, anyBox, before.With(fixture.Files{"text.db": "no"}))
@@ -62,7 +66,8 @@ func TestDatabasesAreOnlyRead(t *testing.T) {
 
 	assert.Equal(t, "shop.db", d.call("db_list", args{}))
 	assert.Contains(t, d.call("db_schema", args{"path": "shop.db"}), "CREATE TABLE orders")
-	assert.Equal(t, "[\"note\"]\n[\"drop table; delete\"]\n[null]\n[\"[a blob of 1 bytes]\"]\n", query("SELECT note FROM orders WHERE note IS NOT 'update'"))
+	notes := query("SELECT note FROM orders WHERE note IS NOT 'update'")
+	assert.Equal(t, "[\"note\"]\n[\"drop table; delete\"]\n[null]\n[\"[a blob of 1 bytes]\"]\n", notes)
 	assert.Contains(t, query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i FROM n"), "more than 200 rows")
 	for _, statement := range []string{
 		"DELETE FROM orders", "WITH x AS (SELECT 1) UPDATE orders SET note = 1 RETURNING note", "PRAGMA query_only=0; DROP TABLE orders",
@@ -87,6 +92,7 @@ func TestAFolderMovesWholeIntoOneThatIsIgnored(t *testing.T) {
 func TestAMaskIsNotWrittenOverWhatItHid(t *testing.T) {
 	d := newDraft(t, anyBox, fixture.Files{"db": "postgres://app:app@localhost/db\n"})
 	assert.Contains(t, d.call("read_file", args{"path": "db"}), "[redacted]@")
-	assert.Contains(t, d.call("write_file", args{"path": "db", "content": "postgres://[redacted]@localhost/other\n"}), "edit the text around it")
+	told := d.call("write_file", args{"path": "db", "content": "postgres://[redacted]@localhost/other\n"})
+	assert.Contains(t, told, "edit the text around it")
 	assert.Contains(t, d.call("write_file", args{"path": "log", "content": "[redacted]"}), "Wrote")
 }
