@@ -20,7 +20,7 @@ import (
 
 const maxFaults = 1000
 
-func fault(a *contracts.Audit, goal string, err error) {
+func addFault(a *contracts.Audit, goal string, err error) {
 	if err != nil && len(a.Faults) < maxFaults {
 		a.Faults = append(a.Faults, clip.Line(fmt.Sprintf("goal %s: %v", goal, err), 500))
 	}
@@ -35,7 +35,7 @@ func audit(tx *bbolt.Tx, a *contracts.Audit) error {
 		if err == nil {
 			err = auditGoal(tx, a, string(goal), records, listed)
 		}
-		fault(a, string(goal), err)
+		addFault(a, string(goal), err)
 		return nil
 	})
 	if strays := tx.Bucket(recordBucket).Stats().KeyN - a.Records; strays != 0 {
@@ -73,8 +73,8 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.
 	}
 }
 
-// compare finds what the file cannot show of itself: a chain that was cut or replaced together with its summary.
-func (f *feed) compare(ctx context.Context, a *contracts.Audit) error {
+// auditAgainstStream finds what the file cannot show of itself: a chain that was cut or replaced together with its summary.
+func (f *feed) auditAgainstStream(ctx context.Context, a *contracts.Audit) error {
 	f.mu.Lock()
 	heads, errHeads := f.ledger.heads()
 	read := eventlog.Position(f.read.Load())
@@ -88,9 +88,9 @@ func (f *feed) compare(ctx context.Context, a *contracts.Audit) error {
 		case err != nil && latest.Position == 0:
 			return err
 		case err != nil:
-			fault(a, goal, err)
+			addFault(a, goal, err)
 		case latest.Position <= read && latest.Head() != heads[goal]:
-			fault(a, goal, fmt.Errorf("the ledger ends in record %d, which is not the stream's last, record %d", heads[goal].Seq, latest.Seq))
+			addFault(a, goal, fmt.Errorf("the ledger ends in record %d, which is not the stream's last, record %d", heads[goal].Seq, latest.Seq))
 		}
 	}
 	return nil

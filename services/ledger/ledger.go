@@ -29,13 +29,13 @@ type feed struct {
 
 	mu sync.Mutex
 	// own is the place in a local goal's stream, which the file that all goals share does not keep.
-	own place
+	own bookmark
 	// read can be had without the lock.
 	read atomic.Uint64
 }
 
-// place is how far a stream has been read.
-type place struct {
+// bookmark is how far a stream has been read.
+type bookmark struct {
 	Stream   string            `json:"stream"`
 	Position eventlog.Position `json:"position"`
 }
@@ -80,7 +80,7 @@ func (f *feed) answer(ctx context.Context, query contracts.Query) (contracts.Ans
 	}
 	answer, err := f.ledger.Answer(query)
 	if err == nil && query.Verify {
-		err = f.compare(ctx, answer.Audit)
+		err = f.auditAgainstStream(ctx, answer.Audit)
 	}
 	return answer, err
 }
@@ -88,7 +88,7 @@ func (f *feed) answer(ctx context.Context, query contracts.Query) (contracts.Ans
 func (f *feed) catchUp(ctx context.Context) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	at, end, err := f.place(ctx)
+	at, end, err := f.startingPoint(ctx)
 	if err != nil {
 		return err
 	}
@@ -121,23 +121,23 @@ func (f *feed) catchUp(ctx context.Context) error {
 	return f.store(ctx, batch, at)
 }
 
-// place starts from the first record if the file is new, or the stream is not the one that it was fed from.
-func (f *feed) place(ctx context.Context) (at place, end eventlog.Position, err error) {
+// startingPoint starts from the first record if the file is new, or the stream is not the one that it was fed from.
+func (f *feed) startingPoint(ctx context.Context) (at bookmark, end eventlog.Position, err error) {
 	stream, end, err := eventlog.On(f.bus).Extent(ctx)
 	at = f.own
 	if err == nil && !f.bus.Exclusive() {
 		err = f.ledger.view(func(tx *bbolt.Tx) error {
-			_ = json.Unmarshal(tx.Bucket(metaBucket).Get(placeKey), &at) // without one it starts over
+			_ = json.Unmarshal(tx.Bucket(metaBucket).Get(bookmarkKey), &at) // without one it starts over
 			return nil
 		})
 	}
 	if at.Stream != stream || at.Position > end {
-		at = place{Stream: stream}
+		at = bookmark{Stream: stream}
 	}
 	return at, end, err
 }
 
-func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at place) error {
+func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at bookmark) error {
 	started := time.Now()
 	faults := make([]error, len(batch))
 	err := f.ledger.transact(true, func(tx *bbolt.Tx) error {
@@ -150,7 +150,7 @@ func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at place) erro
 		if f.bus.Exclusive() {
 			return nil
 		}
-		return tx.Bucket(metaBucket).Put(placeKey, []byte(contracts.JSONOf(at)))
+		return tx.Bucket(metaBucket).Put(bookmarkKey, []byte(contracts.JSONOf(at)))
 	})
 	if err != nil {
 		return err

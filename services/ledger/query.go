@@ -25,7 +25,7 @@ func (l Ledger) Answer(query contracts.Query) (answer contracts.Answer, err erro
 	err = l.view(func(tx *bbolt.Tx) error {
 		room := pageBytes
 		skip := query.Skip
-		for goal := range named(tx, []byte(query.Prefix)) {
+		for goal := range goalsWithPrefix(tx, []byte(query.Prefix)) {
 			if skip > 0 && !filtered {
 				skip--
 				continue
@@ -50,8 +50,8 @@ func (l Ledger) Answer(query contracts.Query) (answer contracts.Answer, err erro
 	return answer, err
 }
 
-// named yields the goal whose id is the prefix, or else those that start with it, newest first.
-func named(tx *bbolt.Tx, prefix []byte) iter.Seq[[]byte] {
+// goalsWithPrefix yields the goal whose id is the prefix, or else those that start with it, newest first.
+func goalsWithPrefix(tx *bbolt.Tx, prefix []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		if len(prefix) > 0 && tx.Bucket(goalBucket).Get(prefix) != nil {
 			yield(prefix)

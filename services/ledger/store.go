@@ -30,7 +30,7 @@ var (
 	goalBucket    = []byte("goals")   // goal → its summary
 	startedBucket = []byte("started") // start time, goal → goal
 
-	formatKey, placeKey = []byte("format"), []byte("place")
+	formatKey, bookmarkKey = []byte("format"), []byte("place")
 )
 
 // ErrBroken says that a record does not continue its goal's chain.
