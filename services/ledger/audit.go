@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,6 +19,7 @@ import (
 
 const maxFaults = 1000
 
+// addFault notes what is wrong with a goal, if anything is.
 func addFault(a *contracts.Audit, goal string, err error) {
 	if err != nil && len(a.Faults) < maxFaults {
 		a.Faults = append(a.Faults, clip.Line(fmt.Sprintf("goal %s: %v", goal, err), 500))
@@ -29,13 +29,9 @@ func addFault(a *contracts.Audit, goal string, err error) {
 // audit walks every chain, and checks that what queries are told follows from it.
 func audit(tx *bbolt.Tx, a *contracts.Audit) error {
 	err := tx.Bucket(goalBucket).ForEach(func(goal, listed []byte) error {
-		records, stored, err := recordsOf(tx, string(goal), 0)
-		a.Goals = a.Goals + 1
-		a.Records = a.Records + stored
-		if err == nil {
-			err = auditGoal(tx, a, string(goal), records, listed)
-		}
-		addFault(a, string(goal), err)
+		a.Goals++
+		fault := auditGoal(tx, a, string(goal), listed)
+		addFault(a, string(goal), fault)
 		return nil
 	})
 	if strays := tx.Bucket(recordBucket).Stats().KeyN - a.Records; strays != 0 {
@@ -44,7 +40,13 @@ func audit(tx *bbolt.Tx, a *contracts.Audit) error {
 	return err
 }
 
-func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.Sealed, stored []byte) (err error) {
+// auditGoal counts a goal's records and its signer, and returns the first thing that is wrong with it.
+func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, storedSummary []byte) error {
+	records, count, err := recordsOf(tx, goal, 0)
+	a.Records += count
+	if err != nil {
+		return err
+	}
 	var folded, listed summary
 	folded.Result, err = journal.Check(goal, records)
 	if err != nil {
@@ -54,14 +56,10 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.
 	if len(records) > 0 {
 		folded.Head = records[len(records)-1].Head()
 	}
-	errRead := json.Unmarshal(stored, &listed)
-	// The release stored no list of what was not measured, which says the same as an empty one.
-	if listed.Result.Unmeasured == nil && len(folded.Result.Unmeasured) == 0 {
-		folded.Result.Unmeasured = nil
+	if err := json.Unmarshal(storedSummary, &listed); err != nil {
+		return err
 	}
 	switch {
-	case errRead != nil:
-		return errRead
 	case folded.Head != listed.Head:
 		return fmt.Errorf("the chain does not end in record %d as it was written", listed.Head.Seq)
 	case contracts.JSONOf(folded) != contracts.JSONOf(listed):
@@ -75,34 +73,47 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, records []journal.
 
 // auditAgainstStream finds what the file cannot show of itself: a chain that was cut or replaced together with its summary.
 func (f *feed) auditAgainstStream(ctx context.Context, a *contracts.Audit) error {
-	f.mu.Lock()
-	heads, errHeads := f.ledger.heads()
-	read := eventlog.Position(f.read.Load())
-	f.mu.Unlock()
-	goals, err := eventlog.On(f.bus).Goals(ctx)
-	if err := cmp.Or(errHeads, err); err != nil || f.bus.Exclusive() {
+	heads, read, err := f.headsAndPosition()
+	if err != nil {
 		return err
 	}
+	log := eventlog.On(f.bus)
+	goals, err := log.Goals(ctx)
+	if err != nil {
+		return err
+	}
+	if f.bus.Exclusive() {
+		// A local goal's stream lacks all the other goals that the file has.
+		return nil
+	}
 	for _, goal := range lists.SortedSet(slices.AppendSeq(goals, maps.Keys(heads))) {
-		switch latest, err := eventlog.On(f.bus).Latest(ctx, goal); {
+		latest, err := log.Latest(ctx, goal)
+		switch {
 		case err != nil && latest.Position == 0:
 			return err
 		case err != nil:
 			addFault(a, goal, err)
-		case latest.Position <= read && latest.Head() != heads[goal]:
+		case latest.Position > read:
+			// The goal has gone on since the heads were read.
+		case latest.Head() != heads[goal]:
 			addFault(a, goal, fmt.Errorf("the ledger ends in record %d, which is not the stream's last, record %d", heads[goal].Seq, latest.Seq))
 		}
 	}
 	return nil
 }
 
-func (l Ledger) heads() (map[string]journal.Head, error) {
+// headsAndPosition returns the end of every goal's chain, and how far the stream had been read at that very moment.
+func (f *feed) headsAndPosition() (map[string]journal.Head, eventlog.Position, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	heads := map[string]journal.Head{}
-	return heads, l.view(func(tx *bbolt.Tx) error {
+	err := f.ledger.view(func(tx *bbolt.Tx) error {
 		return tx.Bucket(goalBucket).ForEach(func(goal, _ []byte) error {
-			s, _ := summaryOf(tx, goal) // the audit has told of one that cannot be read
+			// The audit has already told of a summary that cannot be read.
+			s, _ := summaryOf(tx, goal)
 			heads[string(goal)] = s.Head
 			return nil
 		})
 	})
+	return heads, eventlog.Position(f.read.Load()), err
 }

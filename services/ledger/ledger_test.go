@@ -93,14 +93,14 @@ func TestTheAuditFindsDamage(t *testing.T) {
 	} {
 		l := newLedger(t)
 		require.NoError(t, l.Add(chain(t, "a", "mend", 1)...))
-		require.NoError(t, l.transact(true, damage))
+		require.NoError(t, l.update(damage))
 		assert.Contains(t, strings.Join(ask(t, l, contracts.Query{Verify: true}).Audit.Faults, "\n"), want)
 	}
 }
 
 func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 	later := newLedger(t)
-	require.NoError(t, later.transact(true, func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }))
+	require.NoError(t, later.update(func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }))
 	require.ErrorContains(t, later.Add(chain(t, "a", "mend", 1)...), "has format 2 and this build reads format 1")
 
 	garbage := newLedger(t)

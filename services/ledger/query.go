@@ -3,7 +3,6 @@ package ledger
 import (
 	"bytes"
 	"iter"
-	"strings"
 
 	"go.etcd.io/bbolt"
 
@@ -12,42 +11,55 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// pageBytes leaves room in a 1 MiB message.
+// pageBytes bounds the results of one answer, and leaves room in a message of 1 MiB.
 const pageBytes = 900 << 10
 
-// Answer answers a query.
+// Answer returns a page of results, or an audit, as the query asks.
 func (l Ledger) Answer(query contracts.Query) (answer contracts.Answer, err error) {
 	if query.Verify {
 		answer.Audit = &contracts.Audit{Faults: []string{}}
-		return answer, l.view(func(tx *bbolt.Tx) error { return audit(tx, answer.Audit) })
+		err = l.view(func(tx *bbolt.Tx) error { return audit(tx, answer.Audit) })
+		return answer, err
 	}
-	filtered := query != contracts.Query{Prefix: query.Prefix, Skip: query.Skip, Limit: query.Limit}
-	err = l.view(func(tx *bbolt.Tx) error {
-		room := pageBytes
-		skip := query.Skip
-		for goal := range goalsWithPrefix(tx, []byte(query.Prefix)) {
-			if skip > 0 && !filtered {
-				skip--
-				continue
-			}
-			s, err := summaryOf(tx, goal)
-			switch size := len(tx.Bucket(goalBucket).Get(goal)); {
-			case err != nil:
-				return err
-			case !Matches(query, s.Result):
-			case skip > 0:
-				skip--
-			case len(answer.Results) > 0 && (size > room || len(answer.Results) == query.Limit):
-				answer.More = true
-				return nil
-			default:
-				answer.Results = append(answer.Results, s.Result)
-				room = room - size
-			}
-		}
-		return nil
+	err = l.view(func(tx *bbolt.Tx) (err error) {
+		answer, err = page(tx, query)
+		return err
 	})
 	return answer, err
+}
+
+// page returns as many of the matching results as fit. That is at least one, however large it is.
+func page(tx *bbolt.Tx, query contracts.Query) (answer contracts.Answer, err error) {
+	hasFilter := query != contracts.Query{Prefix: query.Prefix, Skip: query.Skip, Limit: query.Limit}
+	room := pageBytes
+	toSkip := query.Skip
+	for goal := range goalsWithPrefix(tx, []byte(query.Prefix)) {
+		if toSkip > 0 && !hasFilter {
+			// Every goal matches, so this one need not be read to be skipped.
+			toSkip--
+			continue
+		}
+		s, err := summaryOf(tx, goal)
+		if err != nil {
+			return answer, err
+		}
+		if !query.Matches(s.Result) {
+			continue
+		}
+		if toSkip > 0 {
+			toSkip--
+			continue
+		}
+		size := len(tx.Bucket(goalBucket).Get(goal))
+		isFull := size > room || len(answer.Results) == query.Limit
+		if isFull && len(answer.Results) > 0 {
+			answer.More = true
+			break
+		}
+		answer.Results = append(answer.Results, s.Result)
+		room -= size
+	}
+	return answer, nil
 }
 
 // goalsWithPrefix yields the goal whose id is the prefix, or else those that start with it, newest first.
@@ -67,11 +79,7 @@ func goalsWithPrefix(tx *bbolt.Tx, prefix []byte) iter.Seq[[]byte] {
 }
 
 // Matches reports whether a result passes a query's filters.
-func Matches(q contracts.Query, r contracts.Result) bool {
-	is := func(wanted, found string) bool { return wanted == "" || strings.EqualFold(wanted, found) }
-	return is(string(q.Outcome), string(r.Outcome)) && is(q.Domain, r.Domain) && is(q.Batch, r.Batch) &&
-		(q.Text == "" || strings.Contains(strings.ToLower(strings.Join([]string{r.ID, r.Goal, r.Workspace.Git, r.Workspace.Path}, "\n")), strings.ToLower(q.Text)))
-}
+func Matches(q contracts.Query, r contracts.Result) bool { return q.Matches(r) }
 
 // Records returns a goal's records after a sequence number.
 func (l Ledger) Records(goal string, after int) (records []journal.Sealed, err error) {

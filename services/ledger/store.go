@@ -25,12 +25,13 @@ import (
 type Ledger string
 
 var (
-	metaBucket    = []byte("meta")    // the format, and the place in the stream
+	metaBucket    = []byte("meta")    // the format, and the bookmark in the stream
 	recordBucket  = []byte("records") // goal, 0, sequence → the record's bytes
 	goalBucket    = []byte("goals")   // goal → its summary
 	startedBucket = []byte("started") // start time, goal → goal
 
-	formatKey, bookmarkKey = []byte("format"), []byte("place")
+	formatKey   = []byte("format")
+	bookmarkKey = []byte("place")
 )
 
 // ErrBroken says that a record does not continue its goal's chain.
@@ -56,10 +57,12 @@ func startedKey(r contracts.Result) []byte {
 
 // damaged returns the error for a file that cannot be read, with the remedy.
 func damaged(cause any) error {
-	return fmt.Errorf("the file is damaged (%v). Move it away or delete it: it is only a copy of the goals' streams, and Pawl builds it again from them", cause)
+	return fmt.Errorf("the file is damaged (%v). Move it away or delete it: "+
+		"it is only a copy of the goals' streams, and Pawl builds it again from them", cause)
 }
 
-func (l Ledger) transact(write bool, do func(*bbolt.Tx) error) (err error) {
+// withFile opens the file for as long as use takes. Whatever goes wrong comes back as an error that names the file.
+func (l Ledger) withFile(options bbolt.Options, use func(*bbolt.DB) error) (err error) {
 	// bbolt panics on some damaged pages, and reads past the end of a file that is cut short.
 	panickedBefore := debug.SetPanicOnFault(true)
 	defer debug.SetPanicOnFault(panickedBefore)
@@ -71,7 +74,8 @@ func (l Ledger) transact(write bool, do func(*bbolt.Tx) error) (err error) {
 			err = fmt.Errorf("ledger %s: %w", l, err)
 		}
 	}()
-	db, err := bbolt.Open(string(l), 0o600, &bbolt.Options{Timeout: time.Minute, ReadOnly: !write})
+	options.Timeout = time.Minute
+	db, err := bbolt.Open(string(l), 0o600, &options)
 	isSystemsFault := errors.As(err, new(syscall.Errno)) || errors.Is(err, bolterrors.ErrTimeout)
 	switch {
 	case isSystemsFault:
@@ -80,33 +84,41 @@ func (l Ledger) transact(write bool, do func(*bbolt.Tx) error) (err error) {
 		return damaged(err)
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if write {
+	return use(db)
+}
+
+// update runs a transaction that writes, and creates the ledger if need be.
+func (l Ledger) update(do func(*bbolt.Tx) error) error {
+	return l.withFile(bbolt.Options{}, func(db *bbolt.DB) error {
 		return db.Update(func(tx *bbolt.Tx) error {
 			if err := prepare(tx); err != nil {
 				return err
 			}
 			return do(tx)
 		})
-	}
-	return db.View(func(tx *bbolt.Tx) error {
-		if tx.Bucket(metaBucket) == nil {
-			return nil
-		}
-		if err := checkFormat(tx); err != nil {
-			return err
-		}
-		return do(tx)
 	})
 }
 
-// view does nothing if the ledger has yet to be written.
+// view runs a transaction that reads. It does nothing if the ledger has yet to be written.
 func (l Ledger) view(do func(*bbolt.Tx) error) error {
-	if info, err := os.Stat(string(l)); errors.Is(err, fs.ErrNotExist) || (err == nil && info.Size() == 0) {
+	info, err := os.Stat(string(l))
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && info.Size() == 0) {
 		return nil
 	}
-	return l.transact(false, do)
+	return l.withFile(bbolt.Options{ReadOnly: true}, func(db *bbolt.DB) error {
+		return db.View(func(tx *bbolt.Tx) error {
+			if tx.Bucket(metaBucket) == nil {
+				return nil
+			}
+			if err := checkFormat(tx); err != nil {
+				return err
+			}
+			return do(tx)
+		})
+	})
 }
 
+// prepare makes the buckets of a new file, and checks the format of an old one.
 func prepare(tx *bbolt.Tx) error {
 	if tx.Bucket(metaBucket) != nil {
 		return checkFormat(tx)
@@ -120,13 +132,14 @@ func prepare(tx *bbolt.Tx) error {
 }
 
 func checkFormat(tx *bbolt.Tx) error {
-	format, _ := strconv.Atoi(string(tx.Bucket(metaBucket).Get(formatKey))) // none reads as 0, which is refused
+	// A format that is missing reads as 0, which is refused.
+	format, _ := strconv.Atoi(string(tx.Bucket(metaBucket).Get(formatKey)))
 	return contracts.CheckFormat("it", format)
 }
 
 // Add stores records in one batch. One that is already there changes nothing.
 func (l Ledger) Add(records ...journal.Sealed) error {
-	return l.transact(true, func(tx *bbolt.Tx) error {
+	return l.update(func(tx *bbolt.Tx) error {
 		for _, record := range records {
 			if err := add(tx, record); err != nil {
 				return err
@@ -136,56 +149,78 @@ func (l Ledger) Add(records ...journal.Sealed) error {
 	})
 }
 
+// add stores a record, and brings its goal's summary up to date. A tombstone takes the place of the records before it.
 func add(tx *bbolt.Tx, record journal.Sealed) error {
-	records := tx.Bucket(recordBucket)
 	key := recordKey(record.Goal, record.Seq)
-	if bytes.Equal(records.Get(key), record.Bytes) {
+	if bytes.Equal(tx.Bucket(recordBucket).Get(key), record.Bytes) {
 		return nil
 	}
 	s, err := summaryOf(tx, []byte(record.Goal))
 	if err != nil {
 		return err
 	}
-	if !s.Result.Removed.IsZero() && record.Seq < s.Head.Seq {
+	isBeforeTombstone := !s.Result.Removed.IsZero() && record.Seq < s.Head.Seq
+	if isBeforeTombstone {
 		return nil
 	}
 	if err := s.Head.Admits(record); err != nil {
 		return fmt.Errorf("%w for goal %s: %w", ErrBroken, record.Goal, err)
 	}
-	for seq := 1; seq <= s.Head.Seq && record.Tombstone() != nil; seq++ {
-		if err := records.Delete(recordKey(record.Goal, seq)); err != nil {
+	if record.Tombstone() != nil {
+		if err := deleteRecords(tx, record.Goal, s.Head.Seq); err != nil {
 			return err
 		}
 	}
-	s = s.after(record)
-	data, err := json.Marshal(s)
-	return errors.Join(err,
-		records.Put(key, record.Bytes),
-		tx.Bucket(goalBucket).Put([]byte(record.Goal), data),
-		tx.Bucket(startedBucket).Put(startedKey(s.Result), []byte(record.Goal)),
-	)
+	if err := tx.Bucket(recordBucket).Put(key, record.Bytes); err != nil {
+		return err
+	}
+	return putSummary(tx, []byte(record.Goal), s.after(record))
 }
 
-func summaryOf(tx *bbolt.Tx, goal []byte) (s summary, err error) {
-	if data := tx.Bucket(goalBucket).Get(goal); data != nil {
-		if err := json.Unmarshal(data, &s); err != nil {
-			return s, damaged(err)
+func deleteRecords(tx *bbolt.Tx, goal string, last int) error {
+	for seq := 1; seq <= last; seq++ {
+		if err := tx.Bucket(recordBucket).Delete(recordKey(goal, seq)); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func putSummary(tx *bbolt.Tx, goal []byte, s summary) error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	if err := tx.Bucket(goalBucket).Put(goal, data); err != nil {
+		return err
+	}
+	return tx.Bucket(startedBucket).Put(startedKey(s.Result), goal)
+}
+
+// summaryOf returns the zero summary for a goal that the ledger does not have.
+func summaryOf(tx *bbolt.Tx, goal []byte) (s summary, err error) {
+	data := tx.Bucket(goalBucket).Get(goal)
+	if data == nil {
+		return s, nil
+	}
+	if err := json.Unmarshal(data, &s); err != nil {
+		return s, damaged(err)
 	}
 	return s, nil
 }
 
-// recordsOf returns a goal's records after a sequence number, as far as they can be read, and how many there are.
-func recordsOf(tx *bbolt.Tx, goal string, after int) (records []journal.Sealed, stored int, fault error) {
+// recordsOf returns a goal's records after a sequence number, as far as they can be read. The count includes any that cannot.
+func recordsOf(tx *bbolt.Tx, goal string, after int) (records []journal.Sealed, count int, fault error) {
 	prefix := []byte(goal + "\x00")
 	cursor := tx.Bucket(recordBucket).Cursor()
 	for key, data := cursor.Seek(recordKey(goal, after+1)); bytes.HasPrefix(key, prefix); key, data = cursor.Next() {
-		stored++
+		count++
 		if fault == nil {
 			var record journal.Sealed
+			// The data is valid only within the transaction.
 			record, fault = journal.Parse(bytes.Clone(data))
 			records = append(records, record)
 		}
 	}
-	return records, stored, fault
+	return records, count, fault
 }
