@@ -1,5 +1,19 @@
 // Package contracts defines every message that crosses Pawl's bus, the subject
 // each one travels on, and the documents that messages refer to by digest.
+//
+// Messages are small. Anything large is stored as a blob, and a message carries its Digest.
+// These are the messages of one goal, in their order:
+//
+//	Submission                client → detector     what is wanted, and on which workspace
+//	Opened                    detector → planner    the goal's terms, with the digest of its Spec
+//	Case, and its Ruling      planner ⇄ scorer      what is needed to judge a tree, and then the Decision
+//	Measurement, and Reading  planner ⇄ verifier    one check on one tree, with the digest of its Evidence
+//	Prompt, and its Thought   planner ⇄ model pool  a model's next tool calls
+//	Action, and its Effect    planner ⇄ toolexec    one change to a draft
+//	Record                    planner → ledger      the Events that one input led to
+//	Result                    planner → client      what became of the goal
+//
+// A Topic ties each of them to its subject. Topics lists them all.
 package contracts
 
 import (

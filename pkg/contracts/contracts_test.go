@@ -19,7 +19,8 @@ var update = flag.Bool("update", false, "write the generated docs")
 
 func TestDocs(t *testing.T) {
 	const dir = "../../docs/messages"
-	table := "# Subjects\n\nGenerated from `pkg/contracts` by `make docs`. Each message is JSON.\n\n| Subject | From | To | Schema |\n|---|---|---|---|\n"
+	table := "# Subjects\n\nGenerated from `pkg/contracts` by `make docs`. Each message is JSON.\n\n" +
+		"| Subject | From | To | Schema |\n|---|---|---|---|\n"
 	files := fixture.Files{}
 	for _, topic := range contracts.Topics() {
 		schema, err := topic.Schema()

@@ -12,7 +12,7 @@ type Case struct {
 	// Adjudicate says that the candidate needs the adjudicator's Opinion before it is accepted.
 	Adjudicate bool     `json:"adjudicate,omitempty"`
 	Opinion    *Opinion `json:"opinion,omitempty"`
-	// Summary is the actuator's word on the candidate.
+	// Summary is what the actuator says that it did.
 	Summary string `json:"summary,omitempty"`
 	// Alone is the standing of the step that is being merged, and Conflicts is what the merge could not join.
 	Alone     Digest   `json:"alone,omitempty"`
@@ -39,15 +39,15 @@ const (
 // Ruling is the scorer's reply: the evidence that it still needs, or a decision.
 type Ruling struct {
 	Needs []Measurement `json:"needs,omitempty"`
-	// Review is the patch on which it needs an opinion.
+	// Review is the patch on which the scorer needs the adjudicator's opinion.
 	Review   Digest    `json:"review,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
 }
 
-// Decision is the scorer's last word on a tree.
+// Decision is what the gate says of a tree, once it has all the evidence that it needs.
 type Decision struct {
 	Verdict Verdict `json:"verdict"`
-	// Energy is that of the tree judged.
+	// Energy sums up all that is wrong with the tree. Lower is better.
 	Energy float64 `json:"energy"`
 	Why    string  `json:"why,omitempty"`
 	Vetoes []Veto  `json:"vetoes,omitempty"`
@@ -55,7 +55,7 @@ type Decision struct {
 	Obstacles []Residual `json:"obstacles,omitempty"`
 	// Unmeasured is what the checks could not measure on a candidate that was rejected.
 	Unmeasured []Unmeasured `json:"unmeasured,omitzero"`
-	// Flaky lists the tests that were found to be so.
+	// Flaky lists the tests that were seen both to pass and to fail on one tree.
 	Flaky []string `json:"flaky,omitempty"`
 	// Outcome is what a hard pass amounts to. It is NoChange for a base that needs no work.
 	Outcome Outcome `json:"outcome,omitempty"`
@@ -72,7 +72,7 @@ type Decision struct {
 	Drift   *Drift `json:"drift,omitempty"`
 }
 
-// Verdict is the gate's answer.
+// Verdict is the gate's decision in one word.
 type Verdict string
 
 // The verdicts. Measured answers a baseline or a preview, which decide nothing.
@@ -110,7 +110,7 @@ const (
 	Objection   VetoKind = "objection"
 )
 
-// Residual is one thing wrong.
+// Residual is one thing that is wrong with a tree: a diagnostic, or a test that fails.
 type Residual struct {
 	// ID leaves out line numbers, so moving code creates no new residual.
 	ID    string `json:"id"`

@@ -16,7 +16,7 @@ type Record struct {
 	Signature *Signature `json:"signature,omitempty"`
 }
 
-// Event is one fact about a goal. Exactly one of its pointers is set.
+// Event is one fact about a goal. Exactly one of its pointers is set, and Kind says which.
 type Event struct {
 	Place
 	// Request is the request that the event opens or answers.
@@ -43,7 +43,7 @@ type Event struct {
 	// Removed has a record to itself, which stands for all those before it.
 	Removed *Tombstone `json:"removed,omitempty"`
 
-	// From a request to a plan, and from a cause to a patch.
+	// These lead from a request to a plan, and from a cause to a patch.
 	Drafted     *Drafted  `json:"drafted,omitempty"`
 	Sourced     *Source   `json:"sourced,omitempty"`
 	Interpreted *JSON     `json:"interpreted,omitempty"`
@@ -52,7 +52,7 @@ type Event struct {
 	Flagged     *Cause    `json:"flagged,omitempty"`
 	Dropped     *Replan   `json:"dropped,omitempty"`
 
-	// The plan at work.
+	// These are about the plan as it is carried out.
 	Moved    *Moved       `json:"moved,omitempty"`
 	Observed *Observation `json:"observed,omitempty"`
 	Reported *StepReport  `json:"reported,omitempty"`
@@ -62,7 +62,7 @@ type Event struct {
 	// Queued is a step's checkpoint, which waits to be merged.
 	Queued *Snapshot `json:"queued,omitempty"`
 
-	// A step that is stuck. Parked says why a branch submits nothing.
+	// These are about a step that is stuck. Parked says why a branch of a round submits nothing.
 	Climbed *Climbed `json:"climbed,omitempty"`
 	Parked  *Impasse `json:"parked,omitempty"`
 	Chose   *Chose   `json:"chose,omitempty"`
@@ -88,26 +88,26 @@ type Opened struct {
 	Workspace Workspace  `json:"workspace"`
 	Model     string     `json:"model,omitempty"`
 	Actuators []Actuator `json:"actuators,omitempty"`
-	// Duties lists those that have a model.
+	// Duties lists the duties for which the goal has a model.
 	Duties []Duty `json:"duties,omitempty"`
 	Limits Limits `json:"limits"`
 	// Start is the first draft, if that is not the base.
 	Start *Snapshot `json:"start,omitempty"`
 	// Acceptance says that the goal has acceptance commands, so any actuator can meet it.
 	Acceptance bool `json:"acceptance,omitempty"`
-	// Rejections is the energy model's budget.
+	// Rejections is the number of rejected candidates that ends a step.
 	Rejections int `json:"rejections,omitempty"`
 	// Cadence is the number of mutations between quick checks, or zero for none.
 	Cadence int `json:"cadence,omitempty"`
 	// Graph is set unless the goal is to have one step.
 	Graph *Graph `json:"graph,omitempty"`
-	// Ask says that a stuck step may wait for a person, and Confirm that one must confirm a hard pass.
+	// Ask says that a stuck step may wait for a person's advice. Confirm says that a person must confirm a hard pass.
 	Ask     bool    `json:"ask,omitempty"`
 	Confirm bool    `json:"confirm,omitempty"`
 	Claims  *Claims `json:"claims,omitempty"`
 	// Trace is the W3C traceparent that recovered work continues.
 	Trace string `json:"trace,omitempty"`
-	// Push and Batch are the submission's.
+	// Push is the branch to push the result to, and Batch names the goals that were submitted together.
 	Push  string `json:"push,omitempty"`
 	Batch string `json:"batch,omitempty"`
 }
@@ -126,7 +126,7 @@ type Planned struct {
 // Engaged hands a branch to an actuator, and opens the branch if it is new.
 type Engaged struct {
 	Actuator Actuator `json:"actuator"`
-	// Duty says which model, if the actuator is one.
+	// Duty says which of the goal's models is meant, if the actuator is a model.
 	Duty  Duty     `json:"duty,omitempty"`
 	Draft Snapshot `json:"draft"`
 	// Packet describes the draft.
@@ -164,6 +164,6 @@ type Offered struct {
 // Wanted records the evidence that the scorer expects before it is asked again.
 type Wanted struct {
 	Measurements []Measurement `json:"measurements"`
-	// Review is a patch on which it expects the adjudicator's opinion.
+	// Review is a patch on which the scorer expects the adjudicator's opinion.
 	Review Digest `json:"review,omitempty"`
 }

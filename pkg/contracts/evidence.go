@@ -55,7 +55,8 @@ type Shard struct {
 	Of    int `json:"of"`
 }
 
-// Has deals the units out in turn, by their places in an order that depends only on the tree. The zero value has them all.
+// Has reports whether the shard has the unit at some place in a list. Units are dealt out in
+// turn, so the list's order must depend only on the tree. The zero value has them all.
 func (s Shard) Has(place int) bool { return s.Of == 0 || place%s.Of == s.Index }
 
 // Key identifies the measurement within a goal.
@@ -64,8 +65,10 @@ func (m Measurement) Key() string {
 		return m.Snapshot.Tree + " diff"
 	}
 	key := fmt.Sprintf("%s %s #%d", m.Snapshot.Tree, m.Check.ID, m.Repeat)
-	if m.Graft != nil || m.Times > 0 || m.Plant || m.Shard.Of > 0 || len(m.Units)+len(m.Tests) > 0 {
-		rest, _ := json.Marshal([]any{m.Graft, m.Scope, m.Times}) // plain data
+	isNarrowed := m.Shard.Of > 0 || len(m.Units) > 0 || len(m.Tests) > 0
+	if isNarrowed || m.Graft != nil || m.Times > 0 || m.Plant {
+		// This is plain data, which can always be encoded.
+		rest, _ := json.Marshal([]any{m.Graft, m.Scope, m.Times})
 		key += " " + DigestOf(rest).Hex()[:16]
 	}
 	return key
@@ -181,7 +184,7 @@ type Diagnostic struct {
 	Detail  string `json:"detail,omitempty"`
 	// Missing is the name that the code uses and nothing declares, if that is the finding.
 	Missing string `json:"missing,omitempty"`
-	// Magnitude is r. Zero stands for 1.
+	// Magnitude says how large the fault is. It is the r of EnergyModel's formula. Zero stands for 1.
 	Magnitude float64 `json:"magnitude,omitempty"`
 	// Unenforced is Check.Unenforced for this finding alone.
 	Unenforced bool `json:"unenforced,omitempty"`

@@ -13,10 +13,10 @@ type JSON string
 // JSONOf returns a value as JSON. It panics on one that JSON cannot hold, such as a channel.
 func JSONOf(value any) (j JSON) {
 	data, err := json.Marshal(value)
-	if err == nil {
-		err = j.UnmarshalJSON(data)
-	}
 	if err != nil {
+		panic(err)
+	}
+	if err := j.UnmarshalJSON(data); err != nil {
 		panic(err)
 	}
 	return j
@@ -31,15 +31,16 @@ func (j JSON) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(j, "null")), 
 // UnmarshalJSON implements json.Unmarshaler.
 func (j *JSON) UnmarshalJSON(data []byte) error {
 	var value any
-	var text bytes.Buffer
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	encoder := json.NewEncoder(&text)
 	decoder.UseNumber()
-	encoder.SetEscapeHTML(false)
 	if err := decoder.Decode(&value); err != nil || value == nil {
 		*j = ""
 		return err
 	}
+	// Encoding the value again sorts its keys and drops its spaces.
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	*j = JSON(bytes.TrimSpace(text.Bytes()))
 	return err

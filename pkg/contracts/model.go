@@ -1,6 +1,6 @@
 package contracts
 
-// Duty is what a model is called for. Each may have its own.
+// Duty is what a model is called for. Each duty may have a model of its own.
 type Duty string
 
 // The duties.
@@ -53,7 +53,7 @@ type Reserve struct {
 type Entry struct {
 	Kind EntryKind `json:"kind"`
 	Blob Digest    `json:"blob,omitempty"`
-	// Text is a few words in place of a blob, and Reply is what a person said to them.
+	// Text is a few words in place of a blob, such as a question. Reply is what answers them, such as a person's answer or a strategy.
 	Text  string `json:"text,omitempty"`
 	Reply string `json:"reply,omitempty"`
 	// Call is the id of the tool call that the entry answers.
@@ -96,7 +96,7 @@ type Thought struct {
 	Prompt Digest `json:"prompt,omitempty"`
 	// Said is the start of a turn that held no call.
 	Said string `json:"said,omitempty"`
-	// Objection is the adjudicator's.
+	// Objection is the adjudicator's reason to veto a candidate, if it has one.
 	Objection string `json:"objection,omitempty"`
 	// Overflow says that there is no reply because the transcript is too long, and Failure that there is none for another cause.
 	Overflow bool     `json:"overflow,omitempty"`
@@ -110,7 +110,7 @@ type Intent struct {
 	// Words is a submission's summary, or the reason for giving up.
 	Words     string `json:"words,omitempty"`
 	Malformed bool   `json:"malformed,omitempty"`
-	// Value is a submission's output, or all the arguments of a planning model's call. Only the first is recorded.
+	// Value is a submission's output, or all the arguments of a planning model's call. Those arguments are not recorded in the log.
 	Value JSON `json:"value,omitempty"`
 }
 
@@ -164,7 +164,11 @@ func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }
 // Plus returns the sum of u and v.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
-		u.ModelCalls + v.ModelCalls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens,
-		u.CachedTokens + v.CachedTokens, u.Cost + v.Cost, u.Unknown || v.Unknown,
+		ModelCalls:   u.ModelCalls + v.ModelCalls,
+		InputTokens:  u.InputTokens + v.InputTokens,
+		OutputTokens: u.OutputTokens + v.OutputTokens,
+		CachedTokens: u.CachedTokens + v.CachedTokens,
+		Cost:         u.Cost + v.Cost,
+		Unknown:      u.Unknown || v.Unknown,
 	}
 }

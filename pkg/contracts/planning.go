@@ -8,7 +8,8 @@ type Graph struct {
 	Written bool `json:"written,omitempty"`
 	// Optional says that one step will do if the model makes no valid plan.
 	Optional bool `json:"optional,omitempty"`
-	Review   bool `json:"review,omitempty"`
+	// Review says that a person must approve the first plan.
+	Review bool `json:"review,omitempty"`
 	// Unmeasured says that the domain has no workspace and no checks.
 	Unmeasured bool `json:"unmeasured,omitempty"`
 }
@@ -45,7 +46,7 @@ type Drafted struct {
 	Stage    Stage    `json:"stage"`
 	Cause    Cause    `json:"cause,omitzero"`
 	Assessed []string `json:"assessed,omitempty"`
-	// Question is the model's own. The conversation then only waits for its answer.
+	// Question is set if the model has asked a person something. The conversation then only waits for the answer.
 	Question string `json:"question,omitempty"`
 }
 
@@ -89,7 +90,7 @@ type Paced struct {
 // StepScope is the part of a goal that a step of a graph answers for.
 type StepScope struct {
 	Step string `json:"step"`
-	// Writes and Targets are the step's own.
+	// Writes, Targets and Capability are as in Step. Writes is widened if the step has to repair a merge.
 	Writes     []string `json:"writes,omitempty"`
 	Targets    []string `json:"targets,omitempty"`
 	Capability string   `json:"capability,omitempty"`
@@ -99,7 +100,7 @@ type StepScope struct {
 type Began struct {
 	From  Snapshot  `json:"from"`
 	Scope StepScope `json:"scope"`
-	// Rejections is the budget of the scope's energy model.
+	// Rejections is the number of rejected candidates that ends the step.
 	Rejections int `json:"rejections"`
 }
 
@@ -120,7 +121,7 @@ type Impasse struct {
 	Recurring bool `json:"recurring,omitempty"`
 }
 
-// Climbed takes a step up its ladder. With neither a Round nor a Person, it has failed.
+// Climbed says what is tried next for a step that is stuck: a Round of branches, or a Person's advice. With neither, the step has failed.
 type Climbed struct {
 	Impasse
 	Round  *Round `json:"round,omitempty"`
@@ -147,7 +148,7 @@ type BranchResult struct {
 	Strategy string  `json:"strategy"`
 	Verdict  Verdict `json:"verdict,omitempty"`
 	Energy   float64 `json:"energy"`
-	// Targets counts those that remain.
+	// Targets counts the residuals that still stand between the branch's tree and a hard pass.
 	Targets int    `json:"targets"`
 	Usage   Usage  `json:"usage"`
 	Why     string `json:"why,omitempty"`
@@ -157,7 +158,7 @@ type BranchResult struct {
 type Search struct {
 	Step     string         `json:"step"`
 	Branches []BranchResult `json:"branches"`
-	// Winner is zero if the gate would accept none.
+	// Winner is the number of the branch that the step goes on with, or zero if the gate accepted none.
 	Winner int `json:"winner"`
 	// Advice is the domain's own comparison, which decides nothing.
 	Advice string `json:"advice,omitempty"`
@@ -166,7 +167,7 @@ type Search struct {
 // Chose ends a round.
 type Chose struct {
 	Search
-	// Decision is the gate's on the best submission, if there was one.
+	// Decision is the gate's decision on the best submission, if any branch submitted one.
 	Decision *Decision `json:"decision,omitempty"`
 }
 

@@ -4,7 +4,7 @@ import "time"
 
 // Question is something that a goal needs from a person.
 type Question struct {
-	// ID counts within the goal.
+	// ID tells the question from the goal's others.
 	ID   int          `json:"id"`
 	Kind QuestionKind `json:"kind"`
 	// Digest names the action, with the draft that it was made on. A response holds for nothing else.
@@ -32,7 +32,7 @@ const (
 // Response is a person's word on a Question.
 type Response struct {
 	Goal string `json:"goal"`
-	// Question and Digest repeat the question's.
+	// Question and Digest repeat the question's ID and Digest, so that a late response cannot be taken for one to the next question.
 	Question int    `json:"question"`
 	Digest   Digest `json:"digest"`
 	Choice   Choice `json:"choice"`
@@ -61,8 +61,10 @@ const (
 
 // Takes reports whether a person may make a choice on the question.
 func (q Question) Takes(choice Choice) bool {
-	words := q.Kind == NeedAnswer || q.Kind == NeedAdvice
-	return choice == Reject || (choice == Tell && words) || (choice == Approve && !words)
+	if q.Kind == NeedAnswer || q.Kind == NeedAdvice {
+		return choice == Tell || choice == Reject
+	}
+	return choice == Approve || choice == Reject
 }
 
 // Expired reports whether the question counts as rejected by now.

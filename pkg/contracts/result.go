@@ -75,7 +75,7 @@ type Findings struct {
 	Sandbox string         `json:"sandbox"`
 }
 
-// Energy is the energy of the base and of the checkpoint, as restated.
+// Energy is the energy of the base and of the checkpoint. Both count the faults that were hidden on the base and have since come to light.
 type Energy struct {
 	Before float64 `json:"before"`
 	After  float64 `json:"after"`
@@ -107,7 +107,7 @@ type Budgets struct {
 	Seconds    Spent `json:"seconds"`
 }
 
-// Spent is one budget.
+// Spent is how much of one budget was used.
 type Spent struct {
 	Used  int64 `json:"used"`
 	Limit int64 `json:"limit"`

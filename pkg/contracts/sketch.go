@@ -21,12 +21,14 @@ func SketchOf(words []string) Sketch {
 		marks[i] = mark(word)
 	}
 	marks = lists.SortedSet(marks)
-	return Sketch(strings.Join(marks[:min(len(marks), maxSketch)], " "))
+	return Sketch(strings.Join(lists.First(marks, maxSketch), " "))
 }
 
+// mark returns a word's short hash, with # before it if the word is a number.
 func mark(word string) string {
 	sum := fnv.New32a()
-	_, _ = sum.Write([]byte(word)) // it never fails
+	// Writing to a hash never fails.
+	_, _ = sum.Write([]byte(word))
 	if word != "" && '0' <= word[0] && word[0] <= '9' {
 		return fmt.Sprintf("#%06x", sum.Sum32()>>8)
 	}

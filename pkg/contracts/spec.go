@@ -37,14 +37,14 @@ type Spec struct {
 	// Notes go into the result, for settings that were not taken as written.
 	Notes []string `json:"notes,omitempty"`
 
-	// Sources, Input and PlanFile are the submission's.
+	// Sources, Input and PlanFile are copied from the Submission.
 	Sources  []Source `json:"sources,omitempty"`
 	Input    JSON     `json:"input,omitempty"`
 	PlanFile JSON     `json:"plan_file,omitempty"`
 	Graph    *Graph   `json:"graph,omitempty"`
 	// Declared is the domain itself, if that is a declarative one.
 	Declared *Declaration `json:"declared,omitempty"`
-	// Push is the submission's.
+	// Push is the branch to push the result to, if the submission names one.
 	Push string `json:"push,omitempty"`
 }
 
@@ -123,7 +123,7 @@ type Check struct {
 	// Reaching marks a check that runs only for a change to code that the other checks leave out. What
 	// it finds on the base is tolerated. Among a goal's own checks, it runs for any change in its folder.
 	Reaching bool `json:"reaching,omitempty"`
-	// Settings is the plug-in's own, for what it has read from the base beside the command.
+	// Settings holds whatever else the plug-in has read from the base and needs to run the check. Only the plug-in reads it.
 	Settings string `json:"settings,omitempty"`
 	// Recipe is what pawl.toml says of the check's project, if it says anything.
 	Recipe *Recipe `json:"recipe,omitempty"`

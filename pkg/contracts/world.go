@@ -17,7 +17,7 @@ type World struct {
 	Constraints []string            `json:"constraints,omitempty"`
 	// CriticalPath is the longest chain of unfinished steps, by their estimates.
 	CriticalPath []string `json:"critical_path,omitempty"`
-	// Facts are the domain's own, as its reconciler left them.
+	// Facts is what the domain worked out from the plan when that was last adopted. Only the domain knows its shape.
 	Facts JSON `json:"facts,omitempty"`
 	// Observations and Replans hold the latest of each.
 	Observations []Observation `json:"observations,omitempty"`
@@ -37,7 +37,7 @@ type Progress struct {
 	State StepState `json:"state"`
 	// Due is when an active step's timer fires.
 	Due time.Time `json:"due,omitzero"`
-	// Note is why an unfinished step is where it is.
+	// Note says why an unfinished step is in its state, such as why it failed.
 	Note string `json:"note,omitempty"`
 	// Output is what the step's capability produced.
 	Output JSON `json:"output,omitempty"`
@@ -63,7 +63,7 @@ type Cause struct {
 	Event string `json:"event,omitempty"`
 	Step  string `json:"step,omitempty"`
 	Text  string `json:"text"`
-	// Recovery says that the runtime is recovering one of its own steps.
+	// Recovery says that an agent's step failed, and that no person reported this. The patch must then update or remove that step.
 	Recovery bool `json:"recovery,omitempty"`
 }
 
@@ -82,7 +82,7 @@ type Proposal struct {
 	States map[string]StepState `json:"states,omitempty"`
 }
 
-// Replan is what came of a cause.
+// Replan records whether a cause changed the plan.
 type Replan struct {
 	Cause Cause `json:"cause"`
 	// Version is that of the plan which it led to, or zero if the plan stayed as it was.
