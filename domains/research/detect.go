@@ -1,7 +1,6 @@
 package research
 
 import (
-	_ "embed"
 	"errors"
 	"path"
 	"regexp"
