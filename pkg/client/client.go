@@ -12,19 +12,17 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/blob/objectstore"
-	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/domains/stock"
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/bus/eventlog"
+	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
-	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // Client is a connection to a stack. It is safe for concurrent use.
 type Client struct {
-	bus   *bus.Bus
-	blobs blob.Store
+	goals goals.Client
 }
 
 // ErrTaken says that an id belongs to a goal with other content.
@@ -32,43 +30,40 @@ var ErrTaken = eventlog.ErrTaken
 
 // Connect connects to the bus at a URL. The options go over the credentials in the PAWL_NATS_* variables.
 func Connect(ctx context.Context, url string, options ...nats.Option) (*Client, error) {
-	conn, err := bus.Dial(url, options...)
+	// The domains say which files are litter.
+	domains, err := stock.Domains()
 	if err != nil {
 		return nil, err
 	}
-	c := new(Client)
-	c.bus, err = bus.New(conn, bus.Config{})
-	if err == nil {
-		c.blobs, err = objectstore.Open(ctx, c.bus.JetStream())
-	}
+	cluster, blobs, err := goals.Dial(ctx, url, options...)
 	if err != nil {
-		conn.Close()
 		return nil, err
 	}
-	return c, nil
+	return &Client{goals: goals.Client{
+		Host:    cluster,
+		Blobs:   blobs,
+		Catalog: catalog.Catalog{Domains: domains},
+		User:    goals.User{Program: "pawl", IsElsewhere: true},
+	}}, nil
 }
 
 // Close closes the connection. The goals go on.
-func (c *Client) Close() { c.bus.JetStream().Conn().Close() }
+func (c *Client) Close() { c.goals.Close() }
 
 // Submit stores a goal on the bus and returns its id. The same goal under the same id starts nothing.
 func (c *Client) Submit(ctx context.Context, goal contracts.Submission) (string, error) {
-	goal.ID = cmp.Or(goal.ID, journal.NewID())
-	return goal.ID, eventlog.On(c.bus).Submit(ctx, goal)
+	return c.goals.Submit(ctx, goal)
 }
 
-// Upload stores a folder as it stands, and returns it as a goal's workspace. It leaves out ignored files and
-// untracked ones that usually hold secrets, but for those that include names by their paths in the folder. It needs git.
+// Upload stores a folder as it stands, and returns it as a goal's workspace. As pawl run does, it leaves out ignored files,
+// tools' litter, and untracked files that usually hold secrets, but for those that include names by their paths in the folder.
+// It needs git.
 func (c *Client) Upload(ctx context.Context, dir string, include ...string) (w contracts.Workspace, err error) {
-	dir, err = filepath.Abs(dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if err != nil {
+	if _, err := os.Stat(cmp.Or(dir, ".")); err != nil {
 		return w, err
 	}
-	err = c.withStore(ctx, func(store *snapshot.Store) (err error) {
-		w, err = store.Capture(ctx, dir, snapshot.Selection{Include: include})
+	err = c.withSnapshots(ctx, func(g *goals.Client) (err error) {
+		w, err = g.Capture(ctx, goals.Folders{Workspace: dir, Include: include})
 		return err
 	})
 	return w, err
@@ -79,11 +74,7 @@ func (c *Client) Upload(ctx context.Context, dir string, include ...string) (w c
 func (c *Client) Follow(ctx context.Context, id string) iter.Seq2[contracts.Result, error] {
 	return func(yield func(contracts.Result, error) bool) {
 		var r contracts.Result
-		if !contracts.ValidID(id) {
-			yield(r, fmt.Errorf("%q is not a goal's id", id))
-			return
-		}
-		for record, err := range eventlog.On(c.bus).Follow(ctx, id) {
+		for record, err := range c.goals.Follow(ctx, id) {
 			if err == nil {
 				r = journal.FoldRecord(r, record)
 			}
@@ -105,7 +96,7 @@ func (c *Client) Wait(ctx context.Context, id string) (r contracts.Result, err e
 
 // Query asks the ledger for a page of results.
 func (c *Client) Query(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
-	return c.bus.Query(ctx, query)
+	return c.goals.Query(ctx, query)
 }
 
 // Patch returns a result's patch, or nil if it has none. It needs git.
@@ -113,21 +104,26 @@ func (c *Client) Patch(ctx context.Context, r contracts.Result) (patch []byte, e
 	if r.Delivered == nil {
 		return nil, nil
 	}
-	err = c.withStore(ctx, func(store *snapshot.Store) (err error) {
-		patch, err = store.Between(ctx, *r.Workspace.Snapshot, *r.Delivered, r.Workspace.Prefix)
+	err = c.withSnapshots(ctx, func(g *goals.Client) (err error) {
+		patch, _, err = g.Patch(ctx, r)
 		return err
 	})
 	return patch, err
 }
 
-// Respond sends a person's word on a goal's question.
+// Respond sends a person's word on a goal's question, and returns once the goal has taken it.
+// If the goal refuses it, as when the question is no longer open, the error says why.
 func (c *Client) Respond(ctx context.Context, response contracts.Response) error {
-	return bus.Publish(ctx, c.bus, contracts.Respond, response)
+	r, err := c.goals.FromLog(ctx, response.Goal)
+	if err != nil {
+		return err
+	}
+	return c.goals.Respond(ctx, r, response)
 }
 
 // Cancel asks for the end of a goal that has opened.
 func (c *Client) Cancel(ctx context.Context, id string) error {
-	return bus.Publish(ctx, c.bus, contracts.Cancel, contracts.Cancellation{Goal: id})
+	return c.goals.AskToCancel(ctx, id)
 }
 
 // Verify returns an error unless a result's id, outcome and trees are signed with a public key, as pawl ledger key prints it.
@@ -141,15 +137,17 @@ func Verify(r contracts.Result, key string) error {
 	return nil
 }
 
-func (c *Client) withStore(ctx context.Context, use func(*snapshot.Store) error) error {
+// withSnapshots lends use a client that has a snapshot store, in a temporary folder. No other call needs git or a disk.
+func (c *Client) withSnapshots(ctx context.Context, use func(*goals.Client) error) error {
 	dir, err := os.MkdirTemp("", "pawl-client-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	store, err := snapshot.Open(ctx, filepath.Join(dir, "objects"), c.blobs)
+	g := c.goals
+	g.Snapshots, err = goals.OpenSnapshots(ctx, filepath.Join(dir, "objects"), g.Blobs, g.Catalog)
 	if err != nil {
 		return err
 	}
-	return use(store)
+	return use(&g)
 }

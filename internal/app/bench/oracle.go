@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/pawl-dev/pawl/internal/app/goals"
+	"github.com/pawl-dev/pawl/internal/app/local"
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -17,14 +18,15 @@ import (
 
 // Bench runs tasks on this machine.
 type Bench struct {
-	client  *goals.Client
+	client  local.Client
 	options contracts.Options
 	worker  *worksite.Worker
 }
 
-// New returns a bench whose goals have the given options. The client must be a local one.
-func New(c *goals.Client, options contracts.Options) Bench {
-	return Bench{c, options, &worksite.Worker{Store: c.Snapshots, Cache: c.Cache, Grants: c.Operator.Grants}}
+// New returns a bench whose goals have the given options, and whose commands get the operator's grants.
+func New(c local.Client, grants config.Grants, options contracts.Options) Bench {
+	worker := &worksite.Worker{Store: c.Snapshots, Cache: c.Dirs.Cache, Grants: grants}
+	return Bench{client: c, options: options, worker: worker}
 }
 
 // setting is a task as a goal. Nothing in it names the task's folder, or holds more of it than the fixture.
@@ -39,8 +41,9 @@ func (b Bench) set(ctx context.Context, t Task) (setting, error) {
 	if err != nil {
 		return setting{}, err
 	}
-	submission := contracts.Submission{Goal: t.Goal, Workspace: contracts.Workspace{Snapshot: fixture.Snapshot}, Batch: "bench", Options: b.options}
-	plan, err := b.client.Detector(b.client.Snapshots).Plan(ctx, submission)
+	workspace := contracts.Workspace{Snapshot: fixture.Snapshot}
+	submission := contracts.Submission{Goal: t.Goal, Workspace: workspace, Batch: "bench", Options: b.options}
+	plan, err := b.client.Detector.Plan(ctx, submission)
 	return setting{t, submission, catalog.Goal{Spec: plan.Spec, Domain: plan.Domain}}, err
 }
 

@@ -1,21 +1,12 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
-	"github.com/pawl-dev/pawl/internal/disk"
-	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -68,15 +59,16 @@ func (b Bench) Run(ctx context.Context, t Task, trial Trial) (Trial, error) {
 	return trial, err
 }
 
-// governed is an ordinary goal, whose questions nobody answers.
+// governed is an ordinary goal, in which every question is answered no.
 func (b Bench) governed(ctx context.Context, s setting, trial *Trial) (contracts.Snapshot, error) {
-	s.submission.ID = journal.NewID()
-	if err := b.client.Submit(ctx, s.submission); err != nil {
+	id, err := b.client.Submit(ctx, s.submission)
+	if err != nil {
 		return contracts.Snapshot{}, err
 	}
-	r, err := b.client.Attend(ctx, s.submission.ID, goals.Attention{Respond: func(_ context.Context, r contracts.Result) (contracts.Response, error) {
-		return contracts.Response{Question: r.Question.ID, Digest: r.Question.Digest, Choice: contracts.Reject}, nil
-	}})
+	respond := func(_ context.Context, r contracts.Result) (contracts.Response, error) {
+		return rejection(*r.Question), nil
+	}
+	r, err := b.client.Attend(ctx, id, goals.Attention{Respond: respond})
 	if err == nil && r.Outcome == contracts.Waiting {
 		r, err = b.client.Cancel(ctx, r.ID)
 	}
@@ -90,59 +82,6 @@ func (b Bench) governed(ctx context.Context, s setting, trial *Trial) (contracts
 	return *cmp.Or(r.Delivered, s.submission.Workspace.Snapshot), err
 }
 
-// Log is a file with a line of JSON for each trial, from which a run goes on.
-type Log struct {
-	Trials []Trial
-	// Close gives the file up.
-	Close func()
-	path  string
-}
-
-// OpenLog refuses a file of trials under other settings.
-func OpenLog(path string, settings contracts.Digest) (*Log, error) {
-	release, err := disk.TryLock(path + ".lock")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	l := &Log{path: path, Close: func() { _ = os.Remove(path + ".lock"); release() }} // one that stays is harmless
-	if err := l.read(settings); err != nil {
-		l.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return l, nil
-}
-
-func (l *Log) read(settings contracts.Digest) error {
-	data, err := os.ReadFile(l.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))); err == nil && decoder.More(); {
-		var t Trial
-		err = cmp.Or(decoder.Decode(&t), contracts.CheckFormat(fmt.Sprint("trial ", len(l.Trials)+1), t.Format))
-		if err == nil && t.Settings != settings {
-			err = fmt.Errorf("it holds trials of %s under other settings: name another file with --out", t.Subject)
-		}
-		l.Trials = append(l.Trials, t)
-	}
-	return err
-}
-
-// Find returns the trial of the same task, arm and repeat.
-func (l *Log) Find(like Trial) (Trial, bool) {
-	i := slices.IndexFunc(l.Trials, func(t Trial) bool { return t.Task == like.Task && t.Arm == like.Arm && t.Repeat == like.Repeat })
-	if i < 0 {
-		return like, false
-	}
-	return l.Trials[i], true
-}
-
-// Add writes the whole file again, so that a crash leaves no half of a line.
-func (l *Log) Add(t Trial) error {
-	l.Trials = append(l.Trials, t)
-	var lines strings.Builder
-	for _, t := range l.Trials {
-		lines.WriteString(string(contracts.JSONOf(t)) + "\n")
-	}
-	return disk.WriteBytes(l.path, []byte(lines.String()))
+func rejection(q contracts.Question) contracts.Response {
+	return contracts.Response{Question: q.ID, Digest: q.Digest, Choice: contracts.Reject}
 }

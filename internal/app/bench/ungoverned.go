@@ -1,12 +1,10 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/services/planner/core"
 	"github.com/pawl-dev/pawl/services/planner/model"
 	"github.com/pawl-dev/pawl/services/toolexec"
 )
@@ -26,48 +25,124 @@ var (
 	agentRole string
 )
 
-// mostIdle is how many replies in a row may hold no call, as in a goal.
-const mostIdle = 2
+// ungoverned is a plain agent. It is the planner's own turn loop, with a goal's tools, sandbox and budgets,
+// and with a gate that measures nothing and takes the model's word. It returns the last draft, submitted or not.
+func (b Bench) ungoverned(ctx context.Context, s setting, trial *Trial) (contracts.Snapshot, error) {
+	run, err := b.newPlainRun(ctx, s)
+	if err != nil {
+		return s.goal.Base(), err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(run.terms.Limits.Timeout))
+	defer cancel()
 
-// loop is a plain agent. It has a goal's tools, sandbox and budgets, but nothing measures its work, and its word is taken.
-type loop struct {
-	*Trial
-	pool       model.Pool
-	tools      toolexec.Service
-	limits     contracts.Limits
-	spec       contracts.Digest
-	ref        contracts.Ref
-	draft      contracts.Snapshot
-	transcript []contracts.Entry
+	run.feed(core.Input{Open: &run.terms})
+	for !run.state.Ended() && ctx.Err() == nil && err == nil {
+		var input core.Input
+		input, err = run.work(ctx)
+		run.feed(input)
+	}
+
+	result := run.state.Result
+	trial.Done = result.Outcome == contracts.Unproven && !run.hasAgentFailed
+	trial.Usage = result.Usage
+	switch {
+	case ctx.Err() != nil:
+		// To run out of time is a result.
+		err = nil
+	case result.Outcome == contracts.Errored:
+		err = errors.New(result.Detail)
+	}
+	return run.draft(), err
 }
 
-func (b Bench) ungoverned(ctx context.Context, s setting, trial *Trial) (contracts.Snapshot, error) {
+// plainRun drives the planner's core by hand, with no bus and no log.
+type plainRun struct {
+	terms contracts.Opened
+	state core.State
+	pool  model.Pool
+	tools toolexec.Service
+	// brief is a packet that tells of no fault.
+	brief contracts.Digest
+	// hasAgentFailed is an outside agent's exit status, which is taken for its word.
+	hasAgentFailed bool
+}
+
+func (b Bench) newPlainRun(ctx context.Context, s setting) (*plainRun, error) {
 	c := b.client
 	spec := unchecked(s.goal.Spec)
-	l := &loop{
-		Trial: trial, limits: spec.Options.Limits, draft: s.goal.Base(), ref: contracts.Ref{Goal: journal.NewID()}, pool: model.Pool{Catalog: c.Catalog, Blobs: c.Blobs},
-		tools: toolexec.Service{Catalog: c.Catalog, Blobs: c.Blobs, Worker: b.worker, Claim: func(context.Context, contracts.Ref) (bool, error) { return true, nil }},
-	}
 	brief, errBrief := c.Blobs.PutJSON(ctx, contracts.Packet{Format: contracts.Format})
 	digest, errSpec := c.Blobs.PutJSON(ctx, spec)
-	if err := cmp.Or(errBrief, errSpec); err != nil {
-		return l.draft, err
+	terms := contracts.Opened{
+		ID:         journal.NewID(),
+		Spec:       digest,
+		Workspace:  spec.Workspace,
+		Actuators:  []contracts.Actuator{contracts.Model},
+		Limits:     spec.Options.Limits,
+		Rejections: 1,
 	}
-	l.spec = digest
-	l.transcript = []contracts.Entry{{Kind: contracts.EntryBrief, Blob: brief}}
-	work := l.converse
 	if spec.Options.Agent != "" {
-		work = l.delegate
+		// With nothing to tell it, an outside agent gets one run.
+		terms.Actuators = []contracts.Actuator{contracts.Agent}
+		terms.Limits.MaxRounds = 1
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(l.limits.Timeout))
-	defer cancel()
-	err := work(ctx)
-	if failure, failed := errors.AsType[*contracts.Failure](err); ctx.Err() != nil || (failed && failure.Reason == contracts.ReasonBudget) {
-		err = nil
-	}
-	return l.draft, err
+	isFirstTime := func(context.Context, contracts.Ref) (bool, error) { return true, nil }
+	return &plainRun{
+		terms: terms,
+		pool:  model.Pool{Catalog: c.Catalog, Blobs: c.Blobs},
+		tools: toolexec.Service{Catalog: c.Catalog, Blobs: c.Blobs, Worker: b.worker, Claim: isFirstTime},
+		brief: brief,
+	}, errors.Join(errBrief, errSpec)
 }
 
+// feed gives the core an input, and applies what it decides.
+func (r *plainRun) feed(input core.Input) {
+	input.Now = time.Now()
+	for _, event := range core.Decide(r.state, input) {
+		r.state = core.Apply(r.state, event, input.Now)
+	}
+}
+
+// work does the next thing that the core waits for. Nobody is there, so a question is answered no.
+func (r *plainRun) work(ctx context.Context) (core.Input, error) {
+	if q := r.state.Result.Question; q != nil {
+		return core.Input{Response: new(rejection(*q))}, nil
+	}
+	request := core.Pending(r.state)[0]
+	answer, err := r.answer(ctx, request)
+	if failure, isFailure := errors.AsType[*contracts.Failure](err); isFailure {
+		answer = core.Answer{Failure: failure}
+	} else if err != nil {
+		return core.Input{}, err
+	}
+	answer.Request = request.Request
+	return core.Input{Answer: &answer}, nil
+}
+
+func (r *plainRun) answer(ctx context.Context, request core.Request) (core.Answer, error) {
+	switch {
+	case request.Prompt != nil:
+		thought, err := r.pool.Think(ctx, contracts.Request[contracts.Prompt]{Ref: request.Ref, Spec: request.Spec, Body: *request.Prompt})
+		return core.Answer{Thought: &thought}, err
+	case request.Action != nil:
+		effect, err := r.tools.Act(ctx, contracts.Request[contracts.Action]{Ref: request.Ref, Spec: request.Spec, Body: *request.Action})
+		r.hasAgentFailed = request.Action.Actuator == contracts.Agent && effect.Failed
+		return core.Answer{Effect: &effect}, err
+	case request.Case.Purpose == contracts.ForBaseline:
+		return core.Answer{Ruling: &contracts.Ruling{Decision: &contracts.Decision{Verdict: contracts.Measured, Packet: r.brief}}}, nil
+	default:
+		trusting := contracts.Decision{Verdict: contracts.HardPass, Outcome: contracts.Unproven}
+		return core.Answer{Ruling: &contracts.Ruling{Decision: &trusting}}, nil
+	}
+}
+
+func (r *plainRun) draft() contracts.Snapshot {
+	if len(r.state.Steps) == 0 {
+		return *r.terms.Workspace.Snapshot
+	}
+	return r.state.Steps[0].Branches[0].Draft
+}
+
+// unchecked returns a spec whose prompts and tools say nothing of a gate.
 func unchecked(spec contracts.Spec) contracts.Spec {
 	spec.Prompts = maps.Clone(spec.Prompts)
 	spec.Tools = slices.Clone(spec.Tools)
@@ -82,91 +157,4 @@ func unchecked(spec contracts.Spec) contracts.Spec {
 		}
 	}
 	return spec
-}
-
-// delegate takes an outside agent's exit status for its word.
-func (l *loop) delegate(ctx context.Context) error {
-	effect, err := l.act(ctx, contracts.Action{Actuator: contracts.Agent, Transcript: l.transcript})
-	l.Done = err == nil && !effect.Failed
-	l.Usage.Unknown = true
-	return err
-}
-
-func (l *loop) converse(ctx context.Context) error {
-	for idle, full := 0, false; idle <= mostIdle && l.Usage.ModelCalls < l.limits.MaxTurns; {
-		thought, err := l.think(ctx, full)
-		switch {
-		case err != nil || (thought.Overflow && (full || len(l.transcript) <= 2)):
-			return err
-		case thought.Overflow:
-			full = true
-			continue
-		case full:
-			full = false
-			l.transcript = append(l.transcript[:1], contracts.Entry{Kind: contracts.EntrySummary, Blob: thought.Message})
-			continue
-		}
-		l.transcript = append(l.transcript, contracts.Entry{Kind: contracts.EntryModel, Blob: thought.Message})
-		idle++
-		if len(thought.Calls) > 0 {
-			idle = 0
-		} else {
-			l.transcript = append(l.transcript, contracts.Entry{Kind: contracts.EntryNudge})
-		}
-		if ended, err := l.answer(ctx, thought); ended || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *loop) think(ctx context.Context, compact bool) (contracts.Thought, error) {
-	left := contracts.Reserve{Tokens: l.limits.MaxTokens - l.Usage.Tokens()}
-	if l.limits.MaxCost > 0 {
-		left.Cost = max(l.limits.MaxCost-l.Usage.Cost, math.SmallestNonzeroFloat64)
-	}
-	l.ref.Request++
-	thought, err := l.pool.Think(ctx, contracts.Request[contracts.Prompt]{
-		Ref: l.ref, Spec: l.spec, Body: contracts.Prompt{Duty: contracts.Acting, Compact: compact, Transcript: l.transcript, Reserved: left},
-	})
-	l.Usage = l.Usage.Plus(thought.Usage)
-	if thought.Failure != nil {
-		err = thought.Failure
-	}
-	return thought, err
-}
-
-func (l *loop) answer(ctx context.Context, thought contracts.Thought) (ended bool, _ error) {
-	for i, call := range thought.Calls {
-		entry := contracts.Entry{Kind: contracts.EntryMalformed, Call: call.ID}
-		switch {
-		case call.Malformed:
-		case call.Tool == contracts.ToolSubmit || call.Tool == contracts.ToolGiveUp:
-			l.Done = call.Tool == contracts.ToolSubmit
-			return true, nil
-		default:
-			effect, err := l.act(ctx, contracts.Action{Actuator: contracts.Model, Message: thought.Message, Call: i})
-			if err != nil {
-				return true, err
-			}
-			entry.Kind = contracts.EntryOutput
-			entry.Blob = effect.Output
-			if effect.Question != nil {
-				entry.Kind = contracts.EntryDeclined
-				entry.Text = effect.Question.Text
-			}
-		}
-		l.transcript = append(l.transcript, entry)
-	}
-	return false, nil
-}
-
-// act drops a change that a policy wants approved, since nobody is there.
-func (l *loop) act(ctx context.Context, action contracts.Action) (contracts.Effect, error) {
-	action.Draft = l.draft
-	effect, err := l.tools.Act(ctx, contracts.Request[contracts.Action]{Ref: l.ref, Spec: l.spec, Body: action})
-	if err == nil && effect.Question == nil {
-		l.draft = effect.Draft
-	}
-	return effect, err
 }

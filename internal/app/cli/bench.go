@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -19,85 +16,100 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// corpus is the tasks that a bench command was given.
+func benchCommand(s *session) *cobra.Command {
+	return groupCommand("bench", "Measure a model or an agent on a corpus of tasks, with the gate and without", "validate or run",
+		benchValidateCommand(s), benchRunCommand(s))
+}
+
+func addTaskGlobs(cmd *cobra.Command) *[]string {
+	return cmd.Flags().StringSlice("task", nil, "take only the tasks whose id, language or scale matches this `glob`; repeat it for more")
+}
+
+// corpus is the tasks that a bench command was given, and what is wrong with those that cannot be read.
 type corpus struct {
-	dir   string
-	globs []string
+	dir    string
+	tasks  []bench.Task
+	faults []string
 }
 
-func addCorpus(cmd *cobra.Command) *corpus {
-	c := new(corpus)
-	cmd.Flags().StringSliceVar(&c.globs, "task", nil, "take only the tasks whose id, language or scale matches this `glob`; repeat it for more")
-	return c
-}
-
-func (a *app) loadCorpus(c *corpus, args []string) (tasks []bench.Task, faults []string, err error) {
-	c.dir = filepath.Join(a.workspace, "bench")
+func loadCorpus(s *session, args []string) (c corpus, err error) {
+	c.dir = filepath.Join(s.user.Folder, "bench")
 	if len(args) > 0 {
 		c.dir = args[0]
 	}
-	tasks, faults, err = bench.Load(c.dir)
+	c.tasks, c.faults, err = bench.Load(c.dir)
 	if err != nil {
-		err = usage(fmt.Errorf("%w. Name a corpus, such as the folder bench in Pawl's repository", err))
+		return c, goals.Mistaken(fmt.Errorf("%w. Name a corpus, such as the folder bench in Pawl's repository", err))
 	}
-	return tasks, faults, err
+	return c, nil
 }
 
-// local returns a client that runs goals here, even if a bus is set.
-func (a *app) local(ctx context.Context) (*goals.Client, error) {
-	s, err := a.stack()
+// openBench returns a bench whose goals run here.
+func openBench(ctx context.Context, s *session, settings contracts.Options) (bench.Bench, error) {
+	loaded, err := s.stack()
 	if err != nil {
-		return nil, err
+		return bench.Bench{}, err
 	}
-	return goals.Local(ctx, s, a.dirs.Home, a.log(slog.LevelWarn))
+	c, err := s.openLocal(ctx)
+	if err != nil {
+		return bench.Bench{}, err
+	}
+	return bench.New(c, loaded.Operator.Grants, settings), nil
 }
 
-func (a *app) benchCommand() *cobra.Command {
+// validation is what pawl bench validate --json prints.
+type validation struct {
+	Tasks  int      `json:"tasks"`
+	Faults []string `json:"faults"`
+}
+
+func benchValidateCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "bench", Short: "Measure a model or an agent on a corpus of tasks, with the gate and without", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return errors.New("say what to do: validate or run") },
+		Use:   "validate [CORPUS]",
+		Short: "Check a corpus's balance, and that only each task's solution passes its oracle",
+		Args:  cobra.MaximumNArgs(1),
 	}
-	cmd.AddCommand(a.benchValidateCommand(), a.benchRunCommand())
-	return cmd
-}
-
-func (a *app) benchValidateCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{Use: "validate [CORPUS]", Short: "Check a corpus's balance, and that only each task's solution passes its oracle", Args: cobra.MaximumNArgs(1)})
-	chosen := addCorpus(cmd)
+	s.addJSON(cmd)
+	globs := addTaskGlobs(cmd)
 	options := addSomeOptions(cmd, "sandbox", "check-timeout")
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
-		settings, errOptions := options.read()
-		tasks, faults, err := a.loadCorpus(chosen, args)
-		if err := cmp.Or(errOptions, err); err != nil {
+		settings, err := options.read()
+		if err != nil {
 			return err
 		}
-		if len(chosen.globs) == 0 {
-			faults = append(faults, bench.Imbalances(tasks)...)
-		} else if tasks, err = bench.Select(tasks, chosen.globs); err != nil && len(faults) == 0 {
-			return usage(err)
+		c, err := loadCorpus(s, args)
+		if err != nil {
+			return err
 		}
-		if len(faults) == 0 {
-			settings.Model = contracts.NoModel
-			settings.Agent = ""
-			faults, err = a.askOracles(ctx, tasks, settings)
+		if len(*globs) == 0 {
+			c.faults = append(c.faults, bench.Imbalances(c.tasks)...)
+		} else {
+			c.tasks, err = bench.Select(c.tasks, *globs)
+		}
+		// A task that cannot be read may be the very one that a glob names.
+		if len(c.faults) == 0 {
+			if err != nil {
+				return goals.Mistaken(err)
+			}
+			c.faults, err = askOracles(ctx, s, c.tasks, settings)
 			if err != nil {
 				return err
 			}
 		}
-		return a.conclude(struct {
-			Tasks  int      `json:"tasks"`
-			Faults []string `json:"faults"`
-		}{len(tasks), append([]string{}, faults...)}, faults, fmt.Sprintf("tasks: %d, faults: %d", len(tasks), len(faults)))
+		found := validation{Tasks: len(c.tasks), Faults: append([]string{}, c.faults...)}
+		return s.conclude(found, found.Faults, fmt.Sprintf("tasks: %d, faults: %d", found.Tasks, len(found.Faults)))
 	})
 	return cmd
 }
 
-func (a *app) askOracles(ctx context.Context, tasks []bench.Task, settings contracts.Options) ([]string, error) {
-	c, err := a.local(ctx)
+// askOracles validates some tasks side by side, and returns their faults in the tasks' order.
+func askOracles(ctx context.Context, s *session, tasks []bench.Task, settings contracts.Options) ([]string, error) {
+	settings.Model = contracts.NoModel
+	settings.Agent = ""
+	b, err := openBench(ctx, s, settings)
 	if err != nil {
 		return nil, err
 	}
-	b := bench.New(c, settings)
 	faults := make([][]string, len(tasks))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.NumCPU(), 4))
@@ -105,7 +117,7 @@ func (a *app) askOracles(ctx context.Context, tasks []bench.Task, settings contr
 		group.Go(func() (err error) {
 			faults[i], err = b.Validate(ctx, task)
 			if err == nil {
-				fmt.Fprintln(a.err, map[bool]string{true: "ok  ", false: "FAIL"}[len(faults[i]) == 0], view.Inert(task.ID))
+				fmt.Fprintf(s.err, "%-4s %s\n", okOrFail(len(faults[i]) == 0), view.Inert(task.ID))
 			}
 			return err
 		})

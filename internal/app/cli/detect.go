@@ -3,12 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -23,70 +23,79 @@ type detection struct {
 	Notes  []string          `json:"notes"`
 }
 
-func (a *app) detectCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{Use: "detect", Short: "Say what would be checked in the workspace, and why", Args: cobra.NoArgs})
+func detectCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{Use: "detect", Short: "Say what would be checked in the workspace, and why", Args: cobra.NoArgs}
+	s.addJSON(cmd)
+	s.addInclude(cmd)
 	options := addSomeOptions(cmd, "domain", "language", "config")
 	cmd.RunE = action(func(ctx context.Context, _ []string) error {
 		chosen, err := options.read()
 		if err != nil {
 			return err
 		}
-		found, err := a.detect(ctx, chosen)
-		if refusal, refused := errors.AsType[*contracts.Failure](err); refused && refusal.Reason == contracts.ReasonInvalidGoal {
-			return usage(err)
-		}
+		found, err := detect(ctx, s, chosen)
 		if err != nil {
-			return err
+			return goals.MistakenIfInvalid(err)
 		}
-		if a.json {
-			return a.printJSON(found)
+		if s.json {
+			return s.printJSON(found)
 		}
-		return a.printDetection(found)
+		return printDetection(s.out, found)
 	})
 	return cmd
 }
 
-func (a *app) detect(ctx context.Context, chosen contracts.Options) (found detection, err error) {
+// detect asks the detector what it makes of the workspace, and starts no goal.
+func detect(ctx context.Context, s *session, chosen contracts.Options) (detection, error) {
 	// The checks do not depend on the model, so a fault in its settings is no reason to refuse.
 	chosen.Model = contracts.NoModel
 	chosen.Agent = ""
-	c, err := a.local(ctx)
+	c, err := s.openLocal(ctx)
 	if err != nil {
-		return found, err
+		return detection{}, err
 	}
-	workspace, err := a.capture(ctx, c)
+	workspace, err := c.Capture(ctx, goals.Folders{})
 	if err != nil {
-		return found, err
+		return detection{}, err
 	}
-	plan, err := c.Detector(c.Snapshots).Plan(ctx, contracts.Submission{Goal: "detect", Workspace: workspace, Options: chosen})
+	plan, err := c.Detector.Plan(ctx, contracts.Submission{Goal: "detect", Workspace: workspace, Options: chosen})
 	if err != nil {
-		return found, err
+		return detection{}, err
 	}
 	tree, err := c.Snapshots.Load(ctx, *workspace.Snapshot)
 	return detection{
-		Domain: plan.Domain.ID, Detection: plan.Detection, Files: len(tree.Entries),
-		Checks: plan.Spec.Checks, Notes: append([]string{}, plan.Spec.Notes...),
+		Domain:    plan.Domain.ID,
+		Detection: plan.Detection,
+		Files:     len(tree.Entries),
+		Checks:    plan.Spec.Checks,
+		Notes:     append([]string{}, plan.Spec.Notes...),
 	}, err
 }
 
-func (a *app) printDetection(found detection) error {
-	fmt.Fprintf(a.out, "The domain is %s, going by %s. Files in the snapshot: %d.\n", found.Domain, view.Inert(cmp.Or(strings.Join(found.Evidence, ", "), "default")), found.Files)
+func printDetection(out view.Screen, found detection) error {
+	grounds := cmp.Or(strings.Join(found.Evidence, ", "), "default")
+	fmt.Fprintf(out, "The domain is %s, going by %s. Files in the snapshot: %d.\n", found.Domain, view.Inert(grounds), found.Files)
 	for _, note := range found.Notes {
-		fmt.Fprintln(a.out, view.Inert(note))
+		fmt.Fprintln(out, view.Inert(note))
 	}
-	fmt.Fprintln(a.out)
+	fmt.Fprintln(out)
 	rows := [][]string{{"CHECK", "ROLE", "FOLDER", "COMMAND"}}
 	for _, check := range found.Checks {
-		role := "advisory"
-		switch {
-		case check.Reaching:
-			role = "if changed"
-		case check.Required && check.Unenforced:
-			role = "for the fixers"
-		case check.Required:
-			role = "required"
-		}
-		rows = append(rows, []string{check.ID, role, check.Dir, strings.ReplaceAll(strings.TrimSpace(strings.Join(check.Command, " ")), "\n", " ⏎ ")})
+		command := strings.TrimSpace(strings.Join(check.Command, " "))
+		rows = append(rows, []string{check.ID, roleOf(check), check.Dir, strings.ReplaceAll(command, "\n", " ⏎ ")})
 	}
-	return a.out.Table(rows)
+	return out.Table(rows)
+}
+
+func roleOf(check contracts.Check) string {
+	switch {
+	case check.Reaching:
+		return "if changed"
+	case check.Required && check.Unenforced:
+		return "for the fixers"
+	case check.Required:
+		return "required"
+	default:
+		return "advisory"
+	}
 }

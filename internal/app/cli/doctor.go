@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/bus"
+	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
@@ -20,107 +22,123 @@ import (
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
-// finding is one thing that pawl doctor looked at.
-type finding struct {
+// diagnosis is one thing that pawl doctor looked at.
+type diagnosis struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
 }
 
-func found(name, detail string, err error) finding {
+// diagnose returns a failure if there is an error, and otherwise the detail.
+func diagnose(name, detail string, err error) diagnosis {
 	if err != nil {
-		return finding{Name: name, Detail: err.Error()}
+		return diagnosis{Name: name, Detail: err.Error()}
 	}
-	return finding{Name: name, OK: true, Detail: detail}
+	return diagnosis{Name: name, OK: true, Detail: detail}
 }
 
-func (a *app) doctorCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{Use: "doctor", Short: "Say what this machine lacks, and how to get it", Args: cobra.NoArgs})
+func doctorCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{Use: "doctor", Short: "Say what this machine lacks, and how to get it", Args: cobra.NoArgs}
+	s.addJSON(cmd)
+	s.addInclude(cmd)
+	runsSuite := cmd.Flags().Bool("run", false, "also run the workspace's checks once, and say whether its suite works under Pawl")
 	options := addSomeOptions(cmd, "sandbox", "model", "base-url", "config", "domain", "language", "tolerate", "check-timeout", "allow-host")
-	run := cmd.Flags().Bool("run", false, "also run the workspace's checks once, and say whether its suite works under Pawl")
 	cmd.RunE = action(func(ctx context.Context, _ []string) error {
 		chosen, err := options.read()
 		if err != nil {
 			return err
 		}
-		findings := a.examine(ctx, chosen)
-		if *run {
-			findings = append(findings, a.examineSuite(ctx, chosen)...)
-		}
-		if slices.ContainsFunc(findings, func(f finding) bool { return !f.OK }) {
-			a.code = exitEnvironment
-		}
-		if a.json {
-			return a.printJSON(findings)
+		found := examineMachine(ctx, s, chosen)
+		if *runsSuite {
+			found = append(found, examineSuite(ctx, s, chosen)...)
 		}
 		var rows [][]string
-		for _, f := range findings {
-			rows = append(rows, []string{map[bool]string{true: "ok", false: "FAIL"}[f.OK], f.Name, f.Detail})
+		for _, d := range found {
+			if !d.OK {
+				s.code = exitEnvironment
+			}
+			rows = append(rows, []string{okOrFail(d.OK), d.Name, d.Detail})
 		}
-		return a.out.Table(rows)
+		if s.json {
+			return s.printJSON(found)
+		}
+		return s.out.Table(rows)
 	})
 	return cmd
 }
 
-func (a *app) examine(ctx context.Context, chosen contracts.Options) []finding {
-	s, err := a.stack()
-	settings := fmt.Sprintf("state in %s, caches in %s, settings from %s", a.dirs.Home, a.dirs.Cache, cmp.Or(a.dirs.File, "flags only"))
-	findings := []finding{found("settings", settings, err)}
-	chosen = option.Over(chosen, s.Operator.Options)
+func okOrFail(ok bool) string {
+	if ok {
+		return "ok"
+	}
+	return "FAIL"
+}
+
+func examineMachine(ctx context.Context, s *session, chosen contracts.Options) []diagnosis {
+	loaded, err := s.stack()
+	dirs := loaded.Dirs
+	places := fmt.Sprintf("state in %s, caches in %s, settings from %s", dirs.Home, dirs.Cache, cmp.Or(dirs.File, "flags only"))
+	found := []diagnosis{diagnose("settings", places, err)}
+	chosen = option.Over(chosen, loaded.Operator.Options)
 
 	version, err := git.User("/").Line(ctx, "version")
-	findings = append(findings, found("git", version, err), examineSandbox(ctx, sandbox.Kind(chosen.Sandbox)))
-	findings = append(findings, a.examineToolchains(ctx, chosen)...)
-	findings = append(findings, a.examineModel(s, chosen))
-	if len(s.Operator.Policies) > 0 {
-		findings = append(findings, found("policies", strings.Join(slices.Sorted(maps.Keys(s.Operator.Policies)), ", "), nil))
+	found = append(found, diagnose("git", version, err), examineSandbox(ctx, sandbox.Kind(chosen.Sandbox)))
+	// Where nothing is detected, no toolchain is needed.
+	here, _ := detect(ctx, s, chosen)
+	found = append(found, examineToolchains(ctx, loaded.Catalog, here.Checks)...)
+	s.notify(goals.ChooseModel(loaded.Catalog, &chosen, loaded.Operator.Options))
+	found = append(found, examineModel(loaded, chosen))
+
+	if policies := loaded.Operator.Policies; len(policies) > 0 {
+		found = append(found, diagnose("policies", strings.Join(slices.Sorted(maps.Keys(policies)), ", "), nil))
 	}
-	if len(s.Operator.MCP) > 0 {
-		tools, err := a.servers.Tools(ctx)
-		findings = append(findings, found("mcp", fmt.Sprint("tools offered: ", len(tools)), err))
+	if len(loaded.Operator.MCP) > 0 {
+		tools, err := loaded.Catalog.Served(ctx)
+		found = append(found, diagnose("mcp", fmt.Sprint("tools offered: ", len(tools)), err))
 	}
 	if url := os.Getenv(busVariable); url != "" {
 		conn, err := bus.Dial(url)
-		findings = append(findings, found("bus", "the server at "+busVariable+" answers", err))
+		found = append(found, diagnose("bus", "the server at "+busVariable+" answers", err))
 		conn.Close()
 	}
-	return findings
+	return found
 }
 
-func (a *app) examineModel(s stack.Stack, chosen contracts.Options) finding {
-	a.byKey(&chosen, s.Operator.Options)
-	s.Local = true
-	switch models, err := s.Detector(nil).Models(chosen, false); {
-	case chosen.Agent != "":
-		return found("model", "an outside agent is named; it was not run", err)
-	case len(models) == 0:
-		return found("model", "none is named, so pawl run has only its mechanical fixers. Set a provider's key, or name one with --model", err)
-	default:
-		return found("model", chosen.Model+" is named; it was not called", err)
-	}
-}
-
-// examineToolchains counts one as missing only if the workspace needs it.
-func (a *app) examineToolchains(ctx context.Context, chosen contracts.Options) (findings []finding) {
-	here, _ := a.detect(ctx, chosen) // where there is nothing to check, none is needed
-	for _, d := range a.catalog.Domains {
-		for _, toolchain := range d.Toolchains {
-			installation, err := toolchain.Locate(ctx, domain.Project{})
-			if err != nil && !slices.ContainsFunc(here.Checks, func(c contracts.Check) bool { return c.Toolchain == toolchain.ID && !c.Reaching }) {
-				installation.Version = "not needed here: " + err.Error()
-				err = nil
-			}
-			findings = append(findings, found(toolchain.ID, installation.Version, err))
-		}
-	}
-	return findings
-}
-
-func examineSandbox(ctx context.Context, want sandbox.Kind) finding {
+func examineSandbox(ctx context.Context, want sandbox.Kind) diagnosis {
 	box, err := sandbox.Probe(ctx, want)
 	detail := string(box.Kind)
 	if box.Kind == sandbox.None {
 		detail += ": the workspace's code runs with full access to your files"
 	}
-	return found("sandbox", detail, err)
+	return diagnose("sandbox", detail, err)
+}
+
+// examineToolchains counts one as missing only if the workspace's checks need it.
+func examineToolchains(ctx context.Context, c catalog.Catalog, checks []contracts.Check) (found []diagnosis) {
+	for _, d := range c.Domains {
+		for _, toolchain := range d.Toolchains {
+			isNeeded := slices.ContainsFunc(checks, func(c contracts.Check) bool { return c.Toolchain == toolchain.ID && !c.Reaching })
+			installation, err := toolchain.Locate(ctx, domain.Project{})
+			if err != nil && !isNeeded {
+				found = append(found, diagnose(toolchain.ID, "not needed here: "+err.Error(), nil))
+				continue
+			}
+			found = append(found, diagnose(toolchain.ID, installation.Version, err))
+		}
+	}
+	return found
+}
+
+func examineModel(s stack.Stack, chosen contracts.Options) diagnosis {
+	s.Local = true
+	models, err := s.Detector(nil).Models(chosen, false)
+	switch {
+	case chosen.Agent != "":
+		return diagnose("model", "an outside agent is named; it was not run", err)
+	case len(models) == 0:
+		const none = "none is named, so pawl run has only its mechanical fixers. Set a provider's key, or name one with --model"
+		return diagnose("model", none, err)
+	default:
+		return diagnose("model", chosen.Model+" is named; it was not called", err)
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -30,7 +31,7 @@ func readDocument(what, name string) (contracts.JSON, error) {
 		err = fmt.Errorf("%s must hold one object, in JSON or YAML", name)
 	}
 	if err != nil {
-		return "", usage(fmt.Errorf("%s: %w", what, err))
+		return "", goals.Mistaken(fmt.Errorf("%s: %w", what, err))
 	}
 	return documents[0].value, nil
 }

@@ -12,18 +12,24 @@ import (
 
 const maxText = 4 << 20
 
-// readText reads a file, or standard input for "-".
-func readText(name string) ([]byte, error) {
-	file := os.Stdin
-	if name != "-" {
-		var err error
-		file, err = os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
+// openInput opens a file, or standard input for "-".
+func openInput(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(os.Stdin), nil
 	}
-	switch text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxText+1)); {
+	return os.Open(name)
+}
+
+// readText reads a file of text as UTF-8, or in the encoding that its byte-order mark names.
+func readText(name string) ([]byte, error) {
+	file, err := openInput(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxText+1))
+	switch {
 	case err != nil:
 		return nil, err
 	case len(text) > maxText:

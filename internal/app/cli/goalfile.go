@@ -66,7 +66,7 @@ func (p place) check() error {
 var scpLike = regexp.MustCompile(`^[^/]+@[^/]+:`)
 
 // readGoals returns a file's goals, one for each workspace. It refuses the whole file for one that is wrong.
-func readGoals(name string) (goals []entry, err error) {
+func readGoals(name string) (entries []entry, err error) {
 	documents, err := readDocuments(name)
 	if err != nil {
 		return nil, err
@@ -87,17 +87,17 @@ func readGoals(name string) (goals []entry, err error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s: %sgoal %d: %w", name, where, number, err)
 			}
-			goals = append(goals, fanned...)
+			entries = append(entries, fanned...)
 		}
 	}
-	if len(goals) == 0 || len(goals) > maxGoals {
-		return nil, fmt.Errorf("%s holds %d goals, and it must be from 1 to %d", name, len(goals), maxGoals)
+	if len(entries) == 0 || len(entries) > maxGoals {
+		return nil, fmt.Errorf("%s holds %d goals, and it must be from 1 to %d", name, len(entries), maxGoals)
 	}
-	return goals, nil
+	return entries, nil
 }
 
-func claimIDs(taken map[string]bool, goals []entry) error {
-	for _, goal := range goals {
+func claimIDs(taken map[string]bool, entries []entry) error {
+	for _, goal := range entries {
 		if taken[goal.ID] && goal.ID != "" {
 			return fmt.Errorf("id: two goals have the id %s", goal.ID)
 		}
@@ -131,7 +131,7 @@ func parseEntry(object contracts.JSON) (e entry, err error) {
 }
 
 // fanOut returns the goals that one entry of a file stands for.
-func fanOut(object contracts.JSON) (goals []entry, err error) {
+func fanOut(object contracts.JSON) (entries []entry, err error) {
 	e, err := parseEntry(object)
 	switch {
 	case err != nil:
@@ -148,40 +148,27 @@ func fanOut(object contracts.JSON) (goals []entry, err error) {
 		if e.ID != "" {
 			goal.ID += "-" + contracts.DigestOf([]byte(contracts.JSONOf(workspace))).Hex()[:8]
 		}
-		goals = append(goals, goal)
+		entries = append(entries, goal)
 	}
-	return goals, nil
+	return entries, nil
 }
 
-// upload captures the folders that a goal names. Relative ones start from dir.
-func (a *app) upload(ctx context.Context, c *goals.Client, e entry, dir string) (contracts.Submission, error) {
-	within := func(name string) string {
+// upload returns the goal with the folders that it names captured. Relative ones start from dir.
+func (e entry) upload(ctx context.Context, c *goals.Client, dir string) (contracts.Submission, error) {
+	resolve := func(name string) string {
 		if name == "" || filepath.IsAbs(name) {
 			return name
 		}
 		return filepath.Join(dir, name)
 	}
-	s := e.Submission
-	m := &measure{accept: e.Accept, hidden: within(e.Hidden)}
-	needsWorkspace := intake.NeedsWorkspace(c.Catalog, c.Operator.Options, s)
+	submission := e.Submission
 	if e.Workspace != nil {
-		s.Workspace = contracts.Workspace(*e.Workspace)
-		if err := e.Workspace.check(); err != nil && needsWorkspace {
-			return s, err
+		submission.Workspace = contracts.Workspace(*e.Workspace)
+		if err := e.Workspace.check(); err != nil && c.NeedsWorkspace(submission) {
+			return submission, err
 		}
 	}
-	if s.Workspace.Git == "" && s.Workspace.Snapshot == nil && needsWorkspace {
-		folder, err := realFolder(cmp.Or(within(s.Workspace.Path), a.workspace, "."))
-		if err != nil {
-			return s, err
-		}
-		selection := a.selection(folder, m.hiddenDir())
-		selection.Include = append(selection.Include, e.Include...)
-		s.Workspace, err = c.Snapshots.Capture(ctx, folder, selection)
-		if err != nil {
-			return s, err
-		}
-	}
-	err := m.addTo(ctx, c, &s)
-	return s, err
+	folders := goals.Folders{Workspace: resolve(submission.Workspace.Path), Include: e.Include, HeldOut: resolve(e.Hidden)}
+	err := c.Attach(ctx, &submission, folders)
+	return submission, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/catalog/declarative"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/policy"
@@ -66,7 +67,7 @@ func TestTheManualsCommandsAreUnderstood(t *testing.T) {
 			for _, word := range call.Args[1:] {
 				args = append(args, word.Lit()) // a quoted word is empty
 			}
-			cmd, rest, err := new(app).root().Find(args)
+			cmd, rest, err := rootCommand(newSession(catalog.Catalog{}, "pawl")).Find(args)
 			require.NoError(t, err, name)
 			require.NoError(t, cmd.ParseFlags(rest), name)
 			require.NoError(t, cmd.ValidateArgs(cmd.Flags().Args()), "%s: %v", name, args)
@@ -95,7 +96,7 @@ func TestTheManualNamesEveryCommandAndFlag(t *testing.T) {
 			visit(sub)
 		}
 	}
-	visit(new(app).root())
+	visit(rootCommand(newSession(catalog.Catalog{}, "pawl")))
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -72,7 +73,7 @@ func (o *optionFlags) read() (contracts.Options, error) {
 		}
 	}
 	if len(faults) > 0 {
-		return chosen, usage(errors.Join(faults...))
+		return chosen, goals.Mistaken(errors.Join(faults...))
 	}
-	return chosen, usage(option.Validate(chosen))
+	return chosen, goals.Mistaken(option.Validate(chosen))
 }

@@ -1,224 +1,93 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
-	"github.com/pawl-dev/pawl/internal/app/view"
-	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/config/option"
-	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/intake"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-func (a *app) runCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{
+func runCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
 		Use:   `run [flags] "goal"`,
 		Short: "Work towards a goal in a sandboxed copy of the workspace",
 		Example: `  pawl run "make the checks pass"
   pawl run --model openai-compatible/NAME --base-url http://localhost:11434/v1 "fix the rounding in Total"`,
-	})
-	options := addOptions(cmd, option.Working)
+	}
+	s.addInclude(cmd)
 	measure := addMeasure(cmd)
 	material := addMaterial(cmd)
-	delivery := a.addDelivery(cmd)
-	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) (err error) {
-		submission := contracts.Submission{Goal: strings.Join(args, " ")}
+	ending := addEnding(s, cmd)
+	options := addOptions(cmd, option.Working)
+	cmd.RunE = s.connected(func(ctx context.Context, c *goals.Client, args []string) (err error) {
+		submission := contracts.Submission{Goal: strings.Join(args, " "), Accept: measure.accept}
 		if err := intake.CheckGoal(submission.Goal); err != nil {
-			return usage(err)
+			return goals.Mistaken(err)
 		}
 		submission.Options, err = options.read()
 		if err != nil {
 			return err
 		}
-		if c.Local {
-			a.byKey(&submission.Options, c.Operator.Options)
-		}
-		submission.Accept = measure.accept
-		if intake.NeedsWorkspace(c.Catalog, c.Operator.Options, submission) {
-			submission.Workspace, err = a.capture(ctx, c, measure.hiddenDir())
-		}
-		if err := cmp.Or(err, usage(material.addTo(&submission))); err != nil {
+		s.notify(c.ChooseModel(&submission.Options))
+		if err := c.Attach(ctx, &submission, goals.Folders{HeldOut: measure.hidden}); err != nil {
 			return err
 		}
-		return a.start(ctx, c, submission, measure, delivery)
+		if err := material.addTo(&submission); err != nil {
+			return goals.Mistaken(err)
+		}
+		return ending.start(ctx, c, submission)
 	})
 	return cmd
 }
 
-func (a *app) resumeCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{Use: "resume ID", Short: "Go on with a goal that was interrupted, or follow one that is running", Args: oneID})
-	delivery := a.addDelivery(cmd)
-	cmd.RunE = a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) error {
-		if err := a.checkDelivery(ctx, c, r.Workspace, delivery); err != nil {
-			return err
-		}
-		if !r.Ended.IsZero() {
-			return a.finish(ctx, c, r, delivery)
-		}
-		return a.goOn(ctx, c, r, delivery, nil)
-	})
-	return cmd
+// measure holds the flags that tie a goal to what the user meant.
+type measure struct {
+	accept []string
+	hidden string
 }
 
-func (a *app) cancelCommand() *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use: "cancel ID", Short: "End a goal, and keep its checkpoint", Args: oneID,
-		RunE: a.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result) (err error) {
-			if r.Ended.IsZero() {
-				r, err = c.Cancel(ctx, r.ID)
-			}
-			if err != nil {
-				return err
-			}
-			if r.Outcome != contracts.Cancelled {
-				return coded(exitRefused, fmt.Errorf("goal %s has already ended, as %s", r.ID, r.Outcome))
-			}
-			return a.report(r, view.Report{})
-		}),
-	})
+func addMeasure(cmd *cobra.Command) *measure {
+	m := new(measure)
+	cmd.Flags().StringArrayVar(&m.accept, "accept", nil, "a shell `command` that fails now and must pass afterwards")
+	cmd.Flags().StringVar(&m.hidden, "hidden", "", "a `folder` of tests that are laid over the tree, and that the model never sees")
+	putInGroup(cmd, string(option.Checks), "accept", "hidden")
+	return m
 }
 
-// start refuses what it can before a goal exists, and then sees the goal through.
-func (a *app) start(ctx context.Context, c *goals.Client, submission contracts.Submission, m *measure, d *delivery) error {
-	if err := m.addTo(ctx, c, &submission); err != nil {
-		return usage(err)
-	}
-	if err := a.checkDelivery(ctx, c, submission.Workspace, d); err != nil {
-		return err
-	}
-	// A goal can end before it has notes, and this may be why.
-	if submission.Workspace.IgnoredSettings && submission.Config+c.Operator.Options.Config == "" {
-		fmt.Fprintln(a.err, config.IgnoredSettings)
-	}
-	if c.Local {
-		_, err := c.Detector(c.Snapshots).Plan(ctx, submission)
-		if refusal, refused := errors.AsType[*contracts.Failure](err); refused && refusal.Reason == contracts.ReasonInvalidGoal {
-			return usage(err)
-		}
-	}
-	submission.ID = journal.NewID()
-	if err := c.Submit(ctx, submission); err != nil {
-		return err
-	}
-	return a.attend(ctx, c, contracts.Result{ID: submission.ID}, d, nil)
+// material holds the flags that name what a goal is planned from, beside its own text.
+type material struct {
+	sources     []string
+	input, plan string
 }
 
-func (a *app) goOn(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery, news *goals.News) error {
-	if err := a.mayGoOn(ctx, c, r, d.keyless); err != nil {
-		return err
-	}
-	return a.attend(ctx, c, r, d, news)
+func addMaterial(cmd *cobra.Command) *material {
+	m := new(material)
+	cmd.Flags().StringArrayVar(&m.sources, "source", nil, "a text or Markdown `file` that the goal rests on, and that a plan may quote")
+	cmd.Flags().StringVar(&m.input, "input", "", "a JSON or YAML `file` of settings for the domain")
+	cmd.Flags().StringVar(&m.plan, "plan-file", "", "a JSON or YAML `file` with a plan of your own, in place of the model's")
+	putInGroup(cmd, string(option.Plans), "source", "input", "plan-file")
+	return m
 }
 
-// mayGoOn keeps a local goal from ending as an error only because this shell lacks its keys, or this build its domain.
-func (a *app) mayGoOn(ctx context.Context, c *goals.Client, r contracts.Result, keyless bool) error {
-	if !r.Ended.IsZero() {
-		return coded(exitRefused, fmt.Errorf("goal %s has already ended, as %s", r.ID, r.Outcome))
-	}
-	if r.Spec == "" || !c.Unheld(r.ID) {
-		return nil
-	}
-	spec, err := a.specOf(ctx, c, r)
-	if err != nil {
-		return err
-	}
-	if _, err := a.catalog.DomainOf(spec); err != nil {
-		return coded(exitRefused, fmt.Errorf("%w. The goal is kept", err))
-	}
-	if err := a.lacks(spec); err != nil && !keyless {
-		return usage(fmt.Errorf("%w. The goal is kept", err))
-	}
-	return nil
-}
-
-// specOf is empty for a goal that has yet to open.
-func (a *app) specOf(ctx context.Context, c *goals.Client, r contracts.Result) (contracts.Spec, error) {
-	if r.Spec == "" {
-		return contracts.Spec{}, nil
-	}
-	return blob.GetJSON[contracts.Spec](ctx, c.Blobs, r.Spec)
-}
-
-func (a *app) lacks(spec contracts.Spec) error {
-	for _, endpoint := range slices.Concat(slices.Collect(maps.Values(spec.Models))...) {
-		row, err := a.catalog.Provider(endpoint.Provider)
-		if err == nil {
-			_, err = row.Key()
-		}
+func (m *material) addTo(submission *contracts.Submission) (err error) {
+	for _, name := range m.sources {
+		text, err := readText(name)
 		if err != nil {
-			return err
+			return fmt.Errorf("--source: %w", err)
 		}
+		submission.Sources = append(submission.Sources, contracts.Source{Name: filepath.Base(name), Text: string(text)})
 	}
-	for _, name := range spec.Options.AgentEnv {
-		if os.Getenv(name) == "" {
-			return fmt.Errorf("the agent was started with %s: set it", name)
-		}
-	}
-	return nil
-}
-
-func (a *app) attend(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery, news *goals.News) error {
-	progress := view.NewProgress(a.err, r.ID)
-	if r.World != nil && r.Outcome == contracts.Waiting {
-		// A plan is taken up many times, and its story is not told again each time.
-		progress.SkipTo(r.Head)
-	}
-	stop := context.AfterFunc(ctx, func() { progress.Say("Cancelling. Interrupt again to leave at once.") })
-	result, err := c.Attend(ctx, r.ID, goals.Attention{Observe: progress.Observe, Respond: a.responder(c, progress), News: news, Stay: d.stay})
-	stop()
-	progress.Close()
-	if errors.As(err, new(goals.Refusal)) {
-		return coded(exitRefused, err)
-	}
+	submission.Input, err = readDocument("--input", m.input)
 	if err != nil {
-		return fmt.Errorf("%w\nThe goal is kept: %s resume %s", err, a.program, r.ID)
-	}
-	if !a.json {
-		fmt.Fprintln(a.err)
-	}
-	return a.finish(context.WithoutCancel(ctx), c, result, d)
-}
-
-func exitCode(r contracts.Result, requireProof bool) int {
-	if r.Pushed != nil && r.Pushed.Error != "" {
-		return exitRefused
-	}
-	return r.Outcome.ExitCode(requireProof)
-}
-
-// finish reports the result even if it cannot be delivered.
-func (a *app) finish(ctx context.Context, c *goals.Client, r contracts.Result, d *delivery) error {
-	a.code = exitCode(r, d.requireProof)
-	if d.reports && r.Outcome == contracts.Waiting {
-		a.code = 0
-	}
-	report, undelivered := a.deliver(ctx, c, r, d)
-	if err := a.report(r, report); err != nil {
 		return err
 	}
-	return coded(max(a.code, exitRefused), undelivered)
-}
-
-func (a *app) report(r contracts.Result, shown view.Report) error {
-	if a.json {
-		return a.printJSON(r)
-	}
-	if a.format != nil {
-		return a.format(a.out, r)
-	}
-	shown.Program = a.program
-	a.out.Result(r, shown)
-	return nil
+	submission.PlanFile, err = readDocument("--plan-file", m.plan)
+	return err
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,115 +13,129 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
-	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-func (a *app) submitCommand() *cobra.Command {
-	cmd := a.withJSON(&cobra.Command{
-		Use: "submit FILE", Short: "Publish the goals in a file of JSON, JSON Lines or YAML, and print their ids", Args: cobra.ExactArgs(1),
+func submitCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "submit FILE",
+		Short: "Publish the goals in a file of JSON, JSON Lines or YAML, and print their ids",
+		Args:  cobra.ExactArgs(1),
 		Long: `Publishes the goals in a file, or on standard input for -. A goal that lists "workspaces" is submitted once for each.
 The flags hold for every goal, but --max-cost is for the whole batch, and is shared out evenly.`,
-	})
-	options := addOptions(cmd, option.AnyUse)
+	}
+	s.addJSON(cmd)
+	s.addInclude(cmd)
 	wait := cmd.Flags().Bool("wait", false, "wait for the results, list them, and exit as the worst of them does")
-	proof := cmd.Flags().Bool("require-proof", false, "with --wait, exit 0 only if every outcome is verified")
-	cmd.RunE = a.connected(func(ctx context.Context, c *goals.Client, args []string) error {
+	requireProof := cmd.Flags().Bool("require-proof", false, "with --wait, exit 0 only if every outcome is verified")
+	options := addOptions(cmd, option.AnyUse)
+	cmd.RunE = s.connected(func(ctx context.Context, c *goals.Client, args []string) error {
 		chosen, err := options.read()
 		if err != nil {
 			return err
 		}
-		batch, err := a.readBatch(ctx, c, args[0], chosen)
+		batch, err := readBatch(ctx, s, c, args[0], chosen)
 		if err != nil {
-			return usage(err)
+			return goals.Mistaken(err)
 		}
-		results := make([]contracts.Result, len(batch))
-		for i, s := range batch {
-			if err := c.Submit(ctx, s); err != nil {
-				return coded(map[bool]int{true: exitUsage, false: exitEnvironment}[errors.Is(err, eventlog.ErrTaken)], fmt.Errorf("%w\nSubmitted before it: %d of %d", err, i, len(batch)))
-			}
-			results[i] = journal.Begin(contracts.Opened{ID: s.ID, Goal: s.Goal, Workspace: s.Workspace, Batch: s.Batch}, time.Now().UTC())
-			if !a.json {
-				fmt.Fprintln(a.out, s.ID)
-			}
+		results, err := submitAll(ctx, s, c, batch)
+		if err != nil {
+			return err
 		}
-		switch {
-		case *wait:
-			return a.await(ctx, c, results, *proof)
-		case c.Local:
-			fmt.Fprintf(a.err, "%s is not set, so nothing runs these yet. Run one with %s resume ID.\n", busVariable, a.program)
+		if *wait {
+			return awaitAll(ctx, s, c, results, *requireProof)
 		}
-		if a.json {
-			return a.printJSON(results)
+		if c.IsLocal() {
+			fmt.Fprintf(s.err, "%s is not set, so nothing runs these yet. Run one with %s resume ID.\n", busVariable, s.program)
+		}
+		if s.json {
+			return s.printJSON(results)
 		}
 		return nil
 	})
 	return cmd
 }
 
-func (a *app) readBatch(ctx context.Context, c *goals.Client, name string, chosen contracts.Options) (batch []contracts.Submission, err error) {
-	goals, err := readGoals(name)
+// readBatch returns a file's goals, with the command's options over their own, and with their folders captured.
+func readBatch(ctx context.Context, s *session, c *goals.Client, name string, chosen contracts.Options) ([]contracts.Submission, error) {
+	entries, err := readGoals(name)
 	if err != nil {
 		return nil, err
 	}
-	id := journal.NewID()
-	share := chosen.MaxCost / float64(len(goals))
+	costShare := chosen.MaxCost / float64(len(entries))
 	chosen.MaxCost = 0
-	if c.Local && !slices.ContainsFunc(goals, func(e entry) bool { return e.Model+e.Agent+e.BaseURL != "" }) {
-		a.byKey(&chosen, c.Operator.Options)
+	namesWorker := func(e entry) bool { return e.Model != "" || e.Agent != "" || e.BaseURL != "" }
+	if !slices.ContainsFunc(entries, namesWorker) {
+		s.notify(c.ChooseModel(&chosen))
 	}
-	for _, goal := range goals {
-		goal.Options = option.Over(chosen, goal.Options)
-		if share > 0 {
-			goal.MaxCost = min(cmp.Or(goal.MaxCost, share), share)
+	batchID := journal.NewID()
+	var batch []contracts.Submission
+	for _, e := range entries {
+		e.Options = option.Over(chosen, e.Options)
+		if costShare > 0 {
+			e.MaxCost = min(cmp.Or(e.MaxCost, costShare), costShare)
 		}
-		goal.ID = cmp.Or(goal.ID, journal.NewID())
-		if len(goals) > 1 {
-			goal.Batch = cmp.Or(goal.Batch, id)
+		if len(entries) > 1 {
+			e.Batch = cmp.Or(e.Batch, batchID)
 		}
-		s, err := a.upload(ctx, c, goal, filepath.Dir(name))
+		submission, err := e.upload(ctx, c, filepath.Dir(name))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		batch = append(batch, s)
+		batch = append(batch, submission)
 	}
 	return batch, nil
 }
 
-// await leaves a cluster's goals running if it is interrupted. Local ones run two at a time.
-func (a *app) await(ctx context.Context, c *goals.Client, results []contracts.Result, proof bool) error {
+// submitAll prints each id as soon as its goal is durable.
+func submitAll(ctx context.Context, s *session, c *goals.Client, batch []contracts.Submission) (results []contracts.Result, err error) {
+	for i, submission := range batch {
+		submission.ID, err = c.Submit(ctx, submission)
+		if err != nil {
+			return nil, fmt.Errorf("%w\nSubmitted before it: %d of %d", err, i, len(batch))
+		}
+		results = append(results, goals.Submitted(submission, time.Now().UTC()))
+		if !s.json {
+			fmt.Fprintln(s.out, submission.ID)
+		}
+	}
+	return results, nil
+}
+
+// awaitAll leaves a cluster's goals running if it is interrupted. Local ones run two at a time.
+func awaitAll(ctx context.Context, s *session, c *goals.Client, results []contracts.Result, requireProof bool) error {
 	var group errgroup.Group
-	var ended atomic.Int64
-	group.SetLimit(map[bool]int{true: 2, false: 32}[c.Local])
+	group.SetLimit(32)
+	if c.IsLocal() {
+		group.SetLimit(2)
+	}
+	var settled atomic.Int64
 	for i := range results {
 		group.Go(func() (err error) {
-			results[i], err = settled(ctx, c, results[i].ID)
+			results[i], err = c.Settle(ctx, results[i].ID)
 			if err == nil {
-				fmt.Fprintf(a.err, "%d/%d %s %s\n", ended.Add(1), len(results), results[i].ID, results[i].Outcome)
+				fmt.Fprintf(s.err, "%d/%d %s %s\n", settled.Add(1), len(results), results[i].ID, results[i].Outcome)
 			}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return fmt.Errorf("%w\nThe goals are kept: %s list", err, a.program)
+		return fmt.Errorf("%w\nThe goals are kept: %s list", err, s.program)
 	}
-	severity := []int{0, contracts.Waiting.ExitCode(false), exitInterrupted, exitRefused, exitEnvironment}
-	for _, r := range results {
-		a.code = severity[max(slices.Index(severity, a.code), slices.Index(severity, exitCode(r, proof)))]
+	s.code = worstExitCode(results, requireProof)
+	if s.json {
+		return s.printJSON(results)
 	}
-	if a.json {
-		return a.printJSON(results)
-	}
-	return a.out.Batch(results)
+	return s.out.Batch(results)
 }
 
-func settled(ctx context.Context, c *goals.Client, id string) (contracts.Result, error) {
-	if c.Local {
-		if r, err := c.Find(ctx, id); err != nil || !r.Ended.IsZero() || ctx.Err() != nil {
-			return r, cmp.Or(err, ctx.Err())
-		}
+func worstExitCode(results []contracts.Result, requireProof bool) int {
+	bestToWorst := []int{0, contracts.Waiting.ExitCode(false), exitInterrupted, exitRefused, exitEnvironment}
+	worst := 0
+	for _, r := range results {
+		worst = max(worst, slices.Index(bestToWorst, goals.ExitCode(r, requireProof)))
 	}
-	return c.Attend(ctx, id, goals.Attention{Detach: true})
+	return bestToWorst[worst]
 }

@@ -8,21 +8,19 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-const (
-	// A timer that is all a goal waits for is waited out, if it is this near.
-	timerPatience = time.Minute
-)
-
-var errHolderGone = errors.New("the process that ran the goal has gone")
+// If a goal waits only for a timer that is due within this time, Attend waits too. Otherwise it returns, and the goal keeps waiting.
+const timerPatience = time.Minute
 
 // ErrUnattended from a Responder leaves the goal waiting.
 var ErrUnattended = errors.New("nobody is there to respond")
+
+// Observer is shown each of a goal's records once, in order.
+type Observer func(journal.Sealed)
 
 // Responder returns a person's response to a result's question. Its context ends when that no longer needs one.
 type Responder func(context.Context, contracts.Result) (contracts.Response, error)
@@ -35,13 +33,13 @@ type Attention struct {
 	News *News
 	// Stay follows the goal while it waits, however long that is.
 	Stay bool
-
 	// Detach has the end of the context leave the goal as it is, where otherwise it is cancelled.
 	Detach bool
-	// heard is told when the log has taken or refused the news.
-	heard func(error)
-	// glance starts no work, and leaves at the log's end.
-	glance bool
+
+	// onHeard is told when the log has taken or refused the news.
+	onHeard func(error)
+	// onlyCatchUp starts no work, and leaves at the log's end.
+	onlyCatchUp bool
 }
 
 // Attend follows a goal until it ends or is left waiting, and runs it if it is local
@@ -49,224 +47,209 @@ type Attention struct {
 func (c *Client) Attend(ctx context.Context, id string, how Attention) (contracts.Result, error) {
 	a := &attendance{id: id, Attention: how}
 	for {
-		s, err := c.host.join(context.WithoutCancel(ctx), id, ctx.Err() != nil || how.glance)
+		session, err := c.Host.Join(context.WithoutCancel(ctx), id, ctx.Err() != nil || how.onlyCatchUp)
 		if err != nil {
 			return a.result, err
 		}
-		err = a.follow(ctx, s)
-		if err == nil && c.Local {
+		err = a.attendOn(ctx, session)
+		if err == nil && c.IsLocal() {
 			// The ledger catches up before it answers, so the next command finds the result.
-			_, _ = s.bus.Query(s.alive, contracts.Query{Prefix: id})
+			_, _ = session.Bus.Query(session.Alive, contracts.Query{Prefix: id})
 		}
-		s.close()
-		if err == nil {
+		session.Close()
+		switch {
+		case err == nil:
 			return a.result, a.News.refusal(a.result)
-		}
-		if !errors.Is(err, errHolderGone) {
+		case !errors.Is(err, ErrHolderGone):
 			return a.result, err
 		}
 	}
-}
-
-// Cancel ends a goal, unless it ends by itself first.
-func (c *Client) Cancel(ctx context.Context, id string) (contracts.Result, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	cancel()
-	return c.Attend(ctx, id, Attention{})
-}
-
-// Wake fires the overdue timers of a goal that no process runs.
-func (c *Client) Wake(ctx context.Context, r contracts.Result) (contracts.Result, error) {
-	if r.Until.IsZero() || time.Now().Before(r.Until) || !c.Unheld(r.ID) {
-		return r, nil
-	}
-	return c.Attend(context.WithoutCancel(ctx), r.ID, Attention{glance: true})
 }
 
 // attendance is how far a goal has been followed, over one session or several.
 type attendance struct {
 	Attention
-	id     string
-	seq    int
+	id string
+	// result is folded from the records up to seen.
 	result contracts.Result
-	// sent says that the news has gone out in this session, and unattended names a question that nobody here takes.
-	sent       bool
+	seen   int
+	// isSent says that the news has gone out in this session.
+	isSent bool
+	// unattended is the id of a question that nobody here takes.
 	unattended int
 }
 
-func (a *attendance) follow(ctx context.Context, s *session) error {
-	alive, fail := context.WithCancelCause(s.alive)
+// Two contexts pass through these methods. The caller's, ctx, cancels the goal when it ends, and
+// that must still be followed. So the reading is done in alive, which ends only with the session.
+
+// attendOn follows the goal in one session. It returns nil when it is time to leave.
+func (a *attendance) attendOn(ctx context.Context, session *Session) error {
+	alive, fail := context.WithCancelCause(session.Alive)
 	defer fail(nil)
 	if a.Detach {
-		defer context.AfterFunc(ctx, func() { fail(ctx.Err()) })()
+		stop := context.AfterFunc(ctx, func() { fail(ctx.Err()) })
+		defer stop()
 	}
-	// The planner drops a cancellation that overtakes its goal.
-	allowCancel := sync.OnceFunc(func() {
+	cancelWithCaller := sync.OnceFunc(func() {
 		stop := context.AfterFunc(ctx, func() {
-			if err := bus.Publish(alive, s.bus, contracts.Cancel, contracts.Cancellation{Goal: a.id}); err != nil {
+			if err := askToCancel(alive, session, a.id); err != nil {
 				fail(fmt.Errorf("cancel %s: %w", a.id, err))
 			}
 		})
 		context.AfterFunc(alive, func() { stop() })
 	})
-	var err error
-	a.sent = false
-	for record, broken := range eventlog.On(s.bus).Follow(alive, a.id) {
-		err = broken
+
+	a.isSent = false
+	for record, err := range eventlog.On(session.Bus).Follow(alive, a.id) {
 		if err != nil {
-			break
+			return a.causeOf(ctx, alive, session, err)
 		}
+		// The planner drops a cancellation that overtakes its goal, so none is sent before the first record.
 		if !a.Detach {
-			allowCancel()
+			cancelWithCaller()
 		}
 		a.take(record)
-		leave := !a.result.Ended.IsZero()
-		if !leave && record.Seq == a.seq && ctx.Err() == nil {
-			leave, err = a.react(ctx, alive, s, record)
+		if !a.result.Ended.IsZero() {
+			return nil
 		}
+		if record.Seq != a.seen || ctx.Err() != nil {
+			continue
+		}
+		leave, err := a.react(ctx, alive, session, record)
 		if err != nil {
-			break
+			return a.causeOf(ctx, alive, session, err)
 		}
 		if leave {
 			return nil
 		}
 	}
-	if alive.Err() != nil {
-		err = context.Cause(alive)
-	}
+	return nil
+}
+
+// causeOf returns what really lies behind an error in following a goal.
+func (a *attendance) causeOf(ctx, alive context.Context, session *Session, err error) error {
 	if a.Detach && ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if alive.Err() != nil {
+		err = context.Cause(alive)
+	}
 	// A request can fail a moment before its connection is known to be closed.
 	select {
-	case <-s.alive.Done():
-		return context.Cause(s.alive)
+	case <-session.Alive.Done():
+		return context.Cause(session.Alive)
 	case <-time.After(time.Second):
 		return err
 	}
 }
 
+// take folds a record in, unless an earlier session has.
 func (a *attendance) take(record journal.Sealed) {
-	if record.Seq <= a.seq {
+	if record.Seq <= a.seen {
 		return
 	}
-	a.seq = record.Seq
+	a.seen = record.Seq
 	a.result = journal.FoldRecord(a.result, record)
-	a.News.hear(record)
+	a.News.listen(record)
 	if a.Observe != nil {
 		a.Observe(record)
 	}
-	if a.heard != nil && !a.News.pending() {
-		a.heard(a.News.refusal(a.result))
+	if a.onHeard != nil && !a.News.isPending() {
+		a.onHeard(a.News.refusal(a.result))
 	}
 }
 
 // react does what the goal's state calls for, unless the log has moved on, and says whether to leave.
-func (a *attendance) react(ctx, alive context.Context, s *session, record journal.Sealed) (leave bool, err error) {
-	pending := a.News.pending()
-	q := a.result.Question
-	switch {
-	case a.News.refused():
+func (a *attendance) react(ctx, alive context.Context, session *Session, record journal.Sealed) (leave bool, err error) {
+	if a.News.isRefused() {
 		return true, nil
-	case (pending && a.sent) || (!pending && !a.glance && q == nil && a.result.Outcome != contracts.Waiting):
+	}
+	if !a.hasSomethingToDo() {
 		return false, nil
 	}
-	switch latest, err := eventlog.On(s.bus).IsLatest(alive, record); {
-	case err != nil || !latest:
+	isLatest, err := eventlog.On(session.Bus).IsLatest(alive, record)
+	if err != nil || !isLatest {
 		return false, err
-	case a.glance:
+	}
+	q := a.result.Question
+	switch {
+	case a.onlyCatchUp:
 		return true, nil
-	case pending:
-		a.sent = true
-		return false, a.News.send(alive, s.bus)
+	case a.News.isPending():
+		return false, a.sendNews(alive, session)
 	case q != nil && q.ID != a.unattended && a.Respond != nil:
-		if err := a.consult(ctx, alive, s); !errors.Is(err, ErrUnattended) {
+		err := a.consult(ctx, alive, session)
+		if !errors.Is(err, ErrUnattended) {
 			return false, err
 		}
 		a.unattended = q.ID
 	}
-	return a.result.Outcome == contracts.Waiting && !a.Stay && !onlyATimer(a.result), nil
+	return a.result.Outcome == contracts.Waiting && !a.Stay && !waitsOnlyForNearTimer(a.result), nil
 }
 
-func onlyATimer(r contracts.Result) bool {
-	return r.Question == nil && !r.Until.IsZero() && time.Until(r.Until) < timerPatience &&
-		!slices.ContainsFunc(r.World.Steps, func(step contracts.LiveStep) bool {
-			return step.Executor == contracts.ByHuman && step.State != contracts.StepBlocked && !step.State.Final()
-		})
+func (a *attendance) hasSomethingToDo() bool {
+	if a.News.isPending() {
+		return !a.isSent
+	}
+	return a.onlyCatchUp || a.result.Question != nil || a.result.Outcome == contracts.Waiting
+}
+
+func (a *attendance) sendNews(alive context.Context, session *Session) error {
+	a.isSent = true
+	return a.News.send(alive, session.Bus)
+}
+
+func waitsOnlyForNearTimer(r contracts.Result) bool {
+	if r.Question != nil || r.Until.IsZero() || time.Until(r.Until) >= timerPatience {
+		return false
+	}
+	awaitsPerson := func(step contracts.LiveStep) bool {
+		return step.Executor == contracts.ByHuman && step.State != contracts.StepBlocked && !step.State.Final()
+	}
+	return !slices.ContainsFunc(r.World.Steps, awaitsPerson)
 }
 
 // consult puts the question to the responder, until it is settled some other way.
-func (a *attendance) consult(ctx, alive context.Context, s *session) error {
-	open, settle := context.WithCancel(ctx)
+func (a *attendance) consult(ctx, alive context.Context, session *Session) error {
+	whileOpen, settle := context.WithCancel(ctx)
 	defer settle()
-	go func(asked int) {
-		defer settle()
-		for record := range eventlog.On(s.bus).Follow(open, a.id) {
-			if slices.ContainsFunc(record.Events, func(e contracts.Event) bool {
-				return e.Ended != nil || (e.Responded != nil && e.Responded.Question == asked)
-			}) {
-				return
-			}
-		}
-	}(a.result.Question.ID)
 	stop := context.AfterFunc(alive, settle)
 	defer stop()
-	response, err := a.Respond(open, a.result)
-	switch {
-	case err != nil && open.Err() != nil:
+	question := a.result.Question.ID
+	go func() {
+		defer settle()
+		awaitSettled(whileOpen, eventlog.On(session.Bus), a.id, question)
+	}()
+
+	response, err := a.Respond(whileOpen, a.result)
+	if err != nil && whileOpen.Err() != nil {
 		return nil
-	case err != nil:
+	}
+	if err != nil {
 		return err
 	}
 	// It is sent as news, so that one which is refused is not waited on for ever.
 	response.Goal = a.id
 	a.News = Responding(response)
-	a.sent = true
-	return a.News.send(alive, s.bus)
+	return a.sendNews(alive, session)
 }
 
-// Tell returns once a goal has taken or refused some news. A local goal then goes on in this process, for as long as that lives.
-func (c *Client) Tell(ctx context.Context, id string, news *News) error {
-	heard := make(chan error, 1)
-	following, leave := context.WithCancel(context.WithoutCancel(ctx))
-	hear := func(err error) {
-		select {
-		case heard <- err:
-		default:
+// awaitSettled returns once a question has a response, its goal has ended, or ctx has.
+func awaitSettled(ctx context.Context, log eventlog.Log, goal string, question int) {
+	settles := func(e contracts.Event) bool {
+		return e.Ended != nil || (e.Responded != nil && e.Responded.Question == question)
+	}
+	for record := range log.Follow(ctx, goal) {
+		if slices.ContainsFunc(record.Events, settles) {
+			return
 		}
 	}
-	go func() {
-		defer leave()
-		_, err := c.Attend(following, id, Attention{News: news, Detach: true, heard: hear})
-		hear(err)
-	}()
-	if !c.Local {
-		defer leave()
-	}
-	select {
-	case err := <-heard:
+}
+
+// Kept adds to an error from Attend that the goal is not lost, and how to go on with it. A refusal needs no such word.
+func (c *Client) Kept(id string, err error) error {
+	if BlameOf(err) == Refusal {
 		return err
-	case <-ctx.Done():
-		return fmt.Errorf("the planner has not answered yet: %w", ctx.Err())
 	}
-}
-
-// Watch follows a goal without having any say in it. It leaves a local one once no process runs that.
-func (c *Client) Watch(ctx context.Context, id string, observe Observer) (r contracts.Result, err error) {
-	if !c.Local {
-		return c.Attend(ctx, id, Attention{Observe: observe, Detach: true, Stay: true})
-	}
-	for seq, ticks := 0, time.Tick(100*time.Millisecond); ctx.Err() == nil; <-ticks {
-		unheld := c.Unheld(id)
-		records, err := c.Ledger.Records(id, seq)
-		for _, record := range records {
-			seq = record.Seq
-			r = journal.FoldRecord(r, record)
-			observe(record)
-		}
-		if err != nil || unheld || !r.Ended.IsZero() {
-			return r, err
-		}
-	}
-	return r, ctx.Err()
+	return fmt.Errorf("%w\nThe goal is kept: %s resume %s", err, c.User.Program, id)
 }

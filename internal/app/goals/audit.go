@@ -21,7 +21,7 @@ func (c *Client) Audit(ctx context.Context) (contracts.Audit, error) {
 		return contracts.Audit{}, err
 	}
 	found := *answer.Audit
-	results, err := c.List(ctx, "")
+	results, err := c.All(ctx)
 	if err != nil && len(found.Faults) > 0 {
 		// The ledger has told of what keeps it from listing its goals.
 		return found, ctx.Err()
@@ -41,11 +41,11 @@ func (c *Client) auditGoal(ctx context.Context, listed contracts.Result, blobs *
 		// It was submitted, and has no record yet.
 		return nil
 	}
-	records, err := c.host.records(ctx, listed.ID)
+	records, err := c.Host.Stream(ctx, listed.ID)
 	if err != nil {
 		return fmt.Errorf("its stream cannot be read: %w", err)
 	}
-	if c.Local && len(records) == 0 && !c.Unheld(listed.ID) {
+	if c.IsLocal() && len(records) == 0 && !c.Host.IsUnheld(listed.ID) {
 		// The process that runs it has its stream.
 		return nil
 	}

@@ -9,74 +9,93 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/pawl-dev/pawl/internal/app/stack"
+	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/blob/objectstore"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/bus/eventlog"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// Cluster returns a client of the services on a NATS server.
-func Cluster(ctx context.Context, s stack.Stack, url string, options ...nats.Option) (*Client, error) {
+// Cluster is the Host whose services run elsewhere, and meet on a NATS server.
+type Cluster struct {
+	Bus *bus.Bus
+}
+
+// Dial connects to a cluster, and returns it with its blobs.
+func Dial(ctx context.Context, url string, options ...nats.Option) (Cluster, blob.Store, error) {
 	conn, err := bus.Dial(url, options...)
 	if err != nil {
-		return nil, err
+		return Cluster{}, blob.Store{}, err
 	}
 	b, err := bus.New(conn, bus.Config{})
-	if err == nil {
-		s.Blobs, err = objectstore.Open(ctx, b.JetStream())
-	}
 	if err != nil {
 		conn.Close()
-		return nil, err
+		return Cluster{}, blob.Store{}, err
 	}
-	return On(ctx, s, b)
-}
-
-// On returns a client on a bus that is open already.
-func On(ctx context.Context, s stack.Stack, b *bus.Bus) (*Client, error) {
-	c, err := newClient(ctx, s, cluster{b})
-	if err == nil {
-		c.Bus = b
+	blobs, err := objectstore.Open(ctx, b.JetStream())
+	if err != nil {
+		conn.Close()
 	}
-	return c, err
+	return Cluster{Bus: b}, blobs, err
 }
 
-type cluster struct{ bus *bus.Bus }
+func (c Cluster) log() eventlog.Log { return eventlog.On(c.Bus) }
 
-func (c cluster) submit(ctx context.Context, submission contracts.Submission) error {
-	return eventlog.On(c.bus).Submit(ctx, submission)
+// IsLocal implements Host.
+func (Cluster) IsLocal() bool { return false }
+
+// Check implements Host. Only the cluster's own detector knows the operator's settings, so it can tell nothing.
+func (Cluster) Check(context.Context, contracts.Submission) error { return nil }
+
+// Submit implements Host.
+func (c Cluster) Submit(ctx context.Context, submission contracts.Submission) error {
+	return c.log().Submit(ctx, submission)
 }
 
-func (c cluster) join(ctx context.Context, _ string, _ bool) (*session, error) {
-	return &session{bus: c.bus, alive: ctx, close: func() {}}, nil
+// Join implements Host. All of a cluster's goals are on its one bus.
+func (c Cluster) Join(ctx context.Context, _ string, _ bool) (*Session, error) {
+	return &Session{Bus: c.Bus, Alive: ctx, Close: func() {}}, nil
 }
 
-func (c cluster) query(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
-	return c.bus.Query(ctx, query)
+// IsUnheld implements Host. A cluster's goals need no client to run.
+func (Cluster) IsUnheld(string) bool { return false }
+
+// Query implements Host.
+func (c Cluster) Query(ctx context.Context, query contracts.Query) (contracts.Answer, error) {
+	return c.Bus.Query(ctx, query)
 }
 
-func (cluster) unrecorded(context.Context, string) ([]contracts.Result, error) { return nil, nil }
+// CatchUp implements Host. A cluster's ledger catches up by itself.
+func (Cluster) CatchUp(context.Context, string) ([]contracts.Result, error) { return nil, nil }
 
-func (c cluster) records(ctx context.Context, id string) ([]journal.Sealed, error) {
-	records, _, err := eventlog.On(c.bus).Read(ctx, id, 0)
+// Records implements Host.
+func (c Cluster) Records(ctx context.Context, id string, after int) ([]journal.Sealed, error) {
+	records, err := c.Stream(ctx, id)
+	return lists.Only(records, func(record journal.Sealed) bool { return record.Seq > after }), err
+}
+
+// Stream implements Host.
+func (c Cluster) Stream(ctx context.Context, id string) ([]journal.Sealed, error) {
+	records, _, err := c.log().Read(ctx, id, 0)
 	return records, err
 }
 
-func (c cluster) remove(ctx context.Context, id string, now time.Time) error {
-	return eventlog.On(c.bus).Remove(ctx, id, now)
+// Remove implements Host.
+func (c Cluster) Remove(ctx context.Context, id string, now time.Time) error {
+	return c.log().Remove(ctx, id, now)
 }
 
-// roots reads the inbox first, because what leaves it meanwhile goes into a log.
-func (c cluster) roots(ctx context.Context) iter.Seq2[[]byte, error] {
+// Roots implements Host. It reads the inbox first, because what leaves it meanwhile goes into a log.
+func (c Cluster) Roots(ctx context.Context) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for m, err := range c.bus.Inbox(ctx) {
+		for m, err := range c.Bus.Inbox(ctx) {
 			if !yield(cmp.Or(m, new(jetstream.RawStreamMsg)).Data, err) {
 				return
 			}
 		}
-		for e, err := range eventlog.On(c.bus).Entries(ctx, eventlog.AnyGoal, 0) {
+		for e, err := range c.log().Entries(ctx, eventlog.AnyGoal, 0) {
 			if !yield(e.Bytes, err) {
 				return
 			}
@@ -84,6 +103,5 @@ func (c cluster) roots(ctx context.Context) iter.Seq2[[]byte, error] {
 	}
 }
 
-func (cluster) stalled(string) bool { return false }
-
-func (c cluster) close() { c.bus.JetStream().Conn().Close() }
+// Close implements Host.
+func (c Cluster) Close() { c.Bus.JetStream().Conn().Close() }

@@ -27,42 +27,57 @@ const uploadTime = time.Hour
 func (c *Client) Collect(ctx context.Context, before time.Time, dry bool) (Collected, error) {
 	now := time.Now()
 	collected := Collected{Goals: []string{}, Faults: []string{}}
-	results, err := c.List(ctx, "")
+	results, err := c.All(ctx)
 	if err != nil {
 		return collected, err
 	}
-	settled := now.Add(-uploadTime)
-	busy := now
+	var removed []contracts.Result
 	for _, r := range results {
-		if r.Outcome == contracts.Running && !c.Stalled(r) && r.Started.Add(-objectstore.RenewAfter).Before(busy) {
-			busy = r.Started.Add(-objectstore.RenewAfter)
-		}
-		switch due := !r.Ended.IsZero() && r.Ended.Before(before); {
-		case !due || (!r.Removed.IsZero() && (dry || c.Local)):
+		isDue := !r.Ended.IsZero() && r.Ended.Before(before)
+		wasRemoved := !r.Removed.IsZero()
+		// On a cluster the tombstone is written first, so a removal that has one may have been cut short.
+		if !isDue || (wasRemoved && (dry || c.IsLocal())) {
 			continue
-		case !dry:
-			if err := c.host.remove(ctx, r.ID, now); err != nil {
+		}
+		if !dry {
+			if err := c.Host.Remove(ctx, r.ID, now); err != nil {
 				collected.Faults = append(collected.Faults, fmt.Sprintf("goal %s is kept: %v", r.ID, err))
 				continue
 			}
 		}
-		if r.Removed.IsZero() {
+		removed = append(removed, r)
+		if !wasRemoved {
 			collected.Goals = append(collected.Goals, r.ID)
-		}
-		if r.Ended.After(settled) {
-			settled = r.Ended
 		}
 	}
 	if dry {
 		return collected, nil
 	}
-	collected.Swept, err = c.sweep(ctx, slices.MinFunc([]time.Time{settled, busy}, time.Time.Compare))
+	collected.Swept, err = c.sweep(ctx, c.safeToSweepBefore(now, results, removed))
 	return collected, err
+}
+
+// safeToSweepBefore returns the time before which a blob that nothing names is no longer wanted.
+// A younger one may be an upload for a goal that has yet to open, or the work of one that is running.
+func (c *Client) safeToSweepBefore(now time.Time, all, removed []contracts.Result) time.Time {
+	before := now.Add(-uploadTime)
+	for _, r := range removed {
+		if r.Ended.After(before) {
+			before = r.Ended
+		}
+	}
+	limits := []time.Time{before, now}
+	for _, r := range all {
+		if r.Outcome == contracts.Running && !c.Stalled(r) {
+			limits = append(limits, r.Started.Add(-objectstore.RenewAfter))
+		}
+	}
+	return slices.MinFunc(limits, time.Time.Compare)
 }
 
 func (c *Client) sweep(ctx context.Context, before time.Time) (blob.Swept, error) {
 	found := map[contracts.Digest]bool{}
-	for text, err := range c.host.roots(ctx) {
+	for text, err := range c.Host.Roots(ctx) {
 		if err == nil {
 			err = c.Blobs.Reach(ctx, text, found)
 		}

@@ -1,21 +1,29 @@
-// Package stack wires services to a bus. A local run, pawl serve and the tests all start here.
+// Package stack wires services and clients to a bus. A local run, pawl serve and the tests all start here:
+//
+//	s, err := stack.Load(built, nil)           // the operator's settings and domains
+//	b, err := s.NewBus(ctx, conn, bus.Config{})
+//	err = s.Add(ctx, b, stack.All())
+//	err = b.Run(ctx)
 package stack
 
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
 	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/nats-io/nats.go"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
+	"github.com/pawl-dev/pawl/internal/app/keys"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/catalog/mcpclient"
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/workspace/cache"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
@@ -52,34 +60,63 @@ func Named(names []string) ([]string, error) {
 	return lists.SortedSet(services), nil
 }
 
-// Stack is what the services of one process share.
+// Stack is what the services and the clients of one process share.
 type Stack struct {
 	Catalog  catalog.Catalog
 	Operator config.Operator
+	Dirs     config.Dirs
+	User     goals.User
 	Blobs    blob.Store
-	Cache    string
 	Ledger   ledger.Ledger
-	// Key signs the planner's results, and Tracers, if set, export each service's spans.
-	Key     ed25519.PrivateKey
+	// Tracers, if set, export each service's spans.
 	Tracers func(service string) trace.Tracer
-	// Local says that this process is the bus's only client and only worker.
+
+	// Local says that this process is the bus's only client and only worker, on the user's own machine. All that
+	// differs between a laptop and a cluster follows from it: a goal may ask for anything, the user's installed
+	// dependencies are borrowed, no goal waits its turn, and the clock stops while nothing runs.
 	Local bool
 	// Idle starts no worker, so that goals can be opened and ended but do no work.
 	Idle bool
+
+	servers *mcpclient.Servers
 }
 
 // Store opens the snapshot store in the cache.
 func (s Stack) Store(ctx context.Context) (*snapshot.Store, error) {
-	var litter []string
-	for _, d := range s.Catalog.Domains {
-		litter = append(litter, d.Litter...)
-	}
-	return snapshot.Open(ctx, filepath.Join(s.Cache, cache.Objects), s.Blobs, litter...)
+	return goals.OpenSnapshots(ctx, filepath.Join(s.Dirs.Cache, cache.Objects), s.Blobs, s.Catalog)
 }
 
-// Detector returns the detector, which the command line also asks directly.
+// Client returns a client of a host's goals, which are stored in the stack's blobs.
+func (s Stack) Client(ctx context.Context, host goals.Host) (*goals.Client, error) {
+	store, err := s.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &goals.Client{
+		Host:      host,
+		Blobs:     s.Blobs,
+		Snapshots: store,
+		Catalog:   s.Catalog,
+		Operator:  s.Operator.Options,
+		Dirs:      s.Dirs,
+		User:      s.User,
+	}, nil
+}
+
+// Detector returns the detector, which can also be asked directly.
 func (s Stack) Detector(store *snapshot.Store) *detector.Service {
 	return &detector.Service{Catalog: s.Catalog, Blobs: s.Blobs, Store: store, Operator: s.Operator, Local: s.Local}
+}
+
+// NewBus returns a bus for the stack's services, with its streams in place.
+func (s Stack) NewBus(ctx context.Context, conn *nats.Conn, settings bus.Config) (*bus.Bus, error) {
+	settings.Exclusive = s.Local
+	settings.Tracers = s.Tracers
+	b, err := bus.New(conn, settings)
+	if err != nil {
+		return nil, err
+	}
+	return b, b.Provision(ctx)
 }
 
 // Add adds the named services to a bus that has yet to run.
@@ -89,35 +126,51 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 		return err
 	}
 	// A local run ends by itself, and its goal's time must not go into waiting for a trim.
-	keeper := &cache.Keeper{Root: s.Cache, Limit: cmp.Or(s.Operator.CacheSize, cache.DefaultLimit), MayPause: !s.Local}
+	keeper := &cache.Keeper{Root: s.Dirs.Cache, Limit: cmp.Or(s.Operator.CacheSize, cache.DefaultLimit), MayPause: !s.Local}
 	b.Go(func(ctx context.Context) { keeper.Run(ctx, b.Log()) })
-	worker := &worksite.Worker{Store: store, Cache: s.Cache, Keeper: keeper, Local: s.Local, Grants: s.Operator.Grants}
-	// A compiler uses several cores, so few commands run at once.
-	commands := min(max(runtime.NumCPU()/2, 2), 4)
-	has := func(name string) bool { return slices.Contains(services, name) }
-	works := func(name string) bool { return has(name) && !s.Idle }
-	if has("detector") {
+
+	if slices.Contains(services, "detector") {
 		opener := s.Detector(store)
 		opener.Cache = keeper
 		opener.Serve(b)
 	}
-	if works("toolexec") {
-		(&toolexec.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands, Claim: b.Claim}).Serve(b)
+	if !s.Idle {
+		worker := &worksite.Worker{Store: store, Cache: s.Dirs.Cache, Keeper: keeper, Local: s.Local, Grants: s.Operator.Grants}
+		s.addWorkers(b, services, worker)
 	}
-	if works("verifier") {
-		(&verifier.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands}).Serve(b)
+	if slices.Contains(services, "planner") {
+		if err := s.addPlanner(ctx, b); err != nil {
+			return err
+		}
 	}
-	if works("scorer") {
-		(&scorer.Service{Catalog: s.Catalog, Blobs: s.Blobs}).Serve(b)
+	if slices.Contains(services, "ledger") {
+		return s.Ledger.Serve(ctx, b)
 	}
-	if works("planner") {
-		model.Pool{Catalog: s.Catalog, Blobs: s.Blobs}.Serve(b)
+	return nil
+}
+
+// addWorkers adds all that answers the planner's requests, the planner's own pool of models among them.
+func (s Stack) addWorkers(b *bus.Bus, services []string, worker *worksite.Worker) {
+	// A compiler uses several cores, so few commands run at once.
+	commands := min(max(runtime.NumCPU()/2, 2), 4)
+	workers := map[string]interface{ Serve(*bus.Bus) }{
+		"toolexec": &toolexec.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands, Claim: b.Claim},
+		"verifier": &verifier.Service{Catalog: s.Catalog, Blobs: s.Blobs, Worker: worker, Concurrency: commands},
+		"scorer":   &scorer.Service{Catalog: s.Catalog, Blobs: s.Blobs},
+		"planner":  model.Pool{Catalog: s.Catalog, Blobs: s.Blobs},
 	}
-	if has("planner") {
-		err = planner.Service{Alone: s.Local, Key: s.Key, Rulebook: planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}.Serve(ctx, b)
+	for _, name := range services {
+		if service, isWorker := workers[name]; isWorker {
+			service.Serve(b)
+		}
 	}
-	if has("ledger") && err == nil {
-		err = s.Ledger.Serve(ctx, b)
+}
+
+func (s Stack) addPlanner(ctx context.Context, b *bus.Bus) error {
+	key, err := keys.Signing(ctx, s.Dirs.Home)
+	if err != nil {
+		return err
 	}
-	return err
+	service := planner.Service{Alone: s.Local, Key: key, Rulebook: planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}
+	return service.Serve(ctx, b)
 }

@@ -18,9 +18,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
+	"github.com/pawl-dev/pawl/internal/app/local"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/catalog/declarative"
+	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
@@ -143,9 +145,11 @@ func Gate(t *testing.T, d domain.Domain, from, to Files) contracts.Result {
 
 func run(t *testing.T, d domain.Domain, files Files, patch string) contracts.Result {
 	t.Helper()
-	home := t.TempDir()
-	s := stack.Stack{Catalog: catalog.Catalog{Domains: []domain.Domain{d}}, Cache: t.TempDir()}
-	c, err := goals.Local(t.Context(), s, home, slog.New(slog.DiscardHandler))
+	s := stack.Stack{
+		Catalog: catalog.Catalog{Domains: []domain.Domain{d}},
+		Dirs:    config.Dirs{Home: t.TempDir(), Cache: t.TempDir()},
+	}
+	c, err := local.Open(t.Context(), s, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	submission := contracts.Submission{ID: "sample", Goal: "make the checks pass", Options: contracts.Options{Domain: d.ID}}
 	submission.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, files), snapshot.Selection{})
@@ -154,7 +158,8 @@ func run(t *testing.T, d domain.Domain, files Files, patch string) contracts.Res
 		submission.Patch, err = c.Blobs.Put(t.Context(), []byte(patch))
 		require.NoError(t, err)
 	}
-	require.NoError(t, c.Submit(t.Context(), submission))
+	_, err = c.Submit(t.Context(), submission)
+	require.NoError(t, err)
 	result, err := c.Attend(t.Context(), submission.ID, goals.Attention{})
 	require.NoError(t, err)
 	return result

@@ -2,7 +2,6 @@ package domaintest_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -12,8 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
+	"github.com/pawl-dev/pawl/internal/app/local"
 	"github.com/pawl-dev/pawl/internal/app/stack"
 	"github.com/pawl-dev/pawl/internal/catalog"
+	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
@@ -185,7 +186,8 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 		Providers: providers.Table(),
 	}
 	require.NoError(t, built.Validate())
-	c, err := goals.Local(t.Context(), stack.Stack{Catalog: built, Cache: t.TempDir()}, t.TempDir(), slog.New(slog.DiscardHandler))
+	dirs := config.Dirs{Home: t.TempDir(), Cache: t.TempDir()}
+	c, err := local.Open(t.Context(), stack.Stack{Catalog: built, Dirs: dirs}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	model := fakemodel.Cast(t, s.parts...)
 	goal := s.goal
@@ -194,7 +196,9 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 	goal.Model = "openai-compatible/scripted"
 	goal.BaseURL = model.URL
 	goal.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, s.files), snapshot.Selection{})
-	require.NoError(t, errors.Join(err, c.Submit(t.Context(), goal)))
+	require.NoError(t, err)
+	_, err = c.Submit(t.Context(), goal)
+	require.NoError(t, err)
 
 	var trace strings.Builder
 	how := goals.Attention{Observe: func(record journal.Sealed) { trace.Write(record.Bytes) }}
