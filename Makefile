@@ -86,10 +86,11 @@ lint: ## Run go vet, golangci-lint, and the project's own check of style
 	go run ./internal/testkit/style/stylecheck $$(go list -f '{{.Dir}}/*.go' ./... ) examples/custom-build/*.go
 	cd examples/custom-build && go vet . && golangci-lint run .
 
-docs: ## Write the subject table and JSON Schemas again from pkg/contracts, the page of options, the prompts' manifest and the workers' seccomp profile
+docs: ## Write all that is generated: the subjects and JSON Schemas, the options, the vetoes, the prompts' manifest and the seccomp profile
 	go run ./cmd/pawl prompts manifest internal/prompt/stock
 	go test ./pkg/contracts -run TestDocs -update
 	go test ./internal/config/option -run TestTheManualsPage -update
+	go test ./services/scorer/gate/rules -run TestTheManual -update
 	go test ./deploy -run TestTheWorkersProfile -update
 
 dist: ## Make dist/pawl-PLATFORM.tar.gz; PLATFORM=darwin-arm64 cross-builds

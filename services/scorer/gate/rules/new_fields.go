@@ -3,12 +3,10 @@ package rules
 import (
 	"slices"
 
-	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 )
 
 var newFields = Rule{
-	Kind:  contracts.TestChanged,
 	Doc:   "A test file that only came to set more fields of its input is not vetoed, but its tests prove nothing.",
 	Check: checkNewFields,
 }

@@ -37,9 +37,9 @@ var AfterTrials = []Rule{
 
 // Rule is one reason to veto a candidate.
 type Rule struct {
-	// Kind is that of the rule's vetoes.
+	// Kind is that of the rule's vetoes. A rule that only withholds proof has none.
 	Kind contracts.VetoKind
-	// Doc says what the rule forbids, in sentences for a user. The manual's list of rules is made from it.
+	// Doc says what the rule forbids, in sentences for a user. From it, make docs writes the manual's table of vetoes.
 	Doc string
 	// Check must be pure.
 	Check func(compare.Comparison) Report
