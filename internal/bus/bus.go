@@ -30,8 +30,8 @@ import (
 
 // Config tunes a Bus. The zero value suits a client that only publishes and reads.
 type Config struct {
-	// Exclusive says that no other process works on this server's queues.
-	Exclusive bool
+	// Local says that no other process works on this server's queues.
+	Local bool
 	// Grace is how long handlers may go on after Run is told to stop.
 	Grace time.Duration
 	// RetryDelay is the wait before a failed handler's second try. The default is 250ms.
@@ -94,8 +94,8 @@ func (b *Bus) Collect(collector prometheus.Collector) {
 // Tracer returns a service's tracer.
 func (b *Bus) Tracer(service string) trace.Tracer { return b.config.Tracers(service) }
 
-// Exclusive reports whether this process has the server to itself.
-func (b *Bus) Exclusive() bool { return b.config.Exclusive }
+// Local reports whether this process has the server to itself.
+func (b *Bus) Local() bool { return b.config.Local }
 
 // Go adds a task that runs beside the handlers until the bus stops. Call it before Run.
 func (b *Bus) Go(task func(context.Context)) { b.tasks = append(b.tasks, task) }

@@ -119,7 +119,7 @@ func (b *Bus) subscriber(group Group) *pubsub.Subscriber {
 		Fit:           group.Fit,
 		AckWait:       ackWait,
 		RetryDelay:    b.config.RetryDelay,
-		Volatile:      b.config.Exclusive,
+		Volatile:      b.config.Local,
 		MaxDeliveries: group.MaxDeliveries,
 		DeadLetters:   contracts.DeadLetters,
 		Log:           b.config.Log,

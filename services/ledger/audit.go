@@ -82,7 +82,7 @@ func (f *feed) auditAgainstStream(ctx context.Context, a *contracts.Audit) error
 	if err != nil {
 		return err
 	}
-	if f.bus.Exclusive() {
+	if f.bus.Local() {
 		// A local goal's stream lacks all the other goals that the file has.
 		return nil
 	}

@@ -157,7 +157,7 @@ func (f *feed) startingPoint(ctx context.Context) (at bookmark, end eventlog.Pos
 }
 
 func (f *feed) loadBookmark() (at bookmark, err error) {
-	if f.bus.Exclusive() {
+	if f.bus.Local() {
 		return f.own, nil
 	}
 	err = f.ledger.view(func(tx *bbolt.Tx) error {
@@ -180,7 +180,7 @@ func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at bookmark) e
 				return faults[i]
 			}
 		}
-		if f.bus.Exclusive() {
+		if f.bus.Local() {
 			return nil
 		}
 		return tx.Bucket(metaBucket).Put(bookmarkKey, []byte(contracts.JSONOf(at)))
@@ -189,7 +189,7 @@ func (f *feed) store(ctx context.Context, batch []eventlog.Entry, at bookmark) e
 		return err
 	}
 	f.read.Store(uint64(at.Position))
-	if f.bus.Exclusive() {
+	if f.bus.Local() {
 		f.own = at
 	}
 	for i, e := range batch {

@@ -35,9 +35,9 @@ const (
 
 // Service is one planner.
 type Service struct {
-	// Alone says that goals stand still while this planner is down, as they do
+	// Local says that goals stand still while this planner is down, as they do
 	// in a local run. That time is then not counted against them.
-	Alone    bool
+	Local    bool
 	Rulebook Rulebook
 	// Key signs the results.
 	Key ed25519.PrivateKey
@@ -56,14 +56,14 @@ func (s Service) Serve(ctx context.Context, b *bus.Bus) error {
 			return bus.Poison(fmt.Errorf("goal %q was opened with no snapshot or no actuator", o.ID))
 		}
 		defer queue.notify()
-		return d.drive(ctx, o.ID, core.Input{Open: &o, Hold: !s.Alone})
+		return d.drive(ctx, o.ID, core.Input{Open: &o, Hold: !s.Local})
 	})
 	handleClients(b, group, d)
 	handleWorkers(b, group, d)
 	b.Go(func(ctx context.Context) { runTimers(ctx, b, d, queue) })
 
 	// This comes before any handler runs, so that no reply meets a deadline that has yet to be moved.
-	return sweep(ctx, b, d, core.Input{Resume: s.Alone, Hold: !s.Alone})
+	return sweep(ctx, b, d, core.Input{Resume: s.Local, Hold: !s.Local})
 }
 
 // handleClients takes what people say about a goal that is open.

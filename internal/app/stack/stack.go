@@ -110,7 +110,7 @@ func (s Stack) Detector(store *snapshot.Store) *detector.Service {
 
 // NewBus returns a bus for the stack's services, with its streams in place.
 func (s Stack) NewBus(ctx context.Context, conn *nats.Conn, settings bus.Config) (*bus.Bus, error) {
-	settings.Exclusive = s.Local
+	settings.Local = s.Local
 	settings.Tracers = s.Tracers
 	b, err := bus.New(conn, settings)
 	if err != nil {
@@ -126,7 +126,7 @@ func (s Stack) Add(ctx context.Context, b *bus.Bus, services []string) error {
 		return err
 	}
 	// A local run ends by itself, and its goal's time must not go into waiting for a trim.
-	keeper := &cache.Keeper{Root: s.Dirs.Cache, Limit: cmp.Or(s.Operator.CacheSize, cache.DefaultLimit), MayPause: !s.Local}
+	keeper := &cache.Keeper{Root: s.Dirs.Cache, Limit: cmp.Or(s.Operator.CacheSize, cache.DefaultLimit), Local: s.Local}
 	b.Go(func(ctx context.Context) { keeper.Run(ctx, b.Log()) })
 
 	if slices.Contains(services, "detector") {
@@ -171,6 +171,6 @@ func (s Stack) addPlanner(ctx context.Context, b *bus.Bus) error {
 	if err != nil {
 		return err
 	}
-	service := planner.Service{Alone: s.Local, Key: key, Rulebook: planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}
+	service := planner.Service{Local: s.Local, Key: key, Rulebook: planner.Rulebook{Catalog: s.Catalog, Blobs: s.Blobs}}
 	return service.Serve(ctx, b)
 }

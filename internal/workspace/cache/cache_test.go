@@ -81,7 +81,7 @@ func TestAWorkspaceGoesAfterAWeekEvenIfThereIsRoom(t *testing.T) {
 }
 
 func TestAServiceThatIsNeverIdleIsPausedToMakeRoom(t *testing.T) {
-	keeper := &Keeper{Root: t.TempDir(), Limit: mebibyte / 2, MayPause: true}
+	keeper := &Keeper{Root: t.TempDir(), Limit: mebibyte / 2}
 	dir := fill(t, keeper.Root, "toolchains/go", 1)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()

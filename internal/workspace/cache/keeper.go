@@ -17,9 +17,9 @@ const trimEvery = time.Minute
 type Keeper struct {
 	Root  string
 	Limit int64
-	// MayPause lets a trim wait for the process's work in hand, and hold up the next, if nothing else can make room.
-	// A service that is never idle would otherwise hold the same units for ever.
-	MayPause bool
+	// Local says that a user's own command runs the goal, so a trim never holds up its work. Otherwise, if nothing else can make room,
+	// a trim waits for the work in hand and holds up the next. A service that is never idle would else hold the same units for ever.
+	Local bool
 
 	working sync.RWMutex
 }
@@ -56,7 +56,7 @@ func (k *Keeper) trimIfDue(ctx context.Context) error {
 		return nil
 	}
 	fits, err := Trim(ctx, k.Root, k.Limit)
-	if err == nil && !fits && k.MayPause {
+	if err == nil && !fits && !k.Local {
 		k.working.Lock()
 		_, err = Trim(ctx, k.Root, k.Limit)
 		k.working.Unlock()
