@@ -59,6 +59,10 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, storedSummary []by
 	if err := json.Unmarshal(storedSummary, &listed); err != nil {
 		return err
 	}
+	// The release stored no list of what was not measured, which says the same as an empty one.
+	if listed.Result.Unmeasured == nil && len(folded.Result.Unmeasured) == 0 {
+		folded.Result.Unmeasured = nil
+	}
 	switch {
 	case folded.Head != listed.Head:
 		return fmt.Errorf("the chain does not end in record %d as it was written", listed.Head.Seq)
