@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"regexp"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -61,6 +62,8 @@ func (s Schema) Checker() (func(contracts.JSON) error, error) {
 func shortened(err error) error {
 	match := validatorPath.FindStringSubmatch(err.Error())
 	fault := validatorPath.ReplaceAllString(err.Error(), "")
+	// That is how the validator prints a null.
+	fault = strings.ReplaceAll(fault, "<invalid reflect.Value>", "the value")
 	if match == nil || match[1] == "" {
 		return errors.New(fault)
 	}
