@@ -10,7 +10,7 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
 
 COMPOSE := docker compose -f deploy/compose.yaml $(if $(CLUSTER),-f deploy/compose.cluster.yaml)
 
-.PHONY: demo build install images up down test test-compose test-browser chaos bench test-bus test-model eval-gate record-gate fuzz lint docs dist clean
+.PHONY: demo build install images up down test test-slow test-compose test-browser chaos bench test-bus test-model eval-gate record-gate fuzz lint docs dist clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -36,10 +36,15 @@ down: ## Stop the stack, and keep its data
 	$(COMPOSE) down --remove-orphans
 
 test: ## Run the tests; GOFLAGS=-race turns the race detector on, and SHORT=1 leaves out the slowest
-	@mkdir -p .tools && : > .tools/skips
+	@mkdir -p .tools && : > .tools/skips && : > .tools/slow
 	@command -v gopls >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install golang.org/x/tools/gopls@$(GOPLS) || true
-	PAWL_TEST_SKIPS=$(abspath .tools/skips) go test -count=1 -parallel=4 -timeout=45m $(if $(SHORT),-short) ./...
+	PAWL_TEST_SKIPS=$(abspath .tools/skips) PAWL_TEST_SLOW=$(abspath .tools/slow) \
+		go test -count=1 -parallel=4 -timeout=45m $(if $(SHORT),-short) ./...
 	@sort -u .tools/skips | sed 's/.*/Skipped the tests that need &, which is missing or cannot be set up here./'
+
+test-slow: ## Run the tests that the last make test SHORT=1 left out
+	test -s .tools/slow
+	go test -count=1 -parallel=4 -timeout=45m ./cmd/pawl -run "$$(paste -s -d '|' .tools/slow)"
 
 test-compose: images ## Try a stack of its own, end to end; CLUSTER=1 tries the three-node one
 	@command -v nats >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install github.com/nats-io/natscli/nats@$(NATS_CLI)

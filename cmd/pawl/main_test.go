@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -56,9 +57,19 @@ func TestMain(m *testing.M) {
 // slow marks a test that -short leaves out. Under the race detector, these take minutes together.
 func slow(t *testing.T) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("slow")
+	if !testing.Short() {
+		return
 	}
+	// From this list, make test-slow runs what was left out.
+	if list := os.Getenv("PAWL_TEST_SLOW"); list != "" {
+		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+		file, err := os.OpenFile(list, os.O_APPEND|os.O_WRONLY, 0)
+		require.NoError(t, err)
+		defer file.Close()
+		_, err = fmt.Fprintln(file, pattern)
+		require.NoError(t, err)
+	}
+	t.Skip("slow")
 }
 
 // user is someone with a home folder and a workspace. Nothing of this machine's
