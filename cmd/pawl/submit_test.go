@@ -92,6 +92,10 @@ func requireTheGoClient(t *testing.T, c *cluster, key string) {
 	defer goals.Close()
 	workspace, err := goals.Upload(t.Context(), c.dir)
 	require.NoError(t, err)
+	fixture.Write(t, c.dir, fixture.Files{"__pycache__/cart.pyc": "litter"})
+	littered, err := goals.Upload(t.Context(), c.dir)
+	require.NoError(t, err)
+	assert.Equal(t, workspace.Snapshot.Tree, littered.Snapshot.Tree, "an upload leaves litter out")
 	id, err := goals.Submit(t.Context(), contracts.Submission{Goal: "mend it", Workspace: workspace})
 	require.NoError(t, err)
 	r, err := goals.Wait(t.Context(), id)
@@ -102,6 +106,33 @@ func requireTheGoClient(t *testing.T, c *cluster, key string) {
 	require.NoError(t, client.Verify(r, key))
 	r.Delivered = r.Workspace.Snapshot
 	require.ErrorContains(t, client.Verify(r, key), "does not hold")
+	requireResponsesToBeHeard(t, goals, workspace)
+}
+
+// requireResponsesToBeHeard has the Go client respond to a plan that waits for approval, wrongly and then rightly.
+func requireResponsesToBeHeard(t *testing.T, goals *client.Client, workspace contracts.Workspace) {
+	t.Helper()
+	const step = `{"id": "hall", "title": "Book a hall", "data": {"task": "Venue"}, "refs": [{"source": "request", "quote": "hall"}]}`
+	id, err := goals.Submit(t.Context(), contracts.Submission{
+		Goal:      "Book a hall",
+		Workspace: workspace,
+		PlanFile:  `{"steps": [` + step + `]}`,
+		Options:   contracts.Options{Domain: "task-ops", Review: true},
+	})
+	require.NoError(t, err)
+	var question *contracts.Question
+	for r, err := range goals.Follow(t.Context(), id) {
+		require.NoError(t, err)
+		require.Zero(t, r.Ended, r.Detail)
+		question = r.Question
+		if question != nil {
+			break
+		}
+	}
+	response := contracts.Response{Goal: id, Question: question.ID, Digest: "sha256:0", Choice: contracts.Approve}
+	require.ErrorContains(t, goals.Respond(t.Context(), response), "no longer open")
+	response.Digest = question.Digest
+	require.NoError(t, goals.Respond(t.Context(), response))
 }
 
 func TestABatchSharesItsCostLimit(t *testing.T) {
