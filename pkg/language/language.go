@@ -27,7 +27,7 @@
 //  6. List the names that a file declares in Declarations, so that the gate can follow a rename and miss a deleted test.
 //     A [Dialect] does that, and Review too, from four regular expressions.
 //
-//  7. Pass the plug-in to coding.New, in cmd/pawl/main.go or in a custom build. A required member that is missing is named at start-up.
+//  7. Pass the plug-in to coding.New, in domains/stock or in a custom build. A required member that is missing is named at start-up.
 //
 //  8. Test it with domaintest.Run, on one workspace that is broken and the same one mended.
 //
