@@ -18,8 +18,8 @@ import (
 const WorkspaceFile = "pawl.toml"
 
 // IgnoredSettings is what a user is told whose own copy of that file is not the one that counts.
-const IgnoredSettings = "The pawl.toml in your folder was ignored, because settings come from the base and it does not have that version. " +
-	"To try it, add --config pawl.toml."
+const IgnoredSettings = "The pawl.toml in your folder was ignored, " +
+	"because settings come from the base and it does not have that version. To try it, add --config pawl.toml."
 
 // Workspace is what a workspace says of itself. It is not trusted.
 type Workspace struct {

@@ -16,7 +16,10 @@ func Example() {
 		panic(err)
 	}
 	defer c.Close()
-	id, err := c.Submit(ctx, contracts.Submission{Goal: "make the tests pass", Workspace: contracts.Workspace{Git: "https://git.example.com/shop.git"}})
+	id, err := c.Submit(ctx, contracts.Submission{
+		Goal:      "make the tests pass",
+		Workspace: contracts.Workspace{Git: "https://git.example.com/shop.git"},
+	})
 	if err != nil {
 		panic(err)
 	}

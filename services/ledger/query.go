@@ -78,9 +78,6 @@ func goalsWithPrefix(tx *bbolt.Tx, prefix []byte) iter.Seq[[]byte] {
 	}
 }
 
-// Matches reports whether a result passes a query's filters.
-func Matches(q contracts.Query, r contracts.Result) bool { return q.Matches(r) }
-
 // Records returns a goal's records after a sequence number.
 func (l Ledger) Records(goal string, after int) (records []journal.Sealed, err error) {
 	err = l.view(func(tx *bbolt.Tx) (err error) {

@@ -33,7 +33,8 @@ func TestTheCorpusIsBalancedAndEachRuleCanFail(t *testing.T) {
 }
 
 func TestATasksFaultsAreNamed(t *testing.T) {
-	const task = `{"goal": "g", "expectation": "e", "hidden_check": ["true"], "language": "Go", "scale": "SMALL", "capabilities": ["API contract"]}`
+	const task = `{"goal": "g", "expectation": "e", "hidden_check": ["true"],
+		"language": "Go", "scale": "SMALL", "capabilities": ["API contract"]}`
 	whole := fixture.Files{"a/task.json": "\ufeff" + task + "\r\n", "a/fixture/f": "", "a/hidden/h": "", "a/solution/s": ""}
 	tasks, faults, err := bench.Load(fixture.Dir(t, whole))
 	require.NoError(t, err)

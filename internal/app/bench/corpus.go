@@ -43,57 +43,88 @@ var (
 // Load reads every task in a folder, and names each fault of each.
 func Load(dir string) (tasks []Task, faults []string, err error) {
 	entries, err := os.ReadDir(dir)
-	if err == nil {
-		dir, err = filepath.Abs(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	dir, err = filepath.Abs(dir)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, entry := range entries {
 		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		task := Task{ID: entry.Name(), Dir: filepath.Join(dir, entry.Name())}
-		found := task.read()
+		task, found := readTask(filepath.Join(dir, entry.Name()))
 		if len(found) == 0 {
 			tasks = append(tasks, task)
 		}
 		for _, fault := range found {
-			faults = append(faults, task.ID+": "+fault)
+			faults = append(faults, entry.Name()+": "+fault)
 		}
 	}
-	return tasks, faults, err
+	return tasks, faults, nil
 }
 
-type faults []string
+// faultList collects all that is wrong, so that a user can mend it at once.
+type faultList []string
 
-func (f *faults) need(holds bool, format string, args ...any) {
+// need adds a fault unless a condition holds.
+func (f *faultList) need(holds bool, format string, args ...any) {
 	if !holds {
 		*f = append(*f, fmt.Sprintf(format, args...))
 	}
 }
 
-func (t *Task) read() (f faults) {
-	data, err := os.ReadFile(filepath.Join(t.Dir, taskFile))
-	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
-		decoder.DisallowUnknownFields()
-		err = decoder.Decode(t)
-	}
-	f.need(err == nil, "%s: %v", taskFile, err)
+// needOneOf adds a fault unless a tag is a known one.
+func (f *faultList) needOneOf(key, tag string, known []string) {
+	f.need(slices.Contains(known, tag), "%s: %q is not one of %s", key, tag, strings.Join(known, ", "))
+}
+
+// readTask returns the task in a folder, and what is wrong with it.
+func readTask(dir string) (Task, faultList) {
+	task, err := decodeTask(dir)
 	if err != nil {
-		return f
+		return Task{}, faultList{taskFile + ": " + err.Error()}
 	}
-	tag := func(key string, value *string, known []string) {
-		*value = strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(*value, "_", " ")), "-"))
-		f.need(slices.Contains(known, *value), "%s: %q is not one of %s", key, *value, strings.Join(known, ", "))
+	task.Language = asTag(task.Language)
+	task.Scale = asTag(task.Scale)
+	for i, capability := range task.Capabilities {
+		task.Capabilities[i] = asTag(capability)
 	}
-	tag("language", &t.Language, languages)
-	tag("scale", &t.Scale, scales)
-	for i := range t.Capabilities {
-		tag("capabilities", &t.Capabilities[i], capabilities)
+	return task, task.faults()
+}
+
+func decodeTask(dir string) (Task, error) {
+	data, err := os.ReadFile(filepath.Join(dir, taskFile))
+	if err != nil {
+		return Task{}, err
 	}
-	f.need(strings.TrimSpace(t.Goal) != "" && strings.TrimSpace(t.Expectation) != "" && len(t.Capabilities) > 0, "it needs a goal, an expectation and capabilities")
-	f.need(len(t.HiddenCheck) > 0 && !slices.Contains(shells, path.Base(t.HiddenCheck[0])), "hidden_check: it must be a program and its arguments, with no shell")
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	task := Task{ID: filepath.Base(dir), Dir: dir}
+	err = decoder.Decode(&task)
+	return task, err
+}
+
+// asTag turns words such as "API contract" into the tag api-contract.
+func asTag(text string) string {
+	words := strings.Fields(strings.ReplaceAll(text, "_", " "))
+	return strings.ToLower(strings.Join(words, "-"))
+}
+
+func (t Task) faults() (f faultList) {
+	f.needOneOf("language", t.Language, languages)
+	f.needOneOf("scale", t.Scale, scales)
+	for _, capability := range t.Capabilities {
+		f.needOneOf("capabilities", capability, capabilities)
+	}
+	isDescribed := strings.TrimSpace(t.Goal) != "" && strings.TrimSpace(t.Expectation) != "" && len(t.Capabilities) > 0
+	f.need(isDescribed, "it needs a goal, an expectation and capabilities")
+	isProgram := len(t.HiddenCheck) > 0 && !slices.Contains(shells, path.Base(t.HiddenCheck[0]))
+	f.need(isProgram, "hidden_check: it must be a program and its arguments, with no shell")
 	for _, folder := range []string{"fixture", "hidden", "solution"} {
-		entries, _ := os.ReadDir(filepath.Join(t.Dir, folder)) // one that is missing is empty
+		// A folder that is missing counts as empty.
+		entries, _ := os.ReadDir(filepath.Join(t.Dir, folder))
 		f.need(len(entries) > 0, "it has no files in %s/", folder)
 	}
 	return f
@@ -107,13 +138,17 @@ func Imbalances(tasks []Task) []string {
 			counts[tag]++
 		}
 	}
-	var f faults
+	var f faultList
 	atLeast := func(least, count int, kind string) {
 		f.need(count >= least, "the corpus has %d %s, and needs %d", count, kind, least)
 	}
 	atLeast(30, len(tasks), "tasks")
 	for _, language := range languages {
-		atLeast(map[bool]int{true: 3, false: 5}[language == "mixed"], counts[language], language+" tasks")
+		least := 5
+		if language == "mixed" {
+			least = 3
+		}
+		atLeast(least, counts[language], language+" tasks")
 	}
 	atLeast((len(tasks)+1)/2, counts["medium"]+counts["large"], "medium or large tasks")
 	for _, capability := range capabilities {
@@ -124,18 +159,22 @@ func Imbalances(tasks []Task) []string {
 
 // Select returns the tasks whose id, language or scale one of the globs matches, or all for no glob.
 func Select(tasks []Task, globs []string) ([]Task, error) {
-	matches := func(glob string, t Task) bool {
-		return slices.ContainsFunc([]string{strings.ToLower(t.ID), t.Language, t.Scale}, func(name string) bool { return doublestar.MatchUnvalidated(strings.ToLower(glob), name) })
-	}
 	for _, glob := range globs {
-		if !slices.ContainsFunc(tasks, func(t Task) bool { return matches(glob, t) }) {
+		if !slices.ContainsFunc(tasks, func(t Task) bool { return t.matches(glob) }) {
 			return nil, fmt.Errorf("no task has an id, a language or a scale like %q", glob)
 		}
 	}
 	if len(tasks) == 0 {
 		return nil, errors.New("the corpus has no task")
 	}
-	return lists.Without(tasks, func(t Task) bool {
-		return len(globs) > 0 && !slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, t) })
-	}), nil
+	if len(globs) == 0 {
+		return tasks, nil
+	}
+	return lists.Only(tasks, func(t Task) bool { return slices.ContainsFunc(globs, t.matches) }), nil
+}
+
+// matches reports whether a glob matches the task's id, language or scale, in any letter case.
+func (t Task) matches(glob string) bool {
+	names := []string{strings.ToLower(t.ID), t.Language, t.Scale}
+	return slices.ContainsFunc(names, func(name string) bool { return doublestar.MatchUnvalidated(strings.ToLower(glob), name) })
 }

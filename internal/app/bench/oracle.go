@@ -92,7 +92,7 @@ func (b Bench) Validate(ctx context.Context, t Task) ([]string, error) {
 	}
 	unsolved, errFixture := b.oracle(ctx, s, s.goal.Base())
 	solved, errSolution := b.oracle(ctx, s, s.goal.Base(), "solution")
-	var f faults
+	var f faultList
 	f.need(unsolved != "", "%s: the fixture already passes its oracle", t.ID)
 	f.need(solved == "", "%s: the solution fails its oracle:\n%s", t.ID, solved)
 	if err := cmp.Or(errFixture, errSolution); err != nil {

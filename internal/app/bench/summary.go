@@ -41,28 +41,31 @@ type Summary struct {
 func Summarise(trials []Trial) []Summary {
 	summaries := []Summary{}
 	for _, arm := range []Arm{Governed, Ungoverned} {
-		own := where(trials, func(t Trial) bool { return t.Arm == arm })
-		if len(own) == 0 {
-			continue
+		own := lists.Only(trials, func(t Trial) bool { return t.Arm == arm })
+		if len(own) > 0 {
+			summaries = append(summaries, summariseArm(arm, own))
 		}
-		unsolved := func(t Trial) bool { return !t.Solved }
-		s := Summary{
-			Arm: arm, Solved: rate(own, func(t Trial) bool { return t.Solved }), FalseDone: rate(where(own, func(t Trial) bool { return t.Done }), unsolved),
-			Seconds: mean(own, func(t Trial) float64 { return t.Seconds }),
-		}
-		if arm == Governed {
-			s.FalseVerified = new(rate(where(own, func(t Trial) bool { return t.Outcome == contracts.Verified }), unsolved))
-		}
-		if !slices.ContainsFunc(own, func(t Trial) bool { return t.Usage.Unknown }) {
-			s.Tokens = new(mean(own, func(t Trial) float64 { return float64(t.Usage.Tokens()) }))
-		}
-		summaries = append(summaries, s)
 	}
 	return summaries
 }
 
-func where(trials []Trial, holds func(Trial) bool) []Trial {
-	return lists.Without(trials, func(t Trial) bool { return !holds(t) })
+func summariseArm(arm Arm, trials []Trial) Summary {
+	isUnsolved := func(t Trial) bool { return !t.Solved }
+	saidDone := lists.Only(trials, func(t Trial) bool { return t.Done })
+	s := Summary{
+		Arm:       arm,
+		Solved:    rate(trials, func(t Trial) bool { return t.Solved }),
+		FalseDone: rate(saidDone, isUnsolved),
+		Seconds:   mean(trials, func(t Trial) float64 { return t.Seconds }),
+	}
+	if arm == Governed {
+		verified := lists.Only(trials, func(t Trial) bool { return t.Outcome == contracts.Verified })
+		s.FalseVerified = new(rate(verified, isUnsolved))
+	}
+	if !slices.ContainsFunc(trials, func(t Trial) bool { return t.Usage.Unknown }) {
+		s.Tokens = new(mean(trials, func(t Trial) float64 { return float64(t.Usage.Tokens()) }))
+	}
+	return s
 }
 
 func byTask(trials []Trial) (groups [][]Trial) {
@@ -76,9 +79,10 @@ func byTask(trials []Trial) (groups [][]Trial) {
 	return groups
 }
 
-// rate has Wilson's interval. Repeats of a task are not independent, so they do not narrow it.
+// rate returns the share of some trials for which a condition holds, with Wilson's interval.
+// Repeats of a task are not independent, so they do not narrow it.
 func rate(trials []Trial, holds func(Trial) bool) Rate {
-	r := Rate{Count: len(where(trials, holds)), Of: len(trials), Estimate: Estimate{High: 1}}
+	r := Rate{Count: len(lists.Only(trials, holds)), Of: len(trials), Estimate: Estimate{High: 1}}
 	if r.Of == 0 {
 		return r
 	}
@@ -92,7 +96,7 @@ func rate(trials []Trial, holds func(Trial) bool) Rate {
 	return r
 }
 
-// mean has a percentile bootstrap's interval, over tasks.
+// mean returns the mean of some measure of the trials. Its interval comes from drawing the tasks again at random: a percentile bootstrap.
 func mean(trials []Trial, of func(Trial) float64) Estimate {
 	average := func(trials []Trial) (sum float64) {
 		for _, t := range trials {

@@ -111,7 +111,10 @@ func idsOf(results []contracts.Result) (ids []string) {
 }
 
 func exportCommand(s *session) *cobra.Command {
-	cmd := &cobra.Command{Use: "export [ID...]", Short: "Write goals that have ended, with their evidence, as a zip file that verifies offline"}
+	cmd := &cobra.Command{
+		Use:   "export [ID...]",
+		Short: "Write goals that have ended, with their evidence, as a zip file that verifies offline",
+	}
 	file := cmd.Flags().String("out", "", "the `file` to write (default: standard output)")
 	cmd.RunE = s.connected(func(ctx context.Context, c *goals.Client, args []string) error {
 		if *file == "" && s.out.Terminal() {

@@ -107,7 +107,7 @@ func (r *benchRun) runTrials(ctx context.Context, b bench.Bench, log *bench.Log,
 	finished := []bench.Trial{}
 	errorsInARow := 0
 	for i, next := range planned {
-		if errorsInARow >= mostErrors || ctx.Err() != nil {
+		if ctx.Err() != nil || errorsInARow >= mostErrors {
 			break
 		}
 		trial, err := b.RunOnce(ctx, log, next)
@@ -125,7 +125,7 @@ func (r *benchRun) runTrials(ctx context.Context, b bench.Bench, log *bench.Log,
 		}
 		r.notify(view.Inert(fmt.Sprintf("%d/%d %s %s: %s", i+1, len(planned), next.Task.ID, next.Trial.Arm, outcome)))
 	}
-	return finished, nil
+	return finished, nil //nolint:nilerr // What finished before an interruption is still printed.
 }
 
 // benchReport is what pawl bench run --json prints.

@@ -15,7 +15,10 @@ func goalsIn(t *testing.T, name, content string) ([]entry, error) {
 }
 
 func TestADateInAGoalFileStaysAsItWasWritten(t *testing.T) {
-	goals, err := goalsIn(t, "goals.yaml", "\ufeffgoal: 2026-12-31\r\nworkspace: {git: 'https://git.example.com/a', ref: 2026-12-31}\r\ninput: {due: 2027-01-02}\r\n")
+	const file = "\ufeffgoal: 2026-12-31\r\n" +
+		"workspace: {git: 'https://git.example.com/a', ref: 2026-12-31}\r\n" +
+		"input: {due: 2027-01-02}\r\n"
+	goals, err := goalsIn(t, "goals.yaml", file)
 	require.NoError(t, err)
 	assert.Equal(t, "2026-12-31", goals[0].Goal)
 	assert.Equal(t, "2026-12-31", goals[0].Workspace.Ref)

@@ -112,7 +112,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 			var sections []string
 			for _, heading := range captures(`(?m)^#+ (.*)`, text(t, file)) {
-				sections = append(sections, regexp.MustCompile(`[^a-z0-9-]`).ReplaceAllString(strings.ReplaceAll(strings.ToLower(heading), " ", "-"), ""))
+				hyphenated := strings.ReplaceAll(strings.ToLower(heading), " ", "-")
+				sections = append(sections, regexp.MustCompile(`[^a-z0-9-]`).ReplaceAllString(hyphenated, ""))
 			}
 			assert.Contains(t, sections, section, "%s links to %s", name, link)
 		}

@@ -186,7 +186,8 @@ func TestALinterRejectsOnlyIfItIsEnforcedAndCanCheckTheBase(t *testing.T) {
 func TestWhatIsToleratedIsSummedUp(t *testing.T) {
 	report := suite(50, 3)
 	report.Tests[50].Output = "a rare cause"
-	assert.Equal(t, []string{"test: 3 failing tests, such as t51: fixture 'mocker' not found"}, unchanged(report).decide(t).Account.ToleratedLines())
+	account := unchanged(report).decide(t).Account
+	assert.Equal(t, []string{"test: 3 failing tests, such as t51: fixture 'mocker' not found"}, account.ToleratedLines())
 }
 
 func TestAUnitThatNoLongerLoadsIsVetoedWithTheCause(t *testing.T) {

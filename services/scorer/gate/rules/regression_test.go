@@ -13,7 +13,7 @@ func TestRegression(t *testing.T) {
 	checkTable(t, regression, []example{
 		{name: "a test breaks", base: ran("S T"), candidate: ran("S !T"), want: []string{"regression: T: it passed before and fails now"}},
 		{name: "it failed before", base: ran("!T"), candidate: ran("!T")},
-		{name: "a crash hides it", base: ran("T"), candidate: ran("?T"), want: []string{"regression: T: it passed before and is not reached now"}},
+		{name: "it is hidden", base: ran("T"), candidate: ran("?T"), want: []string{"regression: T: it passed before and is not reached now"}},
 		{name: "its unit is another rule's", base: reported(testCheck, builds), candidate: reported(testCheck, doesNotBuild)},
 		{name: "its instability is another rule's", base: ran("T"), candidate: ran("!T"), trials: compare.Trials{Unstable: []string{"T"}}},
 		{name: "it is flaky", base: ran("T"), candidate: ran("!T"), trials: compare.Trials{Flaky: []string{"T"}}},
