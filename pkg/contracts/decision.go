@@ -161,6 +161,7 @@ type Attempt struct {
 // Account is what the evidence says about the checkpoint, against the base.
 type Account struct {
 	Findings
+	// Components splits the energy by the component that each class of residual belongs to.
 	Components map[string]float64 `json:"components,omitempty"`
 	Residuals  []Residual         `json:"residuals,omitempty"`
 	Directions []Direction        `json:"directions,omitempty"`

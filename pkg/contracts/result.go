@@ -91,7 +91,8 @@ type TestCounts struct {
 
 // Certificate says what is still wrong when a goal ends short of a hard pass.
 type Certificate struct {
-	Residuals  []Residual         `json:"residuals"`
+	Residuals []Residual `json:"residuals"`
+	// Components splits the energy by the component that each class of residual belongs to.
 	Components map[string]float64 `json:"components"`
 	Budgets    Budgets            `json:"budgets"`
 	Attempts   []Attempt          `json:"attempts"`

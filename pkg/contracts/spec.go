@@ -41,7 +41,8 @@ type Spec struct {
 	Sources  []Source `json:"sources,omitempty"`
 	Input    JSON     `json:"input,omitempty"`
 	PlanFile JSON     `json:"plan_file,omitempty"`
-	Graph    *Graph   `json:"graph,omitempty"`
+	// Graph is set for a goal that is worked on as several steps.
+	Graph *Graph `json:"graph,omitempty"`
 	// Declared is the domain itself, if that is a declarative one.
 	Declared *Declaration `json:"declared,omitempty"`
 	// Push is the branch to push the result to, if the submission names one.

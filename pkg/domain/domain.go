@@ -135,8 +135,8 @@ type Suite struct {
 	Reach func(base, candidate Files, checks []contracts.Check, changed []string) []contracts.Check
 	// Scaffold returns the files of a new project, for a tree with no checks. Optional.
 	Scaffold func(language string) map[string]string
-	// Measure runs a check. With an Interruption it returns what was read until
-	// then. Any other error is the environment's, and ends the goal.
+	// Measure runs a check, or the part of it that the scope names, and plants a failing test if the scope asks for one.
+	// With an Interruption it returns what was read until then. Any other error is the environment's, and ends the goal.
 	Measure func(ctx context.Context, site Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error)
 	// Repeater builds a scope's tests once, and returns a function that runs them afresh each time, and reports
 	// only their ids and statuses. With nil, each repeat is a Measure. Optional.

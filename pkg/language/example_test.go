@@ -71,16 +71,32 @@ var statuses = map[string]contracts.Status{"ok": contracts.Passed, "FAIL": contr
 
 func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
 	r := &language.Reading{Site: site, Check: check, Scope: scope, Dialect: dialect}
+	var plants []sense.Plant
+	if scope.Plant {
+		plants = plant(site, check.Dir)
+	}
 	lines := &sense.Lines{Take: func(line []byte) {
 		word, name, _ := strings.Cut(string(line), " ")
 		if status, isResult := statuses[word]; isResult {
-			r.Record(contracts.Test{ID: path.Join(check.Dir, name), Status: status})
+			r.Record(contracts.Test{ID: path.Join(check.Dir, name), Unit: check.Dir, Status: status})
 		}
 	}}
 	out, err := r.Run(ctx, lines)
 	lines.Flush()
+	r.Mark(plants)
 	r.Explain(out, check.FailureClass)
 	return r.Done(err)
+}
+
+// plant adds a test that must fail. The checkout is put back afterwards, so nothing need remove it.
+func plant(site domain.Site, dir string) []sense.Plant {
+	planted := sense.NewPlant(dir)
+	text := "test " + planted.Name + " { fail }\n"
+	err := site.Files.WriteFile(path.Join(dir, planted.Name+"_test.toy"), []byte(text), 0o644)
+	if err != nil {
+		return nil
+	}
+	return []sense.Plant{planted}
 }
 
 func Example() {

@@ -21,17 +21,23 @@
 //     unit that an earlier fault kept from being checked. What is wrong with the tree is a finding, and what is wrong with the machine
 //     is an error. Call Explain last, so that a command which failed in a way that you did not foresee cannot pass.
 //
-//  5. Say what belongs to the tests, so that a change cannot pass by weakening them. IsTest is required. Add Settings if a
-//     runner has a file of settings, InlineTests if tests live in source files, and Suppression if a comment can hide a finding.
+//  5. Heed the [contracts.Scope] that Measure is given. Units and Tests only save time, since more may run than they name, and Shard
+//     is set only for a check that is Divisible. Plant matters: add a test that must fail, with a name from [sense.NewPlant], and call
+//     Mark afterwards. Without that, the gate cannot notice a change that rigs the runner.
 //
-//  6. List the names that a file declares in Declarations, so that the gate can follow a rename and miss a deleted test.
+//  6. Say what belongs to the tests, so that a change cannot pass by weakening them. IsTest is for files that are all tests. If tests
+//     also live in source files, add InlineTests, as Rust does. Add Settings if a runner has a file of settings, and Suppression if
+//     a comment can hide a finding.
+//
+//  7. List the names that a file declares in Declarations, so that the gate can follow a rename and miss a deleted test.
 //     A [Dialect] does that, and Review too, from four regular expressions.
 //
-//  7. Pass the plug-in to coding.New, in domains/stock or in a custom build. A required member that is missing is named at start-up.
+//  8. Pass the plug-in to coding.New, in domains/stock or in a custom build. A required member that is missing is named at start-up.
 //
-//  8. Test it with domaintest.Run, on one workspace that is broken and the same one mended.
+//  9. Test it by giving domaintest.Run the domain that coding.New returns, with one workspace that is broken and the same one mended.
 //
-// The other members are optional, and can come later.
+// The other members are optional, and can come later. A language that ships with Pawl also needs its toolchain in .ci/run and in
+// deploy/Dockerfile. If its projects often hold parts in C or Java, add its extension to hostSources in claim.go.
 package language
 
 import (

@@ -15,7 +15,7 @@ import (
 )
 
 // Reading is one run of one check, and its report so far. A plug-in's Measure makes one, runs the
-// command, adds what it printed with Place and RecordCase, and returns the results of Done.
+// command, adds what it printed with Place and Record, and returns the results of Done. RecordCase is for tests that have cases.
 type Reading struct {
 	sense.Report
 	Site    domain.Site

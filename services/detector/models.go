@@ -20,15 +20,15 @@ func (s *Service) addModels(spec *contracts.Spec) (err error) {
 		o.Agent = ""
 	}
 	if s.Local {
-		// What is left is what a later resume must have too.
+		// A goal is resumed only in a shell that has every variable in AgentEnv. So drop those that the agent is not getting even now.
 		o.AgentEnv = lists.Only(o.AgentEnv, func(name string) bool { return o.Agent != "" && os.Getenv(name) != "" })
 	}
 	spec.Models, err = s.Models(*o, spec.Patch != "")
 	if err != nil {
 		return err
 	}
-	if planner := graphModel(*o); spec.Graph != nil && option.NamesModel(planner) {
-		spec.Models[contracts.Planning], err = s.chain(planner, *o)
+	if planModel := graphModel(*o); spec.Graph != nil && option.NamesModel(planModel) {
+		spec.Models[contracts.Planning], err = s.chain(planModel, *o)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (s *Service) addModels(spec *contracts.Spec) (err error) {
 	return nil
 }
 
-// graphModel returns the model that would make a graph of steps.
+// graphModel returns the model that would split a goal into steps. The acting model does so by default, but not where an agent acts.
 func graphModel(o contracts.Options) string {
 	if o.Agent != "" {
 		return o.PlanModel
@@ -48,7 +48,8 @@ func graphModel(o contracts.Options) string {
 	return cmp.Or(o.PlanModel, o.Model)
 }
 
-// Models returns the fallback chain of each duty that the options name a model for, and that a goal of one step has.
+// Models returns, for each duty, the model that has it and then its fallbacks. A duty is one use of a model, such as acting.
+// It is left out if the options give it no model or "none", or if this goal has no use for it, as a patch has none for acting.
 func (s *Service) Models(o contracts.Options, isPatch bool) (map[contracts.Duty][]contracts.Endpoint, error) {
 	modelActs := !isPatch && o.Agent == "" && option.NamesModel(o.Model)
 	someoneActs := modelActs || o.Agent != ""
@@ -119,7 +120,8 @@ func (s *Service) endpoint(name string, o contracts.Options) (e contracts.Endpoi
 	return e, err
 }
 
-// addressOf returns where a provider is called. The option base_url is the first model's, so no other provider's key goes there.
+// addressOf returns where a provider is called. The option base_url serves one provider alone, so that no other's key goes there.
+// That is the provider of the acting model or, if there is none, of the first model in the list below.
 func (s *Service) addressOf(served provider.Provider, o contracts.Options) (string, error) {
 	address := cmp.Or(s.Operator.BaseURLs[served.Name], os.Getenv(served.URLVariable), served.BaseURL)
 	firstModel, _ := lists.Find([]string{o.Model, o.EscalateModel, o.AdjudicateModel, o.PlanModel}, option.NamesModel)
@@ -129,14 +131,15 @@ func (s *Service) addressOf(served provider.Provider, o contracts.Options) (stri
 		address = cmp.Or(o.BaseURL, address)
 	}
 	// A server that needs no key is by default on the operator's own machine, which a client must not reach unasked.
-	isUnasked := !s.Local && served.KeyOptional && address == served.BaseURL && !s.Operator.Names(served.Name, address)
+	isOnOperatorsMachine := served.KeyOptional && address == served.BaseURL
+	operatorOffersIt := s.Local || s.Operator.Names(served.Name, address)
 	switch {
 	case address == "" && isFirst:
 		return "", fmt.Errorf("base_url: %s needs the server's address, as in --base-url http://localhost:11434/v1", served.Name)
 	case address == "":
 		return "", fmt.Errorf("%s needs its server's address under [base_urls] in config.toml: --base-url is only for %s",
 			served.Name, firstProvider)
-	case isUnasked:
+	case isOnOperatorsMachine && !operatorOffersIt:
 		return "", fmt.Errorf("model: the operator has not named a server for %s, under [base_urls] or as a model of their own", served.Name)
 	default:
 		return address, nil

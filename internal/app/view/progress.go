@@ -44,15 +44,15 @@ func NewProgress(screen Screen, id string) *Progress {
 	return p
 }
 
-// Observe tells of one record.
+// Observe tells of the events in one record of the goal's log.
 func (p *Progress) Observe(record journal.Sealed) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range record.Events {
 		// The story takes in the events that are skipped too, since later lines depend on them.
-		lines := p.story.tell(e, record.Time)
+		text := p.story.tell(e, record.Time)
 		if p.skipTo == "" {
-			p.print(lines)
+			p.print(text)
 		}
 	}
 	if p.skipTo == record.Digest {
@@ -60,7 +60,7 @@ func (p *Progress) Observe(record journal.Sealed) {
 	}
 }
 
-// SkipTo starts the story after a record. Call it before Observe.
+// SkipTo starts the story after a record, so that a goal which is taken up again does not repeat its past. Call it before Observe.
 func (p *Progress) SkipTo(head contracts.Digest) { p.skipTo = head }
 
 // Say adds a line of Pawl's own.
@@ -75,7 +75,7 @@ func (p *Progress) Pause() (resume func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.hidden = true
-	p.print("")
+	p.redraw()
 	p.paused = true
 	return p.resume
 }
@@ -85,7 +85,7 @@ func (p *Progress) resume() {
 	defer p.mu.Unlock()
 	p.hidden = false
 	p.paused = false
-	p.print("")
+	p.redraw()
 }
 
 // Close takes the status line away.
@@ -94,7 +94,7 @@ func (p *Progress) Close() {
 	defer p.mu.Unlock()
 	close(p.done)
 	p.hidden = true
-	p.print("")
+	p.redraw()
 }
 
 // animate draws the status line again and again, until Close.
@@ -105,12 +105,17 @@ func (p *Progress) animate() {
 		case <-p.done:
 			return
 		case <-frames:
-			p.Say("")
+			p.mu.Lock()
+			p.redraw()
+			p.mu.Unlock()
 		}
 	}
 }
 
-// print writes a line, unless it is empty, and then the status line again.
+// redraw draws the status line afresh, or erases it if it is hidden. The caller holds the lock.
+func (p *Progress) redraw() { p.print("") }
+
+// print writes some text, unless it is empty, and then the status line again. The caller holds the lock.
 func (p *Progress) print(line string) {
 	screen := p.story.Screen
 	if p.paused && line == "" {

@@ -13,6 +13,9 @@
 // All else follows from the row: the flag --max-turns, the variable PAWL_MAX_TURNS, the key max_turns,
 // the default, the bounds, how settings are merged, what a client on a bus may ask for, the help, and
 // the manual's page of options, which make docs writes. A test fails if a field has no row.
+//
+// The struct is in pkg/contracts/goal.go. Its Limits are the budgets that the planner counts against, and the planner's core reads them
+// from its Terms. Put any other field in Options itself: the gate, the verifier and toolexec read those from the goal's Spec.Options.
 package option
 
 import (

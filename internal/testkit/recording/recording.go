@@ -61,20 +61,17 @@ func FromLog(ctx context.Context, blobs blob.Store, records []journal.Sealed) (C
 	return recorded, nil
 }
 
+// gatesPart returns a spec without what the gate does not read, or what differs from one machine to the next.
 func gatesPart(spec contracts.Spec) contracts.Spec {
 	return contracts.Spec{
 		Format:    spec.Format,
 		Domain:    spec.Domain,
 		Workspace: contracts.Workspace{Snapshot: &Base, Submodules: spec.Workspace.Submodules},
-		Options: contracts.Options{
-			Tolerate:        spec.Options.Tolerate,
-			AllowTestChange: spec.Options.AllowTestChange,
-			AllowPath:       spec.Options.AllowPath,
-		},
-		Checks: spec.Checks,
-		Energy: spec.Energy,
-		Patch:  spec.Patch,
-		Notes:  spec.Notes,
+		Options:   spec.Options,
+		Checks:    spec.Checks,
+		Energy:    spec.Energy,
+		Patch:     spec.Patch,
+		Notes:     spec.Notes,
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 // maxAttempts is how many of the latest attempts a certificate lists, so that it fits in a message.
 const maxAttempts = 20
 
-// certificate says what is left to do in a goal that stopped short, what was tried and what was spent.
-// The account is nil if time ran out before the base was measured.
+// certificate returns the report of a goal that stopped short of passing: what is still wrong, what was tried and what was spent.
+// The account is the gate's description of the best tree so far. It is nil if time ran out before the base was measured.
 func (d *decider) certificate(account *contracts.Account) *contracts.Certificate {
 	// No list is nil, because JSON would write that as null.
 	c := &contracts.Certificate{
@@ -34,7 +34,8 @@ func (d *decider) budgets() contracts.Budgets {
 	limits := d.Terms.Limits
 	usage := d.Result.Usage
 	timeout := time.Duration(limits.Timeout)
-	timeUsed := timeout - d.Deadline.Sub(d.now)
+	timeLeft := d.Deadline.Sub(d.now)
+	timeUsed := timeout - timeLeft
 	return contracts.Budgets{
 		Rejections: d.rejectionsSpent(),
 		Turns:      contracts.Spent{Used: int64(usage.ModelCalls), Limit: int64(limits.MaxTurns)},
@@ -43,7 +44,8 @@ func (d *decider) budgets() contracts.Budgets {
 	}
 }
 
-// rejectionsSpent returns the budget of the step with the most rejections. Each step has its own, and that one stands for all.
+// rejectionsSpent returns the rejections of the step that has had the most, beside the number that it may have, which is its Budget.
+// Each step has a budget of its own, and a certificate has room for only one.
 func (s State) rejectionsSpent() contracts.Spent {
 	most := contracts.Spent{Limit: int64(s.Terms.Rejections)}
 	for _, step := range s.Steps {

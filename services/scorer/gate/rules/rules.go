@@ -4,6 +4,10 @@
 // compare.Comparison, and returns a Report of what it found. To add a veto, copy rewriting.go
 // and its test, and add the new rule to FirstRun below. Waivers, flaky tests, places in
 // files and the advice to the author are handled here, once for all rules.
+//
+// Then make two choices. The Kind decides what the author is advised to do, so take the one whose advice fits (advice.go).
+// The Waiver decides what lifts the veto: accuseTest is for a fault in the tests, and add takes any other Fault.
+// A rule about files reads c.Diff.Changes. One about results reads the surveys, such as c.Candidate.
 package rules
 
 import (
