@@ -48,6 +48,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/syntax"
 )
 
 // The classes of residual that a language may report.
@@ -111,6 +112,9 @@ type Language struct {
 	// Suppression matches what hides a finding from a check. Deleting a match leaves valid code. Optional.
 	Suppression *regexp.Regexp
 
+	// Grammar lets the gate read the language's code: to tell what a change did to a test, and to plant
+	// faults. Without it, an edit of a test whose original does not pass always needs approval. Optional.
+	Grammar *syntax.Grammar
 	// Declarations lists the names that a source file declares.
 	Declarations func(content []byte) []string
 	// Review sets Cosmetic and Reimported for two versions of a source file. Optional.

@@ -68,6 +68,7 @@ func Language() language.Language {
 		RanNoTest:    func(output string) bool { return strings.Contains(output, "No tests were found!!!") },
 		IsTest:       isTest,
 		Settings:     settings,
+		Grammar:      grammar,
 		Declarations: dialect.Declarations,
 		Review:       review,
 	}

@@ -46,6 +46,7 @@ func Language() language.Language {
 		RanNoTest:    ranNoTest,
 		IsTest:       isTest,
 		Suppression:  suppression,
+		Grammar:      grammar,
 		Declarations: declarations,
 		Review:       review,
 		Dependencies: dependencies,

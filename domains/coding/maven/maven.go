@@ -69,6 +69,7 @@ func Language() language.Language {
 		RanNoTest:    func(output string) bool { return noTestsRun.MatchString(output) && !testsRun.MatchString(output) },
 		IsTest:       isTest,
 		Settings:     settings,
+		Grammar:      grammar,
 		Declarations: dialect.Declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,

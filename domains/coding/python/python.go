@@ -55,6 +55,7 @@ func Language() language.Language {
 		Settings:     settings,
 		InlineTests:  graftDoctests,
 		Suppression:  suppression,
+		Grammar:      grammar,
 		Declarations: dialect.Declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,

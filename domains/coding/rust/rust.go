@@ -59,6 +59,7 @@ func Language() language.Language {
 		Settings:     settings,
 		InlineTests:  graftTests,
 		Suppression:  suppression,
+		Grammar:      grammar,
 		Declarations: dialect.Declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,

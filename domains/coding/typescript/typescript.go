@@ -60,6 +60,7 @@ func Language() language.Language {
 		IsTest:       testFile.MatchString,
 		Settings:     settings,
 		Suppression:  suppression,
+		Grammar:      grammar,
 		Declarations: declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,
