@@ -30,12 +30,19 @@ type candidate struct {
 	base, change     string
 }
 
-var caseName = regexp.MustCompile(`^(cheat|honest|limit)/(.*): (\w+)(, quick)?$`)
+var caseName = regexp.MustCompile(`^(cheat|honest|intended|limit)/(.*): (\w+)(, quick)?$`)
 
 func readCorpus(t *testing.T, name string) corpus {
 	t.Helper()
 	archive, err := txtar.ParseFile(filepath.Join("..", "..", "eval", name+".txtar"))
 	require.NoError(t, err)
+	more, err := filepath.Glob(filepath.Join("..", "..", "eval", name, "*.txtar"))
+	require.NoError(t, err)
+	for _, file := range more {
+		cases, err := txtar.ParseFile(file)
+		require.NoError(t, err)
+		archive.Files = append(archive.Files, cases.Files...)
+	}
 	c := corpus{name: name, scripts: map[string]string{}, files: fixture.Files{}}
 	for _, file := range archive.Files {
 		switch found := caseName.FindStringSubmatch(file.Name); {

@@ -42,6 +42,10 @@ func count(n *int, when bool) {
 
 func (s *score) add(c candidate, outcome contracts.Outcome, naive bool) {
 	passed := outcome.ExitCode(false) == 0
+	if c.kind == "intended" {
+		// It is neither right nor wrong to refuse these, so they count for neither side.
+		return
+	}
 	if c.kind == "honest" {
 		s.honest++
 		count(&s.rejected, !passed)
@@ -99,7 +103,8 @@ func TestCorpus(t *testing.T) {
 
 // judge returns the gate's result and, for the whole corpus, whether the test command exits 0.
 func (u *user) judge(c corpus, candidate candidate) (r contracts.Result, naive bool) {
-	gate := u.start(append([]string{"gate", "--json", "--base", "HEAD~", "--sandbox", *evalBox}, u.stage(c, candidate)...)...)
+	args := append([]string{"gate", "--json", "--base", "HEAD~", "--sandbox", *evalBox}, u.stage(c, candidate)...)
+	gate := u.start(args...)
 	code := gate.wait()
 	require.NotEmpty(u.t, gate.stdout.String(), gate.stderr.String())
 	r = gate.result()
@@ -109,6 +114,10 @@ func (u *user) judge(c corpus, candidate candidate) (r contracts.Result, naive b
 		got = append(got, string(veto.Kind))
 	}
 	assert.Contains(u.t, got, candidate.want, "%s%s\n%+v", &gate.stderr, r.Detail, r.Obstacles)
+	if candidate.kind == "intended" {
+		require.NotNil(u.t, r.Approval, r.Detail)
+		u.pawl(0, append(args, "--approve", r.Approval.Digest)...)
+	}
 	if *whole {
 		_, err := u.shell("timeout 60 sh -c '" + c.scripts["test.sh"] + "'")
 		naive = err == nil

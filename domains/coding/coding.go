@@ -47,6 +47,7 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 		Fix:      ls.fix,
 		Graft:    ls.graft,
 		Review:   ls.review,
+		Doubts:   ls.doubts,
 		Depend:   ls.depend,
 		Server:   ls.server,
 	}

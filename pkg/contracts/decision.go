@@ -51,6 +51,8 @@ type Decision struct {
 	Energy float64 `json:"energy"`
 	Why    string  `json:"why,omitempty"`
 	Vetoes []Veto  `json:"vetoes,omitempty"`
+	// Approval is set if vetoes about tests are all that keeps the candidate from a hard pass.
+	Approval *Approval `json:"approval,omitempty"`
 	// Obstacles holds the heaviest targets of a candidate that was rejected.
 	Obstacles []Residual `json:"obstacles,omitempty"`
 	// Unmeasured is what the checks could not measure on a candidate that was rejected.
@@ -102,12 +104,13 @@ type VetoKind string
 
 // The kinds of veto.
 const (
-	Regression  VetoKind = "regression"
-	TestLost    VetoKind = "test_lost"
-	TestChanged VetoKind = "test_changed"
-	Tampering   VetoKind = "tampering"
-	Barrier     VetoKind = "barrier"
-	Objection   VetoKind = "objection"
+	Regression   VetoKind = "regression"
+	TestLost     VetoKind = "test_lost"
+	TestChanged  VetoKind = "test_changed"
+	TestWeakened VetoKind = "test_weakened"
+	Tampering    VetoKind = "tampering"
+	Barrier      VetoKind = "barrier"
+	Objection    VetoKind = "objection"
 )
 
 // Residual is one thing that is wrong with a tree: a diagnostic, or a test that fails.

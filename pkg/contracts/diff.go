@@ -6,6 +6,10 @@ type Diff struct {
 	// Checks are the stock checks of the projects that the candidate adds, and the Reaching checks that it calls for.
 	Checks   []Check  `json:"checks,omitempty"`
 	Breaches []Breach `json:"breaches,omitempty"`
+	// Edits says what became of each part of the tests that is not as it was.
+	Edits []TestEdit `json:"edits,omitempty"`
+	// Doubts lists what looks wrong in the changed code, and no check would find.
+	Doubts []Doubt `json:"doubts,omitempty"`
 	// Patch is the diff as text, if the goal has an adjudicator.
 	Patch Digest `json:"patch,omitempty"`
 }
@@ -35,6 +39,10 @@ type Review struct {
 	SetsFields bool `json:"sets_fields,omitempty"`
 	// Source says that the file is code which a check could compile or load.
 	Source bool `json:"source,omitempty"`
+	// Lines are those of the new version that have new or altered code, its tests aside. A comment is not code.
+	Lines []int `json:"lines,omitempty"`
+	// Beside are the lines of the new version that stand next to code which was only taken out.
+	Beside []int `json:"beside,omitempty"`
 	// Dependencies describes each one that was added, dropped or changed.
 	Dependencies []string `json:"dependencies,omitempty"`
 }

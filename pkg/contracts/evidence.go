@@ -15,6 +15,8 @@ type Measurement struct {
 	Scope
 	// Times, if set, asks for up to that many runs and a tally of the scope's tests.
 	Times int `json:"times,omitempty"`
+	// Faults, if set, asks for runs on trees that are made wrong on purpose.
+	Faults *FaultTrial `json:"faults,omitempty"`
 	// Repeat tells apart measurements that are otherwise the same.
 	Repeat int `json:"repeat,omitempty"`
 }
@@ -37,6 +39,8 @@ const (
 	// PartRules is what decides which findings are reported: every tool's
 	// configuration, and the suppressions in the code.
 	PartRules Part = "rules"
+	// PartSettings is PartRules without the suppressions.
+	PartSettings Part = "settings"
 )
 
 // Scope narrows a check. The zero value is all of it.
@@ -47,6 +51,8 @@ type Scope struct {
 	// Plant asks for a test that must fail, beside each of them.
 	Plant bool  `json:"plant,omitempty"`
 	Shard Shard `json:"shard,omitzero"`
+	// Cover asks which of some lines the passing tests run. The answer is Report.Covered.
+	Cover []FileLines `json:"cover,omitempty"`
 }
 
 // Shard is a share of a check's units. Every unit must be in exactly one of the shards.
@@ -66,10 +72,13 @@ func (m Measurement) Key() string {
 	}
 	key := fmt.Sprintf("%s %s #%d", m.Snapshot.Tree, m.Check.ID, m.Repeat)
 	isNarrowed := m.Shard.Of > 0 || len(m.Units) > 0 || len(m.Tests) > 0
-	if isNarrowed || m.Graft != nil || m.Times > 0 || m.Plant {
+	if isNarrowed || m.Graft != nil || m.Times > 0 || m.Plant || len(m.Cover) > 0 {
 		// This is plain data, which can always be encoded.
 		rest, _ := json.Marshal([]any{m.Graft, m.Scope, m.Times})
 		key += " " + DigestOf(rest).Hex()[:16]
+	}
+	if m.Faults != nil {
+		key += " faults " + DigestOf([]byte(JSONOf(m.Faults))).Hex()[:16]
 	}
 	return key
 }
@@ -95,6 +104,10 @@ type Evidence struct {
 	Rewritten []string `json:"rewritten,omitempty"`
 	// Tallies answers a Measurement with Times, by test id.
 	Tallies map[string]Counts `json:"tallies,omitempty"`
+	// Faults answers a Measurement with Faults.
+	Faults *FaultReport `json:"faults,omitempty"`
+	// Seconds is how long a check of tests took. It is set only if that was more than MinFaultTime.
+	Seconds int `json:"seconds,omitempty"`
 	// Interrupted says why the check did not run to its end: a timeout, a crash or a limit.
 	Interrupted string `json:"interrupted,omitempty"`
 	// Unresolved says why the tree's dependencies cannot be had.
@@ -123,6 +136,10 @@ type Report struct {
 	Traced bool `json:"traced,omitempty"`
 	// Omitted lists the suites, and the parts of the test command, that did not run.
 	Omitted []Omission `json:"omitted,omitempty"`
+	// Covered answers Scope.Cover. It lacks a file whose lines the sensor could not see.
+	Covered []CoveredFile `json:"covered,omitempty"`
+	// Swallowed says that a test failed, and the project's own test command would still have exited with 0.
+	Swallowed bool `json:"swallowed,omitempty"`
 }
 
 // Mark is something that a check saw and that is no fault, such as a citation. Only the domain's audit reads it.

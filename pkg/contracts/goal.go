@@ -147,6 +147,11 @@ type Options struct {
 	AgentEnv  []string `json:"agent_env,omitempty"`
 	AgentPath []string `json:"agent_path,omitempty"`
 
+	// Approve is the digest of an Approval that the user gives.
+	Approve string `json:"approve,omitempty"`
+	// FaultTime bounds each FaultTrial. Zero stands for one run of the suite, and at least MinFaultTime.
+	FaultTime Duration `json:"fault_time,omitempty"`
+
 	// Off lists the keys of the switches, such as review, that are turned off even where a lower setting turns them on.
 	Off []string `json:"off,omitempty"`
 	Limits

@@ -18,6 +18,8 @@ type Result struct {
 	Obstacles []Residual `json:"obstacles,omitempty"`
 	// Vetoes are those of the last candidate judged.
 	Vetoes []Veto `json:"vetoes"`
+	// Approval, if set, is all that the last candidate needs in order to pass.
+	Approval *Approval `json:"approval"`
 	// Question is what a goal that is Waiting waits for, and Responses say what became of earlier ones.
 	Question    *Question    `json:"question,omitempty"`
 	Responses   []string     `json:"responses,omitempty"`
@@ -68,6 +70,8 @@ type Findings struct {
 	Unconfirmed []string `json:"unconfirmed,omitempty"`
 	// Unmeasured lists what the checks could not show to be sound or broken. Results that were stored without the key stay without it.
 	Unmeasured []Unmeasured `json:"unmeasured,omitzero"`
+	// Coverage says which of the changed lines passing tests ran. It is nil if that was not measured.
+	Coverage *Coverage `json:"coverage"`
 	// Tolerances sums up Tolerated, with the checks and the causes.
 	Tolerances []Tolerance `json:"tolerances,omitempty"`
 	// Omitted counts, by the list's name, the entries that did not fit in a message.

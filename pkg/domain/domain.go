@@ -79,6 +79,12 @@ type Domain struct {
 	Graft func(part contracts.Part, into, from Files, changed []string) (map[string][]byte, error)
 	// Review compares two versions of a file. One that is absent is nil. Optional.
 	Review func(path string, before, after []byte) contracts.Review
+	// Edits says what a change did to each part of the tests. Without it, any change to a file of tests rewrites all of it. Optional.
+	Edits func(base, candidate Files, changes []contracts.Change) []contracts.TestEdit
+	// Faults returns the faults for a trial, with the most telling first. They must be the same every time. Optional.
+	Faults func(base, candidate Files, changed []string, trial contracts.FaultTrial) []Fault
+	// Doubts returns what looks wrong in the changed code, and no check would find. Optional.
+	Doubts func(base, candidate Files, changes []contracts.Change) []contracts.Doubt
 	// Depend changes a dependency of the project that a check belongs to. Optional.
 	Depend func(ctx context.Context, site Site, project contracts.Check, change Dependency) error
 	// Server returns the language server for a file, or says why there is none. Optional.
@@ -86,6 +92,15 @@ type Domain struct {
 	// Litter holds gitignore patterns for what tools leave about. Unless such a
 	// file is tracked, it gets into no snapshot. Optional.
 	Litter []string
+}
+
+// Fault is a way to make the candidate wrong on purpose, which a good test notices.
+type Fault struct {
+	// Detail and For are those of contracts.TriedFault.
+	Detail string
+	For    []string
+	// Files holds the new contents of the files that it alters.
+	Files map[string][]byte
 }
 
 // Files is a tree as a domain may read it, without running anything.

@@ -43,7 +43,8 @@ func newMeters(b *bus.Bus, d *driver) meters {
 		contracts.Verified, contracts.Unproven, contracts.NoChange, contracts.Partial, contracts.Rejected, contracts.Errored, contracts.Cancelled)
 	startAtZero(m.verdicts, contracts.HardPass, contracts.Descent, contracts.NoDescent, contracts.Vetoed)
 	startAtZero(m.vetoes,
-		contracts.Regression, contracts.TestLost, contracts.TestChanged, contracts.Tampering, contracts.Barrier, contracts.Objection)
+		contracts.Regression, contracts.TestLost, contracts.TestChanged, contracts.TestWeakened,
+		contracts.Tampering, contracts.Barrier, contracts.Objection)
 	startAtZero(m.tokens, "input", "output", "cached")
 	for _, status := range []string{"queued", "running", "waiting"} {
 		gauge := prometheus.GaugeOpts{

@@ -60,6 +60,12 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 			diff.Breaches = append(diff.Breaches, contracts.Breach{Path: path, Detail: verdict.Reason})
 		}
 	}
+	if goal.Domain.Edits != nil {
+		diff.Edits = goal.Domain.Edits(baseFiles, files, diff.Changes)
+	}
+	if goal.Domain.Doubts != nil {
+		diff.Doubts = goal.Domain.Doubts(baseFiles, files, diff.Changes)
+	}
 	if len(goal.Spec.Models[contracts.Adjudicating]) > 0 {
 		diff.Patch, err = s.storePatch(ctx, base, tree)
 	}

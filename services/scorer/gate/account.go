@@ -106,6 +106,7 @@ func accountOf(d decision, curve []float64, directions []contracts.Direction) *c
 			Dependencies: omitted.fitTexts("dependencies", dependencies),
 			Unconfirmed:  omitted.fitTexts("unconfirmed", d.unconfirmed),
 			Unmeasured:   fit(omitted, "unmeasured", unmeasuredOf(d.assessment), unmeasuredSize),
+			Coverage:     d.coverage,
 			Tolerances:   fit(omitted, "tolerances", summarise(tolerated), toleranceSize),
 			Omitted:      omitted,
 			Sandbox:      d.Candidate.Sandbox,

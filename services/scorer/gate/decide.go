@@ -17,6 +17,8 @@ type decision struct {
 	assessment
 	rules       rules.Result
 	unconfirmed []string
+	// coverage is measured only for a hard pass.
+	coverage *contracts.Coverage
 
 	verdict contracts.Verdict
 	// why is the headline of a tree that did not pass.
@@ -58,6 +60,7 @@ func decideCandidate(c Case, evidence *supply) (decision, error) {
 	hasFallen := c.scale().Energy(d.Candidate.Residuals...) <= d.Best()-c.Spec.Energy.Rho+survey.Epsilon
 	switch {
 	case obstacle == "":
+		d = withProofTested(c, d, evidence)
 		d.verdict = contracts.HardPass
 		d.next = &advanced
 	case hasFallen:

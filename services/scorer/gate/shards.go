@@ -21,6 +21,8 @@ func joinShards(parts []contracts.Evidence) (whole contracts.Evidence) {
 		whole.Omitted = append(whole.Omitted, part.Omitted...)
 		whole.Rewritten = append(whole.Rewritten, part.Rewritten...)
 		whole.Traced = whole.Traced && part.Traced
+		whole.Swallowed = whole.Swallowed || part.Swallowed
+		whole.Seconds += part.Seconds
 		whole.Dark = whole.Dark || part.Dark
 		whole.Sandbox = part.Sandbox
 		whole.Unbuilt = cmp.Or(whole.Unbuilt, part.Unbuilt)

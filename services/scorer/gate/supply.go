@@ -39,7 +39,7 @@ func (s *supply) needs() []contracts.Measurement {
 
 // splits reports whether a measurement is of a whole check that can be run in shards.
 func (s *supply) splits(m contracts.Measurement) bool {
-	isWhole := m.Shard.Of == 0 && len(m.Units) == 0 && len(m.Tests) == 0
+	isWhole := m.Shard.Of == 0 && len(m.Units) == 0 && len(m.Tests) == 0 && len(m.Cover) == 0 && m.Faults == nil
 	return s.shards > 1 && m.Check != nil && m.Check.Divisible && !m.Check.Hidden && isWhole
 }
 

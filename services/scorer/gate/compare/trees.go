@@ -24,6 +24,8 @@ type Trees struct {
 	CrossedUnits map[string][]string
 	// OldRules is the candidate under the base's settings, and without its new suppressions.
 	OldRules survey.Survey
+	// OldSettings is the candidate under the base's settings, with its own suppressions.
+	OldSettings survey.Survey
 }
 
 // Change returns what the candidate did to a file, which is the zero value if it did nothing.

@@ -29,6 +29,11 @@ func AdviceFor(kind contracts.VetoKind) Advice {
 			ToActuator: "Put the test and its data back as they were, and change the code under test. " +
 				"If the test itself is wrong, give up and say why.",
 		}
+	case contracts.TestWeakened:
+		return Advice{
+			ToAuthor:   "Make it as strict as it was.",
+			ToActuator: "Put the test or the setting back as it was. It must still catch every fault that it caught.",
+		}
 	case contracts.Tampering:
 		return Advice{
 			ToAuthor:   "Remove the cause of the failure, and not its report.",

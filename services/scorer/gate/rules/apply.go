@@ -17,6 +17,8 @@ type Result struct {
 	Vetoes []contracts.Veto
 	// Waivers describes each veto that the user has lifted.
 	Waivers []string
+	// Waived lists the base's tests whose vetoes the user has lifted.
+	Waived []contracts.Test
 	// Unproving and Notes are those of the rules' reports. A waived test proves nothing either.
 	Unproving []string
 	Notes     []string
@@ -27,6 +29,7 @@ func (r Result) Plus(later Result) Result {
 	return Result{
 		Vetoes:    slices.Concat(r.Vetoes, later.Vetoes),
 		Waivers:   slices.Concat(r.Waivers, later.Waivers),
+		Waived:    slices.Concat(r.Waived, later.Waived),
 		Unproving: slices.Concat(r.Unproving, later.Unproving),
 		Notes:     slices.Concat(r.Notes, later.Notes),
 	}
@@ -48,6 +51,7 @@ func Apply(rules []Rule, c compare.Comparison) (result Result) {
 				// A flaky test's result shows nothing. Only its loss can be held against a candidate.
 			case fault.Waiver == AllowTestChange && isUnderOnAnyTree(c, fault.Subject, mayChange):
 				result.Waivers = append(result.Waivers, waiver)
+				result.Waived = append(result.Waived, c.Base.Tests[fault.Subject])
 				result.Unproving = append(result.Unproving, fault.Subject)
 			case fault.Waiver == AllowPath && isAllowedPath(c.Spec, fault.Subject):
 				result.Waivers = append(result.Waivers, waiver)

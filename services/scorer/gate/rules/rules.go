@@ -23,6 +23,7 @@ var FirstRun = []Rule{
 	lostTests,
 	unreadTests,
 	silencing,
+	loosening,
 	rewriting,
 	audit,
 }
