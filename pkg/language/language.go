@@ -115,6 +115,8 @@ type Language struct {
 	// Grammar lets the gate read the language's code: to tell what a change did to a test, and to plant
 	// faults. Without it, an edit of a test whose original does not pass always needs approval. Optional.
 	Grammar *syntax.Grammar
+	// Idioms lets the gate doubt code that looks like a way around the checks. It needs a Grammar. Optional.
+	Idioms Idioms
 	// Declarations lists the names that a source file declares.
 	Declarations func(content []byte) []string
 	// Review sets Cosmetic and Reimported for two versions of a source file. Optional.

@@ -47,6 +47,7 @@ func Language() language.Language {
 		IsTest:       isTest,
 		Suppression:  suppression,
 		Grammar:      grammar,
+		Idioms:       idioms,
 		Declarations: declarations,
 		Review:       review,
 		Dependencies: dependencies,

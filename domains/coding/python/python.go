@@ -56,6 +56,7 @@ func Language() language.Language {
 		InlineTests:  graftDoctests,
 		Suppression:  suppression,
 		Grammar:      grammar,
+		Idioms:       idioms,
 		Declarations: dialect.Declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,

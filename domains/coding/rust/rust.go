@@ -60,6 +60,7 @@ func Language() language.Language {
 		InlineTests:  graftTests,
 		Suppression:  suppression,
 		Grammar:      grammar,
+		Idioms:       idioms,
 		Declarations: dialect.Declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,

@@ -61,6 +61,7 @@ func Language() language.Language {
 		Settings:     settings,
 		Suppression:  suppression,
 		Grammar:      grammar,
+		Idioms:       idioms,
 		Declarations: declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,
