@@ -13,6 +13,10 @@ type Result struct {
 	Reason        Reason  `json:"reason"`
 	// Detail explains the outcome to a person, with the remedy if there is one.
 	Detail string `json:"detail,omitempty"`
+	// Summary is the actuator's own explanation of its last candidate, and is evidence of nothing.
+	Summary string `json:"summary"`
+	// BranchSummaries holds those of the branches whose round has yet to end, by STEP/BRANCH. The winner's becomes the Summary.
+	BranchSummaries map[string]string `json:"branch_summaries,omitempty"`
 	Findings
 	// Obstacles are the heaviest targets of the last candidate, if that was rejected.
 	Obstacles []Residual `json:"obstacles,omitempty"`

@@ -63,6 +63,11 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, storedSummary []by
 	if listed.Result.Unmeasured == nil && len(folded.Result.Unmeasured) == 0 {
 		folded.Result.Unmeasured = nil
 	}
+	// Nor did it store what the actuators of an open goal had said. That is evidence of nothing, and the goal's last record fixes it.
+	if folded.Result.Ended.IsZero() {
+		folded.Result.Summary = listed.Result.Summary
+		folded.Result.BranchSummaries = listed.Result.BranchSummaries
+	}
 	switch {
 	case folded.Head != listed.Head:
 		return fmt.Errorf("the chain does not end in record %d as it was written", listed.Head.Seq)

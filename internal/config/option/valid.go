@@ -1,6 +1,7 @@
 package option
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl-dev/pawl/internal/workspace/egress"
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // A goal's options are stored with it. So these checks refuse what could hold a secret, and do not repeat it.
@@ -20,6 +22,15 @@ func ValidURL(address string) error {
 	if !isPlain || (u.Scheme != "http" && u.Scheme != "https") {
 		return errors.New("it must be like http://localhost:11434/v1, with no credentials or query; " +
 			"a key goes in PAWL_API_KEY or the provider's own variable")
+	}
+	return nil
+}
+
+// ValidApproval refuses a text that cannot be the digest of an approval.
+func ValidApproval(digest string) error {
+	_, err := hex.DecodeString(digest)
+	if err != nil || len(digest) != contracts.ApprovalDigits {
+		return fmt.Errorf("it must be the %d hexadecimal digits that a result gives as its approval's digest", contracts.ApprovalDigits)
 	}
 	return nil
 }

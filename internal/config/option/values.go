@@ -22,6 +22,8 @@ type text struct {
 	standard string
 	// choices, if set, lists all the values that it can have, in any letter case.
 	choices []string
+	// ignoresCase says that the value means the same in any letter case.
+	ignoresCase bool
 	// isPath says that a flag's value is made absolute, and that any other must be so.
 	isPath bool
 	// valid, if set, returns an error for a value that is wrong.
@@ -71,9 +73,9 @@ func (t text) setDefault(into *Options) { *t.at(into) = t.standard }
 
 func (t text) showDefault() string { return t.standard }
 
-// plain returns the value as it is stored, which for one of the choices is in lower case.
+// plain returns the value as it is stored, which is in lower case if its case means nothing.
 func (t text) plain(o Options) string {
-	if t.choices != nil {
+	if t.choices != nil || t.ignoresCase {
 		return strings.ToLower(*t.at(&o))
 	}
 	return *t.at(&o)

@@ -3,6 +3,8 @@ package journal_test
 import (
 	"bytes"
 	"crypto/ed25519"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,4 +82,51 @@ func TestOfARoundsDecisionsOnlyTheChosenOneCounts(t *testing.T) {
 	assert.Empty(t, result.Vetoes)
 	result = journal.Fold(result, contracts.Event{Chose: &contracts.Chose{Decision: &decision}}, now)
 	assert.Equal(t, decision.Vetoes, result.Vetoes)
+}
+
+func TestTheApprovalIsThatOfTheLastCandidate(t *testing.T) {
+	approval := &contracts.Approval{Digest: "0123456789abcdef", Changes: []contracts.TestChange{{Subject: "a", Before: "1", After: "2"}}}
+	result := journal.Begin(contracts.Opened{ID: "g"}, now)
+	for _, c := range []struct {
+		decision contracts.Decision
+		want     *contracts.Approval
+	}{
+		{contracts.Decision{Verdict: contracts.Vetoed, Approval: approval}, approval},
+		{contracts.Decision{Verdict: contracts.Measured}, approval},
+		{contracts.Decision{Verdict: contracts.NoDescent}, nil},
+	} {
+		result = journal.Fold(result, contracts.Event{Judged: &c.decision}, now)
+		assert.Equal(t, c.want, result.Approval, c.decision.Verdict)
+	}
+}
+
+func TestALargeApprovalFitsAndKeepsEachEdit(t *testing.T) {
+	approval := &contracts.Approval{Digest: "0123456789abcdef"}
+	for i := range 2000 {
+		shared := contracts.TestChange{Subject: fmt.Sprint("test ", i), Before: strings.Repeat("<", 9000), After: "2"}
+		approval.Changes = append(approval.Changes, shared)
+	}
+	other := contracts.TestChange{Subject: "last", Before: "3", After: "4"}
+	approval.Changes = append(approval.Changes, other)
+
+	decision := contracts.Decision{Verdict: contracts.Vetoed, Approval: approval}
+	fitted := journal.Fold(contracts.Result{}, contracts.Event{Judged: &decision}, now).Approval
+	assert.Less(t, len(contracts.JSONOf(fitted)), 65<<10)
+	assert.Contains(t, fitted.Changes, other)
+	assert.Equal(t, 2001, len(fitted.Changes)+fitted.Omitted)
+	assert.Equal(t, fitted, fitted.Fitted())
+}
+
+func TestTheSummaryOfARoundIsItsWinners(t *testing.T) {
+	result := journal.Begin(contracts.Opened{ID: "g"}, now)
+	for i, words := range []string{"first try", "the winner", "the loser"} {
+		offered := contracts.Offered{Purpose: contracts.ForGate, Summary: words}
+		result = journal.Fold(result, contracts.Event{Place: contracts.Place{Step: "main", Branch: i + 1}, Offered: &offered}, now)
+	}
+	assert.Equal(t, "first try", result.Summary)
+
+	search := contracts.Search{Step: "main", Branches: []contracts.BranchResult{{Branch: 2}, {Branch: 3}}, Winner: 2}
+	result = journal.Fold(result, contracts.Event{Chose: &contracts.Chose{Search: search}}, now)
+	assert.Equal(t, "the winner", result.Summary)
+	assert.Nil(t, result.BranchSummaries)
 }

@@ -69,14 +69,16 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		r = foldResponse(r, *e.Responded)
 	case contracts.EventPaced:
 		r = foldPace(r, *e.Paced)
+	case contracts.EventOffered:
+		r = foldOffer(r, e.Place, *e.Offered)
 	case contracts.EventJudged:
 		// A round's decisions come in any order, so only the one that is chosen counts.
-		isInRound := e.Branch > 1
-		if !isInRound {
+		if !isInRound(e.Place) {
 			r = foldDecision(r, *e.Judged)
 		}
 	case contracts.EventChose:
 		r.Searches = plusLatest(r.Searches, e.Chose.Search, maxLatest)
+		r = foldWinnersSummary(r, e.Chose.Search)
 		if e.Chose.Decision != nil {
 			r = foldDecision(r, *e.Chose.Decision)
 		}
@@ -87,11 +89,14 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		world := r.World
 		r = *e.Ended
 		r.World = world
+		r.BranchSummaries = nil
 	default:
 		// The other events show in the world, or are only for the planner.
 	}
 	return r
 }
+
+func isInRound(at contracts.Place) bool { return at.Branch > 1 }
 
 func foldResponse(r contracts.Result, response contracts.Response) contracts.Result {
 	if r.Question == nil {
@@ -128,6 +133,7 @@ func foldDecision(r contracts.Result, d contracts.Decision) contracts.Result {
 	r.Findings = withEmptyLists(r.Findings)
 	if d.Verdict != contracts.Measured {
 		r.Vetoes = append([]contracts.Veto{}, d.Vetoes...)
+		r.Approval = d.Approval.Fitted()
 		r.Obstacles = d.Obstacles
 		r.Drift = cmp.Or(d.Drift, r.Drift)
 	}
