@@ -64,27 +64,28 @@ func (ls languages) graftRules(files []versions) map[string][]byte {
 
 // graftTests gives our files their settings, tests and test data. Their tests are made to use the names that our code has.
 func (ls languages) graftTests(files []versions, into, from domain.Files) (map[string][]byte, error) {
-	renamed := ls.findRenames(files)
+	renamed := ls.findRenames(files, from, into)
+	owners := ls.testFiles(from, into)
 	grafted := map[string][]byte{}
 	for _, file := range files {
-		isFixture, err := ls.isFixture(file.name, into, from)
-		if err != nil {
-			return nil, err
-		}
 		settings, configures := ls.graftSettings(file)
 		l, isSource := ls.ofSource(file.name)
 		switch {
 		case configures:
 			grafted[file.name] = settings
-		case isSource && ls.isTest(file.name):
+		case isSource && owners.inAnyTree(file.name):
 			grafted[file.name] = renamed.apply(file.theirs, file.ours)
-		case isFixture:
+		case !isSource && owners.inAnyTree(file.name):
 			grafted[file.name] = file.theirs
-		case isSource && l.InlineTests != nil && file.ours != nil:
-			grafted[file.name] = l.InlineTests(file.ours, renamed.apply(file.theirs, file.ours))
+		case isSource && file.ours != nil:
+			content := owners.withPartsOfFirst(file.name, file.ours)
+			if l.InlineTests != nil {
+				content = l.InlineTests(content, renamed.apply(file.theirs, file.ours))
+			}
+			grafted[file.name] = content
 		}
 	}
-	return grafted, nil
+	return grafted, owners.err()
 }
 
 // graftSettings returns our file with their settings, if it configures the tools of any language.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
 const (
@@ -31,11 +33,12 @@ var (
 type renames map[string]string
 
 // findRenames returns the names that their code declares and ours does not, each with the new name whose surroundings are most alike.
-func (ls languages) findRenames(files []versions) renames {
+func (ls languages) findRenames(files []versions, trees ...domain.Files) renames {
+	owners := ls.testFiles(trees...)
 	var before, after changedCode
 	for _, file := range files {
-		before.add(ls, file.name, file.theirs)
-		after.add(ls, file.name, file.ours)
+		before.add(ls, file.name, owners.withoutTests(file.name, file.theirs))
+		after.add(ls, file.name, owners.withoutTests(file.name, file.ours))
 	}
 	before.locate(difference(before.declared, after.declared))
 	after.locate(difference(after.declared, before.declared))
@@ -66,9 +69,8 @@ type changedCode struct {
 	unique map[string][]int
 }
 
-// add takes in one file. Its path counts among the tokens, so that a file which is renamed is followed too.
-func (c *changedCode) add(ls languages, name string, content []byte) {
-	code := ls.withoutTests(name, content)
+// add takes in one file's code. Its path counts among the tokens, so that a file which is renamed is followed too.
+func (c *changedCode) add(ls languages, name string, code []byte) {
 	if code == nil {
 		return
 	}

@@ -73,20 +73,25 @@ func (k CheckKeys) check() (contracts.Check, error) {
 	}
 }
 
+func validateGlobs(key string, globs []string) (err error) {
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			err = errors.Join(err, fmt.Errorf("%s: %q is not a glob", key, glob))
+		}
+	}
+	return err
+}
+
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (k workspaceKeys) rig() (rig contracts.Rig, err error) {
-	rig = contracts.Rig{Env: k.Env, TestFiles: k.TestFiles}
+	rig = contracts.Rig{Env: k.Env, TestFiles: k.TestFiles, ProductionFiles: k.ProductionFiles}
 	for name, value := range k.Env {
 		if !variableName.MatchString(name) || slices.Contains([]string{"HOME", "TMPDIR", "PATH"}, name) || strings.Contains(value, "\x00") {
 			err = errors.Join(err, fmt.Errorf("env: %q is not a variable that a workspace can set", name))
 		}
 	}
-	for _, glob := range k.TestFiles {
-		if !doublestar.ValidatePattern(glob) {
-			err = errors.Join(err, fmt.Errorf("test_files: %q is not a glob", glob))
-		}
-	}
+	err = errors.Join(err, validateGlobs("test_files", k.TestFiles), validateGlobs("production_files", k.ProductionFiles))
 	for _, s := range k.Sidecars {
 		if !contracts.ValidID(s.Name) || s.Name == "--" || s.Command == "" || s.Ready == "" {
 			const needs = "a name of letters and digits, a command, and a command that says when it is ready"

@@ -36,13 +36,14 @@ type Workspace struct {
 
 // workspaceKeys holds the keys of pawl.toml, beside those of its options.
 type workspaceKeys struct {
-	Advisory  []string          `toml:"advisory"`
-	Skip      []string          `toml:"skip"`
-	TestFiles []string          `toml:"test_files"`
-	Env       map[string]string `toml:"env"`
-	Checks    []CheckKeys       `toml:"check"`
-	Sidecars  []sidecarKeys     `toml:"sidecar"`
-	Projects  []projectKeys     `toml:"project"`
+	Advisory        []string          `toml:"advisory"`
+	Skip            []string          `toml:"skip"`
+	TestFiles       []string          `toml:"test_files"`
+	ProductionFiles []string          `toml:"production_files"`
+	Env             map[string]string `toml:"env"`
+	Checks          []CheckKeys       `toml:"check"`
+	Sidecars        []sidecarKeys     `toml:"sidecar"`
+	Projects        []projectKeys     `toml:"project"`
 }
 
 // ParseWorkspace reads a pawl.toml. Its errors start with the file's name.

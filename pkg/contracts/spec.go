@@ -63,6 +63,8 @@ type Rig struct {
 	Sidecars []Sidecar         `json:"sidecars,omitempty"`
 	// TestFiles are globs of the files that belong to tests, beside those that the domain knows.
 	TestFiles []string `json:"test_files,omitempty"`
+	// ProductionFiles are globs of the files that do not, whatever the domain or TestFiles says.
+	ProductionFiles []string `json:"production_files,omitempty"`
 }
 
 // Sidecar is a server that is started fresh for each run of the tests, in their sandbox.

@@ -91,7 +91,12 @@ func filesToGraft(
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(frozen, path) || (part == contracts.PartTests && isDeclaredTestFile(goal.Spec.Rig, path)) {
+		switch {
+		case slices.Contains(frozen, path):
+			files[path] = their
+		case part == contracts.PartTests && matchesAny(goal.Spec.Rig.ProductionFiles, path):
+			delete(files, path)
+		case part == contracts.PartTests && matchesAny(goal.Spec.Rig.TestFiles, path):
 			files[path] = their
 		}
 		if content, isGrafted := files[path]; isGrafted && isSameFile(content, our) {
@@ -114,8 +119,8 @@ func readBoth(path string, a, b domain.Files) (inA, inB []byte, err error) {
 // isSameFile compares two contents, and tells a file that is empty from one that is absent.
 func isSameFile(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
 
-func isDeclaredTestFile(rig contracts.Rig, path string) bool {
-	return slices.ContainsFunc(rig.TestFiles, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
+func matchesAny(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
 }
 
 // rewrittenTests returns the tests and fixtures that a check, or the build before it, has changed in its checkout.
