@@ -37,10 +37,9 @@ type TestChange struct {
 	Line int    `json:"line,omitempty"`
 }
 
-// Edit returns the change without the test that it is about, which is the same for all the tests that share one edit.
+// Edit returns the change without its test and its place. That is the same for all the tests that share one edit.
 func (c TestChange) Edit() TestChange {
-	c.Subject = ""
-	return c
+	return TestChange{Kind: c.Kind, Before: c.Before, After: c.After}
 }
 
 // Fitted returns the approval cut to its room in a message, with Omitted counting the changes that were left out. Nil stays nil.

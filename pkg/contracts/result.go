@@ -56,6 +56,9 @@ type Result struct {
 	Removed time.Time `json:"removed,omitzero"`
 }
 
+// CanBeApproved reports whether the goal has ended with changes to tests that a person can accept.
+func (r Result) CanBeApproved() bool { return r.Approval != nil && !r.Ended.IsZero() }
+
 // Findings are the figures of a result. All of them come from evidence.
 type Findings struct {
 	Energy    Energy     `json:"energy"`

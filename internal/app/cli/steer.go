@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,11 @@ func cancelCommand(s *session) *cobra.Command {
 }
 
 func approveCommand(s *session) *cobra.Command {
-	cmd := &cobra.Command{Use: "approve ID", Short: "Allow what a goal waits for, and go on with it", Args: oneID}
+	cmd := &cobra.Command{
+		Use:   "approve ID",
+		Short: "Allow what a goal waits for, or accept the changes to tests that it ended with",
+		Args:  oneID,
+	}
 	return withReply(s, cmd, contracts.Approve)
 }
 
@@ -62,7 +67,7 @@ func answerCommand(s *session) *cobra.Command {
 // withReply has a command make one choice on a goal's question.
 func withReply(s *session, cmd *cobra.Command, choice contracts.Choice) *cobra.Command {
 	reply := goals.Reply{Choice: choice}
-	cmd.Flags().StringVar((*string)(&reply.Digest), "digest", "", "respond only if the question has this `digest`")
+	cmd.Flags().StringVar((*string)(&reply.Digest), "digest", "", "go on only if the question, or the approval, has this `digest`")
 	var planFile string
 	if choice == contracts.Approve {
 		cmd.Flags().StringVar(&planFile, "plan-file", "", "a JSON or YAML `file` with your edit of the plan, to go ahead with instead")
@@ -74,6 +79,9 @@ func withReply(s *session, cmd *cobra.Command, choice contracts.Choice) *cobra.C
 		if err != nil {
 			return err
 		}
+		if choice == contracts.Approve && r.CanBeApproved() {
+			return ending.approveTests(ctx, c, r, reply)
+		}
 		news, err := c.Answering(r, reply)
 		if err != nil {
 			return err
@@ -84,4 +92,16 @@ func withReply(s *session, cmd *cobra.Command, choice contracts.Choice) *cobra.C
 		return ending.goOn(ctx, c, r, news)
 	})
 	return cmd
+}
+
+// approveTests accepts the changes to tests that a goal ended with, and sees the new goal through.
+func (e *ending) approveTests(ctx context.Context, c *goals.Client, r contracts.Result, reply goals.Reply) error {
+	if reply.Plan != "" {
+		return goals.Mistaken(fmt.Errorf("--plan-file: goal %s has changes to tests to approve, and no plan", r.ID))
+	}
+	submission, err := c.Approving(ctx, r, string(reply.Digest))
+	if err != nil {
+		return err
+	}
+	return e.start(ctx, c, submission)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// act does what a form on a goal's page asks for, and sends the browser back to that page.
+// act does what a form on a goal's page asks for, and sends the browser back to that page, or on to a new goal's.
 func (s site) act(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
 	if err := r.ParseForm(); err != nil {
 		return problem{http.StatusBadRequest, err}
@@ -21,6 +21,7 @@ func (s site) act(w http.ResponseWriter, r *http.Request, goal contracts.Result)
 		return problem{http.StatusBadRequest, fmt.Errorf("the text has %d bytes, and the limit is %d", len(text), contracts.MaxResponse)}
 	}
 
+	next := goal.ID
 	var err error
 	switch r.PathValue("act") {
 	case "respond":
@@ -29,6 +30,12 @@ func (s site) act(w http.ResponseWriter, r *http.Request, goal contracts.Result)
 			return problem{http.StatusBadRequest, errors.New("the answer is empty")}
 		}
 		err = s.Respond(r.Context(), goal, response)
+	case "approve":
+		// Without the digest, nothing would tie the click to the changes that the page showed.
+		if r.PostForm.Get("digest") == "" {
+			return problem{http.StatusBadRequest, errors.New("the form has no digest")}
+		}
+		next, err = s.Approve(r.Context(), goal, r.PostForm.Get("digest"))
 	case "step":
 		err = s.Report(r.Context(), goal, stepReportOf(goal.ID, r.PostForm, text))
 	case "cancel":
@@ -41,7 +48,7 @@ func (s site) act(w http.ResponseWriter, r *http.Request, goal contracts.Result)
 	if err != nil {
 		return problem{http.StatusConflict, err}
 	}
-	http.Redirect(w, r, "/goals/"+goal.ID, http.StatusSeeOther)
+	http.Redirect(w, r, "/goals/"+next, http.StatusSeeOther)
 	return nil
 }
 

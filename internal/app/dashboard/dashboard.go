@@ -1,4 +1,4 @@
-// Package dashboard serves web pages that show the goals, and that let a person respond to one, report a step or cancel it.
+// Package dashboard serves web pages that show the goals, and that let a person respond to one, approve, report a step or cancel it.
 //
 // The server renders every page from the templates in pages/, and keeps no state: all that it shows comes from a [Source].
 // One small script keeps an open page live by asking for it again. A page's ETag is made of its goals' latest records, so
@@ -36,6 +36,8 @@ type Source interface {
 
 	Respond(ctx context.Context, r contracts.Result, response contracts.Response) error
 	Report(ctx context.Context, r contracts.Result, report contracts.StepReport) error
+	// Approve accepts the changes to tests that a goal ended with, and returns the id of the goal that judges the change again.
+	Approve(ctx context.Context, r contracts.Result, digest string) (id string, err error)
 	Cancel(ctx context.Context, id string) (contracts.Result, error)
 }
 

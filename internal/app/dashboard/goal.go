@@ -59,7 +59,7 @@ func (s site) pageOf(ctx context.Context, goal contracts.Result) (goalPage, erro
 		Queued:   len(attempts) == 0 && goal.Ended.IsZero(),
 		Attempts: lists.Without(lists.Last(attempts, maxAttempts), (*attempt).isEmptyBaseline),
 		Plan:     planOf(goal),
-		Diff:     diffLines(lists.First(patch, maxDiffBytes)),
+		Diff:     diffLines(lists.First(patch, maxDiffBytes), missedOf(goal)),
 		DiffCut:  len(patch) > maxDiffBytes,
 		Story:    storyOf(goal.ID, records),
 	}

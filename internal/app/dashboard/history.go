@@ -31,17 +31,18 @@ func (a *attempt) isEmptyBaseline() bool {
 type check struct {
 	Request       int
 	Name, Variant string
+	isTrial       bool
 	contracts.Measurement
 	// Reading is nil while the check runs.
 	Reading *contracts.Reading
 }
 
-// Tone returns the class of the check's badge. That is neutral for a variant, on whose tree a failure can be the good news.
+// Tone returns the class of the check's badge. That is neutral for a trial, in which a failure can be the good news.
 func (c check) Tone() string {
 	switch r := c.Reading; {
 	case r == nil:
 		return "running"
-	case c.Variant != "":
+	case c.isTrial:
 		return "neutral"
 	case r.Diagnostics+r.Tests.Failed > 0:
 		return "failed"
@@ -117,7 +118,13 @@ func (h *history) addAttempt(at contracts.Place, offered contracts.Offered) {
 }
 
 func (h *history) addCheck(a *attempt, request int, m contracts.Measurement) {
-	c := &check{Request: request, Name: view.CheckName(m), Variant: view.Variant(m, a.Offered), Measurement: m}
+	c := &check{
+		Request:     request,
+		Name:        view.CheckName(m),
+		Variant:     view.Variant(m, a.Offered),
+		isTrial:     view.IsTrial(m, a.Offered),
+		Measurement: m,
+	}
 	h.checks[request] = c
 	a.Checks = append(a.Checks, c)
 }

@@ -8,6 +8,8 @@
 //	result, err := c.Attend(ctx, id, goals.Attention{})  // attend.go: follow it to its end
 //	files, err := c.Apply(ctx, result)                   // deliver.go: write its patch into the folder
 //
+// A goal that ends with changes to tests to approve is judged again as a new one (approve.go).
+//
 // Where the goals run is a Host: a cluster (cluster.go), or this very process (package local).
 package goals
 

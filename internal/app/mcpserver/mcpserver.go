@@ -53,7 +53,8 @@ func (s *Server) Run(ctx context.Context, transport mcp.Transport) error {
 	mcp.AddTool(server, &mcp.Tool{
 		Name: "gate",
 		Description: "Judge a change with the project's own checks. " +
-			"The outcome is verified only if something is shown to be fixed and nothing breaks.",
+			"The outcome is verified only if something is shown to be fixed and nothing breaks. " +
+			"If the result has an approval, show its changes to a person: only they may accept them, with pawl approve ID.",
 	}, handler(serving, s, s.gate))
 	mcp.AddTool(server, &mcp.Tool{
 		Name:        "submit_goal",

@@ -69,6 +69,9 @@ func (p *page) goalCommands() (commands []string) {
 	// A local goal with a ref judged commits, which the repository already has.
 	judgedCommits := r.Workspace.Ref != "" && r.Workspace.Git == ""
 
+	if r.CanBeApproved() {
+		commands = append(commands, p.hint("approve", "accept these changes to tests, and judge the change again"))
+	}
 	if p.Stalled {
 		commands = append(commands, p.hint("resume", "go on from where it stopped"))
 	} else if !r.Until.IsZero() {

@@ -48,7 +48,7 @@ func (p *page) row(label string, entries ...string) {
 	if len(entries) == 0 {
 		return
 	}
-	indent := strings.Repeat(" ", labelWidth+1)
-	text := strings.ReplaceAll(strings.Join(entries, "\n"), "\n", "\n"+indent)
+	margin := strings.Repeat(" ", labelWidth+1)
+	text := strings.ReplaceAll(strings.Join(entries, "\n"), "\n", "\n"+margin)
 	fmt.Fprintln(p, p.paint(strong, fmt.Sprintf("%-*s", labelWidth, label)), text)
 }

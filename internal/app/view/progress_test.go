@@ -33,3 +33,27 @@ func TestATerminalGetsAStatusLineThatIsTakenAway(t *testing.T) {
 		assert.Less(t, displaywidth.Options{ControlSequences: true}.String(line), 72, line)
 	}
 }
+
+func TestEachKindOfRunIsNamedAndOnlyARealFailureIsMarked(t *testing.T) {
+	faults := func(aim contracts.FaultAim) contracts.Measurement {
+		return contracts.Measurement{Faults: &contracts.FaultTrial{Aim: aim}}
+	}
+	for want, m := range map[string]contracts.Measurement{
+		"  FAIL unit (to see which changed lines run) 0 passed, 1 failed":     {Scope: contracts.Scope{Cover: []contracts.FileLines{{}}}},
+		"       unit (old settings, new code) 0 passed, 1 failed":             {Graft: &contracts.Graft{Part: contracts.PartSettings}},
+		"       unit (with planted faults that the old tests may catch) (0.0": faults(contracts.AtOldTests),
+		"       unit (with planted faults in the new code) (0.0":              faults(contracts.AtNewAPI),
+		"       unit (with wrong expected values) (0.0":                       faults(contracts.AtExpectations),
+		"       unit (to see that the assertions run) (0.0":                   faults(contracts.AtAssertions),
+	} {
+		var screen strings.Builder
+		p := NewProgress(Screen{Writer: &screen}, "g")
+		m.Check = &contracts.Check{ID: "unit"}
+		p.Observe(journal.Sealed{Record: contracts.Record{Events: []contracts.Event{
+			{Request: 1, Asked: &contracts.Asked{Measurement: &m}},
+			{Request: 1, Measured: &contracts.Reading{Tests: contracts.Counts{Failed: 1}}},
+		}}})
+		p.Close()
+		assert.Contains(t, screen.String(), want)
+	}
+}

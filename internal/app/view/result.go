@@ -82,9 +82,14 @@ func (p *page) question(q contracts.Question) {
 // findings shows what the change does, and what stood in its way.
 func (p *page) findings() {
 	r := p.result
+	// The summary of any other actuator is in Pawl's words, and the story has told it.
+	if r.Summary != "" && r.Model != "" && r.Usage.ModelCalls > 0 {
+		p.row("It said", oneLine(r.Summary))
+	}
 	p.names("Changed", r.Files, r.Omitted["files"])
 	p.names("Fixed", r.Fixed, r.Omitted["fixed"])
 	p.names("Witnesses", r.Witnesses, r.Omitted["witnesses"])
+	p.coverage()
 	p.names("To confirm", r.Unconfirmed, r.Omitted["unconfirmed"])
 	p.names("Flaky", r.Flaky, r.Omitted["flaky"])
 	p.names("Tolerated", r.ToleratedLines(), r.Omitted["tolerances"])
@@ -94,11 +99,10 @@ func (p *page) findings() {
 	p.names("Waived", r.Waivers, r.Omitted["waivers"])
 	p.names("Responses", r.Responses, 0)
 	p.list("Branches", each(r.Searches, searchLines), 0)
-	p.names("Vetoes", each(r.Vetoes, vetoLine), 0)
+	p.vetoes()
+	p.approval()
 	p.residuals("Last try", r.Obstacles, 0)
 }
-
-func vetoLine(v contracts.Veto) string { return fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail) }
 
 // searchLines says how each branch of a stuck step ended.
 func searchLines(s contracts.Search) string {

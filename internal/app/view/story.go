@@ -24,12 +24,20 @@ type story struct {
 	offered contracts.Offered
 	// model is the last that replied.
 	model string
-	// waits names what each outstanding request waits for.
-	waits map[int]string
+	// waits holds what each outstanding request waits for.
+	waits map[int]wait
+}
+
+// wait is what a request waits for.
+type wait struct {
+	// name is empty for one that is not worth naming.
+	name string
+	// isTrial says that a failure can be the good news, and plantsFaults that it is what the run is for.
+	isTrial, plantsFaults bool
 }
 
 func newStory(screen Screen) *story {
-	return &story{Screen: screen, offers: map[contracts.Place]contracts.Offered{}, waits: map[int]string{}}
+	return &story{Screen: screen, offers: map[contracts.Place]contracts.Offered{}, waits: map[int]wait{}}
 }
 
 // tell takes an event in, and returns the lines that tell of it. Many events have none.
@@ -53,8 +61,8 @@ func (s *story) tell(e contracts.Event, at time.Time) string {
 	return s.label(e.Place, s.linesFor(e, awaited))
 }
 
-// linesFor tells of an event. Awaited names what the event's request was waiting for, if anything.
-func (s *story) linesFor(e contracts.Event, awaited string) string {
+// linesFor tells of an event. Awaited is what the event's request was waiting for, if anything.
+func (s *story) linesFor(e contracts.Event, awaited wait) string {
 	switch e.Kind() {
 	case contracts.EventOffered:
 		return s.heading()
@@ -161,8 +169,8 @@ func (s *story) status() string {
 
 	var waits []string
 	for _, id := range slices.Sorted(maps.Keys(s.waits)) {
-		if s.waits[id] != "" {
-			waits = append(waits, s.waits[id])
+		if name := s.waits[id].name; name != "" {
+			waits = append(waits, name)
 		}
 	}
 	parts = append(parts, "waiting for "+cmp.Or(strings.Join(waits, ", "), "the next step"))

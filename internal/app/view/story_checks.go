@@ -29,18 +29,18 @@ func (s *story) heading() string {
 	return s.paint(strong, headings[s.offered.Purpose])
 }
 
-// awaited names what a request waits for, or returns "" for one that is not worth naming.
-func (s *story) awaited(asked contracts.Asked) string {
+// awaited returns what a request waits for.
+func (s *story) awaited(asked contracts.Asked) wait {
 	m := asked.Measurement
 	switch {
 	case asked.Job == contracts.Think.Name:
-		return "the model"
+		return wait{name: "the model"}
 	case asked.Job == contracts.Act.Name:
-		return "the draft"
+		return wait{name: "the draft"}
 	case m == nil || m.Check == nil:
-		return ""
+		return wait{}
 	default:
-		return oneLine(CheckName(*m)) + Variant(*m, s.offered)
+		return wait{name: oneLine(CheckName(*m)) + Variant(*m, s.offered), isTrial: IsTrial(*m, s.offered), plantsFaults: m.Faults != nil}
 	}
 }
 
@@ -52,11 +52,37 @@ func CheckName(m contracts.Measurement) string {
 	return m.Check.ID
 }
 
+var aimWords = map[contracts.FaultAim]string{
+	contracts.AtOldTests:     "with planted faults that the old tests may catch",
+	contracts.AtNewAPI:       "with planted faults in the new code",
+	contracts.AtExpectations: "with wrong expected values",
+	contracts.AtAssertions:   "to see that the assertions run",
+}
+
 // Variant says, in brackets, how a measurement differs from a plain one of the tree that was offered.
 func Variant(m contracts.Measurement, offered contracts.Offered) string {
+	words := trialWords(m, offered)
+	if len(m.Cover) > 0 {
+		words = append(words, "to see which changed lines run")
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(words, ", ") + ")"
+}
+
+// IsTrial reports whether a measurement is a repeat, or of another tree than was offered. A failure can then be the good news.
+func IsTrial(m contracts.Measurement, offered contracts.Offered) bool {
+	return len(trialWords(m, offered)) > 0
+}
+
+func trialWords(m contracts.Measurement, offered contracts.Offered) (words []string) {
 	onBase := m.Snapshot.Tree != offered.Candidate.Tree
-	var words []string
 	switch {
+	case m.Graft != nil && m.Graft.Part == contracts.PartSettings && onBase:
+		words = append(words, "new settings", "old code")
+	case m.Graft != nil && m.Graft.Part == contracts.PartSettings:
+		words = append(words, "old settings", "new code")
 	case m.Graft != nil && m.Graft.Part == contracts.PartRules:
 		words = append(words, "old rules", "new code")
 	case m.Graft != nil && onBase:
@@ -72,16 +98,20 @@ func Variant(m contracts.Measurement, offered contracts.Offered) string {
 	if m.Plant {
 		words = append(words, "with a planted failure")
 	}
-	if len(words) == 0 {
-		return ""
+	if m.Faults != nil {
+		words = append(words, aimWords[m.Faults.Aim])
 	}
-	return " (" + strings.Join(words, ", ") + ")"
+	return words
 }
 
-// measured tells what a check found. The check's name is that of awaited.
-func (s *story) measured(check string, r contracts.Reading) string {
-	if check == "" {
+// measured tells what a check found.
+func (s *story) measured(check wait, r contracts.Reading) string {
+	if check.name == "" {
 		return ""
+	}
+	if check.plantsFaults {
+		// The counts are of trees that were made wrong on purpose, and would only alarm.
+		r = contracts.Reading{Took: r.Took, Cached: r.Cached}
 	}
 	var found []string
 	if r.Diagnostics > 0 {
@@ -94,8 +124,7 @@ func (s *story) measured(check string, r contracts.Reading) string {
 	}
 	mark := s.paint(good, "ok  ")
 	switch {
-	case strings.HasSuffix(check, ")"):
-		// The check has a variant, and on those trees a failure can be the good news.
+	case check.isTrial:
 		mark = "    "
 	case r.Diagnostics+r.Tests.Failed > 0:
 		mark = s.paint(bad, "FAIL")
@@ -107,7 +136,7 @@ func (s *story) measured(check string, r contracts.Reading) string {
 		timing = "as before"
 	}
 	summary := strings.TrimSpace(strings.Join(found, "; ") + " " + s.paint(faint, "("+timing+")"))
-	return fmt.Sprintf("  %s %-9s %s", mark, check, summary)
+	return fmt.Sprintf("  %s %-9s %s", mark, check.name, summary)
 }
 
 func (s *story) judged(d contracts.Decision) string {

@@ -130,3 +130,29 @@ func TestTheSummaryOfARoundIsItsWinners(t *testing.T) {
 	assert.Equal(t, "the winner", result.Summary)
 	assert.Nil(t, result.BranchSummaries)
 }
+
+func TestTheLastCandidateIsTheOneWhoseDecisionCounted(t *testing.T) {
+	judging := func(branch int, tree string, d contracts.Decision) []contracts.Event {
+		at := contracts.Place{Step: "main", Branch: branch}
+		return []contracts.Event{{Place: at, Offered: &contracts.Offered{Candidate: contracts.Snapshot{Tree: tree}}}, {Place: at, Judged: &d}}
+	}
+	best := contracts.Decision{Verdict: contracts.Vetoed, Energy: 1}
+	worst := contracts.Decision{Verdict: contracts.Vetoed, Energy: 2}
+	var records []journal.Sealed
+	for i, c := range []struct {
+		events []contracts.Event
+		want   string
+	}{
+		{judging(0, "base", contracts.Decision{Verdict: contracts.Measured}), ""},
+		{judging(1, "first", worst), "first"},
+		{judging(1, "draft", contracts.Decision{Verdict: contracts.Measured}), "first"},
+		{judging(2, "best", best), "first"},
+		{judging(3, "worst", worst), "first"},
+		{[]contracts.Event{{Chose: &contracts.Chose{Decision: &best}}}, "best"},
+	} {
+		records = append(records, journal.Sealed{Record: contracts.Record{Events: c.events}})
+		candidate, found := journal.LastCandidate(records)
+		assert.Equal(t, c.want, candidate.Tree, i)
+		assert.Equal(t, c.want != "", found, i)
+	}
+}

@@ -4,7 +4,9 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 
+	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -19,6 +21,8 @@ type junitSuite struct {
 	Failures int         `xml:"failures,attr"`
 	Skipped  int         `xml:"skipped,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	// Output says which changed lines the tests ran.
+	Output string `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -34,7 +38,7 @@ type junitReason struct {
 	Text    string `xml:",chardata"`
 }
 
-// junit writes each problem as a case that fails, each proof as one that passes, and what was not measured as skipped.
+// junit writes each problem as a case that fails, each proof as one that passes, and what was not measured or confirmed as skipped.
 func junit(w io.Writer, r contracts.Result) error {
 	var cases []junitCase
 	for _, p := range problems(r) {
@@ -53,10 +57,21 @@ func junit(w io.Writer, r contracts.Result) error {
 	}
 	for _, u := range r.Unmeasured {
 		why := &junitReason{Message: string(u.Kind), Text: u.Detail}
-		cases = append(cases, junitCase{Class: "unmeasured", Name: u.Subject, Skipped: why})
+		cases = append(cases, junitCase{Class: ruleUnmeasured, Name: u.Subject, Skipped: why})
+	}
+	for _, p := range unconfirmed(r) {
+		why := &junitReason{Message: p.rule, Text: p.message}
+		cases = append(cases, junitCase{Class: p.rule, Name: p.subject, Skipped: why})
 	}
 
-	suite := junitSuite{Name: "pawl", Tests: len(cases), Failures: failures, Skipped: len(r.Unmeasured), Cases: cases}
+	suite := junitSuite{
+		Name:     "pawl",
+		Tests:    len(cases),
+		Failures: failures,
+		Skipped:  len(r.Unmeasured) + len(r.Unconfirmed),
+		Cases:    cases,
+		Output:   strings.Join(append([]string{view.CoverageLine(r)}, view.MissedLines(r)...), "\nnot run: "),
+	}
 	data, err := xml.MarshalIndent(junitDocument{Suite: suite}, "", "  ")
 	if err != nil {
 		return err

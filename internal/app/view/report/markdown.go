@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 func markdown(w io.Writer, r contracts.Result) error {
@@ -21,11 +22,14 @@ func markdown(w io.Writer, r contracts.Result) error {
 		writeRow(page, "Change", r.Energy.After, r.Tests.After)
 	}
 
-	var inTheWay []string
-	for _, p := range problems(r) {
-		inTheWay = append(inTheWay, p.rule+": "+p.subject+": "+p.message)
+	if line := view.CoverageLine(r); line != "" {
+		page.WriteString("\nCoverage: " + line + ".\n")
 	}
-	writeSection(page, "In the way", inTheWay)
+
+	writeInTheWay(page, r)
+	writeApproval(page, r)
+	writeSection(page, "To confirm", r.Unconfirmed)
+	writeSection(page, "Changed lines that no passing test ran", view.MissedLines(r))
 	writeSection(page, "Not measured", r.UnmeasuredLines())
 	writeSection(page, "Fixed", r.Fixed)
 	writeSection(page, "Witnesses", r.Witnesses)
@@ -42,6 +46,78 @@ func writeRow(page *strings.Builder, name string, energy float64, c contracts.Co
 	fmt.Fprintf(page, "| %s | %g | %d | %d | %d | %d |\n", name, energy, c.Passed, c.Failed, c.Skipped, c.Blocked)
 }
 
+// writeInTheWay lists the vetoes by their causes, and then the other problems.
+func writeInTheWay(page *strings.Builder, r contracts.Result) {
+	all := problems(r)
+	if len(all) == 0 {
+		return
+	}
+	page.WriteString("\n### In the way\n\n")
+	for _, cause := range view.Causes(r.Vetoes) {
+		if len(cause.Subjects) == 1 {
+			page.WriteString("- " + code(fmt.Sprintf("%s: %s: %s", cause.Kind, cause.Subjects[0], cause.Detail)) + "\n")
+			continue
+		}
+		fmt.Fprintf(page, "- %d times: %s\n", len(cause.Subjects), code(string(cause.Kind)+": "+cause.Detail))
+		writeFirstFew(page, "  - ", cause.Subjects)
+	}
+	for _, p := range all[len(r.Vetoes):] {
+		page.WriteString("- " + code(p.rule+": "+p.subject+": "+p.message) + "\n")
+	}
+}
+
+// writeFirstFew lists the first of some tests, and counts the rest.
+func writeFirstFew(page *strings.Builder, bullet string, tests []string) {
+	const few = 10
+	for _, test := range lists.First(tests, few) {
+		page.WriteString(bullet + code(test) + "\n")
+	}
+	if len(tests) > few {
+		fmt.Fprintf(page, "%sand %d more\n", bullet, len(tests)-few)
+	}
+}
+
+// writeApproval sets each old expectation beside the new one. A table of Markdown cannot hold lines of code, so it is one of HTML.
+func writeApproval(page *strings.Builder, r contracts.Result) {
+	if r.Approval == nil {
+		return
+	}
+	page.WriteString("\n### Changes to tests, for a person to approve\n")
+	for _, edit := range view.Edits(r.Approval) {
+		page.WriteString("\n" + code(string(edit.Kind)) + "\n\n")
+		writeFirstFew(page, "- ", edit.Tests)
+		page.WriteString("\n<table><tr><th>Before</th><th>After</th></tr><tr><td>\n\n")
+		page.WriteString(codeBlock(edit.Before) + "\n\n</td><td>\n\n")
+		page.WriteString(codeBlock(edit.After) + "\n\n</td></tr></table>\n")
+	}
+	if r.Approval.Omitted > 0 {
+		page.WriteString("\n" + view.OmittedChanges(r.Approval.Omitted) + "\n")
+	}
+	fmt.Fprintf(page, "\nTo accept exactly these, judge the change again with %s.", code("--approve "+r.Approval.Digest))
+	if r.CanBeApproved() {
+		fmt.Fprintf(page, " Where this goal is kept, %s does that.", code("pawl approve "+r.ID))
+	}
+	page.WriteString("\n")
+}
+
+// codeBlock keeps some inert lines from being read as Markdown or HTML.
+func codeBlock(lines []string) string {
+	if len(lines) == 0 {
+		return view.Nothing
+	}
+	text := strings.Join(lines, "\n")
+	fence := fenceFor(text, "```")
+	return fence + "\n" + text + "\n" + fence
+}
+
+// fenceFor lengthens a fence until nothing in the text can close it.
+func fenceFor(text, fence string) string {
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence
+}
+
 // writeSection writes a list under its title, unless it is empty.
 func writeSection(page *strings.Builder, title string, entries []string) {
 	if len(entries) == 0 {
@@ -56,9 +132,6 @@ func writeSection(page *strings.Builder, title string, entries []string) {
 // code keeps text from being read as Markdown or HTML, or as orders to a terminal.
 func code(text string) string {
 	text = view.Inert(strings.Join(strings.Fields(text), " "))
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
+	fence := fenceFor(text, "`")
 	return fence + " " + text + " " + fence
 }

@@ -4,8 +4,13 @@
 package report
 
 import (
+	"cmp"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -17,17 +22,50 @@ func Formats() map[string]Format {
 	return map[string]Format{"markdown": markdown, "sarif": sarif, "junit": junit}
 }
 
-// problem is a veto or a target that stands between a result and a hard pass.
+// These rules are of what does not fail a change. Any other is the kind of a veto, or the class of a residual.
+const (
+	ruleUnmeasured  = "unmeasured"
+	ruleUnconfirmed = "unconfirmed"
+	ruleNotRun      = "not_covered"
+)
+
+// problem is something that a reviewer should look at, such as a veto or a target.
 type problem struct {
 	rule, subject, message, path string
-	line                         int
+	// lastLine is set only for a range.
+	line, lastLine int
 }
 
 // problems returns what is in a result's way. A result that fails has at least one, so that no form of it looks clean.
 func problems(r contracts.Result) (found []problem) {
 	for _, v := range r.Vetoes {
-		found = append(found, problem{rule: string(v.Kind), subject: v.Subject, message: v.Detail, path: v.Path, line: v.Line})
+		message := v.Detail + expectations(r, v)
+		found = append(found, problem{rule: string(v.Kind), subject: v.Subject, message: message, path: v.Path, line: v.Line})
 	}
+	found = append(found, targets(r)...)
+	if len(found) == 0 && r.Outcome.ExitCode(false) != 0 {
+		return []problem{{rule: string(r.Outcome), subject: "the gate", message: r.Detail}}
+	}
+	return found
+}
+
+// expectations returns lines that say how a vetoed test has changed and how to accept that, or "" if no approval covers it.
+func expectations(r contracts.Result, v contracts.Veto) string {
+	if r.Approval == nil {
+		return ""
+	}
+	var lines []string
+	for _, change := range r.Approval.Changes {
+		if change.Subject == v.Subject {
+			lines = append(lines, "Before: "+cmp.Or(change.Before, view.Nothing), "After: "+cmp.Or(change.After, view.Nothing))
+		}
+	}
+	lines = append(lines, "To accept the changes to tests, judge the change again with --approve "+r.Approval.Digest)
+	return "\n" + strings.Join(lines, "\n")
+}
+
+// targets returns the residuals that are not tolerated.
+func targets(r contracts.Result) (found []problem) {
 	// What stopped the last candidate says more than what is wrong with the checkpoint.
 	residuals := r.Obstacles
 	if len(residuals) == 0 && r.Certificate != nil {
@@ -45,8 +83,49 @@ func problems(r contracts.Result) (found []problem) {
 			line:    target.Line,
 		})
 	}
-	if len(found) == 0 && r.Outcome.ExitCode(false) != 0 {
-		return []problem{{rule: string(r.Outcome), subject: "the gate", message: r.Detail}}
+	return found
+}
+
+// unconfirmed returns what withholds verified. An entry that starts with a changed file, and perhaps a line, gets that place.
+func unconfirmed(r contracts.Result) (found []problem) {
+	for _, entry := range r.Unconfirmed {
+		p := problem{rule: ruleUnconfirmed, subject: "the change", message: entry}
+		place, detail, hasPlace := strings.Cut(entry, ": ")
+		path, line := splitPlace(place)
+		if hasPlace && (line > 0 || slices.Contains(r.Files, path)) {
+			p = problem{rule: ruleUnconfirmed, subject: place, message: detail, path: path, line: line}
+		}
+		found = append(found, p)
+	}
+	return found
+}
+
+// splitPlace reads PATH:LINE. The line is 0 for any other text, which is all taken for the path.
+func splitPlace(place string) (path string, line int) {
+	colon := strings.LastIndex(place, ":")
+	line, err := strconv.Atoi(place[colon+1:])
+	if colon < 0 || err != nil {
+		return place, 0
+	}
+	return place[:colon], line
+}
+
+// notRun returns each range of changed lines that no passing test ran.
+func notRun(r contracts.Result) (found []problem) {
+	if r.Coverage == nil {
+		return nil
+	}
+	for _, file := range r.Coverage.Missed {
+		for _, lines := range view.Ranges(file.Lines) {
+			found = append(found, problem{
+				rule:     ruleNotRun,
+				subject:  file.Path + ":" + lines.String(),
+				message:  "no passing test ran this changed code",
+				path:     file.Path,
+				line:     lines.First,
+				lastLine: lines.Last,
+			})
+		}
 	}
 	return found
 }

@@ -1,0 +1,88 @@
+package dashboard
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// oneGoal is a source with a goal that has had one candidate.
+type oneGoal struct {
+	Source
+	result contracts.Result
+	diff   string
+}
+
+func (g oneGoal) Query(context.Context, contracts.Query) (contracts.Answer, error) {
+	return contracts.Answer{Results: []contracts.Result{g.result}}, nil
+}
+
+func (g oneGoal) Records(context.Context, string) ([]journal.Sealed, error) {
+	return []journal.Sealed{{Record: contracts.Record{Events: []contracts.Event{
+		{Offered: &contracts.Offered{Purpose: contracts.ForGate}},
+		{Judged: &contracts.Decision{Verdict: contracts.Vetoed, Vetoes: g.result.Vetoes}},
+	}}}}, nil
+}
+
+func (g oneGoal) Patch(context.Context, contracts.Result) (patch []byte, has bool, err error) {
+	return []byte(g.diff), g.diff != "", nil
+}
+
+func (oneGoal) Stalled(contracts.Result) bool { return false }
+
+func (g oneGoal) page(t *testing.T) string {
+	t.Helper()
+	r := get(t, "/goals/g")
+	r.Header.Set("Authorization", "Bearer "+testToken)
+	w := httptest.NewRecorder()
+	New(g, testToken).ServeHTTP(w, r)
+	require.Equal(t, http.StatusOK, w.Code, w.Body.String())
+	return w.Body.String()
+}
+
+func TestAnApprovalIsShownAsTextWithItsButton(t *testing.T) {
+	goal := contracts.Result{ID: "g", Ended: time.Unix(1, 0), Approval: &contracts.Approval{Digest: "0123456789abcdef"}}
+	for _, test := range []string{"<b>one", "<b>two"} {
+		goal.Vetoes = append(goal.Vetoes, contracts.Veto{Kind: contracts.TestWeakened, Subject: test, Detail: "it misses a fault"})
+		goal.Approval.Changes = append(goal.Approval.Changes, contracts.TestChange{Subject: test, Before: "</pre><b>old", After: "new"})
+	}
+	page := oneGoal{result: goal}.page(t)
+	assert.NotContains(t, page, "<b>")
+	assert.Equal(t, 1, strings.Count(page, "&lt;/pre&gt;&lt;b&gt;old"))
+	assert.Equal(t, 1, strings.Count(page, "it misses a fault"))
+	assert.Contains(t, page, `name="digest" value="0123456789abcdef"`)
+}
+
+func TestTheDiffMarksTheLinesThatNoTestRan(t *testing.T) {
+	goal := contracts.Result{ID: "g", Delivered: &contracts.Snapshot{}, Workspace: contracts.Workspace{Prefix: "shop/"}}
+	goal.Coverage = &contracts.Coverage{Changed: 4, Run: 2, Missed: []contracts.FileLines{{Path: "é.py", Lines: []int{11, 30}}}}
+	page := oneGoal{result: goal, diff: `diff --git "a/shop/\303\251.py" "b/shop/\303\251.py"
+--- "a/shop/\303\251.py"
++++ "b/shop/\303\251.py"
+@@ -9,2 +9,3 @@ def tax(a, b = +1):
+ nine
+-gone
++ten
++eleven
+@@ -29 +30 @@
+-gone
+\ No newline at end of file
++thirty
+diff --git a/shop/other.py b/shop/other.py
+@@ -11 +11 @@
++elsewhere
+`}.page(t)
+	assert.Equal(t, 2, strings.Count(page, `class="added missed"`))
+	assert.Contains(t, page, "not run</span>&#43;eleven")
+	assert.Contains(t, page, "not run</span>&#43;thirty")
+	assert.Contains(t, page, "passing tests ran 2 of 4 changed lines")
+}

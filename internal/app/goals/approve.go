@@ -1,0 +1,146 @@
+package goals
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
+
+// Approving returns the new goal that judges an ended goal's last candidate again, with its changes to tests accepted.
+// The base, the candidate, the checks that the user added and the options all come from what the first goal stored, and
+// not from the user's folder. A digest that is not empty must be the approval's.
+func (c *Client) Approving(ctx context.Context, r contracts.Result, digest string) (contracts.Submission, error) {
+	switch {
+	case !r.CanBeApproved():
+		return contracts.Submission{}, refuse("goal %s has not ended with changes to tests to approve: it is %s", r.ID, r.Outcome)
+	case digest != "" && !strings.EqualFold(digest, r.Approval.Digest):
+		return contracts.Submission{}, refuse("the changes to tests in goal %s have the digest %s, and not %s. Read them with %s show %s",
+			r.ID, r.Approval.Digest, digest, c.User.Program, r.ID)
+	}
+	spec, err := c.specOf(ctx, r)
+	if err != nil {
+		return contracts.Submission{}, err
+	}
+	submission := submissionOf(spec)
+	submission.Approve = r.Approval.Digest
+	if submission.Patch == "" {
+		submission.Patch, err = c.storeLastCandidate(ctx, r)
+	}
+	return submission, err
+}
+
+// Approve starts the goal that Approving returns, and returns its id once it can be looked up.
+// A local goal then goes on in this process, for as long as that lives.
+func (c *Client) Approve(ctx context.Context, r contracts.Result, digest string) (id string, err error) {
+	submission, err := c.Approving(ctx, r, digest)
+	if err != nil {
+		return "", err
+	}
+	id, err = c.Start(ctx, submission)
+	if err != nil {
+		return "", err
+	}
+	if c.IsLocal() {
+		err = c.runInBackground(ctx, id)
+	}
+	if err != nil {
+		return id, c.Kept(id, err)
+	}
+	return id, c.awaitListed(ctx, id)
+}
+
+// runInBackground returns once a local goal has opened, and leaves it running.
+func (c *Client) runInBackground(ctx context.Context, id string) error {
+	// Only the first word counts, which is that the goal has a record, or why it has none.
+	answers := make(chan error, 1)
+	var once sync.Once
+	answer := func(err error) { once.Do(func() { answers <- err }) }
+	go func() {
+		_, err := c.Attend(context.WithoutCancel(ctx), id, Attention{Observe: func(journal.Sealed) { answer(nil) }, Detach: true})
+		answer(err)
+	}()
+	select {
+	case err := <-answers:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// awaitListed returns once the ledger has a goal.
+func (c *Client) awaitListed(ctx context.Context, id string) error {
+	ticks := time.Tick(50 * time.Millisecond)
+	for {
+		answer, err := c.Host.Query(ctx, contracts.Query{Prefix: id})
+		if err != nil || len(answer.Results) > 0 {
+			return err
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return fmt.Errorf("goal %s was submitted, and has not opened yet: %w", id, ctx.Err())
+		}
+	}
+}
+
+// submissionOf returns a submission that gets the base and the checks of a spec again.
+func submissionOf(spec contracts.Spec) contracts.Submission {
+	submission := contracts.Submission{
+		Goal:      spec.Goal,
+		Workspace: spec.Workspace,
+		Hidden:    spec.Hidden,
+		Patch:     spec.Patch,
+		Sources:   spec.Sources,
+		Input:     spec.Input,
+		Push:      spec.Push,
+		Options:   spec.Options,
+	}
+	submission.Domain = spec.Domain.ID
+	if remote := spec.Workspace; remote.Git != "" {
+		// The ref may have moved since, so the commit is named in its place.
+		submission.Workspace = contracts.Workspace{Git: remote.Git, Ref: remote.Commit}
+	}
+	for _, check := range spec.Checks {
+		if check.Acceptance {
+			submission.Accept = append(submission.Accept, check.Command[len(check.Command)-1])
+		}
+	}
+	// A spec forgets a model that had no duty. The address that was meant for it must not pass to another provider.
+	if !callsAddress(spec, spec.Options.BaseURL) {
+		submission.BaseURL = ""
+	}
+	return submission
+}
+
+// callsAddress reports whether any of a goal's models is served at an address.
+func callsAddress(spec contracts.Spec, address string) bool {
+	for _, chain := range spec.Models {
+		if slices.ContainsFunc(chain, func(e contracts.Endpoint) bool { return e.BaseURL == address }) {
+			return true
+		}
+	}
+	return false
+}
+
+// storeLastCandidate stores the patch that leads from a goal's base to the candidate that its approval is of.
+func (c *Client) storeLastCandidate(ctx context.Context, r contracts.Result) (contracts.Digest, error) {
+	records, err := c.Records(ctx, r.ID)
+	if err != nil {
+		return "", err
+	}
+	candidate, found := journal.LastCandidate(records)
+	if !found {
+		return "", refuse("the log of goal %s has no candidate", r.ID)
+	}
+	patch, err := c.Snapshots.Between(ctx, *r.Workspace.Snapshot, candidate, r.Workspace.Prefix)
+	if err != nil {
+		return "", err
+	}
+	return c.Blobs.Put(ctx, patch)
+}
