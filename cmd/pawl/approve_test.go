@@ -26,6 +26,14 @@ const reworder = "sed -i s/Hello/Welcome/ greeting.txt cases/greeting"
 
 func greeter(t *testing.T) fixture.Files { return fixture.Read(t, "testdata/projects/greeter") }
 
+// ownDashboard starts pawl dashboard as the user, and returns its address.
+func ownDashboard(u *user) string {
+	served := u.with("PAWL_DASHBOARD_TOKEN="+dashboardToken).start("dashboard", "--listen=127.0.0.1:0")
+	eventually(u.t, "the address is printed", func() bool { return served.stdout.String() != "" })
+	site, _, _ := strings.Cut(served.stdout.String(), "/ ")
+	return site
+}
+
 // approveOnPage presses the button on a goal's page, and returns the result of the goal that this starts.
 func approveOnPage(u *user, site string, r contracts.Result) contracts.Result {
 	t := u.t
@@ -51,10 +59,7 @@ func TestTheLocalDashboardApprovesAnAgentsChangeToATest(t *testing.T) {
 	require.NoError(t, os.RemoveAll(u.dir))
 	u.dir = u.home
 
-	served := u.with("PAWL_DASHBOARD_TOKEN="+dashboardToken).start("dashboard", "--listen=127.0.0.1:0")
-	eventually(t, "the address is printed", func() bool { return served.stdout.String() != "" })
-	site, _, _ := strings.Cut(served.stdout.String(), "/ ")
-	approved := approveOnPage(u, site, r)
+	approved := approveOnPage(u, ownDashboard(u), r)
 	assert.Equal(t, contracts.Unproven, approved.Outcome, approved.Detail)
 	assert.Equal(t, []string{"cases/greeting", "greeting.txt"}, approved.Files)
 }
@@ -73,7 +78,7 @@ func TestAnApprovalOnABusKeepsToItsCommit(t *testing.T) {
 	fixture.Write(t, shopDir, fixture.Files{"greeting.txt": "Goodbye\n"})
 	fixture.Commit(t, shopDir)
 
-	approved := approveOnPage(u, c.site("ledger"), r)
+	approved := approveOnPage(u, ownDashboard(u), r)
 	assert.Equal(t, r.Workspace.Commit, approved.Workspace.Commit)
 	assert.Equal(t, "Welcome\n", fixture.Git(t, shopDir, "show", "reworded:greeting.txt"))
 
