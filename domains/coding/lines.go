@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/pawl-dev/pawl/domains/coding/usage"
 	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/syntax"
 )
@@ -14,7 +15,8 @@ import (
 //
 // Comments, layout, imports and tests are not production code. Neither is a line that only opens or closes a block.
 func (ls languages) changedLines(name string, before, after []byte) (lines, beside []int) {
-	if after == nil || !ls.isSource(name) || ls.isTest(name) || bytes.Equal(before, after) {
+	l, isSource := ls.ofSource(name)
+	if after == nil || !isSource || usage.SeemsTests(l, name, after) || bytes.Equal(before, after) {
 		return nil, nil
 	}
 	was := ls.parse(name, string(before))
@@ -32,9 +34,11 @@ func (ls languages) changedLines(name string, before, after []byte) (lines, besi
 		}
 		lines = append(lines, numbersOf(withoutFrames(is, added))...)
 		beside = append(beside, linesBesideLoss(was, is, hunk)...)
+		beside = append(beside, linesAboveLostCase(was, is, hunk)...)
 	}
 	lines = withoutSignatures(is, lines)
 	beside = append(beside, usesOfChangedImports(was, is)...)
+	beside = append(beside, newImportsForEffect(was, is)...)
 	isChanged := setOf(lines)
 	return lines, lists.Without(lists.SortedSet(beside), func(line int) bool { return isChanged[line] })
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/syntax"
 )
 
@@ -11,11 +12,7 @@ import (
 func linesBesideLoss(was, is *syntax.File, hunk syntax.Hunk) []int {
 	removed := withoutFrames(was, productionLines(was, hunk.Before))
 	added := withoutFrames(is, productionLines(is, hunk.After))
-	start := hunk.Next
-	if len(hunk.After) > 0 {
-		start = hunk.After[0].Start
-	}
-
+	start := startOf(hunk)
 	if len(removed) == 0 && len(added) > 0 {
 		return nil
 	}
@@ -29,6 +26,74 @@ func linesBesideLoss(was, is *syntax.File, hunk syntax.Hunk) []int {
 		return nil
 	}
 	return linesAround(is, start, hunk.Next, depth)
+}
+
+// startOf returns the index of the token at which a hunk stands in the later version.
+func startOf(hunk syntax.Hunk) int {
+	if len(hunk.After) > 0 {
+		return hunk.After[0].Start
+	}
+	return hunk.Next
+}
+
+// linesAboveLostCase returns the line that opens a switch or a match, if a hunk drops one of its cases or alters what one
+// matches. The test of such a change may well end up in another case.
+func linesAboveLostCase(was, is *syntax.File, hunk syntax.Hunk) []int {
+	kept := casesOn(is, hunk.After)
+	isKept := func(pattern string) bool { return slices.Contains(kept, pattern) }
+	start := startOf(hunk)
+	if start == len(is.Tokens) || lists.All(casesOn(was, hunk.Before), isKept) {
+		return nil
+	}
+	bracket := is.Enclosing(start)
+	if is.Tokens[start].Closes() {
+		bracket = is.Partner(start)
+	}
+	if bracket < 0 || !isProduction(is, is.Holding(bracket)) {
+		return nil
+	}
+	return []int{is.Tokens[bracket].Line}
+}
+
+// casesOn returns what each case on some lines matches.
+func casesOn(file *syntax.File, lines []syntax.Line) (patterns []string) {
+	for _, line := range lines {
+		tokens := file.Tokens[line.Start:line.End]
+		arrow := slices.IndexFunc(tokens, func(t syntax.Token) bool { return t.Text == "=>" })
+		switch {
+		case tokens[0].Text == "case":
+			patterns = append(patterns, syntax.Joined(tokens))
+		case arrow > 0 && file.Grammar.Ending == syntax.AtBrace:
+			patterns = append(patterns, syntax.Joined(tokens[:arrow]))
+		}
+	}
+	return patterns
+}
+
+// newImportsForEffect returns the lines that newly import something under no name, as Go's _ "image/png" does.
+func newImportsForEffect(was, is *syntax.File) (lines []int) {
+	isOld := map[string]bool{}
+	for _, t := range importsForEffect(was) {
+		isOld[t.Value()] = true
+	}
+	for _, t := range importsForEffect(is) {
+		if !isOld[t.Value()] {
+			lines = append(lines, t.Line)
+		}
+	}
+	return lines
+}
+
+func importsForEffect(file *syntax.File) (sources []syntax.Token) {
+	for _, s := range lists.Only(file.Statements, func(s *syntax.Statement) bool { return s.Is(syntax.Import) }) {
+		tokens := file.Of(s)
+		for i, t := range tokens[1:] {
+			if t.Kind == syntax.String && tokens[i].Text == "_" {
+				sources = append(sources, t)
+			}
+		}
+	}
+	return sources
 }
 
 // linesAround returns the first lines of the statements, at some depth, before the token at start and from the token at end.

@@ -45,6 +45,9 @@ type project struct {
 	selected    []*goPackage
 	// unloaded says that the packages could not be listed, and that the report says why.
 	unloaded bool
+	// profile is set while the tests run for coverage, and exitCode once their command has ended.
+	profile  *profile
+	exitCode int
 
 	// sources and native remember what has been read of each file and package, and reported which findings the report has.
 	sources  map[string]*source

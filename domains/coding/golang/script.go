@@ -35,9 +35,15 @@ func (p *project) runScript(ctx context.Context, narrowing []string, runs *testR
 	if len(p.tags) > 0 {
 		command.Env = append(command.Env, "PAWL_GO_TAGS="+tagsFlag(p.tags))
 	}
+	if p.profile != nil {
+		command.Env = append(command.Env, "PAWL_GO_COVER="+p.profile.flag())
+	}
 	var used []string
 	previous := ""
 	failed, out, err := p.streamLines(ctx, command, runs.take, func(line []byte) {
+		if p.profile != nil {
+			p.profile.take(line)
+		}
 		argument, isArgument := bytes.CutPrefix(line, []byte("pawl-argument "))
 		if isArgument && len(used) < sense.MaxTests {
 			used = append(used, splitTags(parseArguments([]string{previous, string(argument)}).flags["tags"])...)

@@ -14,15 +14,18 @@ if [ "$1" = -C ]; then
 	shift 2
 fi
 
-# Of two flags with one name the last counts. So the command's own tags win,
-# and Pawl's choice of tests does, unless all that follows -args is the test's.
-set -- -json -count=1 ${PAWL_GO_TAGS:+"$PAWL_GO_TAGS"} ${PAWL_GO_RUN:+"$PAWL_GO_RUN"} "$@"
+log=$(mktemp "$PAWL_GO_LOGS/run.XXXXXX") || exit
+profile=${PAWL_GO_COVER:+-coverprofile=$log.cover}
+
+# Of two flags with one name the last counts. So the command's own tags win, and Pawl's
+# choice of tests and of what to cover does, unless all that follows -args is the test's.
+set -- ${PAWL_GO_RUN:+"$PAWL_GO_RUN"} ${PAWL_GO_COVER:+"$PAWL_GO_COVER" "$profile"} "$@"
+set -- -json -count=1 ${PAWL_GO_TAGS:+"$PAWL_GO_TAGS"} "$@"
 case " $* " in
 *" -args "*) ;;
-*) set -- "$@" ${PAWL_GO_RUN:+"$PAWL_GO_RUN"} ;;
+*) set -- "$@" ${PAWL_GO_RUN:+"$PAWL_GO_RUN"} ${PAWL_GO_COVER:+"$PAWL_GO_COVER" "$profile"} ;;
 esac
 
-log=$(mktemp "$PAWL_GO_LOGS/run.XXXXXX") || exit
 printf 'pawl-argument %s\n' "$@" > "$log"
 {
 	"$PAWL_GO" test "$@"

@@ -18,7 +18,20 @@ import (
 )
 
 // test is the sensor that runs the tests, with go test or with the project's own script.
-func (p *project) test(ctx context.Context) (err error) {
+func (p *project) test(ctx context.Context) error {
+	if len(p.scope.Cover) > 0 {
+		return p.cover(ctx)
+	}
+	isWhole, err := p.runTests(ctx)
+	if err != nil || !isWhole {
+		return err
+	}
+	return p.traceTests(ctx)
+}
+
+// runTests runs the selected packages' tests and records them. It reports whether go test was asked for every test of
+// those packages. A run of chosen tests is asked only for their results.
+func (p *project) runTests(ctx context.Context) (isWhole bool, err error) {
 	runs := newTestRun()
 	var failed builds
 	var out domain.Output
@@ -29,8 +42,10 @@ func (p *project) test(ctx context.Context) (err error) {
 		failed, out, err = p.runScript(ctx, narrowing, runs)
 		if err == nil && len(runs.tests) == 0 {
 			p.addScriptResult(out)
-			return nil
+			return false, nil
 		}
+	case len(ids) > 0 && p.profile != nil:
+		failed, out, err = p.streamLines(ctx, p.coveringCommand(narrowing, ids), runs.take, p.profile.take)
 	case len(ids) > 0:
 		failed, out, err = p.stream(ctx, p.command(p.check.Command, p.flags, narrowing, ids), runs.take)
 	}
@@ -39,7 +54,7 @@ func (p *project) test(ctx context.Context) (err error) {
 	}
 	// What was read before an interruption still counts.
 	if err != nil && !errors.As(err, new(domain.Interruption)) {
-		return err
+		return false, err
 	}
 	for _, pkg := range p.selected {
 		run := runs.child(pkg.ImportPath)
@@ -55,14 +70,21 @@ func (p *project) test(ctx context.Context) (err error) {
 	}
 	p.report.Mark(plants)
 	if err != nil {
-		return err
+		return false, err
 	}
 	p.report.Explain(out, language.Runtime)
-	if len(narrowing) > 0 {
-		// A run of chosen tests is asked only for their results.
-		return nil
-	}
-	return p.traceTests(ctx)
+	p.report.Swallowed = swallowsFailure(p.report.Tests, runs, out)
+	p.exitCode = out.ExitCode
+	return len(narrowing) == 0, nil
+}
+
+// swallowsFailure reports whether a test failed, and its package or the whole command passed all the same. A package
+// counts by itself, so that the answer does not depend on whether another package has a failure that does end the command.
+func swallowsFailure(tests []contracts.Test, runs *testRun, out domain.Output) bool {
+	return slices.ContainsFunc(tests, func(t contracts.Test) bool {
+		pkg := runs.tests[t.Unit]
+		return t.Status == contracts.Failed && (out.ExitCode == 0 || (pkg != nil && pkg.passed()))
+	})
 }
 
 // narrow plants the tests that the scope asks for. It returns them, and the flag that selects them and the scope's own tests.

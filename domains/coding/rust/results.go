@@ -61,6 +61,15 @@ func (s *section) hasFailure() bool {
 	return slices.ContainsFunc(s.results, func(r *result) bool { return r.status == contracts.Failed })
 }
 
+// hasLastingFailure reports whether a test failed, and did not pass when cargo-nextest tried it again.
+func (s *section) hasLastingFailure() bool {
+	hasFailed := map[string]bool{}
+	for _, r := range s.results {
+		hasFailed[r.name] = r.status == contracts.Failed
+	}
+	return slices.ContainsFunc(s.results, func(r *result) bool { return hasFailed[r.name] })
+}
+
 // unfinished returns the test that was running when the output ended, if the harness had named it.
 func (s *section) unfinished() *result {
 	if s.last != nil && s.last.status == contracts.Blocked {

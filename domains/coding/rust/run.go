@@ -124,6 +124,10 @@ func (r *testRun) transcribe(ctx context.Context, argv []string, b *build) (*tra
 	if t.count > sense.MaxTests && err == nil {
 		err = sense.ErrTooMuch
 	}
+	r.commandFailed = r.commandFailed || out.ExitCode != 0
+	if err == nil && out.ExitCode == 0 && slices.ContainsFunc(t.sections, (*section).hasLastingFailure) {
+		r.Swallowed = true
+	}
 	for _, c := range r.crates {
 		for _, name := range t.named {
 			if file := r.InTree(path.Join(path.Dir(c.Manifest), name)); r.layout.files.Has(file) {

@@ -93,6 +93,9 @@ func measure(ctx context.Context, site domain.Site, check contracts.Check, scope
 	if !known {
 		return contracts.Report{}, fmt.Errorf("the Rust plugin has no sensor %q", check.Sensor)
 	}
+	if check.Sensor == "test" && len(scope.Cover) > 0 {
+		return cover(ctx, site, upgraded(check), scope)
+	}
 	w, err := load(ctx, site, upgraded(check), scope)
 	if err == nil && !w.Dark {
 		err = sensor(w, ctx)

@@ -29,6 +29,8 @@ type workspace struct {
 	sysroot string
 	// untraced says that the compiler's list of some target's files could not be read.
 	untraced bool
+	// commandFailed says that a command which runs tests did not exit with 0.
+	commandFailed bool
 }
 
 // crate is a package, as cargo describes it.

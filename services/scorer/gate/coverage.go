@@ -29,6 +29,8 @@ type coverage struct {
 // that is all. A whole check runs only for the lines that are left, and a Reaching check only for those that are left after that.
 func gatherCoverage(c Case, trees compare.Trees, tests []contracts.Test, evidence *supply) (found coverage) {
 	seen := sightings{}
+	// first holds what each check saw of the newly passing tests.
+	first := map[string]sightings{}
 	isBlind := map[string]bool{}
 	for _, run := range trees.Candidate.Checks {
 		own := lists.Only(tests, func(t contracts.Test) bool { return trees.Candidate.Sensors[t.ID] == run.Check.ID })
@@ -43,9 +45,9 @@ func gatherCoverage(c Case, trees compare.Trees, tests []contracts.Test, evidenc
 		seen.add(scope.Cover, report)
 		isBlind[run.Check.ID] = len(scope.Cover) > 0 && len(report.Covered) == 0
 
-		alone := sightings{}
-		alone.add(scope.Cover, report)
-		idle, note := findIdle(c, trees, newlyPassing{tests: own, report: report, seen: alone})
+		first[run.Check.ID] = sightings{}
+		first[run.Check.ID].add(scope.Cover, report)
+		idle, note := findIdle(c, trees, newlyPassing{tests: own, report: report, seen: first[run.Check.ID]})
 		found.idle = append(found.idle, idle...)
 		if note != "" {
 			found.notes = append(found.notes, note)
@@ -57,7 +59,11 @@ func gatherCoverage(c Case, trees compare.Trees, tests []contracts.Test, evidenc
 			return coverage{}
 		}
 		runs := lists.Only(trees.Candidate.Checks, func(r survey.Run) bool { return r.Check.Reaching == reaching && !isBlind[r.Check.ID] })
-		coverTheRest(c, trees, runs, seen, evidence)
+		// The checks run side by side, so every request is made up before any answer is taken in.
+		scopes := scopesForTheRest(trees, runs, seen, first)
+		for i, run := range runs {
+			seen.add(scopes[i].Cover, requestCover(c, run, scopes[i], evidence))
+		}
 	}
 	found.summary = seen.summary(trees.Diff)
 	if unseen := seen.unseenFiles(trees.Diff); found.summary != nil && len(unseen) > 0 {
@@ -66,16 +72,18 @@ func gatherCoverage(c Case, trees compare.Trees, tests []contracts.Test, evidenc
 	return found
 }
 
-// coverTheRest runs some whole checks, side by side, for the changed lines that no test is known to have run.
-func coverTheRest(c Case, trees compare.Trees, runs []survey.Run, seen sightings, evidence *supply) {
-	// What one of these checks finds must not alter the request to the next, or that would differ once the first is answered.
-	scopes := make([]contracts.Scope, len(runs))
-	for i, run := range runs {
-		scopes[i].Cover = linesToCover(trees, run, seen.openLines)
+// scopesForTheRest returns, for each of some checks, the changed lines that no test is known to have run. A line that one
+// check cannot run is still put to the others, which may build it with other features or tags.
+func scopesForTheRest(trees compare.Trees, runs []survey.Run, seen sightings, first map[string]sightings) (scopes []contracts.Scope) {
+	for _, run := range runs {
+		openLines := func(change contracts.Change) []int {
+			return lists.Without(change.Lines, func(line int) bool {
+				return seen[change.Path][line] == lineRun || first[run.Check.ID][change.Path][line] == lineNotExecutable
+			})
+		}
+		scopes = append(scopes, contracts.Scope{Cover: linesToCover(trees, run, openLines)})
 	}
-	for i, run := range runs {
-		seen.add(scopes[i].Cover, requestCover(c, run, scopes[i], evidence))
-	}
+	return scopes
 }
 
 // requestCover returns what a check saw of some lines. A run that did not reach its end saw nothing.
@@ -164,14 +172,9 @@ func (s sightings) add(asked []contracts.FileLines, report contracts.Report) {
 	}
 }
 
-// linesThatAre returns those of a change's lines of which one of some things is known.
-func (s sightings) linesThatAre(change contracts.Change, states ...sighting) []int {
-	return lists.Only(change.Lines, func(line int) bool { return slices.Contains(states, s[change.Path][line]) })
-}
-
-// openLines returns the changed lines that another test may yet be seen to run.
-func (s sightings) openLines(change contracts.Change) []int {
-	return s.linesThatAre(change, lineUnseen, lineMissed)
+// linesThatAre returns those of a change's lines of which just this is known.
+func (s sightings) linesThatAre(change contracts.Change, state sighting) []int {
+	return lists.Only(change.Lines, func(line int) bool { return s[change.Path][line] == state })
 }
 
 // has reports whether something is known of any line.
