@@ -83,7 +83,7 @@ func (p project) isPartOfAnother() bool {
 
 // testSteps returns how the package is tested: by its test script, as its CI does, by its test:* scripts, or with the runner that it has.
 func (p project) testSteps(jobs []job) []step {
-	if own := p.Scripts["test"]; own != "" && !strings.Contains(own, "no test specified") {
+	if p.hasTestScript() {
 		return p.script("test")
 	}
 	if steps := p.testsInCI(jobs); len(steps) > 0 {
@@ -105,6 +105,10 @@ func (p project) testSteps(jobs []job) []step {
 		}
 	}
 	return p.expand("node --test")
+}
+
+func (p project) hasTestScript() bool {
+	return p.Scripts["test"] != "" && !strings.Contains(p.Scripts["test"], "no test specified")
 }
 
 // partialTestScripts returns the steps of the scripts with names such as test:unit, each step once.

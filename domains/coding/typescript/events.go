@@ -29,6 +29,7 @@ type event struct {
 	Titles           []string
 	Status           contracts.Status
 	Step, Code       int
+	Probe            int
 }
 
 // outcome is how one step went.

@@ -78,8 +78,10 @@ func (sp splitter) statements(text string, list []*syntax.Stmt) (steps []step) {
 	if background || (len(list) > 1 && entangled.MatchString(whole)) {
 		return []step{sp.leaf("eval "+quoted(whole), false)}
 	}
+	wasUnheeded := sp.context.unheeded
 	for i, statement := range list {
 		own := source(text, statement, statement)
+		sp.context.unheeded = wasUnheeded || !sp.heeds(text, list, i)
 		if i < len(list)-1 && mayFail.MatchString(own) {
 			steps = append(steps, sp.leaf("("+own+" || true)", false))
 			continue
@@ -87,6 +89,24 @@ func (sp splitter) statements(text string, list []*syntax.Stmt) (steps []step) {
 		steps = append(steps, sp.statement(text, statement)...)
 	}
 	return steps
+}
+
+// heeds reports whether the status of one of a list's statements can become that of the list.
+func (sp splitter) heeds(text string, list []*syntax.Stmt, index int) bool {
+	exits := func(s *syntax.Stmt) bool { return strings.HasPrefix(source(text, s, s)+" ", "exit ") }
+	stopsAtFailure := slices.ContainsFunc(sp.context.setup, func(command string) bool {
+		flags := strings.Fields(command)
+		isShortFlag := len(flags) > 1 && strings.HasPrefix(flags[1], "-") && strings.Contains(flags[1], "e")
+		return strings.HasPrefix(command, "set -") && (isShortFlag || slices.Contains(flags, "errexit"))
+	})
+	switch {
+	case slices.ContainsFunc(list[:index], exits):
+		return false
+	case index == len(list)-1 || exits(list[index]) || stopsAtFailure:
+		return true
+	default:
+		return source(text, list[index+1], list[index+1]) == "exit"
+	}
 }
 
 // statement returns one statement's steps. If it changes the shell's state, the splitter keeps that for later steps.

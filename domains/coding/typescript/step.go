@@ -26,6 +26,8 @@ type step struct {
 	inner []step
 	// delegate is the folder of the other package whose plain test script the step is from, if it is.
 	delegate string
+	// unheeded says that the script's exit status does not depend on the step's, as when a semicolon follows it.
+	unheeded bool
 }
 
 // String returns the step as shell text.

@@ -28,9 +28,19 @@ type suite struct {
 	// seen counts the tests with each id, and places remembers where each title stands in its file.
 	seen   map[string]int
 	places map[[2]string]contracts.Test
+	// outcomes says how each step went, and titles holds each test's titles, the outermost first.
+	outcomes []*outcome
+	titles   map[string][]string
+	// hits holds the probes that were reached, if any were set.
+	hits map[hit]bool
 }
 
 func (r reading) test(ctx context.Context) error {
+	own := r.ownSteps()
+	r.followRunner(own)
+	if len(r.Scope.Cover) > 0 {
+		return r.cover(ctx)
+	}
 	selected := r.Selected()
 	var plants []sense.Plant
 	if r.Scope.Plant {
@@ -40,17 +50,31 @@ func (r reading) test(ctx context.Context) error {
 		}
 		selected = slices.DeleteFunc(selected, r.isStep)
 	}
-	// A step that counts by its exit code may run any file.
-	if slices.ContainsFunc(selected, r.isStep) {
-		selected = nil
-	}
-	s, err := r.runSuite(ctx, selected)
-	if err == nil && s.missesSome() {
-		r.Report = sense.Report{}
-		_, err = r.runSuite(ctx, nil)
+	s, err := r.runUnits(ctx, selected)
+	if err == nil {
+		r.Swallowed = s.isSwallowed(ctx, own)
 	}
 	r.Mark(plants)
 	return err
+}
+
+// runUnits runs at least some units, or all if none is named.
+func (r reading) runUnits(ctx context.Context, units []string) (*suite, error) {
+	// A step that counts by its exit code may run any file.
+	if slices.ContainsFunc(units, r.isStep) {
+		units = nil
+	}
+	s, err := r.runSuite(ctx, units)
+	if err == nil && s.missesSome() {
+		r.Report = sense.Report{}
+		return r.runSuite(ctx, nil)
+	}
+	return s, err
+}
+
+// aside returns a reading of the same check, for a further run whose results stay out of the report.
+func (r reading) aside() reading {
+	return reading{&language.Reading{Site: r.Site, Check: r.Check, Dialect: r.Dialect, Undeclared: r.Undeclared}}
 }
 
 // missesSome reports whether a narrowed run left out a file that was asked for. Another file may be what loads it.
@@ -61,28 +85,50 @@ func (s *suite) missesSome() bool {
 	})
 }
 
+func (r reading) newSuite(only []string) *suite {
+	return &suite{
+		reading: r,
+		only:    only,
+		faulty:  map[string]bool{},
+		seen:    map[string]int{},
+		places:  map[[2]string]contracts.Test{},
+		titles:  map[string][]string{},
+		hits:    map[hit]bool{},
+	}
+}
+
+// runSteps runs some steps, and takes in what their runners report.
+func (s *suite) runSteps(ctx context.Context, steps []step) (domain.Output, error) {
+	command := s.stepCommand()
+	var wanted []string
+	for _, name := range s.only {
+		wanted = append(wanted, path.Join(s.Site.Root, name))
+	}
+	command.Env = append(command.Env, "PAWL_ONLY="+strings.Join(wanted, "\n"))
+	if len(s.Scope.Cover) > 0 {
+		command.Env = append(command.Env, "PAWL_COVER=1")
+	}
+	run := stepRun{take: s.take}
+	out, err := run.run(ctx, s.Site, command, steps)
+	s.outcomes = run.outcomes
+	return out, err
+}
+
 func (r reading) runSuite(ctx context.Context, only []string) (*suite, error) {
-	s := &suite{reading: r, only: only, faulty: map[string]bool{}, seen: map[string]int{}, places: map[[2]string]contracts.Test{}}
+	s := r.newSuite(only)
 	built := readRecord(r.Site, r.Check.Dir, buildRecord)
 	installed := readRecord(r.Site, r.Check.Dir, installRecord)
 	s.trace = built.Trace
 	steps := r.steps()
-	if len(only) > 0 {
+	if len(only) > 0 || len(r.Scope.Cover) > 0 {
 		steps = slices.DeleteFunc(steps, step.onlyChecksTypes)
 	}
-	command := r.stepCommand()
-	var wanted []string
-	for _, name := range only {
-		wanted = append(wanted, path.Join(r.Site.Root, name))
-	}
-	command.Env = append(command.Env, "PAWL_ONLY="+strings.Join(wanted, "\n"))
-	run := stepRun{take: s.take}
-	out, err := run.run(ctx, r.Site, command, steps)
+	out, err := s.runSteps(ctx, steps)
 	s.listUnits()
 	if err != nil {
 		return s, err
 	}
-	if err := s.judgeSteps(run.outcomes, out); err != nil {
+	if err := s.judgeSteps(s.outcomes, out); err != nil {
 		return s, err
 	}
 	// An install script that failed matters only if something does not work.
@@ -111,6 +157,10 @@ func (r reading) stepCommand() domain.Command {
 
 // take adds one event of a step to the report.
 func (s *suite) take(o *outcome, e event) {
+	if e.Type == "ran" {
+		s.noteHit(e)
+		return
+	}
 	wasForTrace := s.trace.take(s.Site, e)
 	if wasForTrace || s.Full() || len(s.faulty) > sense.MaxTests {
 		return
@@ -180,6 +230,7 @@ func (s *suite) record(file string, e event) {
 	if s.seen[t.ID] > 1 {
 		t.ID += fmt.Sprint(" #", s.seen[t.ID])
 	}
+	s.titles[t.ID] = slices.Concat(outer, []string{title})
 	t.Status = e.Status
 	t.Output = frames.ReplaceAllString(e.Text, "")
 	s.RecordCase(t)

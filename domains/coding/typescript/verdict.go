@@ -27,6 +27,8 @@ func (s *suite) judgeSteps(outcomes []*outcome, out domain.Output) error {
 	for _, o := range outcomes {
 		namesRunner := len(o.inner) == 0 && o.runner() != ""
 		switch {
+		case o.finished && o.code == notFound && namesRunner && s.lacksRunner(o.runner()):
+			s.stopped(o, "names a runner that is not among the dependencies", o.said(), reported)
 		case o.finished && o.code == notFound && (namesRunner || len(outcomes) == 1):
 			return s.missing()
 		case !o.finished:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
+	"github.com/pawl-dev/pawl/services/scorer/gate/rules"
 	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
 
@@ -29,16 +30,29 @@ func gather(c Case, evidence *supply) compare.Trees {
 			// There is nothing to compare it with.
 		case check.Tests:
 			gatherCrossed(c, &trees, check, evidence)
-		case mayBeSilenced(c.Spec, trees, check):
-			underOldRules := grafted(c.Candidate, check, contracts.PartRules, c.baseTree())
-			if e, found := evidence.request(underOldRules); found {
-				trees.OldRules.Add(check, e)
-			}
+		default:
+			gatherUnderOldRules(c, &trees, check, evidence)
 		}
 	}
 	trees.OldTests.InheritBlocked(trees.Base)
 	trees.NewTests.InheritBlocked(trees.Candidate)
 	return trees
+}
+
+// gatherUnderOldRules runs a check that is not of tests as the base would have it, if the candidate has changed what it reports.
+func gatherUnderOldRules(c Case, trees *compare.Trees, check contracts.Check, evidence *supply) {
+	if mayBeSilenced(c.Spec, *trees, check) {
+		underOldRules := grafted(c.Candidate, check, contracts.PartRules, c.baseTree())
+		if e, found := evidence.request(underOldRules); found {
+			trees.OldRules.Add(check, e)
+		}
+	}
+	if rules.MayBeLoosened(*trees, check) {
+		underOldSettings := grafted(c.Candidate, check, contracts.PartSettings, c.baseTree())
+		if e, found := evidence.request(underOldSettings); found {
+			trees.OldSettings.Add(check, e)
+		}
+	}
 }
 
 // surveyTree asks for several checks on a tree that comes after the base.

@@ -13,11 +13,12 @@ const longestText = 8000;
 /**
  * An Event is what events.go reads.
  * @typedef {object} Event
- * @property {"start" | "end" | "file" | "test" | "assertion" | "fault" | "crash" | "loaded" | "compiled" | "opaque"} type
+ * @property {"start" | "end" | "file" | "test" | "assertion" | "fault" | "crash" | "loaded" | "compiled" | "opaque" | "ran"} type
  * @property {string} [file]
  * @property {string[]} [titles]
  * @property {"passed" | "failed" | "skipped"} [status]
  * @property {string} [text]
+ * @property {number} [probe]
  */
 
 /** @type {number | undefined} */
@@ -134,4 +135,7 @@ function wanted(file) {
   return only.length === 0 || only.includes(file);
 }
 
-module.exports = { afterLoad, caller, claim, claimed, describe, emit, observe, only, start, toPath, wanted };
+/** The title of the test that is running, under a runner that has to be watched to know that. It is "" between tests. */
+const running = { title: "" };
+
+module.exports = { afterLoad, caller, claim, claimed, describe, emit, observe, only, running, start, toPath, wanted };

@@ -1,7 +1,7 @@
 // This module listens to mocha's runner, whether the command line or a script starts it.
 "use strict";
 
-const { afterLoad, claimed, describe, emit, observe, start, wanted } = require("./events.cjs");
+const { afterLoad, claimed, describe, emit, observe, running, start, wanted } = require("./events.cjs");
 
 /**
  * @typedef {object} Runnable
@@ -51,6 +51,8 @@ function listen(Runner) {
       prepare(this.suite);
     }
     if (this !== outermost) return;
+    if (name === "test") running.title = test.title;
+    if (name === "test end") running.title = "";
     const status = statuses.get(name);
     if (status) report(test, status, error);
     if (name === "end") emit({ type: "end" });

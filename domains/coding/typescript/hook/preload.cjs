@@ -61,4 +61,5 @@ function watchRunners(main, program) {
 const main = mainFile();
 const program = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(main)?.[1] ?? "";
 trace.watch(program);
+if (process.env.PAWL_COVER) require("./cover.cjs");
 if (isMainThread && !claimed() && !process.env.PAWL_BUILDING) watchRunners(main, program);

@@ -2,7 +2,7 @@
 "use strict";
 
 const { inspect } = require("node:util");
-const { afterLoad, caller, claimed, describe, emit, observe, start } = require("./events.cjs");
+const { afterLoad, caller, claimed, describe, emit, observe, running, start } = require("./events.cjs");
 
 /** @typedef {import("node:events").EventEmitter & {name: string}} Test */
 
@@ -14,6 +14,8 @@ const { afterLoad, caller, claimed, describe, emit, observe, start } = require("
  */
 function listen(test, file, outer) {
   const titles = [...outer, test.name];
+  test.on("prerun", () => Object.assign(running, { title: test.name }));
+  test.on("end", () => Object.assign(running, { title: "" }));
   test.on("test", (inner) => listen(inner, file, titles));
   test.on("result", (result) => {
     if (typeof result === "string") return;

@@ -2,7 +2,7 @@
 // to meet its tests is where it binds a suite to its runner function and queues that.
 "use strict";
 
-const { caller, claimed, describe, emit, observe, start } = require("./events.cjs");
+const { caller, claimed, describe, emit, observe, running, start } = require("./events.cjs");
 
 /** @typedef {{name: string, handler: (state: unknown) => unknown}} Test */
 
@@ -18,11 +18,14 @@ function listen(suite, name) {
     const { handler } = test;
     const titles = [name, test.name];
     test.handler = async (state) => {
+      running.title = test.name;
       try {
         await handler(state);
       } catch (error) {
         emit({ type: "test", file, titles, status: "failed", text: describe(error) });
         throw error;
+      } finally {
+        running.title = "";
       }
       emit({ type: "test", file, titles, status: "passed" });
     };

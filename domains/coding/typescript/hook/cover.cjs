@@ -1,0 +1,115 @@
+// This module receives the calls of the probes that Pawl has written into a project's code, and says which test made each.
+"use strict";
+
+const { createHook, executionAsyncResource } = require("node:async_hooks");
+const childProcess = require("node:child_process");
+const vm = require("node:vm");
+const { workerData } = require("node:worker_threads");
+const { emit, running } = require("./events.cjs");
+
+/** The test file that this process or thread runs alone, under ava or tap. Its tests cannot be told apart. */
+const file = workerData?.options?.file ?? (process.env.TAP_CHILD_ID ? process.argv[1] : undefined);
+
+/**
+ * The test of node:test that each asynchronous resource stems from.
+ * @type {WeakMap<object, {name: string, endTime: unknown}>}
+ */
+const origins = new WeakMap();
+
+/**
+ * Returns the state that jest keeps in a test file's global object.
+ * @param {any} realm
+ * @returns {{currentlyRunningTest?: {name: string, concurrent?: boolean}} | undefined}
+ */
+function jestState(realm) {
+  const key = Object.getOwnPropertySymbols(realm).find((symbol) => symbol.description === "JEST_STATE_SYMBOL");
+  return key && realm[key];
+}
+
+/**
+ * Returns the title of the test that is running, or "" if there is none or it cannot be told.
+ * @param {any} realm
+ * @param {ReturnType<typeof jestState>} jest
+ * @returns {string}
+ */
+function currentTitle(realm, jest) {
+  const task = realm.__vitest_worker__?.current;
+  if (task) return task.type === "test" && task.result?.state === "run" && !task.concurrent ? task.name : "";
+  if (jest?.currentlyRunningTest) return jest.currentlyRunningTest.concurrent ? "" : jest.currentlyRunningTest.name;
+  const origin = process.env.NODE_TEST_CONTEXT ? origins.get(executionAsyncResource()) : undefined;
+  // What a test has started, such as a server, may go on to serve the later ones.
+  return origin && !origin.endTime ? origin.name : running.title;
+}
+
+/**
+ * Gives a global object the function that probes call.
+ * @param {any} realm
+ */
+function equip(realm) {
+  /** @type {Map<string, Set<number>>} */
+  const reported = new Map();
+  /** @type {ReturnType<typeof jestState>} */
+  let jest;
+  /** @param {number} probe */
+  const ran = (probe) => {
+    jest ??= realm === globalThis ? undefined : jestState(realm);
+    const title = String(currentTitle(realm, jest));
+    const probes = reported.get(title) ?? new Set();
+    if (probes.has(probe)) return;
+    reported.set(title, probes.add(probe));
+    emit({ type: "ran", probe, file, text: title });
+  };
+  Reflect.defineProperty(realm, "__pawlRan", { value: ran, configurable: true, writable: true });
+}
+
+/** Follows each test of node:test, which is an asynchronous resource, into all that it starts. */
+function followNodeTests() {
+  /** @type {(id: number, type: string, trigger: number, resource: any) => void} */
+  const init = (_, type, __, resource) => {
+    const origin = type === "Test" ? resource : origins.get(executionAsyncResource());
+    if (origin) origins.set(resource, origin);
+  };
+  createHook({ init }).enable();
+}
+
+/**
+ * Returns NODE_OPTIONS with which a process loads this module.
+ * @param {string} [options]
+ * @returns {string}
+ */
+function withThisModule(options = "") {
+  return `--require "${__filename}" ${options}`;
+}
+
+/** Has child processes report too, even those that a test gives an environment of their own. */
+function followChildren() {
+  const prototype = /** @type {any} */ (childProcess.ChildProcess.prototype);
+  prototype.spawn = new Proxy(prototype.spawn, {
+    apply(spawn, self, [options]) {
+      /** @type {string[]} */
+      const pairs = options.envPairs ?? [];
+      const old = pairs.find((pair) => pair.startsWith("NODE_OPTIONS="));
+      if (pairs.includes("PAWL_COVER=1") && old?.includes(__dirname)) return Reflect.apply(spawn, self, [options]);
+      const envPairs = [...pairs.filter((pair) => pair !== old), `NODE_OPTIONS=${withThisModule(old?.replace("NODE_OPTIONS=", ""))}`];
+      return Reflect.apply(spawn, self, [{ ...options, envPairs }]);
+    },
+  });
+  /** @param {any} arg */
+  const equipped = (arg) => (arg?.env ? { ...arg, env: { ...arg.env, NODE_OPTIONS: withThisModule(arg.env.NODE_OPTIONS) } } : arg);
+  const exported = /** @type {any} */ (childProcess);
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    exported[name] = new Proxy(exported[name], { apply: (run, self, args) => Reflect.apply(run, self, args.map(equipped)) });
+  }
+}
+
+equip(globalThis);
+// Jest and jsdom run code under global objects of their own.
+vm.createContext = new Proxy(vm.createContext, {
+  apply(create, self, args) {
+    const context = Reflect.apply(create, self, args);
+    equip(context);
+    return context;
+  },
+});
+if (process.env.NODE_TEST_CONTEXT) followNodeTests();
+followChildren();
