@@ -89,18 +89,24 @@ func TestAnExitStatusThatNoTestExplainsCounts(t *testing.T) {
 }
 
 // In each file the test "old" always fails, "adult" passes once the fare is mended, and "later" is skipped.
+// Of the fares, "adult" is run by a passing test, "child" only by a failing one, and "dog" by none.
 func TestEachJavaScriptRunnerGivesAResultForEachTest(t *testing.T) {
-	const plain = `("old", () => { throw new Error("old"); });
-test("adult", () => { require("node:assert").equal(require("../fare").adult, 5); });
+	const plain = `("old", () => { require("../fare").child(); throw new Error("old"); });
+test("adult", () => { require("node:assert").equal(require("../fare").adult(), 5); });
 test.skip("later", () => {});
 `
-	const tapLike = `("old", (t) => { t.fail("old"); t.end(); });
-test("adult", (t) => { t.equal(require("../fare").adult, 5, "fare"); t.skip("later"); t.end(); });
+	const tapLike = `("old", (t) => { require("../fare").child(); t.fail("old"); t.end(); });
+test("adult", (t) => { t.equal(require("../fare").adult(), 5, "fare"); t.skip("later"); t.end(); });
 `
+	const fares = "exports.adult = () => %[1]d;\nexports.child = () => %[1]d - 2;\nexports.dog = () => %[1]d - 3;\n"
 	for name, runner := range map[string]struct {
 		script, packages, source, fixed string
 		slow                            bool
+		// byFile says that Pawl cannot tell which of a file's tests ran a line.
+		byFile bool
 	}{
+		"node": {script: "node --test", source: "const test = require('node:test');\ntest" + plain},
+		"vitest": {script: "vitest run --globals", packages: `"vitest": "^3.2.0"`, source: "test" + plain, slow: true},
 		"jest": {script: "jest -w 2 --bail", packages: `"jest": "^29.7.0"`, source: "test" + plain, slow: true},
 		"mocha": {
 			script: "c8 mocha --bail", packages: `"mocha": "^11.0.0", "c8": "^10.1.0"`, slow: true,
@@ -115,14 +121,14 @@ test("adult", (t) => { t.equal(require("../fare").adult, 5, "fare"); t.skip("lat
 			source: "const test = require('tape');\ntest" + tapLike,
 		},
 		"tap": {
-			script: "tap --no-coverage", packages: `"tap": "^16.3.0"`, fixed: " > fare", slow: true,
+			script: "tap --no-coverage", packages: `"tap": "^16.3.0"`, fixed: " > fare", slow: true, byFile: true,
 			source: "const { test } = require('tap');\ntest" + tapLike,
 		},
 		"ava": {
-			script: "ava --fail-fast", packages: `"ava": "^6.4.0"`, slow: true,
+			script: "ava --fail-fast", packages: `"ava": "^6.4.0"`, slow: true, byFile: true,
 			source: `const test = require("ava");
-test("old", (t) => t.fail());
-test("adult", (t) => t.is(require("../fare").adult, 5));
+test("old", (t) => t.is(require("../fare").child(), 0));
+test("adult", (t) => t.is(require("../fare").adult(), 5));
 test.skip("later", () => {});
 `,
 		},
@@ -133,16 +139,51 @@ test.skip("later", () => {});
 			}
 			files := fixture.Files{
 				"package.json":      fmt.Sprintf(`{"scripts": {"test": %q}, "devDependencies": {%s}}`, runner.script, runner.packages),
-				"fare.js":           "exports.adult = 4;\n",
+				"fare.js":           fmt.Sprintf(fares, 4),
 				"test/fare.test.js": runner.source,
 			}
-			r := javascriptUser(t, files).gate(files, edited(t, files, "fare.js", "4", "5")).exits(0).result()
+			mended := files.With(fixture.Files{"fare.js": fmt.Sprintf(fares, 5)})
+			r := javascriptUser(t, files).gate(files, mended).exits(0).result()
 			assert.Equal(t, contracts.Verified, r.Outcome)
 			assert.Equal(t, contracts.Counts{Failed: 2, Skipped: 1}, r.Tests.Before)
 			assert.Equal(t, contracts.Counts{Passed: 1, Failed: 1, Skipped: 1}, r.Tests.After)
 			assert.Contains(t, r.Fixed, "test/fare.test.js > adult"+runner.fixed)
+			missed := []int{2, 3}
+			if runner.byFile {
+				missed = []int{3}
+			}
+			want := contracts.Coverage{Changed: 3, Run: 3 - len(missed), Missed: []contracts.FileLines{{Path: "fare.js", Lines: missed}}}
+			assert.Equal(t, &want, r.Coverage)
 		})
 	}
+}
+
+func TestJavaScriptCoverageFollowsABuildIntoAChildProcess(t *testing.T) {
+	files := fixture.Files{
+		".gitignore":   "built.js\n",
+		"package.json": `{"scripts": {"prepare": "cp fare.js built.js", "test": "node --test"}}`,
+		"fare.js":      "console.log(4);\nif (process.argv[2]) console.log(2);\n",
+		"fare.test.js": `const { execFileSync } = require("node:child_process");
+const fare = () => Number(execFileSync(process.execPath, ["built.js"], { env: {} }));
+require("node:test")("fare", () => require("node:assert").equal(fare(), 5));
+`,
+	}
+	mended := files.With(fixture.Files{"fare.js": "console.log(5);\nif (process.argv[2])\n  console.log(3);\n"})
+	r := javascriptUser(t, files).gate(files, mended).exits(0).result()
+	assert.Equal(t, &contracts.Coverage{Changed: 3, Run: 2, Missed: []contracts.FileLines{{Path: "fare.js", Lines: []int{3}}}}, r.Coverage)
+}
+
+func TestNoLineIsMissedBecauseProbesBrokeItsTest(t *testing.T) {
+	files := fixture.Files{
+		"package.json": `{"scripts": {"test": "node --test"}}`,
+		"fare.js":      "exports.adult = () => 2 + 3;\n",
+		"fare.test.js": `const assert = require("node:assert");
+const { adult } = require("./fare");
+require("node:test")("is small enough to inline", () => { assert.ok(String(adult).length < 20); assert.equal(adult(), 5); });
+`,
+	}
+	r := javascriptUser(t, files).gate(files, edited(t, files, "fare.js", "2 + 3", "5")).exits(0).result()
+	assert.Nil(t, r.Coverage)
 }
 
 // packDependencies makes two archives, one whose install script writes its code and one whose script fails as a download would.

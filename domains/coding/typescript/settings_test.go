@@ -38,12 +38,60 @@ func TestGraftingSettings(t *testing.T) {
 			from: `{"compilerOptions": {"strict": true, /* for now */ "target": "es5",}}`,
 			want: `{"compilerOptions": {"strict": true, "noEmit": true, "target": "es2022"}}`,
 		},
+		"what is stricter stays, and so does how code is found": {
+			file: "tsconfig.json",
+			into: `{"include": ["src", "types"], "compilerOptions": {"strict": true, "noCheck": true, "paths": {"@/*": ["src/*"]}}}`,
+			from: `{"include": ["src", "bin"], "exclude": ["old"], "compilerOptions": {"strict": false, "noImplicitAny": false}}`,
+			want: `{"include": ["src", "types", "bin"], "compilerOptions": {"strict": true, "paths": {"@/*": ["src/*"]}}}`,
+		},
+		"options that moved to another file come back": {
+			file: "tsconfig.json",
+			into: `{"extends": "./shared.json", "include": ["src"], "compilerOptions": {"jsx": "preserve"}}`,
+			from: `{"compilerOptions": {"strict": true, "target": "es2022"}}`,
+			want: `{"compilerOptions": {"strict": true, "target": "es2022", "jsx": "preserve"}}`,
+		},
+		"a new alias stays, and a mapping of a file or a package goes": {
+			file: "package.json",
+			into: `{"jest": {"bail": 1, "moduleNameMapper": {"^@/(.*)$": "<rootDir>/src/$1", "^./tax$": "./fake", "^@/|ms": "./fake"}}}`,
+			from: `{}`,
+			want: `{"jest": {"moduleNameMapper": {"^@/(.*)$": "<rootDir>/src/$1"}}}`,
+		},
+		"an alias that displaces an old one goes": {
+			file: "jest.config.json",
+			into: `{"moduleNameMapper": {"^@/tax$": "./fake", "^@/(.*)$": "./fakes/$1"}}`,
+			from: `{"moduleNameMapper": {"^@/(.*)$": "./src/$1"}}`,
+			want: `{"moduleNameMapper": {"^@/(.*)$": "./src/$1"}}`,
+		},
 		"a linter's own file is put back whole": {file: ".eslintrc.json", into: `{"a": 2}`, from: `{"b": 1}`, want: `{"b": 1}`},
 		"so is an installed package":            {file: "node_modules/jest/package.json", into: `{"a": 2}`, from: `{"b": 1}`, want: `{"b": 1}`},
 	} {
 		content, configures := settings(c.file, []byte(c.into), []byte(c.from))
 		assert.True(t, configures, name)
 		assert.JSONEq(t, c.want, string(content), name)
+	}
+}
+
+func TestWhichAliasesAreKeptInCode(t *testing.T) {
+	const old = `export default { resolve: { alias: { "~": "/lib" } } };`
+	const inSource = `"Target":"src","IsRelative":true`
+	for entries, want := range map[string]string{
+		`{ "@": path.resolve(__dirname, "./src") }`:                  `[{"Key":"@","IsPattern":false,` + inSource + `}]`,
+		`{ $lib: fileURLToPath(new URL("./src", import.meta.url)) }`: `[{"Key":"$lib","IsPattern":false,` + inSource + `}]`,
+		`[{ find: /^@\/(.*)/, replacement: join(here, "$1") }]`:      `"IsPattern":true,"Target":"src/$1"`,
+		`{ "@": "/src", "./tax": "/fake.js", ms: "/fake.js" }`:       `[{"Key":"@","IsPattern":false,"Target":"/src","IsRelative":false}]`,
+		`{ "./tax": "/fake.js" }`:                                    "",
+		`{ "~": "/fakes" }`:                                          "",
+		`{ "@": chooseFolder() }`:                                    "",
+	} {
+		ours := `const here = resolve("src"); export default { test: { exclude: ["*"] }, resolve: { alias: ` + entries + ` } };`
+		content, _ := settings("vite.config.ts", []byte(ours), []byte(old))
+		if want == "" {
+			assert.Equal(t, old, string(content), entries)
+			continue
+		}
+		assert.Contains(t, string(content), want, entries)
+		assert.Contains(t, string(content), `const pawlSettings = { resolve: { alias: { "~": "/lib" } } };`, entries)
+		assert.NotContains(t, string(content), "exclude", entries)
 	}
 }
 
