@@ -105,9 +105,9 @@ test("adult", (t) => { t.equal(require("../fare").adult(), 5, "fare"); t.skip("l
 		// byFile says that Pawl cannot tell which of a file's tests ran a line.
 		byFile bool
 	}{
-		"node": {script: "node --test", source: "const test = require('node:test');\ntest" + plain},
+		"node":   {script: "node --test", source: "const test = require('node:test');\ntest" + plain},
 		"vitest": {script: "vitest run --globals", packages: `"vitest": "^3.2.0"`, source: "test" + plain, slow: true},
-		"jest": {script: "jest -w 2 --bail", packages: `"jest": "^29.7.0"`, source: "test" + plain, slow: true},
+		"jest":   {script: "jest -w 2 --bail", packages: `"jest": "^29.7.0"`, source: "test" + plain, slow: true},
 		"mocha": {
 			script: "c8 mocha --bail", packages: `"mocha": "^11.0.0", "c8": "^10.1.0"`, slow: true,
 			source: "const test = it;\ntest" + plain,
