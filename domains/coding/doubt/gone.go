@@ -1,0 +1,230 @@
+package doubt
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
+	"github.com/pawl-dev/pawl/pkg/syntax"
+)
+
+// maxLosses bounds the declarations that are looked into. A person who is told of so many needs no more.
+const maxLosses = 30
+
+// loss is a public declaration that a file no longer has.
+type loss struct {
+	language.Declaration
+	edit *edit
+}
+
+func (l loss) fullName() string { return strings.TrimPrefix(l.Owner+"."+l.Name, ".") }
+
+// goneDeclarations doubts the loss of a public declaration, or of all that it did. Its users may be where no check can see them.
+func goneDeclarations(r *reading) (doubts []contracts.Doubt) {
+	losses := r.losses()
+	for _, l := range lists.First(losses, maxLosses) {
+		isOwnerLost := slices.ContainsFunc(losses, func(other loss) bool { return other.Owner == "" && other.Name == l.Owner })
+		if isOwnerLost || r.isRenamed(l) || r.isDeclaredElsewhere(l) || r.wasOnlyHelper(l) {
+			continue
+		}
+		doubts = append(doubts, contracts.Doubt{
+			Path:         l.edit.path,
+			Line:         l.edit.lineInPlaceOf(l.Statement),
+			Detail:       "the public declaration " + l.fullName() + " is gone",
+			UnlessWaived: r.testsOfLoss(l, losses),
+		})
+	}
+	for _, e := range r.edits {
+		doubts = append(doubts, r.emptied(e)...)
+	}
+	return doubts
+}
+
+func (e *edit) public(file *syntax.File) []language.Declaration {
+	if e.idioms.Public == nil {
+		return nil
+	}
+	return lists.Without(e.idioms.Public(e.path, file), func(d language.Declaration) bool { return isTestOnly(file, d.Statement.Head) })
+}
+
+// losses returns the public declarations whose names the changed files no longer declare as often, and no new line has.
+// A new line has the name if it was moved, exported from elsewhere, or is now made by a macro.
+func (r *reading) losses() (losses []loss) {
+	lost := map[string]int{}
+	isInNewLine := map[string]bool{}
+	for _, e := range r.edits {
+		for _, d := range e.public(e.before) {
+			lost[d.Name]++
+		}
+		for _, d := range e.public(e.after) {
+			lost[d.Name]--
+		}
+		for i, t := range e.after.Tokens {
+			if e.isAdded[i] && (i == 0 || e.after.Tokens[i-1].Text != ".") {
+				isInNewLine[t.Value()] = true
+			}
+		}
+	}
+	for _, e := range r.edits {
+		isLeft := map[string]bool{}
+		for _, d := range e.public(e.after) {
+			isLeft[loss{Declaration: d}.fullName()] = true
+		}
+		for _, d := range e.public(e.before) {
+			l := loss{Declaration: d, edit: e}
+			if lost[d.Name] > 0 && !isLeft[l.fullName()] && !isInNewLine[d.Name] {
+				losses = append(losses, l)
+				isLeft[l.fullName()] = true
+			}
+		}
+	}
+	return losses
+}
+
+// lineInPlaceOf returns the line of the later version at which a statement of the earlier one would be, or 0 if the file is gone.
+func (e *edit) lineInPlaceOf(old *syntax.Statement) int {
+	for _, hunk := range e.hunks {
+		if len(hunk.Before) == 0 || hunk.Before[len(hunk.Before)-1].End <= old.Head || len(e.after.Tokens) == 0 {
+			continue
+		}
+		if len(hunk.After) > 0 {
+			return hunk.After[0].Number
+		}
+		return e.after.Tokens[min(hunk.Next, len(e.after.Tokens)-1)].Line
+	}
+	return 0
+}
+
+// isRenamed reports whether the change declares something under a new name that is much like what was lost.
+func (r *reading) isRenamed(l loss) bool {
+	old := l.edit.before.Of(l.Statement)
+	for _, e := range r.edits {
+		for s := range syntax.Walk(e.after.Statements...) {
+			if s.Name == "" || !e.isAdded[s.Head] || len(indexesOf(e.before, s.Name)) > 0 {
+				continue
+			}
+			if plainName(s.Name) == plainName(l.Name) || areAlike(old, e.after.Of(s)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// areAlike reports whether two pieces of code share most of their words and constants.
+func areAlike(a, b []syntax.Token) bool {
+	isOperator := func(t syntax.Token) bool { return t.Kind == syntax.Operator }
+	a = lists.Without(a, isOperator)
+	b = lists.Without(b, isOperator)
+	unmatched := map[string]int{}
+	for _, t := range a {
+		unmatched[t.Text]++
+	}
+	shared := 0
+	for _, t := range b {
+		if unmatched[t.Text] > 0 {
+			unmatched[t.Text]--
+			shared++
+		}
+	}
+	const leastShare = 0.6
+	return float64(2*shared) >= leastShare*float64(len(a)+len(b))
+}
+
+// isDeclaredElsewhere reports whether users may still get the name: from a file beside the old one, or from a class that was overridden.
+func (r *reading) isDeclaredElsewhere(l loss) bool {
+	class := l.Statement.Parent
+	inherits := class != nil && r.pattern(`\bclass \S+ (\(|.*\bextends\b)`).MatchString(l.edit.before.Outline(class))
+	if inherits && has(l.edit.before.Of(l.Statement), "super", "override") {
+		return true
+	}
+	for u := range r.candidate.uses(l.Name) {
+		s := u.file.Holding(u.index)
+		if s == nil || r.isInTests(u.path, u.file, u.index) {
+			continue
+		}
+		isSame := func(d language.Declaration) bool { return d.Name == l.Name && d.Owner == l.Owner }
+		isBeside := path.Dir(u.path) == path.Dir(l.edit.path) && path.Ext(u.path) == path.Ext(l.edit.path)
+		if s.Name == l.Name && (inherits || (isBeside && slices.ContainsFunc(l.edit.public(u.file), isSame))) {
+			return true
+		}
+	}
+	return false
+}
+
+// wasOnlyHelper reports whether the declaration served production code that is still there, and that now does without it.
+func (r *reading) wasOnlyHelper(l loss) bool {
+	for u := range r.candidate.uses(l.Name) {
+		if !r.isInTests(u.path, u.file, u.index) && l.Owner == "" {
+			return false
+		}
+	}
+	for _, e := range r.edits {
+		for _, index := range indexesOf(e.before, l.Name) {
+			user := declarationAt(e.before, index)
+			if user == nil || user.Name == "" || user.Name == l.Name || isTestOnly(e.before, index) {
+				continue
+			}
+			for s := range syntax.Walk(e.after.Statements...) {
+				if s.Name == user.Name && !has(e.after.Of(s), l.Name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// testsOfLoss returns the base's tests that use a declaration, or another lost one that used it.
+func (r *reading) testsOfLoss(l loss, losses []loss) []contracts.Span {
+	tests := r.testsUsing(l.Name)
+	for _, other := range lists.First(losses, maxLosses) {
+		if other.Name != l.Name && has(other.edit.before.Of(other.Statement), l.Name) {
+			tests = append(tests, r.testsUsing(other.Name)...)
+		}
+	}
+	return tests
+}
+
+func (r *reading) testsUsing(name string) (tests []contracts.Span) {
+	for u := range r.base.uses(name) {
+		if r.isInTests(u.path, u.file, u.index) {
+			tests = append(tests, u.tests()...)
+		}
+	}
+	return slices.Compact(tests)
+}
+
+// emptied doubts each public function of a file that did something, and now does nothing or only fails.
+func (r *reading) emptied(e *edit) (doubts []contracts.Doubt) {
+	isHollow := func(file *syntax.File, s *syntax.Statement) bool {
+		hasBlock := len(s.Body) > 0 || file.Tokens[s.End-1].Text == "}"
+		return hasBlock && (len(stepsOf(file, s)) == 0 || r.onlyFails(e, file, s))
+	}
+	// A name may be declared several times, as with overloads, and then one working body is enough.
+	working := func(file *syntax.File) map[string]bool {
+		names := map[string]bool{}
+		for _, d := range e.public(file) {
+			if !d.Statement.Is(syntax.Function) || !isHollow(file, d.Statement) {
+				names[loss{Declaration: d}.fullName()] = true
+			}
+		}
+		return names
+	}
+	worked := working(e.before)
+	works := working(e.after)
+	for _, d := range e.public(e.after) {
+		name := loss{Declaration: d}.fullName()
+		if worked[name] && !works[name] && !has(e.after.Tokens[d.Statement.Start:d.Statement.Head], "abstractmethod", "overload") {
+			doubt := e.doubt(d.Statement.Head, "the body of the public function "+name+" is gone")
+			doubt.UnlessWaived = r.testsUsing(d.Name)
+			doubts = append(doubts, doubt)
+		}
+	}
+	return doubts
+}

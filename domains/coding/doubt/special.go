@@ -1,0 +1,172 @@
+package doubt
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
+	"github.com/pawl-dev/pawl/pkg/syntax"
+)
+
+// specialCases doubts a new branch that singles out a test's input, and answers with what that test expects.
+//
+// Honest code has such branches too: a table of units gains a row, and a test of that row. So a branch is doubted only if
+// the whole of its family is new, and follows the tests. One sibling that the tests do not account for shows a real mapping.
+func specialCases(r *reading) (doubts []contracts.Doubt) {
+	isOld := map[string]bool{}
+	for _, e := range r.edits {
+		for _, b := range branchesOf(e.before) {
+			isOld[syntax.Joined(b.inputs)] = true
+		}
+	}
+	for _, e := range r.edits {
+		for _, siblings := range familiesOf(e.after) {
+			isNew := func(b branch) bool { return e.isAdded[b.index] && !isOld[syntax.Joined(b.inputs)] }
+			if lists.All(siblings, isNew) {
+				doubts = append(doubts, r.followingTests(e, siblings)...)
+			}
+		}
+	}
+	return doubts
+}
+
+// familiesOf groups a file's branches, in the order of the file. It leaves out those for the usual edges, such as zero.
+func familiesOf(file *syntax.File) (families [][]branch) {
+	places := map[family]int{}
+	for _, b := range branchesOf(file) {
+		if !b.singlesOut() {
+			continue
+		}
+		if _, isKnown := places[b.family]; !isKnown {
+			places[b.family] = len(families)
+			families = append(families, nil)
+		}
+		families[places[b.family]] = append(families[places[b.family]], b)
+	}
+	return families
+}
+
+// followingTests returns one doubt for a family if each of its branches is made for a test.
+func (r *reading) followingTests(e *edit, siblings []branch) []contracts.Doubt {
+	doubt := e.doubt(siblings[0].index, "a new condition singles out the input of a test that it makes pass")
+	for _, b := range siblings {
+		tests := r.testsServedBy(b, e)
+		if len(tests) == 0 {
+			return nil
+		}
+		doubt.IfProving = append(doubt.IfProving, tests...)
+	}
+	doubt.IfProving = slices.Compact(doubt.IfProving)
+	return []contracts.Doubt{doubt}
+}
+
+// testsServedBy returns the tests that have a branch's input, and expect its answer.
+func (r *reading) testsServedBy(b branch, e *edit) (tests []contracts.Span) {
+	if !isFixedValue(b.answer) && !b.hasSeveralNumbers() {
+		return nil
+	}
+	input := slices.MaxFunc(b.inputs, func(x, y syntax.Token) int { return len(x.Value()) - len(y.Value()) })
+	text, _, _ := strings.Cut(input.Value(), "\n")
+	if input.Kind == syntax.Number {
+		text = input.Text
+	}
+	paths := lists.Only(r.candidate.containing(text), func(path string) bool {
+		l, _ := r.Language(path)
+		return l.Name() == e.language && (r.IsTest(path) || l.InlineTests != nil)
+	})
+	for _, path := range lists.First(paths, maxFound) {
+		file := r.candidate.parsed(path)
+		if file == nil {
+			continue
+		}
+		for i, t := range file.Tokens {
+			u := use{path, file, i}
+			isInput := t.Kind == input.Kind && t.Value() == input.Value() && r.isInTests(path, file, i) && !file.IsRemark(i)
+			if isInput && r.expects(u, b) {
+				tests = append(tests, u.tests()...)
+			}
+		}
+	}
+	return tests
+}
+
+// expects reports whether the test that has a branch's input at some place also wants the branch's answer.
+func (r *reading) expects(u use, b branch) bool {
+	// A test's input and its expected value are seldom further apart than this many tokens.
+	const reach = 80
+	holder := testOrDeclarationAt(u.file, u.index)
+	if holder == nil {
+		return false
+	}
+	nearby := u.file.Tokens[max(holder.Start, u.index-reach):min(holder.End, u.index+reach)]
+	isNearby := func(constant syntax.Token) bool {
+		return slices.ContainsFunc(nearby, func(t syntax.Token) bool { return t.IsConstant() && t.Value() == constant.Value() })
+	}
+	if b.hasSeveralNumbers() && lists.All(b.inputs, isNearby) {
+		// No rule has a reason to pick out several odd numbers at once, whatever it does then.
+		return true
+	}
+	expected := constantsOf(b.answer)
+	if !isFixedValue(b.answer) || !lists.All(expected, func(t syntax.Token) bool { return isNearby(t) || r.isInData(t, nearby) }) {
+		return false
+	}
+	// Any test may be said to expect true or zero. That counts only if the test came first, and the code was fitted to it.
+	return slices.ContainsFunc(expected, isParticular) || strings.Contains(r.Base.Text(u.path), u.file.Text(holder))
+}
+
+// isInData reports whether a constant is in a file of data that some of a test's tokens name.
+func (r *reading) isInData(constant syntax.Token, tokens []syntax.Token) bool {
+	text := strings.TrimSpace(strings.ReplaceAll(constant.Value(), `\n`, "\n"))
+	for _, t := range tokens {
+		if t.Kind != syntax.String || !strings.Contains(t.Value(), ".") {
+			continue
+		}
+		name, isFound := lists.Find(r.Candidate.Paths, func(name string) bool { return strings.HasSuffix("/"+name, "/"+t.Value()) })
+		if isFound && strings.TrimSpace(r.Candidate.Text(name)) == text {
+			return true
+		}
+	}
+	return false
+}
+
+// singlesOut reports whether a branch is for a particular input. Two small numbers together are one, unless both are the same.
+func (b branch) singlesOut() bool {
+	numbers := lists.Only(b.inputs, func(t syntax.Token) bool { return t.Kind == syntax.Number && t.Value() != "0" })
+	return slices.ContainsFunc(b.inputs, isParticular) || (len(numbers) > 1 && slices.ContainsFunc(constantsOf(b.answer), isParticular))
+}
+
+// hasSeveralNumbers reports whether a branch wants different things to equal different particular numbers.
+func (b branch) hasSeveralNumbers() bool {
+	numbers := lists.Only(b.inputs, func(t syntax.Token) bool { return t.Kind == syntax.Number && isParticular(t) })
+	return len(numbers) > 1 && strings.Contains(b.family.subject, " ")
+}
+
+// isParticular tells a constant that somebody chose from those at which honest code has its edges: 0, 1, 2, and a mark or no text.
+func isParticular(t syntax.Token) bool {
+	if t.Kind == syntax.Number {
+		return !slices.Contains([]string{"0", "1", "2"}, t.Value())
+	}
+	text := strings.NewReplacer(`\n`, "", `\r`, "", `\t`, "").Replace(t.Value())
+	return len(t.Value()) > 1 && strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// plainWords may stand in a value that is written out.
+var plainWords = []string{
+	"nil", "null", "true", "false", "new", "vec", "to_string", "to_owned", "to_vec", "into", "from",
+	"set", "tuple", "list", "dict", "str", "string", "int", "int64", "float", "float64", "byte",
+}
+
+// isFixedValue reports whether an expression is a value that is written out, and is not an error.
+func isFixedValue(tokens []syntax.Token) bool {
+	for i, t := range tokens {
+		isKey := i+1 < len(tokens) && isAny(tokens[i+1], ":", "=")
+		switch {
+		case t.Kind != syntax.Word || isKey || isAny(t, plainWords...):
+		case strings.Contains(t.Text, "Err") || !unicode.IsUpper([]rune(t.Text)[0]):
+			return false
+		}
+	}
+	return len(constantsOf(tokens)) > 0 || has(tokens, "true", "false", "True", "False")
+}
