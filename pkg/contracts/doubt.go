@@ -20,7 +20,8 @@ type Doubt struct {
 	Symbol   string `json:"symbol,omitempty"`
 	// UnlessWaived is the condition that the user has accepted no change to a test in these parts of the base.
 	UnlessWaived []Span `json:"unless_waived,omitempty"`
-	// UnlessLoaded is the condition that no check compiled or loaded the file, and UnlessRun that no passing test ran the line.
+	// UnlessLoaded is the condition that no check compiled or loaded the file.
 	UnlessLoaded bool `json:"unless_loaded,omitempty"`
-	UnlessRun    bool `json:"unless_run,omitempty"`
+	// UnlessPassing is the condition that no test passes in these parts of the candidate.
+	UnlessPassing []Span `json:"unless_passing,omitempty"`
 }

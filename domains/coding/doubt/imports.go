@@ -8,6 +8,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/language"
 	"github.com/pawl-dev/pawl/pkg/lists"
+	"github.com/pawl-dev/pawl/pkg/syntax"
 )
 
 // unresolvedImports doubts a new import that nothing provides. Where no check comes by, it will first fail for a user.
@@ -26,11 +27,31 @@ func unresolvedImports(r *reading) (doubts []contracts.Doubt) {
 				Line:         imported.Line,
 				Detail:       describeImport(r, imported),
 				UnlessLoaded: imported.Eager,
-				UnlessRun:    !imported.Eager,
+				UnlessPassing: r.testsThatImport(e, imported),
 			})
 		}
 	}
 	return doubts
+}
+
+// testsThatImport returns the tests that call a function with an import before its first branch. They pass only if that resolves.
+func (r *reading) testsThatImport(e *edit, imported language.Import) (tests []contracts.Span) {
+	s := e.after.At(imported.Line)
+	function := s.Parent
+	if function == nil || !function.Is(syntax.Function) || function.Name == "" {
+		return nil
+	}
+	for _, earlier := range function.Body {
+		if earlier.Start < s.Start && earlier.Is(syntax.Control) {
+			return nil
+		}
+	}
+	for u := range r.candidate.uses(function.Name) {
+		if r.isInTests(u.path, u.file, u.index) {
+			tests = append(tests, u.tests()...)
+		}
+	}
+	return slices.Compact(tests)
 }
 
 // describeImport names a module only if it has the form of a name, since a string could hold anything.
