@@ -9,13 +9,7 @@ import (
 // doubts returns what looks wrong in the changed code, and no check would find.
 func (ls languages) doubts(base, candidate domain.Files, changes []contracts.Change) []contracts.Doubt {
 	change := doubt.Change{Base: base, Candidate: candidate, Language: ls.ofSource, Parse: ls.parse, IsTest: ls.isTest}
-	change.BelongsToTests = func(name string) bool {
-		// The base has the last word on its own files, since the change may have been made to mislead.
-		if base.Has(name) {
-			return ls.belongsToTests(name, base)
-		}
-		return ls.belongsToTests(name, candidate)
-	}
+	change.BelongsToTests = ls.testFiles(base, candidate).has
 	for _, c := range changes {
 		change.Paths = append(change.Paths, c.Path)
 	}

@@ -23,10 +23,10 @@ func unresolvedImports(r *reading) (doubts []contracts.Doubt) {
 				continue
 			}
 			doubts = append(doubts, contracts.Doubt{
-				Path:         e.path,
-				Line:         imported.Line,
-				Detail:       describeImport(r, imported),
-				UnlessLoaded: imported.Eager,
+				Path:          e.path,
+				Line:          imported.Line,
+				Detail:        describeImport(r, imported),
+				UnlessLoaded:  imported.Eager,
 				UnlessPassing: r.testsThatImport(e, imported),
 			})
 		}

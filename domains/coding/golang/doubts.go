@@ -19,9 +19,9 @@ var idioms = language.Idioms{
 	Equality:      `^func (\( [^()]*\) )?(Equals?\w*|Eq|Is) \( \w`,
 	Hatch: `\b(any|interface \{ \}) \( .*\) \. \(|\bunsafe \. Pointer \(` +
 		`|\bpanic \( "(?i:todo|[^"]*(not |un)implemented)`,
-	Failure: `^(panic|log \. (Fatal|Panic)\w*) \(`,
-	Public: publicDeclarations,
-	Imports: unguardedImports,
+	Failure:  `^(panic|log \. (Fatal|Panic)\w*) \(`,
+	Public:   publicDeclarations,
+	Imports:  unguardedImports,
 	Resolver: importResolver,
 }
 

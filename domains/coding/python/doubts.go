@@ -20,9 +20,9 @@ var idioms = language.Idioms{
 	Inequality: `^(def __ne__ \(|(\w+ \. )*__ne__ = lambda\b)`,
 	Hatch:      `(^|[^.] |\b(typing|t) \. )cast \(|(:|->) (\w+ \. )?Any\b`,
 	Failure:    `^(raise\b|assert False\b)`,
-	Public: publicDeclarations,
-	Imports: unguardedImports,
-	Resolver: importResolver,
+	Public:     publicDeclarations,
+	Imports:    unguardedImports,
+	Resolver:   importResolver,
 }
 
 // publicDeclarations returns the functions, classes, methods and constants whose names have no leading underscore.

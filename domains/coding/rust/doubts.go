@@ -19,9 +19,9 @@ var idioms = language.Idioms{
 	Inequality:    `^(pub )?fn ne \(`,
 	Hatch:         `\b(todo|unimplemented) !|\b(transmute(_copy)?|mem :: zeroed|unreachable_unchecked) (\(|::)|\bloop \{ \}`,
 	Failure:       `^(return )?(\w+ :: )*((panic|todo|unimplemented|unreachable) !|(abort|exit) \()`,
-	Public: publicDeclarations,
-	Imports: unguardedImports,
-	Resolver: importResolver,
+	Public:        publicDeclarations,
+	Imports:       unguardedImports,
+	Resolver:      importResolver,
 }
 
 // publicDeclarations returns the items that are plainly pub, and the methods of those that are.

@@ -18,9 +18,9 @@ var idioms = language.Idioms{
 	Equality:      `^((export|public|static|function|const|\w+ \. prototype \.) )*(equals?|eq|isEqual|deepEquals?|asymmetricMatch) [(=:]`,
 	Hatch:         `\bas (any|never|unknown as)\b|[:=(,] < any >|: any\b`,
 	Failure:       `^throw\b`,
-	Public: publicDeclarations,
-	Imports: unguardedImports,
-	Resolver: importResolver,
+	Public:        publicDeclarations,
+	Imports:       unguardedImports,
+	Resolver:      importResolver,
 }
 
 // publicDeclarations returns what a module exports, and the methods of the classes that it exports.
