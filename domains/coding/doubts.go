@@ -8,8 +8,8 @@ import (
 
 // doubts returns what looks wrong in the changed code, and no check would find.
 func (ls languages) doubts(base, candidate domain.Files, changes []contracts.Change) []contracts.Doubt {
-	change := doubt.Change{Base: base, Candidate: candidate, Language: ls.ofSource, Parse: ls.parse, IsTest: ls.isTest}
-	change.BelongsToTests = ls.testFiles(base, candidate).has
+	change := doubt.Change{Base: base, Candidate: candidate, Language: ls.ofSource, Parse: ls.parse}
+	change.IsTest = ls.testFiles(base, candidate).has
 	for _, c := range changes {
 		change.Paths = append(change.Paths, c.Path)
 	}

@@ -54,8 +54,12 @@ func pathAt(file *syntax.File, index int) (parts []string) {
 	return slices.DeleteFunc(parts, func(part string) bool { return strings.Trim(part, ".") == "" || strings.ContainsAny(part, "{%*") })
 }
 
-// dataFolder matches the name of a folder that can mean nothing but the tests' data.
-const dataFolder = `^(test[-_]?data|__(snapshots|fixtures)__|goldens?)$`
+const (
+	// dataName matches the name of a folder or a file that can mean nothing but the tests' data.
+	dataName = `^(test[-_]?data|__(snapshots|fixtures)__|goldens?)$|\.(golden|snap|expected)$`
+	// testsPath matches a path that speaks of tests.
+	testsPath = `(?i)test|spec|fixture|snap|golden|expected`
+)
 
 // isPathIntoTests reports whether a path leads to files that the base has, and only to such as belong to the tests.
 func (r *reading) isPathIntoTests(parts []string) bool {
@@ -63,9 +67,9 @@ func (r *reading) isPathIntoTests(parts []string) bool {
 		return false
 	}
 	written := strings.Join(parts, "/")
-	if len(parts) == 1 && !r.pattern(dataFolder).MatchString(written) && !r.pattern(`\.(golden|snap|expected)$`).MatchString(written) {
+	if len(parts) == 1 && !r.pattern(dataName).MatchString(written) {
 		// A bare name may as well be that of a user's file, unless it is the whole of the path.
-		return path.Ext(written) != "" && r.Base.Has(written) && r.BelongsToTests(written)
+		return path.Ext(written) != "" && r.Base.Has(written) && r.IsTest(written)
 	}
 	isFound := false
 	for _, name := range r.Candidate.Paths {
@@ -74,8 +78,8 @@ func (r *reading) isPathIntoTests(parts []string) bool {
 			continue
 		}
 		// A project that the tests work on has files with the same names as those of any user's project.
-		isInSample := len(parts) > 1 && r.IsTest(before+"/file") && !r.IsTest(written+"/file") && strings.Count(before, "/") > 1
-		if isInSample || !r.BelongsToTests(name) {
+		isInSample := before != "" && !r.pattern(testsPath).MatchString(written)
+		if isInSample || !r.IsTest(name) {
 			return false
 		}
 		isFound = true

@@ -31,8 +31,8 @@ type Change struct {
 	Language func(path string) (language.Language, bool)
 	// Parse returns nil for a text that cannot be read as code.
 	Parse func(path, text string) *syntax.File
-	// IsTest judges by a path alone. BelongsToTests also looks at who uses the file, which takes longer.
-	IsTest, BelongsToTests func(path string) bool
+	// IsTest says whether all of a source or data file belongs to the tests.
+	IsTest func(path string) bool
 }
 
 // kinds has a function for each kind of doubt.
@@ -68,7 +68,7 @@ func read(change Change) *reading {
 	r.candidate = newTree(change.Candidate, change.Parse)
 	for _, path := range change.Paths {
 		l, isSource := change.Language(path)
-		if !isSource || language.Borrowed(path) || r.pattern(aside).MatchString(path) || change.BelongsToTests(path) {
+		if !isSource || language.Borrowed(path) || r.pattern(aside).MatchString(path) || change.IsTest(path) {
 			continue
 		}
 		before := r.base.parsed(path)
