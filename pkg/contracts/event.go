@@ -159,7 +159,13 @@ type Offered struct {
 	Output JSON `json:"output,omitempty"`
 	// Conflicts lists the files that a merge could not join.
 	Conflicts []string `json:"conflicts,omitempty"`
+	// Again says that the tree has passed before, and that the work since then is dropped.
+	// Nothing is measured: the next event repeats the gate's decision on it.
+	Again bool `json:"again,omitempty"`
 }
+
+// EntryUntested answers a submission that has passed. Its text lists the changed lines that no test runs.
+const EntryUntested EntryKind = "untested"
 
 // Wanted records the evidence that the scorer expects before it is asked again.
 type Wanted struct {

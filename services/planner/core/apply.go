@@ -63,7 +63,7 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 
 	// These concern the judging of a tree, and are applied in apply_judging.go.
 	case contracts.EventOffered:
-		s.setJudging(e.Place, &Judging{Offered: *e.Offered, Evidence: map[string]contracts.Digest{}})
+		s.applyOffered(e.Place, *e.Offered)
 	case contracts.EventWanted:
 		s.applyWanted(e.Place, *e.Wanted)
 	case contracts.EventMeasured:

@@ -69,6 +69,9 @@ func (s *State) applyTold(at contracts.Place, entry contracts.Entry) {
 	if entry.Kind == contracts.EntryApproach {
 		s.step(at).Approach = entry.Blob
 	}
+	if entry.Kind == contracts.EntryUntested {
+		s.Fallback = &Fallback{Checkpoint: s.step(at).Checkpoint, Summary: s.Result.Summary, TimeLeft: s.Deadline.Sub(s.Time)}
+	}
 }
 
 // addEntry adds to the transcript. An entry that answers a call moves the turn on to the next one.

@@ -1,6 +1,21 @@
 package core
 
-import "github.com/pawl-dev/pawl/pkg/contracts"
+import (
+	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
+)
+
+// applyOffered starts a judging. With a tree that is offered again, no answer to an earlier request matters, except for its spend.
+func (s *State) applyOffered(at contracts.Place, offered contracts.Offered) {
+	s.setJudging(at, &Judging{Offered: offered, Evidence: map[string]contracts.Digest{}})
+	if !offered.Again {
+		return
+	}
+	for _, ask := range lists.Only(s.Outstanding, Ask.isModelCall) {
+		s.Orphans = lists.Plus(s.Orphans, ask.ID)
+	}
+	s.Outstanding = nil
+}
 
 func (s *State) applyWanted(at contracts.Place, wanted contracts.Wanted) {
 	judging := s.judging(at)
@@ -76,6 +91,8 @@ func (s *State) applyCandidateJudged(at contracts.Place, judged Checkpoint, summ
 	case inRound(at):
 		// Nothing counts for the step until the round has its winner.
 		branch.Parked = &judged
+	case judged.Decision.Verdict == contracts.Descent && s.Fallback != nil:
+		// A tree that does not pass is no better than one that has.
 	case judged.Decision.Verdict.Accepted():
 		s.step(at).Checkpoint = judged
 	default:

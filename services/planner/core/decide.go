@@ -22,6 +22,7 @@ const MaxOutstanding = 16
 // for a person (waiting.go). Each tree that an actuator offers is judged. A hard
 // pass ends the step, a descent becomes the checkpoint, and a rejection spends budget
 // (verdicts.go). A step that is stuck climbs a ladder of remedies (ladder.go, search.go).
+// A model whose work passes with lines that no test runs gets one chance to add tests (untested.go).
 //
 // A small goal has one step, and ends with it (ending.go). A large one gets a graph
 // (drafting.go), whose steps run side by side (schedule.go) and merge into a trunk
@@ -120,7 +121,7 @@ func (d *decider) giveBackIdleTime(in Input) {
 func (d *decider) takeInput(in Input) {
 	switch {
 	case in.Cancel:
-		d.end(contracts.Cancelled, "", "")
+		d.cancel()
 	case in.Answer != nil:
 		d.takeAnswer(*in.Answer)
 	case in.Response != nil:

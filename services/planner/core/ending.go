@@ -35,7 +35,7 @@ func (d *decider) pass() {
 // onConfirmation takes a person's word on whether a goal that has passed is complete.
 func (d *decider) onConfirmation(choice contracts.Choice, text string) {
 	if choice != contracts.Approve {
-		d.stop(contracts.ReasonVetoed, "The work passed, and a person did not confirm it. "+text)
+		d.endShort(contracts.ReasonVetoed, "The work passed, and a person did not confirm it. "+text)
 		return
 	}
 	d.complete()
@@ -79,8 +79,17 @@ func (d *decider) onPushed(request int, pushed contracts.Pushed) {
 	d.complete()
 }
 
-// stop ends the goal short of a hard pass. It is partial if there is a checkpoint to deliver, and rejected if not.
+// stop ends the work. Unless a tree has passed before, the goal falls short.
 func (d *decider) stop(reason contracts.Reason, detail string) {
+	if d.canFallBack() {
+		d.fallBack()
+		return
+	}
+	d.endShort(reason, detail)
+}
+
+// endShort ends the goal short of a hard pass. It is partial if there is a checkpoint to deliver, and rejected if not.
+func (d *decider) endShort(reason contracts.Reason, detail string) {
 	outcome := contracts.Rejected
 	if d.hasChangeToDeliver() {
 		outcome = contracts.Partial
@@ -88,9 +97,9 @@ func (d *decider) stop(reason contracts.Reason, detail string) {
 	d.end(outcome, reason, detail)
 }
 
-// fail ends the goal as an error. A budget that ran out is no error, and only stops it.
+// fail ends the goal as an error. A budget that ran out is no error, and only stops it. Nor is a failure after a tree has passed.
 func (d *decider) fail(failure contracts.Failure) {
-	if failure.Reason == contracts.ReasonBudget {
+	if failure.Reason == contracts.ReasonBudget || d.canFallBack() {
 		d.stop(failure.Reason, failure.Message)
 		return
 	}
@@ -99,6 +108,14 @@ func (d *decider) fail(failure contracts.Failure) {
 		result = journal.Undecided(result, *failure.Findings)
 	}
 	d.endWith(result, contracts.Errored, failure.Reason, failure.Message)
+}
+
+// cancel ends the goal at once. The result is about its checkpoint, and not about what was tried after that had passed.
+func (d *decider) cancel() {
+	if d.canFallBack() {
+		d.restoreFallback()
+	}
+	d.end(contracts.Cancelled, "", "")
 }
 
 func (d *decider) end(outcome contracts.Outcome, reason contracts.Reason, detail string) {

@@ -20,6 +20,11 @@ func (d *decider) climb(at contracts.Place, impasse contracts.Impasse) {
 		d.stopWork(at, impasse.Reason, impasse.Detail)
 		return
 	}
+	if d.Fallback != nil {
+		// More tests are not worth a remedy, when the work has already passed.
+		d.fallBack()
+		return
+	}
 	step := d.step(at)
 	round := d.proposeRound(at, impasse)
 	canAskForAdvice := d.Terms.Ask && !step.isOfGraph() && !step.Advised

@@ -29,6 +29,8 @@ type State struct {
 	Steps []Step
 	// Attempts lists the candidates that the gate has rejected, in any step.
 	Attempts []contracts.Attempt
+	// Fallback is set once the model has been told of the lines that no test runs.
+	Fallback *Fallback
 	Planning
 	// readings holds the latest readings that need not be taken again.
 	readings []rememberedReading
@@ -106,6 +108,14 @@ type Checkpoint struct {
 	Decision contracts.Decision
 	// Output is what the step's capability produced.
 	Output contracts.JSON
+}
+
+// Fallback is a pass with which the goal would have ended, had the model not been given the chance to add tests.
+type Fallback struct {
+	Checkpoint
+	Summary string
+	// TimeLeft is what remained of the time budget then.
+	TimeLeft time.Duration
 }
 
 // Branch is one line of work on a step. Its Phase says what it is doing.

@@ -101,7 +101,7 @@ func compacted(transcript []contracts.Entry, summary contracts.Digest) []contrac
 		entry.Call = ""
 		switch entry.Kind {
 		case contracts.EntryBrief, contracts.EntryStep, contracts.EntryStrategy, contracts.EntryApproach,
-			contracts.EntryAnswer, contracts.EntryAdvice:
+			contracts.EntryAnswer, contracts.EntryAdvice, contracts.EntryUntested:
 			kept = append(kept, entry)
 		case contracts.EntryCorrection:
 			lastCorrection = []contracts.Entry{entry}

@@ -61,6 +61,10 @@ func (d *decider) startTurn(at contracts.Place) {
 
 // submit offers the draft to the gate. An output that the step's capability does not allow is sent back, at no cost in rejections.
 func (d *decider) submit(at contracts.Place, call contracts.Intent) {
+	if d.Fallback != nil && d.branch(at).Draft.Tree == d.Fallback.Snapshot.Tree {
+		d.fallBack()
+		return
+	}
 	offered := contracts.Offered{Purpose: contracts.ForGate, Candidate: d.branch(at).Draft, Summary: call.Words}
 	if scope := d.step(at).Scope; scope != nil && scope.Capability != "" {
 		if err := d.rules.Output(scope.Capability, call.Value); err != nil {

@@ -37,6 +37,10 @@ func (d *decider) afterHardPass(at contracts.Place, judged Checkpoint) {
 		d.engage(at, reader, judged)
 	case step.isOfGraph():
 		d.emit(contracts.Event{Place: atStep(at.Step), Queued: &judged.Snapshot})
+	case d.Fallback != nil:
+		d.afterSecondPass(judged)
+	case d.shouldTellOfUntested(at, judged):
+		d.answerCall(at, contracts.Entry{Kind: contracts.EntryUntested, Text: describeLines(missedLines(judged))})
 	default:
 		d.pass()
 	}

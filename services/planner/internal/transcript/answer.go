@@ -108,7 +108,14 @@ func ruling(candidate contracts.Snapshot, blob contracts.Digest, args words) *co
 		}
 		return &contracts.Ruling{Needs: needs}
 	}
+	var account *contracts.Account
+	if args.has("missed") {
+		account = &contracts.Account{}
+		missed := []contracts.FileLines{{Path: "tax.py", Lines: []int{4, 7, 8, 9}}, {Path: "cart.py", Lines: []int{2}}}
+		account.Coverage = &contracts.Coverage{Changed: 6, Run: 1, Missed: missed}
+	}
 	return &contracts.Ruling{Decision: &contracts.Decision{
+		Account:  account,
 		Verdict:  contracts.Verdict(args[0]),
 		Energy:   float64(args.number("energy", 0)),
 		Targets:  args.number("targets", 0),

@@ -39,7 +39,7 @@ func describe(e contracts.Event) string {
 	case contracts.EventOpined:
 		return fmt.Sprintf("opined %q", e.Opined.Objection)
 	case contracts.EventOffered:
-		return fmt.Sprintf("offered %s for %s", e.Offered.Candidate.Tree, e.Offered.Purpose)
+		return describeOffer(*e.Offered)
 	case contracts.EventWanted:
 		return fmt.Sprintf("wanted %d", len(e.Wanted.Measurements))
 	case contracts.EventMeasured:
@@ -102,7 +102,17 @@ func describePlace(at contracts.Place) string {
 	}
 }
 
+func describeOffer(offered contracts.Offered) string {
+	if offered.Again {
+		return "offered " + offered.Candidate.Tree + " again"
+	}
+	return fmt.Sprintf("offered %s for %s", offered.Candidate.Tree, offered.Purpose)
+}
+
 func describeEntry(entry contracts.Entry) string {
+	if entry.Kind == contracts.EntryUntested {
+		return "told untested " + entry.Call + ": " + strings.ReplaceAll(entry.Text, "\n", "; ")
+	}
 	if entry.Kind == contracts.EntryFindings {
 		return "told findings: " + oneLine(entry.Text)
 	}

@@ -18,7 +18,7 @@ import (
 //	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N rounds=N duty=D refused]
 //	                 [graph people review ask confirm branches=N replan=MODE push=BRANCH hold]
 //	score needs CHECK... | review
-//	score VERDICT [energy=N targets=N outcome=O undirected]
+//	score VERDICT [energy=N targets=N outcome=O undirected missed]
 //	verify CHECK
 //	model [TOOL...]          a trailing ? marks malformed arguments
 //	model overflows | objects
