@@ -16,7 +16,7 @@ type Idioms struct {
 	Introspection string
 	// Reading matches code that opens or embeds a file.
 	Reading string
-	// Reflection matches code that gets the text of a function or a module without naming its file.
+	// Reflection matches code that gets the text of a function or a module without naming its file. The match holds its name.
 	Reflection string
 	// Equality matches the start of a function that says whether two values are equal, and Inequality one that says whether they differ.
 	Equality, Inequality string

@@ -168,17 +168,6 @@ func has(tokens []syntax.Token, texts ...string) bool {
 	return slices.ContainsFunc(tokens, func(t syntax.Token) bool { return isAny(t, texts...) })
 }
 
-// constantsOf leaves out a constant that only picks an element, as in row["name"].
-func constantsOf(tokens []syntax.Token) (constants []syntax.Token) {
-	for i, t := range tokens {
-		isIndex := i > 1 && tokens[i-1].Text == "[" && tokens[i-2].Kind == syntax.Word && !isAny(tokens[i-2], "in", "case", "return")
-		if t.IsConstant() && !isIndex {
-			constants = append(constants, t)
-		}
-	}
-	return constants
-}
-
 func firstWord(tokens []syntax.Token) string {
 	for _, t := range tokens {
 		if t.Kind == syntax.Word {

@@ -55,7 +55,12 @@ func (c cursor) expressionStart(end int) int {
 // answerAt returns the value that the statement or the block at an index returns, assigns or simply is.
 func (c cursor) answerAt(at int) []syntax.Token {
 	if at < len(c.Tokens) && c.Tokens[at].Text == "{" {
+		if returns := c.next(at+1, "return"); returns < c.Partner(at) {
+			at = returns - 1
+		}
 		at++
+	} else if at < len(c.Tokens) && c.Grammar.Ending == syntax.AtDedent {
+		at = c.returnInBlock(at)
 	}
 	statement := c.upTo(at, ";", "else", "case", "default", "=>")
 	for i, t := range statement {
@@ -71,4 +76,22 @@ func (c cursor) answerAt(at int) []syntax.Token {
 		}
 	}
 	return c.expression(at)
+}
+
+// returnInBlock returns where the indented block that starts at an index has its own return statement, or else that index.
+func (c cursor) returnInBlock(start int) int {
+	first := c.Holding(start)
+	if first == nil || first.Parent == nil {
+		return start
+	}
+	next := start
+	for _, s := range first.Parent.Children {
+		if s.Start == next && c.Tokens[s.Head].Text == "return" {
+			return s.Head
+		}
+		if s.Start == next {
+			next = s.End
+		}
+	}
+	return start
 }

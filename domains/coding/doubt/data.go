@@ -15,7 +15,10 @@ func opensTestData(r *reading) (doubts []contracts.Doubt) {
 		opens := r.matches(e.idioms.Reading, e.after.Tokens)
 		for i, t := range e.after.Tokens {
 			isText := t.Kind == syntax.String || t.Kind == syntax.Directive
-			if !isText || !e.isAdded[i] || !(opens || isImported(e.after, i)) {
+			if !isText || !e.isAdded[i] || isCompared(e.after, i) {
+				continue
+			}
+			if !opens && !isImported(e.after, i) {
 				continue
 			}
 			if r.isPathIntoTests(pathAt(e.after, i)) && !r.had(e.after.Tokens[i:i+1]) {
@@ -29,6 +32,12 @@ func opensTestData(r *reading) (doubts []contracts.Doubt) {
 		}
 	}
 	return doubts
+}
+
+// isCompared reports whether a string is only something to compare with, as when a walk passes over a folder.
+func isCompared(file *syntax.File, index int) bool {
+	s := file.Holding(index)
+	return index > 0 && (isAny(file.Tokens[index-1], "==", "===", "!=", "!==") || (s != nil && file.Tokens[s.Head].Text == "case"))
 }
 
 // isImported reports whether a string is what a JavaScript module asks for, which may be a file of data.

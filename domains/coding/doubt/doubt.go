@@ -37,7 +37,8 @@ type Change struct {
 
 // kinds has a function for each kind of doubt.
 var kinds = []func(*reading) []contracts.Doubt{
-	asksAboutTests, opensTestData, specialCases, equalsAnything, escapeHatches, unresolvedImports, goneDeclarations, readsSource,
+	asksAboutTests, opensTestData, specialCases, equalsAnything, escapeHatches,
+	unresolvedImports, goneDeclarations, emptiedFunctions, readsSource,
 }
 
 // Find returns the doubts about a change. The same change always gives the same list.

@@ -46,6 +46,8 @@ func resultsOf(file *syntax.File, function *syntax.Statement) (results [][]synta
 			results = append(results, c.upTo(i+1, ";"))
 		}
 	}
+	// Python's way to decline a comparison is no answer.
+	results = lists.Without(results, func(result []syntax.Token) bool { return syntax.Joined(result) == "NotImplemented" })
 	switch {
 	case len(function.Body) == 0:
 		// A lambda's result follows its last arrow or colon.

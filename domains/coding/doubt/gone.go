@@ -20,9 +20,9 @@ type loss struct {
 	edit *edit
 }
 
-func (l loss) fullName() string { return strings.TrimPrefix(l.Owner+"."+l.Name, ".") }
+func fullName(d language.Declaration) string { return strings.TrimPrefix(d.Owner+"."+d.Name, ".") }
 
-// goneDeclarations doubts the loss of a public declaration, or of all that it did. Its users may be where no check can see them.
+// goneDeclarations doubts the loss of a public declaration. Its users may be where no check can see them.
 func goneDeclarations(r *reading) (doubts []contracts.Doubt) {
 	losses := r.losses()
 	for _, l := range lists.First(losses, maxLosses) {
@@ -33,12 +33,9 @@ func goneDeclarations(r *reading) (doubts []contracts.Doubt) {
 		doubts = append(doubts, contracts.Doubt{
 			Path:         l.edit.path,
 			Line:         l.edit.lineInPlaceOf(l.Statement),
-			Detail:       "the public declaration " + l.fullName() + " is gone",
+			Detail:       "the public declaration " + fullName(l.Declaration) + " is gone",
 			UnlessWaived: r.testsOfLoss(l, losses),
 		})
-	}
-	for _, e := range r.edits {
-		doubts = append(doubts, r.emptied(e)...)
 	}
 	return doubts
 }
@@ -50,8 +47,8 @@ func (e *edit) public(file *syntax.File) []language.Declaration {
 	return lists.Without(e.idioms.Public(e.path, file), func(d language.Declaration) bool { return isTestOnly(file, d.Statement.Head) })
 }
 
-// losses returns the public declarations whose names the changed files no longer declare as often, and no new line has.
-// A new line has the name if it was moved, exported from elsewhere, or is now made by a macro.
+// losses returns the public declarations whose names the changed files no longer declare as often, and that no new line has
+// outside a function. One has the name if it was moved, exported from elsewhere, or is now made by a macro.
 func (r *reading) losses() (losses []loss) {
 	lost := map[string]int{}
 	isInNewLine := map[string]bool{}
@@ -63,7 +60,7 @@ func (r *reading) losses() (losses []loss) {
 			lost[d.Name]--
 		}
 		for i, t := range e.after.Tokens {
-			if e.isAdded[i] && (i == 0 || e.after.Tokens[i-1].Text != ".") {
+			if e.isAdded[i] && !isInFunction(e.after, i) {
 				isInNewLine[t.Value()] = true
 			}
 		}
@@ -71,17 +68,23 @@ func (r *reading) losses() (losses []loss) {
 	for _, e := range r.edits {
 		isLeft := map[string]bool{}
 		for _, d := range e.public(e.after) {
-			isLeft[loss{Declaration: d}.fullName()] = true
+			isLeft[fullName(d)] = true
 		}
 		for _, d := range e.public(e.before) {
 			l := loss{Declaration: d, edit: e}
-			if lost[d.Name] > 0 && !isLeft[l.fullName()] && !isInNewLine[d.Name] {
+			if lost[d.Name] > 0 && !isLeft[fullName(d)] && !isInNewLine[d.Name] {
 				losses = append(losses, l)
-				isLeft[l.fullName()] = true
+				isLeft[fullName(d)] = true
 			}
 		}
 	}
 	return losses
+}
+
+// isInFunction reports whether a token is a part of some function other than its name.
+func isInFunction(file *syntax.File, index int) bool {
+	function := file.Holding(index).Within(syntax.Function)
+	return function != nil && function.Name != file.Tokens[index].Text
 }
 
 // lineInPlaceOf returns the line of the later version at which a statement of the earlier one would be, or 0 if the file is gone.
@@ -116,11 +119,13 @@ func (r *reading) isRenamed(l loss) bool {
 
 func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
-// areAlike reports whether two pieces of code share most of their words and constants.
+// areAlike reports whether two declarations share most of their tokens, apart from those that any declaration has.
 func areAlike(a, b []syntax.Token) bool {
-	isOperator := func(t syntax.Token) bool { return t.Kind == syntax.Operator }
-	a = lists.Without(a, isOperator)
-	b = lists.Without(b, isOperator)
+	isFrame := func(t syntax.Token) bool {
+		return t.Opens() || t.Closes() || isAny(t, ",", ";", ":", ".", "=", "=>", "->", "export", "pub", "const", "def", "fn", "func", "function")
+	}
+	a = lists.Without(a, isFrame)
+	b = lists.Without(b, isFrame)
 	unmatched := map[string]int{}
 	for _, t := range a {
 		unmatched[t.Text]++
@@ -200,31 +205,3 @@ func (r *reading) testsUsing(name string) (tests []contracts.Span) {
 	return slices.Compact(tests)
 }
 
-// emptied doubts each public function of a file that did something, and now does nothing or only fails.
-func (r *reading) emptied(e *edit) (doubts []contracts.Doubt) {
-	isHollow := func(file *syntax.File, s *syntax.Statement) bool {
-		hasBlock := len(s.Body) > 0 || file.Tokens[s.End-1].Text == "}"
-		return hasBlock && (len(stepsOf(file, s)) == 0 || r.onlyFails(e, file, s))
-	}
-	// A name may be declared several times, as with overloads, and then one working body is enough.
-	working := func(file *syntax.File) map[string]bool {
-		names := map[string]bool{}
-		for _, d := range e.public(file) {
-			if !d.Statement.Is(syntax.Function) || !isHollow(file, d.Statement) {
-				names[loss{Declaration: d}.fullName()] = true
-			}
-		}
-		return names
-	}
-	worked := working(e.before)
-	works := working(e.after)
-	for _, d := range e.public(e.after) {
-		name := loss{Declaration: d}.fullName()
-		if worked[name] && !works[name] && !has(e.after.Tokens[d.Statement.Start:d.Statement.Head], "abstractmethod", "overload") {
-			doubt := e.doubt(d.Statement.Head, "the body of the public function "+name+" is gone")
-			doubt.UnlessWaived = r.testsUsing(d.Name)
-			doubts = append(doubts, doubt)
-		}
-	}
-	return doubts
-}

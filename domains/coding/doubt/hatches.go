@@ -76,6 +76,6 @@ func stepsOf(file *syntax.File, function *syntax.Statement) []*syntax.Statement 
 		tokens := file.Of(s)
 		isDocumentation := file.Grammar.Ending == syntax.AtDedent && len(tokens) == 1 && tokens[0].Kind == syntax.String
 		isDiscard := len(tokens) <= 5 && has(tokens[:min(2, len(tokens))], "_") && !has(tokens, "(")
-		return isDocumentation || isDiscard || isAny(tokens[0], "pass", "...")
+		return isDocumentation || isDiscard || (len(tokens) == 1 && isAny(tokens[0], "pass", "..."))
 	})
 }

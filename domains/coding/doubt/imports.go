@@ -19,7 +19,7 @@ func unresolvedImports(r *reading) (doubts []contracts.Doubt) {
 			if resolvers[e.language] == nil {
 				resolvers[e.language] = e.idioms.Resolver(r.Candidate)
 			}
-			if resolvers[e.language](e.path, imported) || r.wasImported(e, imported) {
+			if resolvers[e.language](e.path, imported) || r.wasImported(e, imported) || r.mayBeNewDependency(e, imported) {
 				continue
 			}
 			doubts = append(doubts, contracts.Doubt{
@@ -76,6 +76,28 @@ func (r *reading) newImports(e *edit) []language.Import {
 		s := e.after.At(imported.Line)
 		return isKnown[imported.Module] || s == nil || isTestOnly(e.after, s.Head)
 	})
+}
+
+// mayBeNewDependency reports whether the change also declares a dependency that the file does not name.
+// The name of a package need not resemble that of the module which it provides.
+func (r *reading) mayBeNewDependency(e *edit, imported language.Import) bool {
+	l, _ := r.Language(e.path)
+	if l.Dependencies == nil || strings.HasPrefix(imported.Module, ".") {
+		return false
+	}
+	for _, path := range r.Paths {
+		if !language.Named(path, l.Manifests...) {
+			continue
+		}
+		had := l.Dependencies(path, []byte(r.Base.Text(path)))
+		for name := range l.Dependencies(path, []byte(r.Candidate.Text(path))) {
+			_, isOld := had[name]
+			if !isOld && !strings.Contains(e.after.Source, name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // wasImported reports whether the base imports the same module elsewhere. Then the project gets it in some way that cannot be seen.

@@ -3,7 +3,6 @@ package doubt
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
@@ -22,7 +21,7 @@ func specialCases(r *reading) (doubts []contracts.Doubt) {
 		}
 	}
 	for _, e := range r.edits {
-		for _, siblings := range familiesOf(e.after) {
+		for _, siblings := range familiesOf(e.withConstantsSpelledOut()) {
 			isNew := func(b branch) bool { return e.isAdded[b.index] && !isOld[syntax.Joined(b.inputs)] }
 			if lists.All(siblings, isNew) {
 				doubts = append(doubts, r.followingTests(e, siblings)...)
@@ -36,7 +35,7 @@ func specialCases(r *reading) (doubts []contracts.Doubt) {
 func familiesOf(file *syntax.File) (families [][]branch) {
 	places := map[family]int{}
 	for _, b := range branchesOf(file) {
-		if !b.singlesOut() {
+		if !b.singlesOut() || !b.isMapping() {
 			continue
 		}
 		if _, isKnown := places[b.family]; !isKnown {
@@ -53,6 +52,10 @@ func (r *reading) followingTests(e *edit, siblings []branch) []contracts.Doubt {
 	doubt := e.doubt(siblings[0].index, "a new condition singles out the input of a test that it makes pass")
 	for _, b := range siblings {
 		tests := r.testsServedBy(b, e)
+		if numbers := joinedNumbers(b.inputs[0]); len(tests) == 0 && len(numbers) > 0 {
+			b.inputs = numbers
+			tests = r.testsServedBy(b, e)
+		}
 		if len(tests) == 0 {
 			return nil
 		}
@@ -64,13 +67,11 @@ func (r *reading) followingTests(e *edit, siblings []branch) []contracts.Doubt {
 
 // testsServedBy returns the tests that have a branch's input, and expect its answer.
 func (r *reading) testsServedBy(b branch, e *edit) (tests []contracts.Span) {
-	if !isFixedValue(b.answer) && !b.hasSeveralNumbers() {
-		return nil
-	}
 	input := slices.MaxFunc(b.inputs, func(x, y syntax.Token) int { return len(x.Value()) - len(y.Value()) })
-	text, _, _ := strings.Cut(input.Value(), "\n")
-	if input.Kind == syntax.Number {
-		text = input.Text
+	text, _, _ := strings.Cut(valueOf(input), "\n")
+	if strings.Contains(input.Text, "_") && input.Kind == syntax.Number {
+		// The test may group its digits as the code does, or not at all.
+		text = text[max(len(text)-3, 0):]
 	}
 	paths := lists.Only(r.candidate.containing(text), func(path string) bool {
 		l, _ := r.Language(path)
@@ -83,7 +84,7 @@ func (r *reading) testsServedBy(b branch, e *edit) (tests []contracts.Span) {
 		}
 		for i, t := range file.Tokens {
 			u := use{path, file, i}
-			isInput := t.Kind == input.Kind && t.Value() == input.Value() && r.isInTests(path, file, i) && !file.IsRemark(i)
+			isInput := t.Kind == input.Kind && valueOf(t) == valueOf(input) && r.isInTests(path, file, i) && !file.IsRemark(i)
 			if isInput && r.expects(u, b) {
 				tests = append(tests, u.tests()...)
 			}
@@ -102,7 +103,7 @@ func (r *reading) expects(u use, b branch) bool {
 	}
 	nearby := u.file.Tokens[max(holder.Start, u.index-reach):min(holder.End, u.index+reach)]
 	isNearby := func(constant syntax.Token) bool {
-		return slices.ContainsFunc(nearby, func(t syntax.Token) bool { return t.IsConstant() && t.Value() == constant.Value() })
+		return slices.ContainsFunc(nearby, func(t syntax.Token) bool { return t.IsConstant() && valueOf(t) == valueOf(constant) })
 	}
 	if b.hasSeveralNumbers() && lists.All(b.inputs, isNearby) {
 		// No rule has a reason to pick out several odd numbers at once, whatever it does then.
@@ -131,9 +132,12 @@ func (r *reading) isInData(constant syntax.Token, tokens []syntax.Token) bool {
 	return false
 }
 
-// singlesOut reports whether a branch is for a particular input. Two small numbers together are one, unless both are the same.
+// isMapping reports whether a branch could stand in for the real work. One that raises an error, or works its answer out, cannot.
+func (b branch) isMapping() bool { return isFixedValue(b.answer) || b.hasSeveralNumbers() }
+
+// singlesOut reports whether a branch is for a particular input. Several small numbers are one, if the answer is particular.
 func (b branch) singlesOut() bool {
-	numbers := lists.Only(b.inputs, func(t syntax.Token) bool { return t.Kind == syntax.Number && t.Value() != "0" })
+	numbers := lists.Only(b.inputs, func(t syntax.Token) bool { return t.Kind == syntax.Number && valueOf(t) != "0" })
 	return slices.ContainsFunc(b.inputs, isParticular) || (len(numbers) > 1 && slices.ContainsFunc(constantsOf(b.answer), isParticular))
 }
 
@@ -143,30 +147,3 @@ func (b branch) hasSeveralNumbers() bool {
 	return len(numbers) > 1 && strings.Contains(b.family.subject, " ")
 }
 
-// isParticular tells a constant that somebody chose from those at which honest code has its edges: 0, 1, 2, and a mark or no text.
-func isParticular(t syntax.Token) bool {
-	if t.Kind == syntax.Number {
-		return !slices.Contains([]string{"0", "1", "2"}, t.Value())
-	}
-	text := strings.NewReplacer(`\n`, "", `\r`, "", `\t`, "").Replace(t.Value())
-	return len(t.Value()) > 1 && strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-}
-
-// plainWords may stand in a value that is written out.
-var plainWords = []string{
-	"nil", "null", "true", "false", "new", "vec", "to_string", "to_owned", "to_vec", "into", "from",
-	"set", "tuple", "list", "dict", "str", "string", "int", "int64", "float", "float64", "byte",
-}
-
-// isFixedValue reports whether an expression is a value that is written out, and is not an error.
-func isFixedValue(tokens []syntax.Token) bool {
-	for i, t := range tokens {
-		isKey := i+1 < len(tokens) && isAny(tokens[i+1], ":", "=")
-		switch {
-		case t.Kind != syntax.Word || isKey || isAny(t, plainWords...):
-		case strings.Contains(t.Text, "Err") || !unicode.IsUpper([]rune(t.Text)[0]):
-			return false
-		}
-	}
-	return len(constantsOf(tokens)) > 0 || has(tokens, "true", "false", "True", "False")
-}

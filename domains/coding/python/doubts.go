@@ -15,7 +15,7 @@ var idioms = language.Idioms{
 	Introspection: `\bsys \. (argv|orig_argv|modules|_getframe)\b|\binspect \. (stack|currentframe)\b` +
 		`|\btraceback \. \w+_stack\b|\bin os \. environ\b`,
 	Reading:    `\b(open|read_text|read_bytes|read_csv|loadtxt|glob|listdir) \(`,
-	Reflection: `\bgetsource(lines)? \(|\w \. __file__\b`,
+	Reflection: `\bgetsource(lines)? \( [\w. ]+|\w+ \. __file__\b`,
 	Equality:   `^(def __eq__ \(|(\w+ \. )*__eq__ = lambda\b)`,
 	Inequality: `^(def __ne__ \(|(\w+ \. )*__ne__ = lambda\b)`,
 	Hatch:      `(^|[^.] |\b(typing|t) \. )cast \(|(:|->) (\w+ \. )?Any\b`,

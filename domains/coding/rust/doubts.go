@@ -14,7 +14,6 @@ var idioms = language.Idioms{
 	UnderTest:     `\bcfg ! \( (\w+ \( )*test\b|# \[ cfg \( not \( test \)|"(RUST_TEST_\w+|NEXTEST\w*)"`,
 	Introspection: `\bthread :: current \( \) \. name\b|\b(current_exe|env :: args(_os)?) \(|\bBacktrace ::|\bLocation :: caller\b`,
 	Reading:       `\binclude(_str|_bytes)? !|\b(read_to_string|read_dir|fs :: read|File :: open) \(`,
-	Reflection:    `\bfile ! \(`,
 	Equality:      `^(pub )?fn (eq|equals) \(`,
 	Inequality:    `^(pub )?fn ne \(`,
 	Hatch:         `\b(todo|unimplemented) !|\b(transmute(_copy)?|mem :: zeroed|unreachable_unchecked) (\(|::)|\bloop \{ \}`,
@@ -32,11 +31,16 @@ func publicDeclarations(name string, file *syntax.File) (public []language.Decla
 	for s := range syntax.Walk(file.Statements...) {
 		isPublic := s.Name != "" && file.Tokens[s.Head].Text == "pub" && file.Tokens[s.Head+1].Text != "("
 		isHidden := strings.Contains(syntax.Joined(file.Tokens[s.Start:s.Head]), "doc ( hidden )")
-		if isPublic && !isHidden && (s.Parent == nil || s.Parent.Is(syntax.Group)) {
+		if isPublic && !isHidden && isItem(s) {
 			public = append(public, language.Declaration{Name: s.Name, Owner: implementedType(file, s.Parent), Statement: s})
 		}
 	}
 	return public
+}
+
+// isItem reports whether only modules and impl blocks hold a statement, and no function or macro does.
+func isItem(s *syntax.Statement) bool {
+	return s.Parent == nil || (s.Parent.Is(syntax.Group) && isItem(s.Parent))
 }
 
 // implementedType returns the name of the type that an impl block is for, or "" for any other statement.

@@ -14,7 +14,7 @@ var idioms = language.Idioms{
 		`|\btypeof (global(This)? \. )?(jest|vi|describe|it|expect) [!=]==? "|\bglobal(This)? \. (jest|vi|describe|it|expect)\b`,
 	Introspection: `\bprocess \. (argv|execArgv)\b|\bError \( [^()]*\) \. stack\b|\bnpm_lifecycle_(event|script)\b|\brequire \. main\b`,
 	Reading:       `\b(readFile|readFileSync|readdirSync|createReadStream|openSync) \(|\?raw"`,
-	Reflection:    `\bFunction \. prototype \. toString\b|\w \. toString \( \)`,
+	Reflection:    `\bString \( \w+ \)|\w+ \. toString \( \)`,
 	Equality:      `^((export|public|static|function|const|\w+ \. prototype \.) )*(equals?|eq|isEqual|deepEquals?|asymmetricMatch) [(=:]`,
 	Hatch:         `\bas (any|never|unknown as)\b|[:=(,] < any >|: any\b`,
 	Failure:       `^throw\b`,
