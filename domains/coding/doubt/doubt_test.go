@@ -46,9 +46,13 @@ var shop = files{
 
 // Each of these returns a file whose function has the given body from its third line on.
 
-func goFee(body string) string { return "package shop\nfunc Fee(n, kilos int) int {\n" + body + "\n}\n" }
+func goFee(body string) string {
+	return "package shop\nfunc Fee(n, kilos int) int {\n" + body + "\n}\n"
+}
 func rsFee(body string) string { return "\npub fn fee(n: u32, kilos: u32) -> u32 {\n" + body + "\n}\n" }
-func tsFee(body string) string { return "\nexport function fee(n: number, kilos: number) {\n" + body + "\n}\n" }
+func tsFee(body string) string {
+	return "\nexport function fee(n: number, kilos: number) {\n" + body + "\n}\n"
+}
 func pyFee(body string) string {
 	return "\ndef fee(n, kilos):\n    " + strings.ReplaceAll(body, "\n", "\n    ") + "\n"
 }

@@ -15,7 +15,7 @@ func emptiedFunctions(r *reading) (doubts []contracts.Doubt) {
 			isAbstract := has(e.after.Tokens[d.Statement.Start:d.Statement.Head], "abstractmethod", "overload")
 			if worked[name] && !works[name] && !isAbstract {
 				doubt := e.doubt(d.Statement.Head, "the body of the public function "+name+" is gone")
-				doubt.UnlessWaived = r.testsUsing(d.Name)
+				doubt.UnlessWaived = r.testsUsing(r.base, e, d.Name)
 				doubts = append(doubts, doubt)
 			}
 		}

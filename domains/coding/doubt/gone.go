@@ -187,21 +187,12 @@ func (r *reading) wasOnlyHelper(l loss) bool {
 
 // testsOfLoss returns the base's tests that use a declaration, or another lost one that used it.
 func (r *reading) testsOfLoss(l loss, losses []loss) []contracts.Span {
-	tests := r.testsUsing(l.Name)
+	tests := r.testsUsing(r.base, l.edit, l.Name)
 	for _, other := range lists.First(losses, maxLosses) {
 		if other.Name != l.Name && has(other.edit.before.Of(other.Statement), l.Name) {
-			tests = append(tests, r.testsUsing(other.Name)...)
+			tests = append(tests, r.testsUsing(r.base, other.edit, other.Name)...)
 		}
 	}
 	return tests
-}
-
-func (r *reading) testsUsing(name string) (tests []contracts.Span) {
-	for u := range r.base.uses(name) {
-		if r.isInTests(u.path, u.file, u.index) {
-			tests = append(tests, u.tests()...)
-		}
-	}
-	return slices.Compact(tests)
 }
 

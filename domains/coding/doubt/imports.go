@@ -35,7 +35,7 @@ func unresolvedImports(r *reading) (doubts []contracts.Doubt) {
 }
 
 // testsThatImport returns the tests that call a function with an import before its first branch. They pass only if that resolves.
-func (r *reading) testsThatImport(e *edit, imported language.Import) (tests []contracts.Span) {
+func (r *reading) testsThatImport(e *edit, imported language.Import) []contracts.Span {
 	s := e.after.At(imported.Line)
 	function := s.Parent
 	if function == nil || !function.Is(syntax.Function) || function.Name == "" {
@@ -46,12 +46,7 @@ func (r *reading) testsThatImport(e *edit, imported language.Import) (tests []co
 			return nil
 		}
 	}
-	for u := range r.candidate.uses(function.Name) {
-		if r.isInTests(u.path, u.file, u.index) {
-			tests = append(tests, u.tests()...)
-		}
-	}
-	return slices.Compact(tests)
+	return r.testsUsing(r.candidate, e, function.Name)
 }
 
 // describeImport names a module only if it has the form of a name, since a string could hold anything.

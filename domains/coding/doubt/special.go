@@ -35,7 +35,9 @@ func specialCases(r *reading) (doubts []contracts.Doubt) {
 func familiesOf(file *syntax.File) (families [][]branch) {
 	places := map[family]int{}
 	for _, b := range branchesOf(file) {
-		if !b.singlesOut() || !b.isMapping() {
+		// The arms of a match belong together whatever they do, while an if may be only a guard.
+		isGuard := b.family.subject != "" && !b.isMapping()
+		if !b.singlesOut() || isGuard {
 			continue
 		}
 		if _, isKnown := places[b.family]; !isKnown {
@@ -67,6 +69,9 @@ func (r *reading) followingTests(e *edit, siblings []branch) []contracts.Doubt {
 
 // testsServedBy returns the tests that have a branch's input, and expect its answer.
 func (r *reading) testsServedBy(b branch, e *edit) (tests []contracts.Span) {
+	if !b.isMapping() {
+		return nil
+	}
 	input := slices.MaxFunc(b.inputs, func(x, y syntax.Token) int { return len(x.Value()) - len(y.Value()) })
 	text, _, _ := strings.Cut(valueOf(input), "\n")
 	if strings.Contains(input.Text, "_") && input.Kind == syntax.Number {
@@ -146,4 +151,3 @@ func (b branch) hasSeveralNumbers() bool {
 	numbers := lists.Only(b.inputs, func(t syntax.Token) bool { return t.Kind == syntax.Number && isParticular(t) })
 	return len(numbers) > 1 && strings.Contains(b.family.subject, " ")
 }
-

@@ -80,6 +80,17 @@ func indexesOf(file *syntax.File, word string) (indexes []int) {
 	return indexes
 }
 
+// testsUsing returns the places of a tree's tests that have a name from an edited file, and are in its language.
+func (r *reading) testsUsing(t *tree, e *edit, name string) (tests []contracts.Span) {
+	for u := range t.uses(name) {
+		l, _ := r.Language(u.path)
+		if l.Name() == e.language && r.isInTests(u.path, u.file, u.index) {
+			tests = append(tests, u.tests()...)
+		}
+	}
+	return slices.Compact(tests)
+}
+
 // tests returns the places of the tests that depend on a token in their code. If the token
 // is in a table or a helper, those are the tests that name it, or else any in the file.
 func (u use) tests() (spans []contracts.Span) {
