@@ -195,4 +195,3 @@ func (r *reading) testsOfLoss(l loss, losses []loss) []contracts.Span {
 	}
 	return tests
 }
-
