@@ -303,3 +303,32 @@ func TestGoTestCommandsOfTheProjectsOwn(t *testing.T) {
 		assert.Equal(t, []string{"go-test"}, broken)
 	})
 }
+
+func TestGoCoverageCountsOnlyWhatPassingTestsRun(t *testing.T) {
+	const signs = "package m\n\nfunc Sign(n int) int {\n\tif n < 0 {\n\t\treturn -1\n\t}\n\treturn 1\n}\n"
+	const tests = "package use\n\nimport (\n\t\"m\"\n\t\"testing\"\n)\n\n" +
+		"func TestUp(t *testing.T) {\n\tif m.Sign(2) != 1 {\n\t\tt.Fail()\n\t}\n}\n"
+	const failing = "\nfunc TestDown(t *testing.T) { t.Error(m.Sign(-2)) }\n"
+	for name, more := range map[string]fixture.Files{
+		"beside a test that fails": {"use/use_test.go": tests + failing},
+		"under a test command":     {"use/use_test.go": tests, "pawl.toml": "[[project]]\ntest = 'go test -coverprofile=own.out ./...'\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := goModule.With(more).With(fixture.Files{"sign.go": signs})
+			changed := edited(t, edited(t, files, "sign.go", "return -1", "return 0 - 1"), "sign.go", "return 1", "return 2 - 1")
+			r := newUser(t, files).gate(files, changed, "--tolerate", "*TestDown").exits(0).result()
+			assert.Equal(t, &contracts.Coverage{Changed: 2, Run: 1, Missed: []contracts.FileLines{{Path: "sign.go", Lines: []int{5}}}}, r.Coverage)
+		})
+	}
+}
+
+func TestGoTestsThatStartTheProgramAreNotTakenForIdle(t *testing.T) {
+	files := goModule.With(fixture.Files{
+		"tool/main.go": "package main\n\nfunc main() {\n\tpanic(1)\n}\n",
+		"tool/main_test.go": "package main\n\nimport (\n\t\"os/exec\"\n\t\"testing\"\n)\n\n" +
+			"func TestRuns(t *testing.T) {\n\tif exec.Command(\"go\", \"run\", \".\").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n",
+	})
+	r := newUser(t, files).gate(files, edited(t, files, "tool/main.go", "panic(1)", "println(1)")).exits(0).result()
+	assert.Equal(t, contracts.Verified, r.Outcome)
+	assert.Nil(t, r.Coverage)
+}

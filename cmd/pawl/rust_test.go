@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -197,4 +198,43 @@ func TestRustFollowsARecipe(t *testing.T) {
 			assert.Equal(t, contracts.Counts{Passed: 2}, r.Tests.After)
 		})
 	}
+}
+
+// strictTide forbids all that it can, so that a probe which gave any lint a cause would break its build.
+const strictTide = `#![no_std]
+#![forbid(unsafe_code, warnings, unused, unused_qualifications, unused_results, rust_2018_idioms, let_underscore)]
+
+pub const fn range() -> u32 {
+    11
+}
+
+pub fn height(hour: u32) -> u32 {
+    match hour {
+        0 => 100,
+        1 => 101,
+        _ => {
+            #[cfg(target_os = "none")]
+            let hour = hour + 102;
+            hour % 103
+        }
+    }
+}
+
+#[test]
+fn turns() {
+    assert_eq!(height(5), 5);
+}
+
+#[test]
+fn is_known_to_fail() {
+    assert_eq!(height(1), 0);
+}
+`
+
+func TestRustCoverageCountsOnlyWhatPassingTestsRun(t *testing.T) {
+	files := tide.With(fixture.Files{"src/lib.rs": strictTide})
+	changed := files.With(fixture.Files{"src/lib.rs": strings.NewReplacer(" 10", " 20", " 11", " 12").Replace(strictTide)})
+	r := rustUser(t, files).gate(files, changed, "--tolerate", "*is_known_to_fail").exits(0).result()
+	missed := []contracts.FileLines{{Path: "src/lib.rs", Lines: []int{10, 11}}}
+	assert.Equal(t, &contracts.Coverage{Changed: 3, Run: 1, Missed: missed}, r.Coverage)
 }

@@ -39,3 +39,23 @@ func TestFilesOfSettingsAreGraftedWhole(t *testing.T) {
 		assert.False(t, configures, name)
 	}
 }
+
+func TestOnlyTheLintsThatAreLoosenedAreReverted(t *testing.T) {
+	const declaresCfg = "lints.rust.unexpected_cfgs = {level = 'warn', check-cfg = ['cfg(loom)']}"
+	for _, c := range []struct{ name, file, old, changed, want string }{
+		{"a lower level", "Cargo.toml", "lints.rust.a = 'deny'", "lints.rust.a = 'warn'", "lints.rust.a = 'deny'"},
+		{"a higher level", "Cargo.toml", "lints.rust.a = 'warn'", "lints.rust.a = 'forbid'", "lints.rust.a = 'forbid'"},
+		{"one of each", "Cargo.toml", "lints.rust.a = 'deny'", "lints.rust = {b = 'deny', c = 'allow'}", "lints.rust = {a = 'deny', b = 'deny'}"},
+		{"a declared cfg", "Cargo.toml", "", declaresCfg, declaresCfg},
+		{"a workspace's first", "Cargo.toml", "[workspace]", "workspace.lints.rust.a = 'allow'", "[workspace.lints.rust]"},
+		{"inherited in place of its own", "Cargo.toml", "lints.rust.a = 'deny'", "lints.workspace = true", "lints.rust.a = 'deny'"},
+		{"a later Rust", "clippy.toml", "msrv = '1.9'\nlimit = 7", "msrv = '1.80'\nlimit = 9", "msrv = '1.80'\nlimit = 7"},
+		{"an earlier Rust", "clippy.toml", "msrv = '1.80'", "msrv = '1.9'", "msrv = '1.80'"},
+	} {
+		content, _ := settings(c.file, []byte(c.changed), []byte(c.old))
+		var got, want language.Table
+		require.NoError(t, language.TOML.Decode(string(content), &got), c.name)
+		require.NoError(t, language.TOML.Decode(c.want, &want), c.name)
+		assert.Equal(t, want, got, c.name)
+	}
+}
