@@ -13,12 +13,12 @@ import (
 
 // probeText is a block that makes a folder the first time that it runs, which works in any process that a test starts.
 // It needs nothing of the crate, which may be no_std or forbid unsafe code, and it gives no lint a cause.
-// The constant puts the probe's name into the compiler's dep-info, and so shows whether a #[cfg] has left the probe out.
+// Its option_env! puts the probe's name into the compiler's dep-info, and so shows whether a #[cfg] has left the probe out.
 const probeText = `{ extern crate std as pawl_std; ` +
-	`const _: pawl_std::option::Option<&str> = pawl_std::option_env!("%[2]s"); ` +
+	`let _ = pawl_std::option_env!("%[2]s"); ` +
 	`static PAWL_RAN: pawl_std::sync::atomic::AtomicBool = pawl_std::sync::atomic::AtomicBool::new(false); ` +
 	`if !PAWL_RAN.swap(true, pawl_std::sync::atomic::Ordering::Relaxed) { ` +
-	`pawl_std::mem::drop(pawl_std::fs::create_dir(r###"%[1]s/%[2]s"###)); } } `
+	`let _ = pawl_std::fs::create_dir(r###"%[1]s/%[2]s"###).is_ok(); } } `
 
 // probedFile is a source file, with a site for each of the wanted lines that can run.
 type probedFile struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-var wholeProbe = regexp.MustCompile(`\{ extern crate std as pawl_std;.*?"###\)\); \} \} `)
+var wholeProbe = regexp.MustCompile(`\{ extern crate std as pawl_std;.*?is_ok\(\); \} \} `)
 
 // probeEveryLine returns a text with a @ in place of each probe.
 func probeEveryLine(text string) string {
