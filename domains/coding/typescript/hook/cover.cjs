@@ -43,15 +43,21 @@ function currentTitle(realm, jest) {
 
 /**
  * Gives a global object the function that probes call.
- * @param {any} realm
+ * @param {object} context That object, or the context that stands for it.
  */
-function equip(realm) {
+function equip(context) {
+  /**
+   * A context lacks the symbols that are set on its global object, so that object is fetched once code runs there.
+   * @type {any}
+   */
+  let realm = context === globalThis ? context : undefined;
   /** @type {Map<string, Set<number>>} */
   const reported = new Map();
   /** @type {ReturnType<typeof jestState>} */
   let jest;
   /** @param {number} probe */
   const ran = (probe) => {
+    realm ??= vm.runInContext("this", context);
     jest ??= realm === globalThis ? undefined : jestState(realm);
     const title = String(currentTitle(realm, jest));
     const probes = reported.get(title) ?? new Set();
@@ -59,7 +65,8 @@ function equip(realm) {
     reported.set(title, probes.add(probe));
     emit({ type: "ran", probe, file, text: title });
   };
-  Reflect.defineProperty(realm, "__pawlRan", { value: ran, configurable: true, writable: true });
+  // Jest replaces what it cannot list in a context with the function of Node.js's own global object.
+  Reflect.defineProperty(context, "__pawlRan", { value: ran, configurable: true, writable: true, enumerable: context !== globalThis });
 }
 
 /** Follows each test of node:test, which is an asynchronous resource, into all that it starts. */
