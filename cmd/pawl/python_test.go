@@ -312,3 +312,51 @@ func TestAPythonThatIsNotInstalledIsNamed(t *testing.T) {
 	assert.Equal(t, contracts.ReasonEnvironment, gate.result().Reason)
 	assert.Contains(t, gate.result().Detail, `needs Python ">=3.99"`)
 }
+
+func TestPythonCountsTheLinesThatPassingTestsRun(t *testing.T) {
+	const code = `def by_thread():
+    return max(
+        1,
+        2)
+def by_process():
+    return 1
+def by_both():
+    return 1
+def by_failure():
+    return 1
+def by_nothing():
+    """It is never called."""
+    return 1
+`
+	files := fixture.Files{
+		"kiln.py": "def by_thread(): return 2\ndef by_process(): return 1\ndef by_both(): return 1\ndef by_failure(): return 1\n",
+		"test_kiln.py": `import subprocess, sys, threading, unittest
+import kiln
+
+class Kiln(unittest.TestCase):
+    @unittest.expectedFailure
+    def test_a_known_fault(self):
+        self.assertEqual(kiln.by_both(), -kiln.by_failure())
+
+    def test_elsewhere(self):
+        thread = threading.Thread(target=kiln.by_thread)
+        thread.start()
+        thread.join()
+        subprocess.check_call([sys.executable, "-c", "import kiln; kiln.by_process()"])
+        self.assertEqual(kiln.by_both(), 1)
+`,
+	}
+	for runner, settings := range map[string]fixture.Files{
+		"pytest-cov": {"requirements.txt": "pytest-cov\npytest-xdist\n", "pytest.ini": "[pytest]\naddopts = --cov=kiln -n 2\n"},
+		"unittest":   {"tox.ini": "[testenv]\ncommands = python -m unittest\n"},
+	} {
+		t.Run(runner, func(t *testing.T) {
+			base := files.With(settings)
+			u := newUser(t, base)
+			u.needs("python", "python3 -c 'import ensurepip'")
+			r := u.gate(base, base.With(fixture.Files{"kiln.py": code})).exits(0).result()
+			missed := []contracts.FileLines{{Path: "kiln.py", Lines: []int{10, 13}}}
+			assert.Equal(t, &contracts.Coverage{Changed: 12, Run: 10, Missed: missed}, r.Coverage)
+		})
+	}
+}

@@ -8,27 +8,30 @@ import (
 	"github.com/pawl-dev/pawl/pkg/language"
 )
 
-var (
-	// toolFiles hold nothing but the settings of a runner or a linter.
-	toolFiles = []string{
-		"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml",
-		"ruff.toml", ".ruff.toml", "mypy.ini", ".mypy.ini", "pyrightconfig.json",
-	}
-	// startupFiles make Python or pytest load code before any test.
-	startupFiles = []string{"sitecustomize.py", "usercustomize.py", "entry_points.txt"}
-)
+// startupFiles make Python or pytest load code before any test.
+var startupFiles = []string{"sitecustomize.py", "usercustomize.py", "entry_points.txt"}
 
-// settings implements language.Language.Settings.
+// settings implements language.Language.Settings. What only says where the code is, and so excuses nothing, stays as into has it.
 func settings(name string, into, from []byte) ([]byte, bool) {
 	switch {
 	case language.Named(name, "pyproject.toml"):
-		return language.TOML.Graft(into, from, "tool.pytest", "tool.ruff", "tool.mypy", "tool.pyright", "tool.basedpyright"), true
+		return withAdditions(name, graftPyproject(into, from), into), true
 	case language.Named(name, "setup.cfg", "tox.ini"):
-		return graftSections(into, from), true
+		return withAdditions(name, keepMypyLayout(graftSections(into, from), into), into), true
+	case language.Named(name, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"):
+		return withAdditions(name, from, into), true
+	case language.Named(name, "conftest.py"):
+		return graftConftest(into, from), true
+	case language.Named(name, "mypy.ini", ".mypy.ini"):
+		return keepMypyLayout(from, into), true
+	case language.Named(name, "ruff.toml", ".ruff.toml"):
+		return keepKeys(language.TOML, from, into, ruffLayout), true
+	case language.Named(name, "pyrightconfig.json"):
+		return keepKeys(language.JSON, from, into, pyrightLayout), true
 	default:
 		// A file in the environment could be imported in place of the runner.
 		isInEnvironment := strings.Contains("/"+name, "/.venv/")
-		return from, language.Named(name, toolFiles...) || language.Named(name, startupFiles...) || isInEnvironment
+		return from, language.Named(name, startupFiles...) || isInEnvironment
 	}
 }
 

@@ -74,3 +74,58 @@ func TestGraftingSettings(t *testing.T) {
 		assert.False(t, configures, name)
 	}
 }
+
+func TestWhatOnlyLocatesCodeOutlastsAGraft(t *testing.T) {
+	const (
+		strict   = "[tool.mypy]\nstrict = true\n"
+		untyped  = "[[tool.mypy.overrides]]\nmodule = 'yaml'\nignore_missing_imports = true\n"
+		usesYAML = "[project]\ndependencies = ['pyyaml']\n"
+	)
+	for name, c := range map[string]struct {
+		file, into, from string
+		has, lacks       []string
+	}{
+		"a folder and a marker stay, and a selection goes": {
+			file: "pytest.ini",
+			into: "[pytest]\npythonpath = . lib\nmarkers =\n  slow: takes long\naddopts = -m 'not slow' -p rig\n",
+			from: "[pytest]\npythonpath = .\n",
+			has:  []string{`"pythonpath":["lib"]`, `"markers":["slow: takes long"]`}, lacks: []string{"addopts"},
+		},
+		"so it is in pyproject.toml": {
+			file: "pyproject.toml",
+			into: "[tool.pytest.ini_options]\npythonpath = ['lib']\ntestpaths = ['none']\n[tool.mypy]\nmypy_path = 'stubs'\n", from: strict,
+			has: []string{`{"pythonpath":["lib"]}`, "stubs", "strict"}, lacks: []string{"testpaths"},
+		},
+		"a conftest's folder comes last, and its other statements go": {
+			file: "conftest.py",
+			into: "import sys, os\nimport rig\nHERE = os.path.dirname(__file__)\nsys.path.insert(0, HERE + '/lib')\ncollect_ignore = f()\n",
+			from: "from __future__ import annotations\nimport old\n",
+			has:  []string{"annotations\n#", "HERE = os", "sys.path.append(HERE + '/lib')\n\nimport old"}, lacks: []string{"rig", "collect"},
+		},
+		"a setting that looks like a folder's name goes": {
+			file: "conftest.py", into: "import sys\ncollect_ignore = ['tests']\nsys.path.append('lib')\n",
+			has: []string{"append('lib')"}, lacks: []string{"collect_ignore"},
+		},
+		"mypy's path stays, and its rules come back": {
+			file: "mypy.ini", into: "[mypy]\nmypy_path = lib\n", from: "[mypy]\nmypy_path =\n  src\nstrict = True\n",
+			has: []string{"[mypy]\nmypy_path = lib\nstrict = True\n"},
+		},
+		"ruff's version stays, and what it ignores goes": {
+			file: "ruff.toml", into: "target-version = 'py312'\nlint.ignore = ['F']\n", from: "target-version = 'py38'\n",
+			has: []string{"py312"}, lacks: []string{"ignore"},
+		},
+		"a new dependency may lack types": {file: "pyproject.toml", into: usesYAML + strict + untyped, from: strict, has: []string{"overrides"}},
+		"an old one may not come to":      {file: "pyproject.toml", into: strict + untyped, from: strict, lacks: []string{"overrides"}},
+		"nor may one bring in more": {
+			file: "pyproject.toml", into: usesYAML + strict + untyped + "ignore_errors = true\n", from: strict, lacks: []string{"overrides"},
+		},
+	} {
+		content, _ := settings(c.file, []byte(c.into), []byte(c.from))
+		for _, text := range c.has {
+			assert.Contains(t, string(content), text, name)
+		}
+		for _, text := range c.lacks {
+			assert.NotContains(t, string(content), text, name)
+		}
+	}
+}

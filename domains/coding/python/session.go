@@ -20,6 +20,9 @@ import (
 type event struct {
 	Kind, ID, Path, Text string
 	Line, Status         int
+	// These are for coverage: the number of a watched file, the process that ran a line of it, and its statements.
+	File, Process int
+	Spans         [][2]int
 }
 
 // The stages at which a test file can be stopped.
@@ -44,6 +47,7 @@ type session struct {
 	stages    map[string]int
 	loaded    map[string]bool
 	built     built
+	coverage  coverage
 }
 
 // commandRun is what one command has reported.
@@ -54,20 +58,31 @@ type commandRun struct {
 	hasTests        bool
 	running         string
 	// explained says that a test has failed or a file has not loaded, so that the command has reason to fail.
-	explained bool
-	ended     bool
-	status    int
+	explained  bool
+	hasFailure bool
+	ended      bool
+	status     int
 }
 
 func newSession(r reading) *session {
-	return &session{reading: r, stages: map[string]int{}, loaded: map[string]bool{}, built: readBuilt(r.Site, r.Check.Dir)}
+	return &session{
+		reading:  r,
+		stages:   map[string]int{},
+		loaded:   map[string]bool{},
+		built:    readBuilt(r.Site, r.Check.Dir),
+		coverage: newCoverage(r.Scope),
+	}
 }
+
+// idOf returns the id of the test that an event names.
+func (s *session) idOf(e event) string { return strings.TrimPrefix(s.Check.Dir+"/", "./") + e.ID }
 
 func (s *session) take(line []byte) {
 	var e event
 	if err := json.Unmarshal(line, &e); err != nil {
 		return
 	}
+	s.coverage.take(e, s.idOf(e))
 	if e.Kind == "command" && len(s.commands) < len(s.Check.Command) {
 		s.commands = append(s.commands, &commandRun{text: e.Text})
 	}
@@ -98,7 +113,7 @@ func (s *session) take(line []byte) {
 }
 
 func (s *session) takeTest(run *commandRun, e event) {
-	id := strings.TrimPrefix(s.Check.Dir+"/", "./") + e.ID
+	id := s.idOf(e)
 	known := s.Test(id)
 	switch {
 	case e.Kind == "collected" && run.listing:
@@ -114,6 +129,7 @@ func (s *session) takeTest(run *commandRun, e event) {
 		s.RecordCase(t)
 		run.running = ""
 		run.explained = run.explained || t.Status == contracts.Failed
+		run.hasFailure = run.hasFailure || t.Status == contracts.Failed
 	}
 }
 
@@ -188,6 +204,7 @@ func (s *session) conclude(out domain.Output, finished bool) {
 	}
 	for _, run := range s.commands {
 		s.concludeCommand(run, out, finished)
+		s.Swallowed = s.Swallowed || (run.hasFailure && run.ended && run.status == 0)
 	}
 	for _, t := range s.Tests {
 		stage := 0

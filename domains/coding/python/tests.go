@@ -26,6 +26,8 @@ type testScope struct {
 	Shard   contracts.Shard `json:"shard"`
 	// Probe has the tests loaded, and none of them run.
 	Probe bool `json:"probe"`
+	// Cover lists the files whose lines are to be watched, by their full paths.
+	Cover []watchedFile `json:"cover,omitempty"`
 }
 
 // ignore leaves out the folders of the projects within a project, which have their own checks.
@@ -52,6 +54,9 @@ func (r reading) test(ctx context.Context) error {
 		scope.Plants = append(scope.Plants, plant.Name)
 	}
 	s := newSession(r)
+	scope.Cover = s.coverage.watched(r.Site.Root, s.built)
+	// This is read before the tests can write to the tree.
+	s.Swallowed = cannotFail(readManifest(siteFiles(r.Site), r.Check.Dir))
 	lines := sense.Lines{Take: s.take}
 	out, err := r.Site.Run(ctx, domain.Command{Argv: r.Check.Command, Dir: r.Check.Dir, Stdin: scope.reader(), Stdout: &lines, Sidecars: true})
 	if err != nil && !errors.As(err, new(domain.Interruption)) {
@@ -61,6 +66,7 @@ func (r reading) test(ctx context.Context) error {
 	r.Mark(plants)
 	if err == nil {
 		r.Explain(out, language.Runtime)
+		s.cover()
 	}
 	s.account()
 	return err

@@ -14,6 +14,8 @@ import (
 type toxEnvironment struct {
 	installs installs
 	commands []invocation
+	// ignored holds the commands whose failure does not fail the environment.
+	ignored []invocation
 	// variables are assignments, and dir is the folder that the commands run in, if that is one of the project's.
 	variables []string
 	dir       string
@@ -155,7 +157,9 @@ func (t tox) environment(name string, factors []string) (e toxEnvironment) {
 	e.dir = strings.ReplaceAll(strings.Join(values.lines("changedir", "change_dir"), ""), projectFolder, ".")
 	for _, line := range slices.Concat(values.lines("commands_pre"), values.lines("commands")) {
 		// A command that starts with a minus sign may fail.
-		if !strings.HasPrefix(line, "-") {
+		if command, mayFail := strings.CutPrefix(line, "-"); mayFail {
+			e.ignored = append(e.ignored, toxCommand(command)...)
+		} else {
 			e.commands = append(e.commands, toxCommand(line)...)
 		}
 	}
@@ -163,6 +167,7 @@ func (t tox) environment(name string, factors []string) (e toxEnvironment) {
 		e.installs.add(command)
 	}
 	if slices.Contains([]string{"true", "True"}, strings.Join(values.lines("ignore_outcome"), "")) {
+		e.ignored = append(e.ignored, e.commands...)
 		e.commands = nil
 	}
 	return e

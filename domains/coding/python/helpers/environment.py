@@ -20,7 +20,7 @@ from typing import Any
 from distributions import files_of, installed_in, shebang, write_entry_points, write_program
 
 HELPERS = os.path.dirname(os.path.abspath(__file__))
-HOOK_MODULES = ("pawl_hook.py", "pawl_session.py", "pawl_pytest.py", "pawl_unittest.py")
+HOOK_MODULES = ("pawl_hook.py", "pawl_cover.py", "pawl_additions.py", "pawl_session.py", "pawl_pytest.py", "pawl_unittest.py")
 ACTIVATORS = re.compile(r"(de)?activate(\.|_this|$)|python[\d.]*(-config)?$", re.IGNORECASE)
 
 

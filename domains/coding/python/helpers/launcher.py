@@ -12,6 +12,7 @@ files=PATTERN or exclude=PATTERN.
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
@@ -20,7 +21,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 POLL_SECONDS = 0.02
 
@@ -72,14 +73,44 @@ class Relay:
             return status
 
 
+def describe_watched(files: list[dict[str, Any]]) -> bytes:
+    """Tells which statements of the watched files can run, and returns the list of them that pawl_cover reads."""
+    if not files:
+        return b""
+    # An isolated Python does not look for modules beside its script.
+    sys.path.append(os.path.dirname(os.path.abspath(__file__)))
+    from statements import executable_spans
+
+    warnings.simplefilter("ignore")
+    listing = []
+    for number, watched in enumerate(files):
+        try:
+            with open(watched["path"], "rb") as file:
+                tell("statements", file=number, spans=executable_spans(file.read()))
+        except Exception:
+            # Nothing is said of a file that does not compile, for whatever reason.
+            continue
+        for path in {watched["path"], os.path.realpath(watched["path"]), *(watched["copies"] or [])}:
+            listing.append(os.fsencode(f"{number} {path}"))
+    return b"\0".join(listing)
+
+
 def run_tests(commands: list[str]) -> int:
     """Runs every command, even after one has failed. What they print goes to standard error."""
     failed = False
-    with tempfile.NamedTemporaryFile(prefix="pawl-scope-") as scope, tempfile.NamedTemporaryFile(prefix="pawl-events-") as events:
-        scope.write(sys.stdin.buffer.read() or b"{}")
-        scope.flush()
-        environment = dict(os.environ, PAWL_PYTHON_SCOPE=scope.name, PAWL_PYTHON_EVENTS=events.name, PAWL_PYTHON_PROJECT=os.getcwd())
-        with open(events.name, "rb", buffering=0) as reader:
+    scope = sys.stdin.buffer.read() or b"{}"
+    contents = {"PAWL_PYTHON_SCOPE": scope, "PAWL_PYTHON_EVENTS": b""}
+    watched = describe_watched(json.loads(scope).get("cover") or [])
+    if watched:
+        contents["PAWL_PYTHON_COVER"] = watched
+    environment = dict(os.environ, PAWL_PYTHON_PROJECT=os.getcwd())
+    with contextlib.ExitStack() as files:
+        for variable, content in contents.items():
+            file = files.enter_context(tempfile.NamedTemporaryFile(prefix="pawl-"))
+            file.write(content)
+            file.flush()
+            environment[variable] = file.name
+        with open(environment["PAWL_PYTHON_EVENTS"], "rb", buffering=0) as reader:
             relay = Relay(reader)
             for command in commands:
                 tell("command", text=command)

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+    from pawl_cover import Watcher
+
+# This is set if Pawl asks which lines run.
+watcher: Watcher | None = None
+
 # These map a runner's module to the module and the function that instrument it.
 INSTRUMENTS = {
     "_pytest.config": ("pawl_pytest", "instrument"),
@@ -98,14 +103,25 @@ class RunnerFinder:
         return spec
 
 
+def watch_lines(events: str) -> None:
+    global watcher
+    listing = os.environ.get("PAWL_PYTHON_COVER")
+    if listing:
+        import pawl_cover
+
+        watcher = pawl_cover.Watcher(listing, appender(events))
+        watcher.start()
+
+
 def start() -> None:
     events = os.environ.get("PAWL_PYTHON_EVENTS")
     if not events:
         return
     try:
         trace_loading(events, os.environ.get("PAWL_PYTHON_TREE", ""))
-    except FileNotFoundError:
-        # A test may start Python in a folder that it has deleted.
+        watch_lines(events)
+    except OSError:
+        # A test may start Python in a folder that it has deleted, or as a user who cannot read Pawl's files.
         return
     if "PAWL_PYTHON_NESTED" not in os.environ:
         sys.meta_path.insert(0, RunnerFinder())

@@ -8,7 +8,9 @@ from collections.abc import Generator
 from types import ModuleType
 from typing import Any
 
-from pawl_session import PROJECT, SCOPE, claim, release, shorten, tell
+from pawl_additions import Additions
+from pawl_hook import watcher
+from pawl_session import PROJECT, SCOPE, begin_test, claim, end_test, release, shorten, tell
 
 
 def instrument(config: ModuleType) -> None:
@@ -22,7 +24,7 @@ def instrument(config: ModuleType) -> None:
         given = sys.argv[1:] if args is None else args
         if isinstance(given, os.PathLike):
             given = [os.fspath(given)]
-        prepared = prepare(["--continue-on-collection-errors", *given], [*(plugins or []), make_reporter()], **more)
+        prepared = prepare(["--continue-on-collection-errors", *given], [*(plugins or []), make_reporter(Additions())], **more)
         prepared.add_cleanup(release)
         return prepared
 
@@ -52,13 +54,30 @@ def missing_fixtures(item: Any) -> set[str]:
     return set(known.names_closure) - set(known.name2fixturedefs) - {"request"}
 
 
-def make_reporter() -> object:
+def make_room_for_tracer(options: Any) -> None:
+    """Turns pytest-cov off in a run that is only there to watch lines, since a thread can have only one tracer."""
+    if watcher is not None and getattr(options, "cov_source", None):
+        options.no_cov = True
+
+
+def make_reporter(additions: Additions) -> object:
     import pytest
     from _pytest import hookspec
 
     class Reporter:
         def __init__(self) -> None:
             self.names: dict[str, str] = {}
+            # These are the results of the test that is running.
+            self.results: set[str] = set()
+            self.item: Any = None
+            # A fixture of a wider scope runs during one test and serves others too. This maps its name to the lines that it ran.
+            self.shared: dict[str, list[tuple[int, int]]] = {}
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, Any, None]:
+            make_room_for_tracer(early_config.known_args_namespace)
+            additions.apply(early_config)
+            yield
 
         @pytest.hookimpl(hookwrapper=True)
         def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
@@ -113,19 +132,43 @@ def make_reporter() -> object:
             tell("listed")
 
         def pytest_runtest_logstart(self, nodeid: str) -> None:
-            tell("started", id=self.names.get(nodeid))
+            self.results.clear()
+            begin_test(self.names.get(nodeid))
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_runtest_setup(self, item: Any) -> None:
+            self.item = item
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+            start = len(watcher.pending) if watcher else 0
+            yield
+            if watcher and fixturedef.scope != "function":
+                self.shared.setdefault(fixturedef.argname, []).extend(watcher.pending[start:])
+
+        def pytest_runtest_logfinish(self) -> None:
+            passed = self.results == {"passed"}
+            if watcher and passed:
+                for fixture in getattr(self.item, "fixturenames", ()):
+                    for place in self.shared.pop(fixture, ()):
+                        watcher.note(place)
+            end_test(passed)
+
+        def tell_result(self, kind: str, **fields: object) -> None:
+            self.results.add(kind)
+            tell(kind, **fields)
 
         def pytest_runtest_logreport(self, report: Any) -> None:
             # Of a test with subtests, only a failure or its own result counts.
             is_own = not hasattr(report, "context")
             name = self.names.get(report.nodeid)
             if report.failed:
-                tell("failed", id=name, text=shorten(report.longreprtext))
+                self.tell_result("failed", id=name, text=shorten(report.longreprtext))
             elif is_own and (report.skipped or hasattr(report, "wasxfail")):
                 # A test that is allowed to fail shows nothing by passing, and pytest does not count it as passed.
-                tell("skipped", id=name)
+                self.tell_result("skipped", id=name)
             elif is_own and report.passed and report.when == "call":
-                tell("passed", id=name)
+                self.tell_result("passed", id=name)
 
         @pytest.hookimpl(trylast=True)
         def pytest_sessionfinish(self, session: Any) -> None:

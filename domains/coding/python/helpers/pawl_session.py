@@ -65,6 +65,18 @@ def tell(kind: str, **fields: object) -> None:
     _append(_encode({"kind": kind, **fields}).encode("ascii"))
 
 
+def begin_test(name: str | None) -> None:
+    if pawl_hook.watcher:
+        pawl_hook.watcher.begin_test()
+    tell("started", id=name)
+
+
+def end_test(passed: bool) -> None:
+    if pawl_hook.watcher:
+        pawl_hook.watcher.end_test(passed)
+        tell("finished")
+
+
 def shorten(text: str) -> str:
     return text if len(text) < 8000 else text[:4000] + "\n...\n" + text[-4000:]
 

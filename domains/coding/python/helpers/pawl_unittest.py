@@ -88,6 +88,8 @@ class Reporter:
         self.session = session
         # A suite drops each test that has run, and its id could then be given to another object.
         self.tests: dict[int, tuple[Any, str]] = {}
+        # These are the results of the test that is running.
+        self.results: set[str] = set()
 
     def select(self, suite: unittest.TestSuite) -> None:
         """Narrows a suite to the scope, and lists what is left."""
@@ -163,7 +165,8 @@ class Reporter:
         # Every test needs a result, and not only those before the first failure.
         result.failfast = False
         watchers: dict[str, Callable[..., None]] = {
-            "startTest": lambda test: self.tell("started", test),
+            "startTest": self.begin,
+            "stopTest": lambda test: self.session.end_test(self.results == {"passed"}),
             "addSuccess": lambda test: self.tell("passed", test),
             "addFailure": lambda test, error: self.tell("failed", test, describe(error)),
             "addError": lambda test, error: self.tell("failed", test, describe(error)),
@@ -176,11 +179,17 @@ class Reporter:
             if hasattr(result, method):
                 setattr(result, method, both(watcher, getattr(result, method)))
 
+    def begin(self, test: Any) -> None:
+        self.results.clear()
+        for name in self.names_of(test):
+            self.session.begin_test(name)
+
     def tell_subtest(self, test: Any, subtest: Any, error: Any) -> None:
         if error is not None:
             self.tell("failed", test, f"{subtest}\n{describe(error)}")
 
     def tell(self, kind: str, test: Any, text: str = "") -> None:
+        self.results.add(kind)
         for name in self.names_of(test):
             self.session.tell(kind, id=name, text=self.session.shorten(text))
 
