@@ -42,6 +42,9 @@ class Watcher:
                 self.numbers[path] = int(number)
         self.basenames = {path.rpartition("/")[2] for path in self.numbers}
         self.resolved: dict[str, int | None] = {}
+        # These are the files of modules whose frames need no closer look.
+        self.unwatched: set[str] = set()
+        self.trusts_modules = True
         self.told: set[tuple[int, int]] = set()
         # These were first told during the test that is running.
         self.pending: list[tuple[int, int]] = []
@@ -88,22 +91,46 @@ class Watcher:
         return self.monitoring.DISABLE
 
     def make_tracer(self) -> Callable[..., Any]:
-        """Returns the function for sys.settrace. It runs on every call in the process, so it does as little as it can."""
-        resolved = self.resolved
+        """Returns the function for sys.settrace. It runs on every call in the process, so it does as little as it can.
+
+        To read a frame's code calls every audit hook, which is slow. So most frames are passed over by their module's file.
+        """
+        line_tracers = {number: self.make_line_tracer(number) for number in self.numbers.values()}
+        unwatched = self.unwatched
+
+        def trace_call(frame: FrameType, event: str, _: Any) -> Any:
+            module = frame.f_globals.get("__file__")
+            if type(module) is str and module in unwatched:
+                return None
+            name = frame.f_code.co_filename
+            number = self.number_of(name)
+            if number is not None:
+                return line_tracers[number]
+            if type(module) is str and self.trusts_modules and self.number_of(module) is None:
+                unwatched.add(module)
+            return None
+
+        return trace_call
+
+    def make_line_tracer(self, number: int) -> Callable[..., Any]:
         told = self.told
 
         def trace_line(frame: FrameType, event: str, _: Any) -> Any:
-            place: Any = (resolved[frame.f_code.co_filename], frame.f_lineno)
-            if event == "line" and place not in told and place[1]:
+            place = (number, frame.f_lineno)
+            if place not in told and event == "line" and place[1]:
                 self.note(place, frame)
             return trace_line
 
-        def trace_call(frame: FrameType, event: str, _: Any) -> Any:
-            name = frame.f_code.co_filename
-            number = resolved[name] if name in resolved else self.number_of(name)
-            return None if number is None else trace_line
+        return trace_line
 
-        return trace_call
+    def note_execution(self, code: Any) -> None:
+        """Stops going by modules once a watched file is run other than by an import, since it may run in any module's names."""
+        if self.number_of(getattr(code, "co_filename", "")) is None:
+            return
+        caller = sys._getframe(1).f_back
+        if caller is not None and not caller.f_code.co_filename.startswith("<frozen "):
+            self.trusts_modules = False
+            self.unwatched.clear()
 
     def note(self, place: tuple[int, int], frame: FrameType | None = None) -> None:
         if place in self.told:
@@ -151,6 +178,8 @@ class Watcher:
                     self.note(UNSEEN)
             elif self.monitoring is not None:
                 return
+            elif event == "exec":
+                self.note_execution(arguments[0])
             elif event == "_thread.start_new_thread":
                 self.trace_threads(arguments[0])
             elif event == "sys.settrace" and sys.gettrace() not in (None, self.tracer):
