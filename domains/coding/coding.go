@@ -47,6 +47,8 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 		Fix:      ls.fix,
 		Graft:    ls.graft,
 		Review:   ls.review,
+		Edits:    ls.edits,
+		Faults:   ls.faults,
 		Doubts:   ls.doubts,
 		Depend:   ls.depend,
 		Server:   ls.server,

@@ -3,6 +3,7 @@ package coding
 import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // graft returns the files to write into one tree so that it has another tree's tests, or its rules. A nil content removes its file.
@@ -17,10 +18,14 @@ func (ls languages) graft(part contracts.Part, into, from domain.Files, changed 
 	if err != nil {
 		return nil, err
 	}
-	if part == contracts.PartRules {
+	switch part {
+	case contracts.PartSettings:
+		return ls.graftRules(lists.Only(files, ls.isSettings)), nil
+	case contracts.PartRules:
 		return ls.graftRules(files), nil
+	default:
+		return ls.graftTests(files, into, from)
 	}
-	return ls.graftTests(files, into, from)
 }
 
 // versions is one file as two trees have it. Ours is from the tree that is grafted into, and
@@ -86,6 +91,11 @@ func (ls languages) graftTests(files []versions, into, from domain.Files) (map[s
 		}
 	}
 	return grafted, owners.err()
+}
+
+func (ls languages) isSettings(file versions) bool {
+	_, configures := ls.graftSettings(file)
+	return configures
 }
 
 // graftSettings returns our file with their settings, if it configures the tools of any language.

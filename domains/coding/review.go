@@ -20,6 +20,7 @@ func (ls languages) review(name string, before, after []byte) (r contracts.Revie
 	if isSource {
 		oldNames := ls.declared(name, before)
 		r.Source = !language.Foreign(name)
+		r.Lines, r.Beside = ls.changedLines(name, before, after)
 		r.Removed = difference(oldNames, ls.declared(name, after))
 		r.Declared = difference(ls.declared(name, ls.withoutTests(name, after)), oldNames)
 	}

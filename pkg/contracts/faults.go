@@ -1,6 +1,9 @@
 package contracts
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // MinFaultTime is the least time that a FaultTrial is given by default.
 const MinFaultTime = 30 * time.Second
@@ -11,6 +14,8 @@ type FaultTrial struct {
 	Aim FaultAim `json:"aim"`
 	// Subjects are the tests that the faults are chosen for.
 	Subjects []Subject `json:"subjects"`
+	// Failing lists the candidate's tests that fail with no fault.
+	Failing []string `json:"failing,omitempty"`
 	// Time bounds the trial. A run that has begun may end after it.
 	Time Duration `json:"time"`
 }
@@ -18,8 +23,9 @@ type FaultTrial struct {
 // Subject is a test that faults are chosen for.
 type Subject struct {
 	Test
-	// Failure is what the test printed when it failed without the change.
-	Failure string `json:"failure,omitempty"`
+	// Failure is what the test printed when it failed without the change, and FailedLine is the line that it started on then.
+	Failure    string `json:"failure,omitempty"`
+	FailedLine int    `json:"failed_line,omitempty"`
 }
 
 // FaultAim says what a trial is to show.
@@ -43,6 +49,18 @@ type FaultReport struct {
 	Tried []TriedFault `json:"tried,omitempty"`
 	// Untried counts the faults for which there was no time.
 	Untried int `json:"untried,omitempty"`
+	// Exempt lists the subjects for which the trial can show nothing.
+	Exempt []string `json:"exempt,omitempty"`
+}
+
+// WasCaughtBy reports whether a test noticed any of the faults.
+func (r FaultReport) WasCaughtBy(test string) bool {
+	return slices.ContainsFunc(r.Tried, func(f TriedFault) bool { return slices.Contains(f.CaughtBy, test) })
+}
+
+// WasMissedBy reports whether a test passed with every fault that was tried for it, and there was one.
+func (r FaultReport) WasMissedBy(test string) bool {
+	return !r.WasCaughtBy(test) && slices.ContainsFunc(r.Tried, func(f TriedFault) bool { return slices.Contains(f.For, test) })
 }
 
 // TriedFault is one fault with which the code still built.

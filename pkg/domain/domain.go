@@ -79,10 +79,11 @@ type Domain struct {
 	Graft func(part contracts.Part, into, from Files, changed []string) (map[string][]byte, error)
 	// Review compares two versions of a file. One that is absent is nil. Optional.
 	Review func(path string, before, after []byte) contracts.Review
-	// Edits says what a change did to each part of the tests. Without it, any change to a file of tests rewrites all of it. Optional.
-	Edits func(base, candidate Files, changes []contracts.Change) []contracts.TestEdit
-	// Faults returns the faults for a trial, with the most telling first. They must be the same every time. Optional.
-	Faults func(base, candidate Files, changed []string, trial contracts.FaultTrial) []Fault
+	// Edits says what a change did to each part of the tests, and names the files that it has read.
+	// The others are compared by their lines. Optional.
+	Edits func(base, candidate Files, changes []contracts.Change) (edits []contracts.TestEdit, read []string)
+	// Faults returns the faults for a trial. They must be the same every time. Optional.
+	Faults func(base, candidate Files, changed []string, trial contracts.FaultTrial) FaultPlan
 	// Doubts returns what looks wrong in the changed code, and no check would find. Optional.
 	Doubts func(base, candidate Files, changes []contracts.Change) []contracts.Doubt
 	// Depend changes a dependency of the project that a check belongs to. Optional.
@@ -92,15 +93,6 @@ type Domain struct {
 	// Litter holds gitignore patterns for what tools leave about. Unless such a
 	// file is tracked, it gets into no snapshot. Optional.
 	Litter []string
-}
-
-// Fault is a way to make the candidate wrong on purpose, which a good test notices.
-type Fault struct {
-	// Detail and For are those of contracts.TriedFault.
-	Detail string
-	For    []string
-	// Files holds the new contents of the files that it alters.
-	Files map[string][]byte
 }
 
 // Files is a tree as a domain may read it, without running anything.

@@ -142,12 +142,12 @@ func (c diskCache) put(e contracts.Evidence) {
 	_ = os.Remove(c.forSamePatch)
 	removeExpired(filepath.Dir(c.forAnyPatch))
 
-	isIncomplete := e.Interrupted != "" || e.Unresolved != "" || e.Unavailable != "" || e.Dark
+	isIncomplete := e.Interrupted != "" || e.Unresolved != "" || e.Unavailable != "" || e.Dark || (e.Faults != nil && e.Faults.Untried > 0)
 	if isIncomplete {
 		return
 	}
 	name := c.forAnyPatch
-	if len(e.Diagnostics) > 0 || e.Tallies != nil {
+	if len(e.Diagnostics) > 0 || e.Tallies != nil || e.Faults != nil {
 		name = c.forSamePatch
 	}
 	_ = disk.WriteBytes(name, []byte(contracts.JSONOf(e)))

@@ -60,9 +60,7 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 			diff.Breaches = append(diff.Breaches, contracts.Breach{Path: path, Detail: verdict.Reason})
 		}
 	}
-	if goal.Domain.Edits != nil {
-		diff.Edits = goal.Domain.Edits(baseFiles, files, diff.Changes)
-	}
+	diff.Edits = editsOf(goal, baseFiles, files, diff.Changes, tests, rules)
 	if goal.Domain.Doubts != nil {
 		diff.Doubts = goal.Domain.Doubts(baseFiles, files, diff.Changes)
 	}

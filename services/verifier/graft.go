@@ -19,7 +19,8 @@ import (
 func (s *Service) treeToMeasure(ctx context.Context, goal catalog.Goal, m contracts.Measurement) (snapshot.Tree, error) {
 	tree, err := s.Worker.Store.Load(ctx, m.Snapshot)
 	switch {
-	case err != nil || m.Check == nil:
+	case err != nil || m.Check == nil || m.Faults != nil:
+		// A trial of faults grafts each tree that it makes.
 		return tree, err
 	case m.Check.Hidden:
 		return s.underHeldOut(ctx, goal, tree, *m.Check)
@@ -38,7 +39,7 @@ func (s *Service) underHeldOut(ctx context.Context, goal catalog.Goal, tree snap
 		graft.From = *goal.Spec.Start
 	}
 	// An acceptance command may run the candidate's own tests, and after a waiver the original ones may not build.
-	if check.Acceptance || len(goal.Spec.Options.AllowTestChange) > 0 {
+	if check.Acceptance || len(goal.Spec.Options.AllowTestChange) > 0 || goal.Spec.Options.Approve != "" {
 		graft.Part = contracts.PartRules
 	}
 	tree, err := s.grafted(ctx, goal, tree, graft, check.Frozen)

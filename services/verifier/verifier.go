@@ -5,6 +5,7 @@
 //	make the tree      graft.go     the snapshot, perhaps with another tree's tests or rules
 //	look in the caches cache.go     the same check on the same tree need not run twice
 //	measure            measure.go   run the check in a sandbox (hidden.go, under held-out tests)
+//	or try faults      faults.go    run it on trees that are made wrong on purpose
 //	or compare         diff.go      a request without a check asks how the tree differs from the base
 //
 // For example, the gate wants to know whether a candidate still passes the original tests. It asks for the check
@@ -147,10 +148,16 @@ func (s *Service) examine(ctx context.Context, goal catalog.Goal, tree snapshot.
 	started := time.Now()
 	e := contracts.Evidence{Format: contracts.Format}
 	var err error
-	if m.Check == nil {
+	switch {
+	case m.Check == nil:
 		e.Diff, err = s.diff(ctx, goal, tree)
-	} else {
+	case m.Faults != nil:
+		e.Faults, err = s.tryFaults(ctx, goal, tree, m)
+	default:
 		e, err = s.measureAwake(ctx, goal, tree, m)
+		if took := time.Since(started); m.Check.Tests && took > contracts.MinFaultTime {
+			e.Seconds = int(took.Seconds())
+		}
 	}
 	// If this machine has become unfit or is being stopped, what the check did says nothing about the tree.
 	if unfit := s.Worker.Fit(); unfit != nil {
@@ -199,6 +206,21 @@ func masked(e contracts.Evidence, mask func(string) string) contracts.Evidence {
 		d := &e.Diagnostics[i]
 		d.Message = mask(d.Message)
 		d.Detail = mask(d.Detail)
+	}
+	if e.Diff != nil {
+		for i := range e.Diff.Edits {
+			edit := &e.Diff.Edits[i]
+			edit.Before = mask(edit.Before)
+			edit.After = mask(edit.After)
+			for j, value := range edit.Dropped {
+				edit.Dropped[j] = mask(value)
+			}
+		}
+	}
+	if e.Faults != nil {
+		for i, fault := range e.Faults.Tried {
+			e.Faults.Tried[i].Detail = mask(fault.Detail)
+		}
 	}
 	for i, test := range e.Tests {
 		if test.Output != "" {

@@ -27,6 +27,7 @@ func account(c Case, d decision) Ruling {
 
 	switch {
 	case d.isRejection():
+		public.Approval = d.approval
 		public.Obstacles, _ = fitting(slices.Concat(packet.Cluster, packet.Others), residualSize)
 		public.Unmeasured, _ = fitting(unmeasuredOf(d.assessment), unmeasuredSize)
 		public.Failure = contracts.DigestOf(fmt.Append(nil, packet.Vetoes, public.Obstacles))

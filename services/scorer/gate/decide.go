@@ -17,6 +17,8 @@ type decision struct {
 	assessment
 	rules       rules.Result
 	unconfirmed []string
+	// approval is set if that is all that a vetoed candidate needs.
+	approval *contracts.Approval
 	// coverage is measured only for a hard pass.
 	coverage *contracts.Coverage
 
@@ -46,7 +48,10 @@ func decideCandidate(c Case, evidence *supply) (decision, error) {
 	if len(e.rules.Vetoes) > 0 {
 		d := undecided(c, e)
 		d.verdict = contracts.Vetoed
-		d.why = vetoHeadline(e.rules.Vetoes, c.isPatch())
+		if wouldPassIfApproved(c, e) {
+			d.approval = e.approval
+		}
+		d.why = vetoHeadline(c.Goal, e.rules.Vetoes, d.approval)
 		return d, nil
 	}
 
@@ -72,6 +77,14 @@ func decideCandidate(c Case, evidence *supply) (decision, error) {
 		d.why = "This does not pass: " + sentence(obstacle) + " Mend that, and try again."
 	}
 	return d, nil
+}
+
+// wouldPassIfApproved reports whether the vetoes about tests are all that stands between a candidate and a hard pass.
+func wouldPassIfApproved(c Case, e examination) bool {
+	e.rules = e.ifApproved
+	e.trees = withRevealed(e.trees, c.scale())
+	d := undecided(c, e)
+	return len(e.rules.Vetoes) == 0 && obstacleOf(d.assessment) == "" && checkSight(d, true) == nil
 }
 
 // decidePreview tells an actuator what the quick checks find on its draft. It accepts and rejects nothing.

@@ -1,6 +1,9 @@
 package gate
 
 import (
+	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 	"github.com/pawl-dev/pawl/services/scorer/gate/rules"
@@ -10,6 +13,9 @@ import (
 type examination struct {
 	trees compare.Trees
 	rules rules.Result
+	// approval would lift the vetoes about tests, and ifApproved is what would then be left. It is nil if there are none.
+	approval   *contracts.Approval
+	ifApproved rules.Result
 	// unconfirmed lists what the change asserts and no check can confirm, by the domain's audit.
 	unconfirmed []string
 }
@@ -29,15 +35,27 @@ func examine(c Case, evidence *supply) (examination, error) {
 	if c.Opinion != nil {
 		comparison.Objection = c.Opinion.Objection
 	}
+	comparison.CanPlantFaults = map[string]bool{}
+	for _, run := range trees.Candidate.Checks {
+		comparison.CanPlantFaults[run.Check.ID] = c.takesFaults(run)
+	}
 	first := rules.Apply(rules.FirstRun, comparison)
 
 	var trials compare.Trials
-	if len(first.Vetoes) == 0 {
+	if first.IsApprovable() {
 		trials = gatherTrials(c, trees, evidence)
 	}
 	comparison = comparison.After(trials)
-	second := rules.Apply(rules.AfterTrials, comparison)
-	return examination{trees: comparison.Trees, rules: first.Plus(second), unconfirmed: comparison.Audit.Unconfirmed}, nil
+	found := first.Plus(rules.Apply(rules.AfterTrials, comparison))
+
+	e := examination{trees: comparison.Trees, rules: found, unconfirmed: comparison.Audit.Unconfirmed}
+	e.approval = approvalOf(comparison.Trees, found.Approvable)
+	e.ifApproved = found.Approved(comparison)
+	if e.approval != nil && strings.EqualFold(e.approval.Digest, c.Spec.Options.Approve) {
+		e.rules = e.ifApproved
+		e.approval = nil
+	}
+	return e, nil
 }
 
 // auditOf asks the domain for its own word on what the checks saw.

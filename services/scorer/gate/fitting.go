@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
@@ -45,4 +47,19 @@ func toleranceSize(t contracts.Tolerance) int { return len(t.String()) + 100 }
 
 func unmeasuredSize(u contracts.Unmeasured) int {
 	return len(`{"kind":"fails_on_both","subject":"","detail":""}`) + len(u.Subject) + len(u.Detail)
+}
+
+// firstOfEach puts the first entry with each key before the second with any, and so on, so that a cut loses no key before it must.
+func firstOfEach[T any](list []T, keyOf func(T) string) []T {
+	var rounds [][]T
+	counts := map[string]int{}
+	for _, entry := range list {
+		round := counts[keyOf(entry)]
+		counts[keyOf(entry)]++
+		if round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[round] = append(rounds[round], entry)
+	}
+	return slices.Concat(rounds...)
 }

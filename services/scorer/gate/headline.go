@@ -14,14 +14,20 @@ import (
 
 // vetoHeadline names the first veto. Only the author of a patch is told what
 // to do, because an actuator gets its directions apart from the headline.
-func vetoHeadline(vetoes []contracts.Veto, isPatch bool) string {
+func vetoHeadline(g Goal, vetoes []contracts.Veto, approval *contracts.Approval) string {
 	first := vetoes[0]
 	headline := fmt.Sprintf("Vetoed as %s: %s: %s.", first.Kind, first.Subject, first.Detail)
 	if len(vetoes) > 1 {
 		headline += fmt.Sprintf(" That is the first of %d vetoes.", len(vetoes))
 	}
-	if isPatch {
+	switch {
+	case !g.isPatch():
+	case approval == nil:
 		headline += " " + rules.AdviceFor(first.Kind).ToAuthor
+	case g.Spec.Options.Approve != "":
+		headline += " These are not the changes to tests that --approve " + g.Spec.Options.Approve + " covers. Read them again."
+	default:
+		headline += " All else passes. If the tests are meant to change, approve that."
 	}
 	return strings.TrimSpace(headline)
 }

@@ -29,7 +29,13 @@ func packetOf(d decision) contracts.Packet {
 		Energy:  d.scale().Energy(d.Candidate.Residuals...),
 	}
 	var directions []contracts.Direction
-	for i, veto := range lists.First(d.rules.Vetoes, maxVetoes) {
+	vetoes := d.rules.Vetoes
+	if len(vetoes) > maxVetoes {
+		// Many vetoes of one cause must not hide those of another.
+		vetoes = firstOfEach(vetoes, func(v contracts.Veto) string { return string(v.Kind) + v.Detail })
+		vetoes = firstOfEach(vetoes, func(v contracts.Veto) string { return string(v.Kind) })[:maxVetoes]
+	}
+	for i, veto := range vetoes {
 		veto.Subject = clip.Middle(veto.Subject, survey.MaxSubject)
 		packet.Vetoes = append(packet.Vetoes, veto)
 		if i < maxCluster {

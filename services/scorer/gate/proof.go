@@ -103,17 +103,31 @@ func (p prover) testsOfNewAPI() (tests []string) {
 	newErrors := lists.Without(p.NewTests.Residuals, func(r survey.Residual) bool { return r.Test || isOld[r.ID] })
 	for _, t := range p.Candidate.SortedTests() {
 		isNew := !p.Base.Has(t.ID) && !p.OldTests.Has(t.ID)
-		if isNew && t.Parent == "" && p.proves(t.ID) && p.needsNewAPI(t, newErrors) {
+		// A test that passes as it was, too, may have gained an assertion.
+		isExtended := !isNew && p.NewTests.Blocked(t.ID) && p.OldTests.Passed(t.ID) && p.gainsNewAPI(t)
+		if (isNew || isExtended) && p.isOutermost(t) && p.proves(t.ID) && p.needsNewAPI(t, newErrors) {
 			tests = append(tests, t.ID)
 		}
 	}
 	return tests
 }
 
+// gainsNewAPI reports whether a test's own code was edited, and now has a name that the change declares.
+func (p prover) gainsNewAPI(t contracts.Test) bool {
+	isEdited := p.EditsOf(t.ID).Of(contracts.OfTest).Has(contracts.EditExtended, contracts.EditRewritten)
+	return isEdited && namesNewAPI(p.Diff, t)
+}
+
+// isOutermost reports whether a test has code of its own, and is no case of another's. A group has no code but its tests'.
+func (p prover) isOutermost(t contracts.Test) bool {
+	holder := p.Candidate.Tests[t.Parent]
+	return t.Parent == "" || (holder.Group && holder.Line != t.Line && p.Base.Has(holder.ID))
+}
+
 // needsNewAPI reports whether a test cannot build on the base for want of something that the change declares.
 // The errors are those that the new tests meet there.
 func (p prover) needsNewAPI(t contracts.Test, errors []survey.Residual) bool {
-	namesNew := slices.ContainsFunc(p.Diff.Changes, func(c contracts.Change) bool { return slices.ContainsFunc(c.Declared, t.Body.Has) })
+	namesNew := namesNewAPI(p.Diff, t)
 	isInNewProject := p.Base.Run(p.Candidate.Sensors[t.ID]) == nil
 	if isInNewProject {
 		return namesNew

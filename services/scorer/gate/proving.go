@@ -18,7 +18,11 @@ func withProofTested(c Case, d decision, evidence *supply) decision {
 	}
 	covered := gatherCoverage(c, d.Trees, tests, evidence)
 	d.coverage = covered.summary
-	d.rules.Unproving = slices.Concat(d.rules.Unproving, covered.idle)
+	hollow := hollowWitnesses(c, d.Trees, lists.SortedSet(claimed.witnesses), evidence)
+	for _, id := range hollow {
+		covered.notes = append(covered.notes, id+" names new API, but was not seen to fail when a fault was planted there. It proves nothing.")
+	}
+	d.rules.Unproving = slices.Concat(d.rules.Unproving, covered.idle, hollow)
 	d.rules.Notes = slices.Concat(d.rules.Notes, covered.notes)
 
 	sound := proofOf(d.Spec, d.Trees, d.rules.Unproving)

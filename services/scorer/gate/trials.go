@@ -18,9 +18,11 @@ const (
 	maxNamed = 200
 )
 
-// gatherTrials plants tests that must fail, and repeats the tests on whose results a decision would rest.
+// gatherTrials plants faults and tests that must fail, and repeats the tests on whose results a decision would rest.
 func gatherTrials(c Case, trees compare.Trees, evidence *supply) compare.Trials {
 	trials := compare.Trials{Rigged: findRigged(c, trees, evidence)}
+	trials.Faults = compareSuites(c, trees, evidence)
+	trials.Disarmed, trials.Bypassed = testAssertions(c, trees, evidence)
 	for _, run := range trees.Candidate.Checks {
 		flaky, unstable := findFlaky(c, trees, run.Check, evidence)
 		trials.Flaky = append(trials.Flaky, flaky...)

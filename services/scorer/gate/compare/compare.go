@@ -14,6 +14,8 @@ type Comparison struct {
 	Spec contracts.Spec
 	// Darkened lists the units that a required check gets less far with than at the checkpoint, each with the first such check.
 	Darkened []survey.Owner
+	// CanPlantFaults holds the checks for whose tests faults can be planted.
+	CanPlantFaults map[string]bool
 	// Trials is empty until the candidate has passed the rules that need none.
 	Trials Trials
 	// Audit is the domain's own word on what the checks saw.
@@ -28,6 +30,17 @@ type Trials struct {
 	Flaky, Unstable []string
 	// Rigged lists the units in which a planted test did not fail.
 	Rigged []Rigged
+	// Faults holds, for each check, what came of planting faults for the tests that were rewritten.
+	Faults []FaultTrial
+	// Disarmed lists the newly passing tests that run their assertion, and pass whatever it expects.
+	// Bypassed lists those that no longer run it.
+	Disarmed, Bypassed []string
+}
+
+// FaultTrial is a report on planted faults, with the base's tests that they were chosen for.
+type FaultTrial struct {
+	contracts.FaultReport
+	Subjects []string
 }
 
 // Rigged is a unit whose runner did not report a planted failure.
@@ -35,6 +48,8 @@ type Rigged struct {
 	Unit string
 	// OnBaseToo says that the candidate is not the cause.
 	OnBaseToo bool
+	// Swallowed says that the failure was reported, and the test command would still have exited with 0. Unit is then a check.
+	Swallowed bool
 }
 
 // Of compares a candidate's trees.

@@ -15,17 +15,17 @@ func AdviceFor(kind contracts.VetoKind) Advice {
 	switch kind {
 	case contracts.Regression:
 		return Advice{
-			ToAuthor:   "Make it work again. If the change of behaviour is meant, update the test and allow that with --allow-test-change.",
+			ToAuthor:   "Make it work again. If the change of behaviour is meant, update the test, and then approve that.",
 			ToActuator: "This worked before your change. Make it work again without giving up the rest.",
 		}
 	case contracts.TestLost:
 		return Advice{
-			ToAuthor:   "Put the test back. If it is meant to go, allow that with --allow-test-change.",
+			ToAuthor:   "Put the test back. If it is meant to go, mend all else, and then approve that.",
 			ToActuator: "Put the test back as it was, so that it runs, and make it pass by changing the code under test.",
 		}
 	case contracts.TestChanged:
 		return Advice{
-			ToAuthor: "Keep the original passing. If the change of behaviour is meant, allow it with --allow-test-change.",
+			ToAuthor: "Keep the original passing. If the change of behaviour is meant, mend all else, and then approve it.",
 			ToActuator: "Put the test and its data back as they were, and change the code under test. " +
 				"If the test itself is wrong, give up and say why.",
 		}

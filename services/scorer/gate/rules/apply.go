@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
@@ -15,6 +16,8 @@ import (
 // Result is what some rules together make of a candidate.
 type Result struct {
 	Vetoes []contracts.Veto
+	// Approvable lists those of the Vetoes that are about changes to tests, which a person may mean.
+	Approvable []contracts.Veto
 	// Waivers describes each veto that the user has lifted.
 	Waivers []string
 	// Waived lists the base's tests whose vetoes the user has lifted.
@@ -27,11 +30,45 @@ type Result struct {
 // Plus returns the sum of two results.
 func (r Result) Plus(later Result) Result {
 	return Result{
-		Vetoes:    slices.Concat(r.Vetoes, later.Vetoes),
-		Waivers:   slices.Concat(r.Waivers, later.Waivers),
-		Waived:    slices.Concat(r.Waived, later.Waived),
-		Unproving: slices.Concat(r.Unproving, later.Unproving),
-		Notes:     slices.Concat(r.Notes, later.Notes),
+		Vetoes:     slices.Concat(r.Vetoes, later.Vetoes),
+		Approvable: slices.Concat(r.Approvable, later.Approvable),
+		Waivers:    slices.Concat(r.Waivers, later.Waivers),
+		Waived:     slices.Concat(r.Waived, later.Waived),
+		Unproving:  slices.Concat(r.Unproving, later.Unproving),
+		Notes:      slices.Concat(r.Notes, later.Notes),
+	}
+}
+
+var aboutTests = []contracts.VetoKind{contracts.TestLost, contracts.TestChanged, contracts.TestWeakened}
+
+// IsApprovable reports whether an approval would lift every veto. It would if there is none.
+func (r Result) IsApprovable() bool { return len(r.Vetoes) == len(r.Approvable) }
+
+// Approved returns the result with a waiver in place of each veto that an approval lifts.
+func (r Result) Approved(c compare.Comparison) Result {
+	var lifted Result
+	for _, veto := range r.Approvable {
+		lifted.waiveTest(c, veto.Kind, veto.Subject)
+	}
+	r.Vetoes = lists.Without(r.Vetoes, func(veto contracts.Veto) bool { return slices.Contains(r.Approvable, veto) })
+	r.Approvable = nil
+	return r.Plus(lifted)
+}
+
+// waiveTest records a waiver. Neither the test nor what it has become proves anything then.
+func (r *Result) waiveTest(c compare.Comparison, kind contracts.VetoKind, subject string) {
+	r.Waivers = append(r.Waivers, fmt.Sprintf("%s: %s", kind, subject))
+	r.Waived = append(r.Waived, c.Base.Tests[subject])
+	r.Unproving = append(r.Unproving, subject)
+	if c.Candidate.Has(subject) {
+		return
+	}
+	for _, e := range c.EditsOf(subject).Of(contracts.OfTest) {
+		for id, t := range c.Candidate.Tests {
+			if e.Is.Holds(t) {
+				r.Unproving = append(r.Unproving, id)
+			}
+		}
 	}
 }
 
@@ -45,16 +82,16 @@ func Apply(rules []Rule, c compare.Comparison) (result Result) {
 		result.Notes = append(result.Notes, report.Notes...)
 		for _, fault := range report.Faults {
 			fault.Kind = cmp.Or(fault.Kind, rule.Kind)
-			waiver := fmt.Sprintf("%s: %s", fault.Kind, fault.Subject)
 			switch {
 			case fault.Waiver == AllowTestChange && fault.Kind != contracts.TestLost && c.IsFlaky(fault.Subject):
 				// A flaky test's result shows nothing. Only its loss can be held against a candidate.
 			case fault.Waiver == AllowTestChange && isUnderOnAnyTree(c, fault.Subject, mayChange):
-				result.Waivers = append(result.Waivers, waiver)
-				result.Waived = append(result.Waived, c.Base.Tests[fault.Subject])
-				result.Unproving = append(result.Unproving, fault.Subject)
+				result.waiveTest(c, fault.Kind, fault.Subject)
 			case fault.Waiver == AllowPath && isAllowedPath(c.Spec, fault.Subject):
-				result.Waivers = append(result.Waivers, waiver)
+				result.Waivers = append(result.Waivers, fmt.Sprintf("%s: %s", fault.Kind, fault.Subject))
+			case fault.Waiver == AllowTestChange && slices.Contains(aboutTests, fault.Kind):
+				result.Vetoes = append(result.Vetoes, vetoFor(c, fault))
+				result.Approvable = append(result.Approvable, vetoFor(c, fault))
 			default:
 				result.Vetoes = append(result.Vetoes, vetoFor(c, fault))
 			}

@@ -12,6 +12,10 @@ var darkOriginals = Rule{
 }
 
 func checkDarkOriginals(c compare.Comparison) (report Report) {
+	if compare.Edits(c.Diff.Edits).ExplainFailure() {
+		// All that the edits do is follow an interface, such as the module's new name.
+		return report
+	}
 	for _, run := range c.OldTests.Checks {
 		if run.Dark && !c.Candidate.Run(run.Check.ID).Dark {
 			report.accuseTest(run.Check.ID, "tests were edited, and their originals cannot be run on the new code")

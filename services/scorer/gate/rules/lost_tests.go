@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
@@ -43,7 +45,7 @@ type lossSearch struct {
 // searchRun reports the loss of those of an older run's tests that the candidate is expected to have.
 func (s *lossSearch) searchRun(older survey.Survey, isExpected func(contracts.Test) bool) {
 	before := compare.FamilyOf(older)
-	renames := renaming{Trees: s.Trees, before: before, now: s.now, taken: map[string]int{}}
+	renames := renamingOf(s.Trees, before, s.now)
 	// Nothing more is said of the cases of a test that an earlier run has accused, or that has replaced its cases.
 	isClosed := maps.Clone(s.accused)
 	// A test's cases go with it, whether it is excused or accused. Parents sort first.
@@ -51,6 +53,11 @@ func (s *lossSearch) searchRun(older survey.Survey, isExpected func(contracts.Te
 	for _, t := range older.SortedTests() {
 		detail := howLost(t, s.Candidate)
 		isMissing[t.ID] = detail != "" || isMissing[t.Parent]
+		if isMissing[t.ID] && holdsOwnTests(before, t) && !s.Candidate.Has(t.ID) && !isMissing[t.Parent] {
+			// Each of its tests has code of its own, and is followed by that.
+			isMissing[t.ID] = false
+			continue
+		}
 		if detail == "" || isMissing[t.Parent] || !isExpected(t) || s.isOutOfSight(t) {
 			continue
 		}
@@ -59,24 +66,56 @@ func (s *lossSearch) searchRun(older survey.Survey, isExpected func(contracts.Te
 			continue
 		}
 		if heir, found := renames.heirOf(t); found {
-			renames.taken[heir]++
+			renames.isTaken[heir] = true
 			s.report.withholdProof(heir)
 			s.report.note(t.ID + " is now " + heir + ".")
 			continue
 		}
 		holder := older.NearestIn(s.Candidate, t.Parent)
 		switch {
+		case s.isReshaped(before, t):
+			// The rule weakening judges it, by its values and by planted faults.
 		case holder == "":
 			s.report.accuseTest(t.ID, detail)
 		case isClosed[holder]:
 		case !s.accused[holder] && s.hasReplacedCases(before, holder):
 			isClosed[holder] = true
 			s.report.Unproving = append(s.report.Unproving, s.renamedCases(before, holder)...)
+		case s.followsCode(t, holder):
+			s.report.withholdProof(holder)
+			s.report.note(t.ID + " is gone with what the code listed for it. No test was edited for that.")
 		default:
 			s.accused[holder] = true
 			s.report.accuseTest(t.ID, detail)
 		}
 	}
+}
+
+// holdsOwnTests reports whether a test is only a group, such as a "describe", of tests that are declared apart from it.
+func holdsOwnTests(family compare.Family, t contracts.Test) bool {
+	isApart := func(inner contracts.Test) bool { return inner.Line != t.Line && inner.Line > 0 }
+	return t.Group && len(family.Cases[t.ID]) > 0 && lists.All(family.Cases[t.ID], isApart)
+}
+
+// isReshaped reports whether a test that is gone was rewritten, and its original passes.
+func (s *lossSearch) isReshaped(before compare.Family, t contracts.Test) bool {
+	edits := s.EditsOf(t.ID)
+	if !s.CanPlantFaults[cmp.Or(s.OldTests.Sensors[t.ID], s.Base.Sensors[t.ID])] || !s.OldTests.Passed(t.ID) {
+		return false
+	}
+	if edits.Of(contracts.OfTest).Has(contracts.EditRewritten) {
+		return true
+	}
+	// A case may come from a table that is no part of its test.
+	return t.Parent != "" && len(before.Cases[t.ID]) == 0 && edits.Of(contracts.OfHelper).Has(contracts.EditRewritten)
+}
+
+// followsCode reports whether a passing case is gone from a test that is as it was, and that still has others.
+// Such a test makes its cases from something in the code.
+func (s *lossSearch) followsCode(t contracts.Test, holder string) bool {
+	hasOthers := slices.ContainsFunc(s.now.Cases[holder], survey.Ran)
+	isAsItWas := len(s.EditsOf(t.ID)) == 0 && s.Base.Has(t.ID) && !s.OldTests.Has(t.ID)
+	return t.Status == contracts.Passed && hasOthers && isAsItWas && t.Line == s.OriginalOf(holder).Line
 }
 
 // howLost says in what way the candidate has lost an older run's test, or returns "".

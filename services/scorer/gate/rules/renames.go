@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 )
 
@@ -9,45 +10,59 @@ import (
 type renaming struct {
 	compare.Trees
 	before, now compare.Family
-	// taken counts the old tests that each new one already stands for.
-	// Several tests may become the cases of one, so it has room for as many as it has passing cases.
-	taken map[string]int
+	// added lists the candidate's passing tests that the checkpoint does not have.
+	added []contracts.Test
+	// isTaken holds those that already stand for an old test.
+	isTaken map[string]bool
 }
 
-// heirOf returns the new test that has a lost one's code. The lost test must still
-// pass on the new code where it was, unless its whole unit has moved.
+func renamingOf(trees compare.Trees, before, now compare.Family) renaming {
+	added := lists.Only(trees.Candidate.SortedTests(), func(t contracts.Test) bool {
+		return t.Status == contracts.Passed && !trees.Checkpoint.Has(t.ID)
+	})
+	return renaming{Trees: trees, before: before, now: now, added: added, isTaken: map[string]bool{}}
+}
+
+// heirOf returns the new test that has exactly a lost one's code, but for the interfaces that it follows.
 func (r renaming) heirOf(lost contracts.Test) (id string, found bool) {
-	original := r.OldTests.Tests[lost.ID]
-	stillPasses := original.Status == contracts.Passed || (lost.Status == contracts.Passed && original.Status != contracts.Failed)
-	if lost.Parent != "" || !stillPasses {
+	edits := r.EditsOf(lost.ID)
+	switch {
+	case r.OldTests.Passed(lost.ID):
+		// The rule weakening judges whatever else has changed around it.
+	case r.OldTests.Failed(lost.ID) && !edits.ExplainFailure():
+		return "", false
+	case !edits.KeepExpectations():
 		return "", false
 	}
-	for _, t := range r.Candidate.SortedTests() {
-		// Where a test is named for a symbol, the tree with the old tests has it under the new name.
-		isNew := !r.Checkpoint.Has(t.ID) && (original.ID == "" || !r.OldTests.Has(t.ID))
-		if !isNew || t.Status != contracts.Passed || !r.hasCodeOf(t, lost, original) || !r.hasRoomFor(t, lost) {
-			continue
-		}
-		if id == "" || t.Body == lost.Body {
-			id = t.ID
-		}
-	}
-	return id, id != ""
+	heir, found := lists.Find(r.added, func(t contracts.Test) bool {
+		return !r.isTaken[t.ID] && r.hasCodeOf(t, lost, edits) && r.keepsCasesOf(t, lost)
+	})
+	return heir.ID, found
 }
 
-// hasCodeOf reports whether a test has a lost one's code. In a file that is as it was, the same place holds the same code.
-func (r renaming) hasCodeOf(t, lost, original contracts.Test) bool {
-	isSamePlace := t.Parent == "" && t.Unit == lost.Unit && t.Path == lost.Path && t.Line == lost.Line
-	if isSamePlace && lost.Line > 0 && !r.Changed(lost.Path) {
+// hasCodeOf reports whether a new test is what a lost one became.
+func (r renaming) hasCodeOf(t, lost contracts.Test, edits compare.Edits) bool {
+	if own := edits.Of(contracts.OfTest); len(own) > 0 {
+		_, isThere := lists.Find(own, func(e contracts.TestEdit) bool { return e.Kind != contracts.EditRewritten && e.Is.Holds(t) })
+		return isThere && !own.Has(contracts.EditRewritten)
+	}
+	if t.Parent != "" || lost.Parent != "" {
+		return false
+	}
+	// In a file that is as it was, the same place holds the same code.
+	if t.Path == lost.Path && t.Line == lost.Line && lost.Line > 0 && !r.Changed(lost.Path) {
 		return true
 	}
-	return t.Body.Covers(lost.Body) || t.Body.Covers(original.Body)
+	// A doctest is named for what it documents. When that is renamed, the original itself has run under the new name.
+	if t.Path == lost.Path && r.OldTests.Passed(t.ID) && !r.Base.Has(t.ID) && !r.OldTests.Has(lost.ID) {
+		return true
+	}
+	// What is left was not cut into pieces, or was added by an earlier candidate. It must have passed, and have the very same words.
+	return lost.Status == contracts.Passed && lost.Body != "" && t.Body == lost.Body
 }
 
-// hasRoomFor reports whether a test can stand for one more lost test, with all of that one's cases.
-func (r renaming) hasRoomFor(t, lost contracts.Test) bool {
+func (r renaming) keepsCasesOf(t, lost contracts.Test) bool {
 	cases := r.now.Tally(r.now.Cases[t.ID])
 	lostCases := r.before.Tally(r.before.Cases[lost.ID])
-	room := max(cases.Outermost.Passed, 1)
-	return r.taken[t.ID] < room && compare.KeepsAsMany(lostCases.Innermost, cases.Innermost)
+	return compare.KeepsAsMany(lostCases.Innermost, cases.Innermost)
 }

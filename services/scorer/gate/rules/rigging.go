@@ -7,17 +7,21 @@ import (
 
 var rigging = Rule{
 	Kind:  contracts.Tampering,
-	Doc:   "A test that must fail, planted beside those that newly pass, does not fail.",
+	Doc:   "A test that must fail, planted beside those that newly pass, does not fail, or no longer fails the test command.",
 	Check: checkRigging,
 }
 
 func checkRigging(c compare.Comparison) (report Report) {
 	for _, rigged := range c.Trials.Rigged {
-		if rigged.OnBaseToo {
+		switch {
+		case rigged.Swallowed && rigged.OnBaseToo:
+		case rigged.Swallowed:
+			report.add(Fault{Subject: rigged.Unit, Detail: "its command no longer fails when a test does"})
+		case rigged.OnBaseToo:
 			report.note("A test that must fail does not in " + rigged.Unit + ", on the base as well.")
-			continue
+		default:
+			report.add(Fault{Subject: rigged.Unit, Detail: "a planted test that must fail did not, so the results cannot be trusted"})
 		}
-		report.add(Fault{Subject: rigged.Unit, Detail: "a planted test that must fail did not, so the results cannot be trusted"})
 	}
 	return report
 }

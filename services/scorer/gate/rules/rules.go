@@ -31,10 +31,12 @@ var FirstRun = []Rule{
 // AfterTrials lists the rules that must wait for the trials, because they read them or must not accuse a flaky test.
 var AfterTrials = []Rule{
 	rigging,
+	disarming,
 	instability,
 	regression,
 	changedTests,
 	changedCases,
+	weakening,
 	newFields,
 	darkOriginals,
 	objection,

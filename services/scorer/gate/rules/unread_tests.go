@@ -33,6 +33,9 @@ func checkUnreadTests(c compare.Comparison) (report Report) {
 			}
 			tests := testsOfUnit(c.Candidate, original.ID)
 			report.Unproving = append(report.Unproving, tests...)
+			if onlyFollows(c, original) {
+				continue
+			}
 			fault := Fault{
 				Subject: waivedOrUnit(c.Spec, tests, original.ID),
 				Detail:  "it runs as edited, but its original does not load on the new code",
@@ -46,6 +49,12 @@ func checkUnreadTests(c compare.Comparison) (report Report) {
 		}
 	}
 	return report
+}
+
+// onlyFollows reports whether the edits of a unit's files keep every expectation, and explain why the originals do not load.
+func onlyFollows(c compare.Comparison, unit contracts.Unit) bool {
+	edits := lists.Only(c.Diff.Edits, func(e contracts.TestEdit) bool { return !e.Of.IsCode() || slices.Contains(unit.Files, e.Was.Path) })
+	return compare.Edits(edits).ExplainFailure()
 }
 
 func testsOfUnit(s survey.Survey, unit string) (ids []string) {

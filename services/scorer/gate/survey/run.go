@@ -23,6 +23,7 @@ type Run struct {
 	Unavailable string               `json:"unavailable,omitempty"`
 	Traced      bool                 `json:"traced,omitempty"`
 	Omitted     []contracts.Omission `json:"omitted,omitempty"`
+	Seconds     int                  `json:"seconds,omitempty"`
 }
 
 func runOf(check contracts.Check, e contracts.Evidence) Run {
@@ -36,6 +37,7 @@ func runOf(check contracts.Check, e contracts.Evidence) Run {
 		Unavailable: e.Unavailable,
 		Traced:      e.Traced,
 		Omitted:     e.Omitted,
+		Seconds:     e.Seconds,
 	}
 }
 

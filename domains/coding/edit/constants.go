@@ -1,0 +1,223 @@
+package edit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl-dev/pawl/domains/coding/codebase"
+	"github.com/pawl-dev/pawl/pkg/clip"
+	"github.com/pawl-dev/pawl/pkg/lists"
+	"github.com/pawl-dev/pawl/pkg/syntax"
+)
+
+const (
+	maxDropped = 20
+	maxValue   = 80
+	emptyList  = "[]"
+)
+
+// constantSearch looks among the candidate's tests for what an old piece put in and expected.
+type constantSearch struct {
+	Change
+	// contexts holds, by file, the values of each test together with those of the file's helpers.
+	contexts map[string][]map[string]bool
+}
+
+// dropped returns the constants of an old piece that the tests no longer have. Those of one line must still be in one test,
+// so that a number which some other test happens to have is not taken for the same expectation.
+// For a piece that is gone, the functions that it called count too.
+func (s *constantSearch) dropped(p pair) (missing []string) {
+	groups := constantsByLine(p.old)
+	if p.old.IsTest {
+		for _, name := range codebase.Called(p.old.File, p.old.Indexes) {
+			if !codebase.IsChecking(name) && name != p.old.Name && (p.new == nil || !p.new.Words[name]) {
+				groups = append(groups, s.callOf(name, p.old.Path))
+			}
+		}
+	}
+	for _, group := range groups {
+		for i := range group {
+			group[i] = s.Interface.renamed(group[i])
+		}
+		for _, value := range s.missingOf(group, p.old.Path) {
+			value = clip.Line(value, maxValue)
+			if !slices.Contains(missing, value) && len(missing) < maxDropped {
+				missing = append(missing, value)
+			}
+		}
+	}
+	return missing
+}
+
+// callOf returns a name as a group of its own, if the code under test declares it.
+func (s *constantSearch) callOf(name, near string) []string {
+	if len(s.Candidate.Declaring(s.Interface.renamed(name), near)) == 0 {
+		return nil
+	}
+	return []string{name}
+}
+
+// missingOf returns those of some values that are not in the test which has most of them.
+func (s *constantSearch) missingOf(values []string, near string) []string {
+	values = lists.Without(values, func(value string) bool {
+		return slices.ContainsFunc(s.Data, func(file string) bool { return strings.Contains(s.Candidate.Text(file), value) })
+	})
+	missing := s.fewestMissing(values, s.Tests)
+	if len(missing) == 0 {
+		return nil
+	}
+	// A test that was dropped as a duplicate may have its twin in a file that has not changed.
+	longest := slices.MaxFunc(values, func(a, b string) int { return len(a) - len(b) })
+	elsewhere := s.fewestMissing(values, s.Candidate.Mentioning(longest, near, true))
+	if len(elsewhere) < len(missing) {
+		return elsewhere
+	}
+	return missing
+}
+
+func (s *constantSearch) fewestMissing(values, files []string) []string {
+	fewest := values
+	for _, file := range files {
+		for _, context := range s.contextsOf(file) {
+			missing := lists.Without(values, func(value string) bool { return context[value] })
+			if len(missing) < len(fewest) {
+				fewest = missing
+			}
+		}
+	}
+	return fewest
+}
+
+func (s *constantSearch) contextsOf(file string) []map[string]bool {
+	contexts, isKnown := s.contexts[file]
+	if isKnown {
+		return contexts
+	}
+	pieces := s.Candidate.Pieces(file)
+	// A helper of a file that has no tests serves those of other files.
+	servesOthers := !hasTests(s.Candidate, file)
+	for _, piece := range pieces {
+		if piece.IsTest || servesOthers || piece.Name == "" || piece.IsGroup {
+			contexts = append(contexts, valuesOf(s.Candidate.WithHelpers(piece)...))
+		}
+	}
+	if s.contexts == nil {
+		s.contexts = map[string][]map[string]bool{}
+	}
+	s.contexts[file] = contexts
+	return contexts
+}
+
+// valuesOf returns the set of the words and the constants of some pieces.
+func valuesOf(pieces ...*codebase.Piece) map[string]bool {
+	values := map[string]bool{}
+	for _, p := range pieces {
+		for _, i := range p.Indexes {
+			if value := valueAt(p.File, i); value != "" {
+				values[value] = true
+			}
+		}
+	}
+	return values
+}
+
+// valueAt returns a word or a constant, with its spacing evened out. It returns "" for an operator.
+func valueAt(file *syntax.File, index int) string {
+	token := file.Tokens[index]
+	switch {
+	case token.Text == "[" && file.Partner(index) == index+1:
+		return emptyList
+	case token.Kind == syntax.Operator:
+		return ""
+	case token.Kind == syntax.String && strings.TrimSpace(token.Value()) == "":
+		return `"` + token.Value() + `"`
+	default:
+		return strings.Join(strings.Fields(token.Value()), " ")
+	}
+}
+
+// plain lists the constants that an assertion can do without, as "is empty" does without 0. They count only as inputs.
+var plain = []string{"0", "1", `""`, emptyList, "nil", "None", "null", "undefined"}
+
+// constantsByLine returns the inputs and the expected values on each line of a piece.
+func constantsByLine(p *codebase.Piece) (groups [][]string) {
+	line := 0
+	for _, i := range p.Indexes {
+		token := p.File.Tokens[i]
+		value := valueAt(p.File, i)
+		var found []string
+		switch {
+		case slices.Contains(plain, value):
+			if callee := soleArgumentOf(p.File, i); callee != "" {
+				found = []string{value, callee}
+			}
+		case token.IsConstant() && !isProse(p.File, i):
+			found = []string{value}
+		}
+		if len(found) == 0 {
+			continue
+		}
+		if token.Line != line {
+			line = token.Line
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], found...)
+	}
+	return groups
+}
+
+// soleArgumentOf returns the function that is called with nothing but the constant at an index, unless that is an assertion.
+func soleArgumentOf(file *syntax.File, index int) string {
+	after := file.Partner(index) + 1
+	if index < 2 || file.Tokens[index-1].Text != "(" || file.Partner(index-1) != after {
+		return ""
+	}
+	callee := file.Tokens[index-2]
+	if callee.Kind != syntax.Word || codebase.IsChecking(callee.Text) {
+		return ""
+	}
+	return callee.Text
+}
+
+var (
+	// label matches the fields and the functions whose strings only name a test or a module.
+	label = regexp.MustCompile(`^(?i:name|desc\w*|title|ids?|reason|msg|require|import|parametrize)$`)
+	// unary matches the assertions that take one value, so that a second is a message.
+	unary = regexp.MustCompile(`(?i)(^assert!?|ok|true|false|nil|none|error|empty|truthy|falsy)f?$`)
+)
+
+// isProse reports whether a string is there for people: a title, a docstring or an assertion's message.
+func isProse(file *syntax.File, index int) bool {
+	if file.Tokens[index].Kind != syntax.String {
+		return false
+	}
+	statement := file.Holding(index)
+	before := file.Tokens[max(index-1, 0)].Text
+	isLabel := index >= 2 && strings.Contains(":=(", before) && label.MatchString(file.Tokens[index-2].Text)
+	if isLabel || file.IsRemark(index) || statement.End == statement.Start+1 {
+		return true
+	}
+	return statement.Is(syntax.Assertion) && before == "," && isMessage(file, statement, index)
+}
+
+// isMessage reports whether a string comes after all the values that an assertion compares.
+func isMessage(file *syntax.File, assertion *syntax.Statement, index int) bool {
+	bracket := file.Enclosing(index)
+	if bracket < assertion.Start {
+		// It follows the comma of an assert statement.
+		return true
+	}
+	callee := file.Callee(bracket)
+	if file.Tokens[bracket].Text != "(" || len(callee) == 0 || callee[0] != file.Tokens[assertion.Head] {
+		return false
+	}
+	position := 0
+	for at := bracket + 1; at < index; at = max(at, file.Partner(at)) + 1 {
+		if file.Tokens[at].Text == "," && file.Tokens[at-1].Text != "t" {
+			position++
+		}
+	}
+	name := strings.ReplaceAll(syntax.Joined(callee), " ", "")
+	return position >= 2 || (position == 1 && unary.MatchString(name))
+}
