@@ -62,7 +62,9 @@ func isProse(file *syntax.File, s *syntax.Statement) bool {
 
 func pieceOf(name string, file *syntax.File, s *syntax.Statement) *Piece {
 	p := &Piece{Path: name, File: file, Statement: s, IsGroup: s.Is(syntax.Group), Words: map[string]bool{}}
-	if !p.IsGroup {
+	// A hook may be named like a test, as TestMain is.
+	isHook := s.Is(syntax.Ambient) && s.Is(syntax.Function)
+	if !p.IsGroup && !isHook {
 		p.IsTest = s.Is(syntax.Test) || (s.Name == "" && Has(s, syntax.Test))
 	}
 	for i := s.Start; i < s.End; i++ {
