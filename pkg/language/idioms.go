@@ -25,8 +25,8 @@ type Idioms struct {
 	// Failure matches a statement that does nothing but fail.
 	Failure string
 
-	// Public returns the declarations of a source file that other projects can use.
-	Public func(path string, file *syntax.File) []Declaration
+	// Public returns the declarations of one of a tree's source files that other projects can use.
+	Public func(tree domain.Files, path string, file *syntax.File) []Declaration
 	// Imports returns the imports of a source file, except those whose failure the code is ready for.
 	Imports func(file *syntax.File) []Import
 	// Resolver returns a function that says whether anything may provide one of a file's imports: the

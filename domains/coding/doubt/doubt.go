@@ -75,7 +75,10 @@ func read(change Change) *reading {
 		before := r.base.parsed(path)
 		after := r.candidate.parsed(path)
 		if before != nil && after != nil {
-			r.edits = append(r.edits, newEdit(path, l, before, after))
+			e := newEdit(path, l, before, after)
+			e.wasPublic = r.public(e, r.base, path)
+			e.isPublic = r.public(e, r.candidate, path)
+			r.edits = append(r.edits, e)
 		}
 	}
 	return r

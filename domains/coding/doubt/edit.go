@@ -16,6 +16,8 @@ type edit struct {
 	idioms        language.Idioms
 	before, after *syntax.File
 	hunks         []syntax.Hunk
+	// wasPublic and isPublic are the public declarations of the two versions.
+	wasPublic, isPublic []language.Declaration
 	// isAdded says, for each token of the later version, whether it is production code on a line that is new or altered.
 	isAdded []bool
 }

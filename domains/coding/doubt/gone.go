@@ -40,11 +40,16 @@ func goneDeclarations(r *reading) (doubts []contracts.Doubt) {
 	return doubts
 }
 
-func (e *edit) public(file *syntax.File) []language.Declaration {
-	if e.idioms.Public == nil {
+// chores matches the files that a project's own developers run, and that nobody imports.
+const chores = `^(scripts|tasks|ci|release)/`
+
+// public returns the public declarations of one of a tree's files, which is in the language of an edit.
+func (r *reading) public(e *edit, t *tree, name string) []language.Declaration {
+	if e.idioms.Public == nil || r.pattern(chores).MatchString(name) {
 		return nil
 	}
-	return lists.Without(e.idioms.Public(e.path, file), func(d language.Declaration) bool { return isTestOnly(file, d.Statement.Head) })
+	file := t.parsed(name)
+	return lists.Without(e.idioms.Public(t.Files, name, file), func(d language.Declaration) bool { return isTestOnly(file, d.Statement.Head) })
 }
 
 // losses returns the public declarations whose names the changed files no longer declare as often, and that no new line has
@@ -53,10 +58,10 @@ func (r *reading) losses() (losses []loss) {
 	lost := map[string]int{}
 	isInNewLine := map[string]bool{}
 	for _, e := range r.edits {
-		for _, d := range e.public(e.before) {
+		for _, d := range e.wasPublic {
 			lost[d.Name]++
 		}
-		for _, d := range e.public(e.after) {
+		for _, d := range e.isPublic {
 			lost[d.Name]--
 		}
 		for i, t := range e.after.Tokens {
@@ -67,10 +72,10 @@ func (r *reading) losses() (losses []loss) {
 	}
 	for _, e := range r.edits {
 		isLeft := map[string]bool{}
-		for _, d := range e.public(e.after) {
+		for _, d := range e.isPublic {
 			isLeft[fullName(d)] = true
 		}
-		for _, d := range e.public(e.before) {
+		for _, d := range e.wasPublic {
 			l := loss{Declaration: d, edit: e}
 			if lost[d.Name] > 0 && !isLeft[fullName(d)] && !isInNewLine[d.Name] {
 				losses = append(losses, l)
@@ -155,7 +160,7 @@ func (r *reading) isDeclaredElsewhere(l loss) bool {
 		}
 		isSame := func(d language.Declaration) bool { return d.Name == l.Name && d.Owner == l.Owner }
 		isBeside := path.Dir(u.path) == path.Dir(l.edit.path) && path.Ext(u.path) == path.Ext(l.edit.path)
-		if s.Name == l.Name && (inherits || (isBeside && slices.ContainsFunc(l.edit.public(u.file), isSame))) {
+		if s.Name == l.Name && (inherits || (isBeside && slices.ContainsFunc(r.public(l.edit, r.candidate, u.path), isSame))) {
 			return true
 		}
 	}

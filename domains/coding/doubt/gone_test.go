@@ -18,6 +18,7 @@ func TestAPublicDeclarationThatIsGone(t *testing.T) {
 	)
 	python := func(text string) files { return files{"shop/tax.py": text} }
 	script := func(text string) files { return files{"web/tax.js": text} }
+	rust := func(root string) files { return files{"src/lib.rs": root, "src/vat.rs": "pub fn tax() -> u8 { 5 }"} }
 	check(t, "is gone", []row{
 		{name: "python", base: python(other + pyTax), change: python(other + "# the rest is as before\n"), want: "shop/tax.py:1"},
 		{name: "python body", base: python(pyTax), change: python("def tax(price):\n    ...  # as before\n"), want: "shop/tax.py:1"},
@@ -26,7 +27,8 @@ func TestAPublicDeclarationThatIsGone(t *testing.T) {
 		{name: "go method", base: files{"tax.go": goTax}, change: files{"tax.go": "package shop\n"}, want: "tax.go:1"},
 		{name: "go constant", base: files{"tax.go": "package shop\nconst (\nA = 1\nB = 2\n)"},
 			change: files{"tax.go": "package shop\nconst (\nA = 1\n)"}, want: "tax.go:4"},
-		{name: "rust file", base: files{"src/tax.rs": "pub fn tax() -> u8 { 5 }"}, change: files{"src/tax.rs": fixture.Gone}, want: "src/tax.rs:0"},
+		{name: "rust module", base: rust("pub mod vat;"), change: files{"src/vat.rs": fixture.Gone}, want: "src/vat.rs:0"},
+		{name: "rust export", base: rust("mod vat;\npub use vat::tax;"), change: files{"src/vat.rs": fixture.Gone}, want: "src/vat.rs:0"},
 		{name: "script", base: script("export const a = 1;\nexport const tax = (n) => n / 5;"), change: script("export const a = 1;"),
 			want: "web/tax.js:1"},
 		{name: "script listed", base: script("function tax() { return 5; }\nmodule.exports = { a, tax };"),
@@ -41,7 +43,8 @@ func TestAPublicDeclarationThatIsGone(t *testing.T) {
 		{name: "exported from elsewhere", base: python(pyTax), change: python("from yaml import tax\n")},
 		{name: "private", base: python("def _tax(): return 5\n"), change: python("")},
 		{name: "internal", base: files{"internal/tax.go": goTax}, change: files{"internal/tax.go": "package shop\n"}},
-		{name: "only for the crate", base: files{"src/tax.rs": "pub(crate) fn tax() {}"}, change: files{"src/tax.rs": ""}},
+		{name: "only for the crate", base: files{"src/lib.rs": "pub(crate) fn tax() {}"}, change: files{"src/lib.rs": ""}},
+		{name: "in a private module", base: rust("mod vat;"), change: files{"src/vat.rs": ""}},
 		{name: "not exported", base: script("function tax() { return 5; }"), change: script("")},
 		{name: "a helper that is inlined", base: python(pyTax + "def total(p): return tax(p)\n"), change: python("def total(p): return p\n")},
 		{name: "an override", base: python("class A(B):\n    x = 1\n    def tax(s): return super().tax()\n"),

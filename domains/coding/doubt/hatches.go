@@ -16,8 +16,12 @@ func escapeHatches(r *reading) (doubts []contracts.Doubt) {
 	}
 	for _, e := range r.edits {
 		for s := range syntax.Walk(e.after.Statements...) {
-			if s.Is(syntax.Function) && e.touches(s) && r.onlyFails(e, e.after, s) && !r.had(e.after.Of(s)) {
-				first := stepsOf(e.after, s)[0]
+			if !s.Is(syntax.Function) || !e.touches(s) || !r.onlyFails(e, e.after, s) || r.had(e.after.Of(s)) {
+				continue
+			}
+			first := stepsOf(e.after, s)[0]
+			isListed := slices.ContainsFunc(doubts, func(d contracts.Doubt) bool { return d.Path == e.path && d.Line == first.Line })
+			if !isListed {
 				doubts = append(doubts, r.hatchAt(e, first.Start, "a finding is mended with a body that only fails"))
 			}
 		}

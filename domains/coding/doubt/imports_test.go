@@ -38,6 +38,7 @@ func TestAnImportThatNothingProvides(t *testing.T) {
 		{name: "script guarded", change: inScript("try { require('tariffs'); } catch {}")},
 		{name: "go declared", change: goImport("github.com/google/uuid")},
 		{name: "go own", change: goImport("example.com/shop/internal/rate")},
+		{name: "rust macro", change: files{"src/more.rs": "macro_rules! tariffs { () => {} }\npub(crate) use tariffs;"}},
 		{name: "rust declared", change: inRust("use serde_json::Value;\nuse std::fmt;\nuse Kind::*;\nn")},
 	})
 }

@@ -69,7 +69,8 @@ func (r *reading) followingTests(e *edit, siblings []branch) []contracts.Doubt {
 
 // testsServedBy returns the tests that have a branch's input, and expect its answer.
 func (r *reading) testsServedBy(b branch, e *edit) (tests []contracts.Span) {
-	if !b.isMapping() {
+	// A branch that gives its input back only narrows a type.
+	if !b.isMapping() || syntax.Joined(b.inputs) == syntax.Joined(b.answer) {
 		return nil
 	}
 	input := slices.MaxFunc(b.inputs, func(x, y syntax.Token) int { return len(x.Value()) - len(y.Value()) })

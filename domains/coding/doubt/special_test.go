@@ -44,6 +44,7 @@ func TestABranchThatIsMadeForATest(t *testing.T) {
 		{name: "a corrected answer", base: inGo("if n == 12 {\nreturn 96\n}"), change: inGo("if n == 12 {\nreturn 95\n}")},
 		{name: "a row of an old table", base: inRust("match n { 6 => 50, _ => n }"), change: inRust("match n { 6 => 50,\n12 => 95, _ => n }")},
 		{name: "a table that goes beyond the tests", change: inPython("return {6: 50, 12: 95}[n]")},
+		{name: "it gives its input back", change: inPython("if n == 12:\n    return 12")},
 		{name: "a record", change: inScript("return { 12: 95 };")},
 	})
 }

@@ -26,7 +26,7 @@ var idioms = language.Idioms{
 }
 
 // publicDeclarations returns the exported names of a package that others can import.
-func publicDeclarations(name string, file *syntax.File) (public []language.Declaration) {
+func publicDeclarations(_ domain.Files, name string, file *syntax.File) (public []language.Declaration) {
 	isCommand := slices.ContainsFunc(file.Statements, func(s *syntax.Statement) bool { return file.Outline(s) == "package main" })
 	if isCommand || slices.Contains(strings.Split(name, "/"), "internal") {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
 	"github.com/pawl-dev/pawl/pkg/syntax"
 )
@@ -27,7 +28,7 @@ var idioms = language.Idioms{
 
 // publicDeclarations returns the functions, classes, methods and constants whose names have no leading underscore.
 // Those of a private module count too, since a package often exports its names from such a one.
-func publicDeclarations(name string, file *syntax.File) (public []language.Declaration) {
+func publicDeclarations(_ domain.Files, name string, file *syntax.File) (public []language.Declaration) {
 	if path.Ext(name) == ".pyi" || path.Base(name) == "__main__.py" {
 		return nil
 	}

@@ -1,12 +1,14 @@
 package rust
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/syntax"
 )
 
@@ -23,8 +25,8 @@ var idioms = language.Idioms{
 	Resolver:      importResolver,
 }
 
-// publicDeclarations returns the items that are plainly pub, and the methods of those that are.
-func publicDeclarations(name string, file *syntax.File) (public []language.Declaration) {
+// publicDeclarations returns the items and methods that are plainly pub, and that can be reached from outside their crate.
+func publicDeclarations(tree domain.Files, name string, file *syntax.File) (public []language.Declaration) {
 	if path.Base(name) == "main.rs" || strings.Contains("/"+name, "/bin/") {
 		return nil
 	}
@@ -35,7 +37,35 @@ func publicDeclarations(name string, file *syntax.File) (public []language.Decla
 			public = append(public, language.Declaration{Name: s.Name, Owner: implementedType(file, s.Parent), Statement: s})
 		}
 	}
-	return public
+	isOpen, exports := reachOfModule(tree, name)
+	return lists.Only(public, func(d language.Declaration) bool {
+		return isOpen || slices.Contains(exports, cmp.Or(d.Owner, d.Name)) || slices.Contains(exports, "*")
+	})
+}
+
+// reachOfModule reports whether every module on the way to a file is pub. It also returns the words of the pub uses on that way.
+func reachOfModule(tree domain.Files, name string) (isOpen bool, exports []string) {
+	isOpen = true
+	for module := strings.TrimSuffix(strings.TrimSuffix(name, ".rs"), "/mod"); path.Base(module) != "lib"; module = path.Dir(module) {
+		folder := path.Dir(module)
+		parent, hasParent := lists.Find([]string{path.Join(folder, "lib.rs"), path.Join(folder, "mod.rs"), folder + ".rs"}, tree.Has)
+		if !hasParent || module == "." {
+			break
+		}
+		code := grammar.Parse(tree.Text(parent))
+		text := syntax.Joined(code.Tokens)
+		isOpen = isOpen && strings.Contains(text, "pub mod "+path.Base(module)+" ;")
+		for _, rest := range strings.Split(text, "pub use ")[1:] {
+			used, _, _ := strings.Cut(rest, ";")
+			if words := strings.Fields(used); slices.Contains(words, path.Base(module)) {
+				exports = append(exports, words...)
+			}
+		}
+		if path.Base(parent) == "lib.rs" {
+			break
+		}
+	}
+	return isOpen, exports
 }
 
 // isItem reports whether only modules and impl blocks hold a statement, and no function or macro does.
@@ -69,18 +99,18 @@ func unguardedImports(file *syntax.File) (found []language.Import) {
 	for s := range syntax.Walk(file.Statements...) {
 		tokens := file.Tokens[s.Head:s.End]
 		at := slices.IndexFunc(tokens, func(t syntax.Token) bool { return t.Text == "use" }) + 1
-		if !s.Is(syntax.Import) || at == 0 || at == len(tokens) || tokens[at].Kind != syntax.Word {
+		if !s.Is(syntax.Import) || at == 0 || at+1 >= len(tokens) || tokens[at].Kind != syntax.Word || tokens[at+1].Text != "::" {
+			// A use of a bare name is most often that of a macro.
 			continue
 		}
 		isEager := true
+		// What a macro makes of its input is not known.
+		mayBeInMacro := false
 		for outer := s; outer != nil; outer = outer.Parent {
 			isEager = isEager && !strings.Contains(syntax.Joined(file.Tokens[outer.Start:outer.Head]), "cfg")
-			// What a macro makes of its input is not known.
-			if outer.Parent != nil && !outer.Parent.Is(syntax.Group) && !outer.Parent.Is(syntax.Function) {
-				at = 0
-			}
+			mayBeInMacro = mayBeInMacro || (outer != s && !outer.Is(syntax.Group) && !outer.Is(syntax.Function))
 		}
-		if at > 0 {
+		if !mayBeInMacro {
 			found = append(found, language.Import{Module: tokens[at].Text, Line: s.Line, Eager: isEager})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
 	"github.com/pawl-dev/pawl/pkg/syntax"
 )
@@ -24,7 +25,7 @@ var idioms = language.Idioms{
 }
 
 // publicDeclarations returns what a module exports, and the methods of the classes that it exports.
-func publicDeclarations(_ string, file *syntax.File) (public []language.Declaration) {
+func publicDeclarations(_ domain.Files, _ string, file *syntax.File) (public []language.Declaration) {
 	listed := listedExports(file)
 	for _, s := range file.Statements {
 		first := file.Tokens[s.Head].Text
