@@ -67,7 +67,7 @@ func (w *workspace) testWithProbes(ctx context.Context) error {
 	prefix := "PAWL_PROBE_" + rand.Text()[:8]
 	var files []probedFile
 	for i, wanted := range w.Scope.Cover {
-		if path.Ext(wanted.Path) == ".rs" && slices.Contains(w.Site.Paths, wanted.Path) {
+		if path.Ext(wanted.Path) == ".rs" && slices.Contains(w.Site.Paths, wanted.Path) && !w.leavesOut(wanted.Path) {
 			files = append(files, newProbedFile(wanted, language.Read(w.Site, wanted.Path), fmt.Sprint(prefix, "_", i, "_")))
 		}
 	}
@@ -157,12 +157,24 @@ func (w *workspace) reachedEveryTest() bool {
 	return !w.Dark && len(w.Diagnostics) == 0 && !slices.ContainsFunc(w.Units, isBlocked) && (!w.runsScript() || !w.commandFailed)
 }
 
+// takesIn tells from the source's text whether the whole check compiles a file, and whether the text tells at all.
+func (w *workspace) takesIn(name string) (isCompiled, isKnown bool) {
+	m := w.layout.owner(name)
+	if m == nil || w.runsScript() || !slices.Contains(w.layout.selected(w.call), m) {
+		return false, false
+	}
+	return need{layout: w.layout, member: m, routes: w.layout.outline(m).routes[name]}.isMetBy(w.call), true
+}
+
+// leavesOut reports whether a file is behind a feature or a platform that the check lacks, so that a run would show nothing of it.
+func (w *workspace) leavesOut(name string) bool {
+	isCompiled, isKnown := w.takesIn(name)
+	return isKnown && !isCompiled
+}
+
 // wouldCompile reports whether the whole check takes a file in, with all of its code.
 func (w *workspace) wouldCompile(name string) bool {
-	m := w.layout.owner(name)
-	if m == nil || w.runsScript() {
-		return false
-	}
-	hasConditions := strings.Contains(string(graftTests([]byte(language.Read(w.Site, name)), nil)), "#[cfg(")
-	return !hasConditions && need{layout: w.layout, member: m, routes: w.layout.outline(m).routes[name]}.isMetBy(w.call)
+	isCompiled, _ := w.takesIn(name)
+	code := graftTests([]byte(language.Read(w.Site, name)), nil)
+	return isCompiled && !strings.Contains(string(code), "#[cfg(")
 }
