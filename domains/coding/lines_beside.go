@@ -134,7 +134,9 @@ func usesOfChangedImports(was, is *syntax.File) (lines []int) {
 	for _, t := range was.Tokens {
 		wasUsed[t.Text] = true
 	}
-	usesChanged := func(t syntax.Token) bool { return changed[t.Text] != "" && wasUsed[t.Text] && t.Text != "_" && t.Kind == syntax.Word }
+	usesChanged := func(t syntax.Token) bool {
+		return changed[t.Text] != "" && wasUsed[t.Text] && t.Text != "_" && t.Kind == syntax.Word
+	}
 	for _, line := range productionLines(is, is.Lines()) {
 		if slices.ContainsFunc(is.Tokens[line.Start:line.End], usesChanged) {
 			lines = append(lines, line.Number)

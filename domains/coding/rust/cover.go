@@ -95,7 +95,8 @@ func (w *workspace) testWithProbes(ctx context.Context) error {
 // It returns none, and runs nothing, if the tree has no room for the probes' marks.
 func (w *workspace) runProbes(ctx context.Context, files []probedFile, folder string) (run map[string]bool, err error) {
 	if w.Site.Files.MkdirAll(folder, 0o755) != nil {
-		return nil, nil //nolint:nilerr // A tree may have a file or a link there, and then nothing is seen.
+		// A tree may have a file or a link there, and then nothing is seen.
+		return nil, nil
 	}
 	for _, file := range files {
 		original := language.Read(w.Site, file.path)
@@ -111,7 +112,8 @@ func (w *workspace) runProbes(ctx context.Context, files []probedFile, folder st
 	}
 	marks, err := fs.ReadDir(w.Site.Files.FS(), folder)
 	if err != nil {
-		return nil, nil //nolint:nilerr // A test has cleaned the folder away, and so nothing is seen.
+		// A test has cleaned the folder away, and so nothing is seen.
+		return nil, nil
 	}
 	run = map[string]bool{}
 	for _, mark := range marks {

@@ -34,7 +34,9 @@ func findSites(file *syntax.File) map[int]probeSite {
 			f.block(f.Partner(s.End - 1))
 		}
 	}
-	isFrame := func(t syntax.Token) bool { return t.Opens() || t.Closes() || slices.Contains([]string{",", ";", "else"}, t.Text) }
+	isFrame := func(t syntax.Token) bool {
+		return t.Opens() || t.Closes() || slices.Contains([]string{",", ";", "else"}, t.Text)
+	}
 	for _, line := range file.Lines() {
 		if lists.All(file.Tokens[line.Start:line.End], isFrame) {
 			delete(f.sites, line.Number)
