@@ -23,7 +23,7 @@ func TestWhichFilesBelongToTheTests(t *testing.T) {
 		pythonNear = "def near(a, b):\n    gap = abs(a - b)\n    assert gap < SLACK\n"
 		goNear     = "import \"testing\"\nfunc Near(t *testing.T, a, b int) {\n\tif a != b {\n\t\tt.Fatal(a)\n\t}\n}\n"
 		goTest     = "package shop\nimport \"x.org/shop/check\"\nfunc TestTax(t *testing.T) { check.Near(t, Tax(), 1) }\n"
-		rustTest   = "use shop::check::near;\n#[test]\nfn taxes() { near(shop::tax(), 1.0); }\n"
+		rustTest   = "use shop::check::near;\n#[test]\nfn taxes() { near(shop::half::half(2), 1.0); }\n"
 	)
 	for name, c := range map[string]struct{ tests, others tree }{
 		"a word that ends in test": {
@@ -41,7 +41,7 @@ func TestWhichFilesBelongToTheTests(t *testing.T) {
 		},
 		"a script does not take a helper from the tests": {
 			tests:  tree{"tests/make.py": "def order():\n    return 1\n"},
-			others: tree{"scripts/seed.py": "from tests.make import order\n"},
+			others: tree{"scripts/seed.py": "from tests.make import order\n", "runtests.py": "start('tests.make')\n"},
 		},
 		"Python's helper, and its tolerance": {
 			tests: tree{
@@ -81,6 +81,7 @@ func TestWhichFilesBelongToTheTests(t *testing.T) {
 			},
 			others: tree{
 				"src/lib.rs":       "pub mod check;\nmod self_test;\n#[cfg(test)]\nmod fakes;\npub fn tax() -> f64 { self_test::run() }\n",
+				"src/half.rs": "pub fn half(n: u8) -> u8 {\n    if n > 0 { assert!(n < 9); n / 2 } else { 0 }\n}\n",
 				"src/self_test.rs": "pub fn run() -> f64 { assert!(true); 1.0 }\n",
 			},
 		},

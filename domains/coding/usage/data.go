@@ -34,7 +34,7 @@ func (t *Tree) isTestData(name string, trustsName bool) bool {
 	if dataFolder.MatchString(name) || helperPath.MatchString(name) || specFolder.MatchString(name) {
 		return !t.isReadByProduction(name)
 	}
-	if slices.Contains(notDataExtensions, path.Ext(name)) || strings.HasPrefix(name, ".") {
+	if slices.Contains(notDataExtensions, path.Ext(name)) || strings.HasPrefix(name, ".") || manualFolder.MatchString(name) {
 		return false
 	}
 	byName := t.whoNames(base, func(_, text string) bool { return strings.Contains(text, base) })

@@ -24,7 +24,7 @@ var (
 
 // isAssertionHelper reports whether a file with an ordinary name is what tests assert with, if no production code uses it.
 func (t *Tree) isAssertionHelper(name string) bool {
-	if !t.isMadeToAssert(name) || t.hasOwnTests(name) {
+	if manualFolder.MatchString(name) || !t.isMadeToAssert(name) || t.hasOwnTests(name) {
 		return false
 	}
 	return slices.ContainsFunc(t.users(name), func(u user) bool {
@@ -50,7 +50,9 @@ func (t *Tree) isMadeToAssert(name string) bool {
 		}
 	}
 	isCalledToAssert := func(other *syntax.Statement) bool {
-		return slices.ContainsFunc(asserting, func(s *syntax.Statement) bool { return hasWord(file.Of(s), other.Name) })
+		return slices.ContainsFunc(asserting, func(s *syntax.Statement) bool {
+			return s.Name != other.Name && hasWord(file.Of(s), other.Name)
+		})
 	}
 	isTested := func(s *syntax.Statement) bool { return t.isExpectedToFail(name, s.Name) }
 	return len(asserting) > 0 && lists.All(others, isCalledToAssert) && !slices.ContainsFunc(asserting, isTested)
@@ -90,7 +92,7 @@ func onlyAsserts(file *syntax.File, function *syntax.Statement) bool {
 	if assertingName.MatchString(function.Name) {
 		return asserts || (fails && comparingName.MatchString(function.Name))
 	}
-	if !asserts || hasEffect || len(function.Body) == 0 {
+	if !asserts || hasEffect || len(function.Body) == 0 || declaresResult(file, function) {
 		return false
 	}
 	// The last statement of a function that works is its work, or its result.
@@ -100,6 +102,12 @@ func onlyAsserts(file *syntax.File, function *syntax.Statement) bool {
 		}
 	}
 	return false
+}
+
+// declaresResult reports whether a function's head gives the type of a result. In Rust, no word in its body need show that it has one.
+func declaresResult(file *syntax.File, function *syntax.Statement) bool {
+	head := syntax.Joined(file.Tokens[function.Head:function.Body[0].Start])
+	return strings.Contains(head, ") -> ") && !strings.Contains(head, ") -> None")
 }
 
 // isExpectedToFail reports whether a test wants one of a file's functions to fail. Then the function is what is being tested.

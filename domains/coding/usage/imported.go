@@ -18,7 +18,7 @@ func pythonUses(t *Tree, from, name string) []int {
 			return false
 		}
 		dotted, _, _ := strings.Cut(token.Value(), ":")
-		return t.leadsTo(from, dotted, name)
+		return !strings.HasSuffix(dotted, ".py") && t.leadsTo(from, dotted, name)
 	})
 	for s := range syntax.Walk(file.Statements...) {
 		if s.Is(syntax.Import) && slices.ContainsFunc(importedNames(file.Of(s)), func(d string) bool { return t.leadsTo(from, d, name) }) {

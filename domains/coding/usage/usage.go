@@ -109,7 +109,8 @@ func (t *Tree) servesProduction(name string, seen map[string]bool) bool {
 // isBystander reports whether a file's use of another says nothing of production. A runner's settings name the tests' helpers,
 // and a benchmark or a script may borrow what lies among the tests.
 func (t *Tree) isBystander(user, used string) bool {
-	return t.isSettings(user) || (sideFolder.MatchString(user) && testFolder.MatchString(used))
+	isAside := sideFolder.MatchString(user) || choreScript.MatchString(user)
+	return t.isSettings(user) || (isAside && testFolder.MatchString(used))
 }
 
 // isInSpecification reports whether a file looks like a test only for lying in a folder called spec, in which there is no test.
