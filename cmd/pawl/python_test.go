@@ -329,7 +329,7 @@ def by_nothing():
     return 1
 `
 	files := fixture.Files{
-		"kiln.py": "def by_thread(): return 2\ndef by_process(): return 1\ndef by_both(): return 1\ndef by_failure(): return 1\n",
+		"kiln.py": "by_thread = by_process = by_both = by_failure = lambda: 1\n",
 		"test_kiln.py": `import subprocess, sys, threading, unittest
 import kiln
 
@@ -356,7 +356,7 @@ class Kiln(unittest.TestCase):
 			u.needs("python", "python3 -c 'import ensurepip'")
 			r := u.gate(base, base.With(fixture.Files{"kiln.py": code})).exits(0).result()
 			missed := []contracts.FileLines{{Path: "kiln.py", Lines: []int{10, 13}}}
-			assert.Equal(t, &contracts.Coverage{Changed: 12, Run: 10, Missed: missed}, r.Coverage)
+			assert.Equal(t, &contracts.Coverage{Changed: 7, Run: 5, Missed: missed}, r.Coverage)
 		})
 	}
 }

@@ -4,7 +4,7 @@ A line is told at once, in the file that the runner's own events go to. So the o
 was running, even for a subprocess, and nothing is lost when a process is killed. Each line is told only once, unless
 the test that ran it does not pass.
 
-Like pawl_hook, this imports nothing that Python has not loaded already.
+Like pawl_hook, this imports as little as it can, since tests may look.
 """
 
 from __future__ import annotations
@@ -59,6 +59,7 @@ class Watcher:
         else:
             self.monitoring = None
             self.tracer = self.make_tracer()
+            self.trace_threads()
             sys.settrace(self.tracer)
         sys.addaudithook(self.make_audit())
 
@@ -180,20 +181,25 @@ class Watcher:
                 return
             elif event == "exec":
                 self.note_execution(arguments[0])
-            elif event == "_thread.start_new_thread":
-                self.trace_threads(arguments[0])
             elif event == "sys.settrace" and sys.gettrace() not in (None, self.tracer):
                 # Another tracer is leaving, and this one has seen nothing meanwhile.
                 self.note(UNSEEN)
 
         return audit
 
-    def trace_threads(self, function: Any) -> None:
-        threading: Any = sys.modules.get("threading")
-        if threading is not None and getattr(threading, "_trace_hook", None) is None:
-            threading.settrace(self.tracer)
-        if getattr(function, "__name__", "") != "_bootstrap" or getattr(threading, "_trace_hook", None) is not self.tracer:
+    def trace_threads(self) -> None:
+        import _thread
+        import threading
+
+        threading.settrace(self.tracer)
+        start = _thread.start_new_thread
+
+        def start_untraced(*arguments: Any) -> int:
+            # The module threading has kept the original, so this thread is not one of its own and gets no tracer.
             self.note(UNSEEN)
+            return start(*arguments)
+
+        setattr(_thread, "start_new_thread", start_untraced)
 
 
 def is_importing(frame: FrameType | None) -> bool:
