@@ -57,8 +57,8 @@ func OmittedChanges(n int) string {
 func (p *page) editLines(edit Edit) string {
 	tests := p.firstFew(each(edit.Tests, oneLine), fewSubjects)
 	head := oneLine(string(edit.Kind)) + ": " + strings.Join(tests, "\n"+strings.Repeat(" ", len(edit.Kind)+len(": ")))
-	before := p.side(edit.Before, "- ")
-	after := p.side(edit.After, "+ ")
+	before := p.side(edit.Before, edit.After, "- ")
+	after := p.side(edit.After, edit.Before, "+ ")
 
 	room := pipeColumns
 	if p.Terminal() {
@@ -71,12 +71,18 @@ func (p *page) editLines(edit Edit) string {
 	return indented(head, slices.Concat(p.painted(bad, before), p.painted(good, after)))
 }
 
-// side marks each line of an expectation, so that the sides differ without colour, and no line can pass for one of Pawl's.
-func (p *page) side(lines []string, mark string) []string {
+// side marks the lines of an expectation that the other side lacks, so that they stand out without colour.
+func (p *page) side(lines, other []string, mark string) []string {
 	if len(lines) == 0 {
 		return []string{Nothing}
 	}
-	return p.firstFew(each(lines, func(line string) string { return mark + line }), fewExpectationLines)
+	marked := each(lines, func(line string) string {
+		if slices.Contains(other, line) {
+			return indent + line
+		}
+		return mark + line
+	})
+	return p.firstFew(marked, fewExpectationLines)
 }
 
 func (p *page) sideBySide(before, after []string) (rows []string) {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -32,16 +33,30 @@ type Edit struct {
 	Before, After []string
 }
 
+// linesAround is how many unchanged lines are shown on each side of an edit.
+const linesAround = 2
+
 // Edits groups the changes of an approval, which may be nil. The kinds take turns, as in Causes.
 func Edits(approval *contracts.Approval) (edits []Edit) {
 	if approval == nil {
 		return nil
 	}
-	for _, group := range groupBy(approval.Changes, contracts.TestChange.Edit) {
-		before, after := excerpts(group[0].Before, group[0].After)
+	for _, group := range groupBy(approval.Changes, differenceOf) {
+		// Tests that share an edit need not share the lines around it.
+		around := 0
+		if len(group) == 1 {
+			around = linesAround
+		}
+		before, after := excerpts(group[0].Before, group[0].After, around)
 		edits = append(edits, Edit{Kind: group[0].Kind, Tests: each(group, testWithPlace), Before: before, After: after})
 	}
 	return inTurns(edits, func(e Edit) contracts.VetoKind { return e.Kind })
+}
+
+// differenceOf returns what is left of a change without its test, its place and the lines that it keeps at either end.
+func differenceOf(change contracts.TestChange) contracts.TestChange {
+	before, after := excerpts(change.Before, change.After, 0)
+	return contracts.TestChange{Kind: change.Kind, Before: strings.Join(before, "\n"), After: strings.Join(after, "\n")}
 }
 
 func testWithPlace(change contracts.TestChange) string {

@@ -97,3 +97,17 @@ func TestAResultSaysWhichChangedLinesRan(t *testing.T) {
 	}
 	assert.NotContains(t, shown(contracts.Result{}, 80), "Coverage")
 }
+
+func TestOnlyTheEditedPartOfALongTestIsShown(t *testing.T) {
+	edited := func(name string) contracts.TestChange {
+		start := "def " + name + "\n" + strings.Repeat("step\n", 30)
+		return contracts.TestChange{Subject: name, Before: start + "is 15\nend", After: start + "is 16\nend"}
+	}
+	assert.Contains(t, shown(withApproval(edited("a")), 80), `: a
+               step  │   step
+               step  │   step
+             - is 15 │ + is 16
+               end   │   end
+`)
+	assert.Equal(t, 1, strings.Count(shown(withApproval(edited("a"), edited("b")), 80), "- is 15 │ + is 16"))
+}
