@@ -10,6 +10,9 @@ const { emit, running } = require("./events.cjs");
 /** The test file that this process or thread runs alone, under ava or tap. Its tests cannot be told apart. */
 const file = workerData?.options?.file ?? (process.env.TAP_CHILD_ID ? process.argv[1] : undefined);
 
+// A probe may be in a hot loop, and to read the environment is slow.
+const underNodeTest = Boolean(process.env.NODE_TEST_CONTEXT);
+
 /**
  * The test of node:test that each asynchronous resource stems from.
  * @type {WeakMap<object, {name: string, endTime: unknown}>}
@@ -36,7 +39,7 @@ function currentTitle(realm, jest) {
   const task = realm.__vitest_worker__?.current;
   if (task) return task.type === "test" && task.result?.state === "run" && !task.concurrent ? task.name : "";
   if (jest?.currentlyRunningTest) return jest.currentlyRunningTest.concurrent ? "" : jest.currentlyRunningTest.name;
-  const origin = process.env.NODE_TEST_CONTEXT ? origins.get(executionAsyncResource()) : undefined;
+  const origin = underNodeTest ? origins.get(executionAsyncResource()) : undefined;
   // What a test has started, such as a server, may go on to serve the later ones.
   return origin && !origin.endTime ? origin.name : running.title;
 }
@@ -51,8 +54,13 @@ function equip(context) {
    * @type {any}
    */
   let realm = context === globalThis ? context : undefined;
-  /** @type {Map<string, Set<number>>} */
-  const reported = new Map();
+  /**
+   * The title under which each probe was last reported.
+   * @type {string[]}
+   */
+  const reported = [];
+  /** @type {Set<string>} */
+  const emitted = new Set();
   /** @type {ReturnType<typeof jestState>} */
   let jest;
   /** @param {number} probe */
@@ -60,9 +68,11 @@ function equip(context) {
     realm ??= vm.runInContext("this", context);
     jest ??= realm === globalThis ? undefined : jestState(realm);
     const title = String(currentTitle(realm, jest));
-    const probes = reported.get(title) ?? new Set();
-    if (probes.has(probe)) return;
-    reported.set(title, probes.add(probe));
+    if (reported[probe] === title) return;
+    reported[probe] = title;
+    const key = `${probe} ${title}`;
+    if (emitted.has(key)) return;
+    emitted.add(key);
     emit({ type: "ran", probe, file, text: title });
   };
   // Jest replaces what it cannot list in a context with the function of Node.js's own global object.
@@ -118,5 +128,5 @@ vm.createContext = new Proxy(vm.createContext, {
     return context;
   },
 });
-if (process.env.NODE_TEST_CONTEXT) followNodeTests();
+if (underNodeTest) followNodeTests();
 followChildren();
