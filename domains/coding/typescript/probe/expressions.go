@@ -41,11 +41,10 @@ func (r *reader) expression(at, limit int, u *unit, where place) reading {
 	r.depth++
 	defer func() { r.depth-- }()
 	found := reading{end: at}
+	isOpen := where == inBrackets || where == inParameters
 	for found.end < limit {
 		next := found.end
-		isOpen := where == inBrackets || where == inParameters
-		endsValue := where == inValue && (r.is(next, ",", ";") || (r.is(next, ":") && found.conditions == 0))
-		if endsValue || (!isOpen && next > at && r.endsBefore(next)) || (where == inMember && next > at && r.startsMember(next, found)) {
+		if !isOpen && r.hasEnded(at, found, where) {
 			break
 		}
 		if !isOpen && r.is(next, ";") {
@@ -60,6 +59,15 @@ func (r *reader) expression(at, limit int, u *unit, where place) reading {
 		}
 	}
 	return found
+}
+
+// hasEnded reports whether an expression that is not in brackets of its own stops before its next token.
+func (r *reader) hasEnded(start int, found reading, where place) bool {
+	next := found.end
+	if where == inValue && (r.is(next, ",", ";") || (r.is(next, ":") && found.conditions == 0)) {
+		return true
+	}
+	return next > start && (r.endsBefore(next) || (where == inMember && r.startsMember(next, found)))
 }
 
 // startsMember reports whether a line of a class starts another member, though it could go on with an expression.
