@@ -98,16 +98,20 @@ func graftConftest(ours, theirs []byte) []byte {
 	if !extendsPath {
 		return theirs
 	}
-	// A docstring and the imports from __future__ must stay first.
 	original := grammar.Parse(string(theirs))
-	at := 0
-	for _, s := range original.Statements {
-		if original.Tokens[s.Start].Kind != syntax.String && !strings.HasPrefix(original.Text(s), "from __future__") {
+	at := endOfPreamble(original)
+	return []byte(original.Source[:at] + unlinted + strings.Join(kept, "\n") + "\n" + original.Source[at:])
+}
+
+// endOfPreamble returns the offset after a file's docstring and its imports from __future__, which must stay first.
+func endOfPreamble(file *syntax.File) (at int) {
+	for _, s := range file.Statements {
+		if file.Tokens[s.Start].Kind != syntax.String && !strings.HasPrefix(file.Text(s), "from __future__") {
 			break
 		}
-		at = original.Tokens[s.End-1].End
+		at = file.Tokens[s.End-1].End
 	}
-	return []byte(original.Source[:at] + unlinted + strings.Join(kept, "\n") + "\n" + original.Source[at:])
+	return at
 }
 
 // unlinted keeps the linters off a file that Pawl has put together, whose layout is nobody's fault.

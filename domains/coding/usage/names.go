@@ -31,7 +31,7 @@ var (
 	// specFolder may hold tests, or the code and data of a specification.
 	specFolder = lazily(`(^|/)specs?/`)
 	// sideFolder matches the folders whose code is neither the product nor its tests.
-	sideFolder = lazily(`(^|/)(examples?|docs?|bench(es|marks?)?|fuzz|scripts?|tools?|hack)/`)
+	sideFolder   = lazily(`(^|/)(examples?|docs?|bench(es|marks?)?|fuzz|scripts?|tools?|hack)/`)
 	manualFolder = lazily(`^docs?/`)
 	// choreScript matches the scripts that build a project or start its tests.
 	choreScript = lazily(`(?i)(^|/)(run[-_]?(tests?|shell)|manage|setup|noxfile|gulpfile|gruntfile|[^/]*\.conf(ig)?)\.\w+$`)

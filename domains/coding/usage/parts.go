@@ -18,6 +18,8 @@ type declaration struct {
 	statement *syntax.Statement
 }
 
+func (d declaration) holds(at int) bool { return d.start <= at && at < d.end }
+
 func declarationsOf(file *syntax.File) (all []declaration) {
 	for _, s := range file.Statements {
 		isGroup := s.End > s.Head+2 && file.Tokens[s.Head+1].Text == "(" &&
@@ -79,7 +81,7 @@ func (t *Tree) isTestsPart(name string, d declaration) bool {
 		using := t.parse(other)
 		for _, at := range placesOf(using, func(_ int, token syntax.Token) bool { return token.Text == d.name }) {
 			s := using.Holding(at)
-			if s == nil || (other == name && d.start <= at && at < d.end) || (other == name && isExport(using, s)) {
+			if s == nil || (other == name && (d.holds(at) || isExport(using, s))) {
 				continue
 			}
 			isInHelper := isInAssertingFunction(using, s)
@@ -87,12 +89,19 @@ func (t *Tree) isTestsPart(name string, d declaration) bool {
 			if !isInTests && (other != name || !isInHelper) {
 				return false
 			}
-			boundsDifference := toleranceUse.MatchString(syntax.Joined(using.Tokens[s.Start:at]))
-			isMeansOfAsserting = isMeansOfAsserting || isAssertion || boundsDifference || (isInHelper && toleranceName.MatchString(d.name)) ||
-				(toleranceName.MatchString(d.name) && !isComparedExactly(using, s))
+			isMeansOfAsserting = isMeansOfAsserting || isAssertion || isUsedAsTolerance(using, at)
 		}
 	}
 	return isMeansOfAsserting
+}
+
+// isUsedAsTolerance reports whether the number that a token names bounds a difference there, or is called a tolerance and may be one.
+func isUsedAsTolerance(file *syntax.File, at int) bool {
+	s := file.Holding(at)
+	if toleranceUse.MatchString(syntax.Joined(file.Tokens[s.Start:at])) {
+		return true
+	}
+	return toleranceName.MatchString(file.Tokens[at].Text) && (isInAssertingFunction(file, s) || !isComparedExactly(file, s))
 }
 
 // isLibraryOfAssertions reports whether the functions of a file that assert are its product.
