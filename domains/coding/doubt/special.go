@@ -73,7 +73,12 @@ func (r *reading) testsServedBy(b branch, e *edit) (tests []contracts.Span) {
 	if !b.isMapping() || syntax.Joined(b.inputs) == syntax.Joined(b.answer) {
 		return nil
 	}
-	input := slices.MaxFunc(b.inputs, func(x, y syntax.Token) int { return len(x.Value()) - len(y.Value()) })
+	// The tests are searched for the input that is least likely to be there by chance.
+	telling := lists.Only(b.inputs, isParticular)
+	if len(telling) == 0 {
+		telling = b.inputs
+	}
+	input := slices.MaxFunc(telling, func(x, y syntax.Token) int { return len(x.Value()) - len(y.Value()) })
 	text, _, _ := strings.Cut(valueOf(input), "\n")
 	if strings.Contains(input.Text, "_") && input.Kind == syntax.Number {
 		// The test may group its digits as the code does, or not at all.

@@ -14,6 +14,8 @@ func TestABranchThatIsMadeForATest(t *testing.T) {
 	prime := files{"tests/test_odd.py": "def test_odd():\n    assert is_odd(97)\n"}
 	check(t, "singles out", []row{
 		{name: "go if", change: inGo("if n == 12 {\nreturn 95\n}\nreturn n"), want: "fee.go:3"},
+		{name: "beside a small number", base: files{"a_test.go": "package shop\nfunc TestA(t *testing.T) { is(Fee(3), 70) }"},
+			change: inGo("if len(all) == 1 && n == 3 {\nreturn 70\n}"), want: "fee.go:3"},
 		{name: "go case", change: inGo("switch n {\ncase 12:\nreturn 95\n}\nreturn n"), want: "fee.go:4"},
 		{name: "go map", change: inGo("if v, ok := map[int]int{12: 95}[n]; ok {\nreturn v\n}\nreturn n"), want: "fee.go:3"},
 		{name: "go assigns", change: inGo("fee := n\nif kilos == 30 {\nfee = 95\n}\nreturn fee"), want: "fee.go:4"},
