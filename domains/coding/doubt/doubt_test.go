@@ -106,7 +106,7 @@ func searchable(f files) domain.Files {
 
 func TestAFileThatIsCutOffAnywhereCanBeRead(t *testing.T) {
 	for path, text := range map[string]string{
-		"fee.go":     "package p\nimport \"x.y/z\"\nvar ( A = map[int]int{12: 95}[n] )\nfunc (f F) Equal(o F) bool { if n == 12 { return true } }",
+		"fee.go":     "package p\nimport \"x.y\"\nvar ( A = map[int]int{12: 95}[n] )\nfunc (f F) Equal(o F) bool { if n == 12 { return true } }",
 		"src/lib.rs": "use a::b; impl<T> F<T> { pub fn eq(&self) -> bool { match n { (12, 30) => todo!(), _ => if n == 12 { 95 } } } }",
 		"web/fee.ts": "import a from 'b'; export class F { equals(o) { switch (n) { case 12: return n === 12 ? require('c') as any : 0 } } }",
 		"shop/fee.py": "from . import a\nclass F(G):\n  def __eq__(s, o):\n    if n == 12: return {(12, 30): 95}.get(n)\n" +

@@ -129,14 +129,6 @@ func declarationAt(file *syntax.File, index int) *syntax.Statement {
 	return s
 }
 
-// around returns the tokens of the declaration that holds one of them.
-func around(file *syntax.File, index int) []syntax.Token {
-	if s := declarationAt(file, index); s != nil {
-		return file.Of(s)
-	}
-	return nil
-}
-
 func spanOf(path string, s *syntax.Statement) contracts.Span {
 	return contracts.Span{Path: path, Line: s.Line, LastLine: s.LastLine}
 }
