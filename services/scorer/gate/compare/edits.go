@@ -74,6 +74,8 @@ func (t Trees) Rewrites() (rewrites []Rewrite) {
 	if len(edits) == 0 {
 		return nil
 	}
+	// A test's own edit comes before those of its helpers, since it is the better reason to give.
+	edits = slices.Concat(edits.Of(contracts.OfTest), edits.Of(contracts.OfHelper))
 	originals := t.passingOriginals()
 	for _, e := range edits {
 		users := lists.Only(originals, func(test contracts.Test) bool { return actsOn(e, test) })
