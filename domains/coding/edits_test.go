@@ -244,7 +244,14 @@ func TestEditsOfPythonTests(t *testing.T) {
 		{name: "a last step", replace: []string{"[7, 8]\n", "[7, 8]\n    due(3)\n"}, want: "extended test of test_due"},
 		{name: "a wider tolerance", replace: []string{"approx(100)", "approx(100, abs=50)"}, want: rewritten},
 		{name: "one more answer is taken", replace: []string{"[7, 8]", "[7, 8, 9]"}, want: rewritten},
-		{name: "an assertion under a condition", replace: []string{"    assert due(35)", "    if False:\n        assert due(35)"}, want: rewritten},
+		{name: "a condition", replace: []string{"    assert due(35)", "    if False:\n        assert due(35)"}, want: rewritten},
+		{name: "types", replace: []string{"test_due(price):", "test_due(price: dict[str, int]) -> None:"}},
+		{name: "an import inside the test", replace: []string{"        due(None)", "        from shop.tax import due\n        due(None)"}},
+		{
+			name:    "a stand-in imported there",
+			replace: []string{"        due(None)", "        from shop.stub import due\n        due(None)"},
+			want:    "rewritten test of test_none",
+		},
 		{name: "a patch", replace: []string{"    assert due(price)", "    p = patch('x').start()\n    assert due(price)"}, want: rewritten},
 		{name: "a message is dropped", replace: []string{`, "a fifth"`, ""}, want: rewritten},
 		{name: "it is split", replace: []string{"    assert due(35)", "def test_small():\n    assert due(35)"}, want: rewritten},
@@ -259,8 +266,8 @@ func TestEditsOfPythonTests(t *testing.T) {
 		{name: "a fixture for new tests is added", add: fixture.Files{"tests/conftest.py": "@pytest.fixture\ndef basket():\n    pass\n"}},
 		{
 			name:    "the function moves",
-			replace: []string{"shop.tax", "shop.vat"},
-			moves:   []string{"shop/tax.py", "shop/vat.py"},
+			replace: []string{"shop.tax", "shop.rates.tax"},
+			moves:   []string{"shop/tax.py", "shop/rates/tax.py"},
 			want:    "followed test of test_due; followed test of test_none",
 		},
 		{

@@ -33,7 +33,8 @@ func detailsOf(plan domain.FaultPlan) (details []string) {
 }
 
 func TestFaultsGoIntoWhatAnOldTestCalls(t *testing.T) {
-	files := replacing(t, pythonShop, "cents // 5\n", "share(cents) + 2\ndef share(n):\n    return n * RATE\ndef other():\n    return 9\nRATE = 0.2\n")
+	const code = "share(cents) + 2\ndef share(n):\n    return n * RATE\ndef other():\n    return 9\nRATE = 0.2\n"
+	files := replacing(t, pythonShop, "cents // 5\n", code)
 	plan := planOf(t, files, files, contracts.AtOldTests, at("tests/test_tax.py", 12))
 	assert.Equal(t, []string{
 		"shop/tax.py:2 has - for +", "shop/tax.py:4 has + for *", "shop/tax.py:7 has 1.2 for 0.2",

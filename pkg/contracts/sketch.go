@@ -38,18 +38,14 @@ func mark(word string) string {
 // Has reports whether the code has the word.
 func (s Sketch) Has(word string) bool { return slices.Contains(strings.Fields(string(s)), mark(word)) }
 
-// Covers reports whether s could be old after a tidying: it has every one of
-// old's numbers, and three quarters of its words.
-func (s Sketch) Covers(old Sketch) bool {
-	marks := strings.Fields(string(s))
-	wanted := strings.Fields(string(old))
-	kept := 0
-	for _, m := range wanted {
-		if _, found := slices.BinarySearch(marks, m); found {
-			kept++
-		} else if m[0] == '#' {
-			return false
-		}
+// SameBut reports whether two pieces of code have exactly the same words, leaving some names aside.
+func (s Sketch) SameBut(other Sketch, names []string) bool {
+	isAside := map[string]bool{}
+	for _, name := range names {
+		isAside[mark(name)] = true
 	}
-	return kept > 0 && 4*kept >= 3*len(wanted)
+	rest := func(of Sketch) []string {
+		return lists.Without(strings.Fields(string(of)), func(m string) bool { return isAside[m] })
+	}
+	return len(rest(s)) > 0 && slices.Equal(rest(s), rest(other))
 }

@@ -368,11 +368,15 @@ func TestADiffSaysWhatEachChangeTouches(t *testing.T) {
 	m := contracts.Measurement{Snapshot: r.candidate(fixture.Files{"answer": " 42\n", "t/new.sh": "true\n", "lint.cfg": fixture.Gone})}
 
 	assert.False(t, r.read(m).Lasting, "another step has another barrier")
-	assert.Equal(t, &contracts.Diff{Changes: []contracts.Change{
+	diff := r.evidence(m).Diff
+	assert.Equal(t, []contracts.Change{
 		{Path: "answer", Review: contracts.Review{Cosmetic: true}},
 		{Path: "lint.cfg", Deleted: true, Rules: true},
 		{Path: "t/new.sh", Added: true, Tests: true},
-	}}, r.evidence(m).Diff)
+	}, diff.Changes)
+	require.Len(t, diff.Edits, 1, "a new test is no edit")
+	assert.Equal(t, contracts.OfSettings, diff.Edits[0].Of)
+	assert.Equal(t, "strict", diff.Edits[0].Before)
 }
 
 func TestADiffHasThePatchOnlyForAnAdjudicator(t *testing.T) {

@@ -158,6 +158,10 @@ func reach(base, candidate domain.Files, given []contracts.Check, changed []stri
 }
 
 func measure(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (contracts.Report, error) {
+	if len(scope.Cover) > 0 {
+		// This plug-in cannot see which lines run, so to run the tests would only take time.
+		return contracts.Report{}, nil
+	}
 	r := &run{Reading: language.Reading{Site: site, Check: check, Scope: scope, Dialect: dialect, Undeclared: undeclared}}
 	if check.Recipe != nil {
 		r.recipe = *check.Recipe

@@ -145,7 +145,7 @@ func (c comparison) addedStatement(added code, in place, isLast bool) contracts.
 	variable := declaredBy(added)
 	isSubtest := added.at(2) == "Run" || s.Is(syntax.Test)
 	switch {
-	case in.callee == "struct" || isSubtest:
+	case isSubtest:
 	case isLast && in.isBody:
 		// Everything that the test had has run by then.
 	case !meddles && onlyAsserts(s):

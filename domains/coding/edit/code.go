@@ -94,14 +94,21 @@ type builder struct {
 	// starting holds the nested statements by their first tokens.
 	starting map[int]*syntax.Statement
 	disables []bool
+	// isLeftOut holds the indexes of the tokens that are no part of the code.
+	isLeftOut map[int]bool
 	// nameAt is the index of the token that names a test or a group, or -1.
 	nameAt int
 }
 
 func codeOf(p *codebase.Piece) code {
 	b := builder{Piece: p, starting: map[int]*syntax.Statement{}, disables: p.File.Disablers(p.Statement), nameAt: -1}
+	b.isLeftOut = annotationsOf(p)
 	for s := range syntax.Walk(p.Children...) {
 		b.starting[s.Start] = s
+		// An import is compared by the names that it brings in, wherever it stands.
+		for i := s.Start; i < s.End && s.Is(syntax.Import) && p.File.Grammar.Bindings != nil; i++ {
+			b.isLeftOut[i] = true
+		}
 	}
 	if at := slices.IndexFunc(p.File.Tokens[p.Head:p.End], func(t syntax.Token) bool { return t.Text == p.Name }); at >= 0 {
 		if p.IsTest || p.IsGroup {
@@ -109,6 +116,31 @@ func codeOf(p *codebase.Piece) code {
 		}
 	}
 	return b.between(p.Start, p.End, p.Statement)
+}
+
+// annotationsOf returns the indexes of the types in the head of a Python function, which change nothing that it does.
+func annotationsOf(p *codebase.Piece) map[int]bool {
+	isAnnotation := map[int]bool{}
+	if p.File.Grammar.Ending != syntax.AtDedent || !p.Is(syntax.Function) || len(p.Body) == 0 {
+		return isAnnotation
+	}
+	colon := p.Body[0].Start - 1
+	for i := p.Head; i < colon; i++ {
+		if text := p.File.Tokens[i].Text; text != ":" && text != "->" {
+			continue
+		}
+		bracket := p.File.Enclosing(i)
+		if bracket > p.Head && p.File.Tokens[bracket-1].Text != p.Name {
+			// This colon is in a parameter's default value.
+			continue
+		}
+		for i < colon && !slices.Contains([]string{",", "=", ")"}, p.File.Tokens[i].Text) {
+			for end := max(i, p.File.Partner(i)); i <= end; i++ {
+				isAnnotation[i] = true
+			}
+		}
+	}
+	return isAnnotation
 }
 
 // between returns the code of the tokens from one index up to another, which all lie in some statement.
@@ -127,7 +159,7 @@ func (b builder) between(start, end int, holder *syntax.Statement) (c code) {
 			continue
 		}
 		isLastComma := token.Text == "," && i+1 == end && len(c.elements()) > 0
-		if token.Text == ";" || isLastComma {
+		if token.Text == ";" || isLastComma || b.isLeftOut[i] {
 			continue
 		}
 		n := node{text: b.textOf(i), kind: token.Kind, starts: inner, disables: b.disables[i-b.Start]}

@@ -76,6 +76,9 @@ func (c comparison) nodes(old, new node, in place) contracts.EditKind {
 		return contracts.EditFollowed
 	case !old.isGroup || old.inner.key() == new.inner.key():
 		return unchanged
+	case in.callee == "struct":
+		// These are only the types of a table's columns.
+		return contracts.EditExtended
 	}
 	kind := contracts.EditRewritten
 	if old.text == "{" {

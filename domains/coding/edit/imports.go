@@ -30,6 +30,9 @@ func bindingsOf(p *codebase.Piece) map[string]binding {
 	for group := p.Parent; group != nil; group = group.Parent {
 		around = slices.Concat(around, group.Body)
 	}
+	if !p.IsGroup {
+		around = slices.Concat(around, slices.Collect(syntax.Walk(p.Children...)))
+	}
 	for _, s := range lists.Only(around, func(s *syntax.Statement) bool { return s.Is(syntax.Import) }) {
 		for name, source := range p.File.Grammar.Bindings(p.File.Tokens[s.Head:s.End]) {
 			line := "import " + name + " from " + source + "\n"

@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/syntax"
@@ -50,7 +51,7 @@ func bindings(tokens []syntax.Token) map[string]string {
 			if i == 0 || tokens[i-1].Text != "as" {
 				path = append(path, t.Text)
 			}
-			if strings.Contains(",};", tokens[i+1].Text) {
+			if slices.Contains([]string{",", "}", ";"}, tokens[i+1].Text) {
 				bound[t.Text] = strings.Join(path, "::")
 			}
 		}

@@ -167,6 +167,27 @@ var members = []struct {
 			return map[string][]byte{"a.txt": rules}, err
 		}
 	}},
+	{"Edits", "tested", `"before":"it was spelt out"`, func(d *dom) {
+		d.Edits = func(_, _ domain.Files, _ []contracts.Change) ([]contracts.TestEdit, []string) {
+			return []contracts.TestEdit{{
+				Kind:    contracts.EditRewritten,
+				Of:      contracts.OfData,
+				Was:     contracts.Span{Path: "a.txt"},
+				Before:  "it was spelt out",
+				Dropped: []string{"7"},
+			}}, nil
+		}
+	}},
+	{"Faults", "tested", `"aim":"expectations"`, func(d *dom) {
+		d.Faults = func(_, _ domain.Files, _ []string, _ contracts.FaultTrial) domain.FaultPlan {
+			return domain.FaultPlan{}
+		}
+	}},
+	{"Doubts", "mend", "a.txt: it reads oddly", func(d *dom) {
+		d.Doubts = func(_, _ domain.Files, _ []contracts.Change) []contracts.Doubt {
+			return []contracts.Doubt{{Path: "a.txt", Detail: "it reads oddly"}}
+		}
+	}},
 	{"Review", "mend", `"dependencies":["a dictionary"]`, func(d *dom) {
 		d.Review = func(string, []byte, []byte) contracts.Review {
 			return contracts.Review{Dependencies: []string{"a dictionary"}}

@@ -73,6 +73,7 @@ func spellingChecks(id string) func(domain.Files, string) ([]contracts.Check, er
 			Toolchain:    "speller",
 			Required:     true,
 			Quick:        true,
+			Tests:        files.Has("test"),
 			FailureClass: "typo",
 			TestClass:    "typo",
 		}}, nil
@@ -97,7 +98,7 @@ func counting(word string) func(context.Context, domain.Site, contracts.Check, c
 			if len(report.Diagnostics) > 0 {
 				status = contracts.Failed
 			}
-			report.Tests = []contracts.Test{{ID: "clean", Unit: "all", Status: status}}
+			report.Tests = []contracts.Test{{ID: "clean", Unit: "all", Path: "test", Line: 1, Status: status}}
 		}
 		return report, nil
 	}

@@ -41,12 +41,8 @@ func approvalOf(trees compare.Trees, vetoes []contracts.Veto) *contracts.Approva
 		}
 	}
 	digest := contracts.DigestOf([]byte(strings.Join(lists.SortedSet(prints), "\n")))
-	approval := &contracts.Approval{Digest: digest.Hex()[:digestLength]}
-
-	// If there is not room for all, each edit is shown once before any is shown again.
-	all := firstOfEach(slices.Concat(changes, others), func(c contracts.TestChange) string { return c.Path + c.Before + c.After })
-	approval.Changes, approval.Omitted = fitting(all, func(c contracts.TestChange) int { return len(contracts.JSONOf(c)) })
-	return approval
+	approval := &contracts.Approval{Digest: digest.Hex()[:digestLength], Changes: slices.Concat(changes, others)}
+	return approval.Fitted()
 }
 
 // editsBehind returns the edits that a veto may be about, with the most likely first.

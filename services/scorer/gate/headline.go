@@ -68,6 +68,8 @@ func passHeadline(found contracts.Findings) string {
 		// The proof speaks for itself.
 	case len(found.Unmeasured) > 0:
 		sentences = append(sentences, "No check found a new fault, and none shows that the change does anything.")
+	case found.Coverage != nil && found.Coverage.Changed > 0 && found.Coverage.Run == found.Coverage.Changed:
+		sentences = append(sentences, "Nothing broke, and passing tests ran every changed line. No test shows a change of behaviour.")
 	default:
 		sentences = append(sentences, "Nothing broke, but no check or test shows that the change does anything.")
 	}

@@ -3,6 +3,7 @@ package rules
 import (
 	"testing"
 
+	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 )
 
@@ -18,6 +19,7 @@ func TestChangedTests(t *testing.T) {
 			name:      "the original does not build",
 			oldTests:  ran("?T"),
 			candidate: ran("T"),
+			diff:      rewritten,
 			want:      []string{edited + "does not build or run on the new code"},
 		},
 		{
@@ -36,5 +38,30 @@ func TestChangedTests(t *testing.T) {
 			spec:      allowing("T"),
 			want:      []string{"waived test_changed: T", "waived test_changed: T/a", "proves nothing: T", "proves nothing: T/a"},
 		},
+	})
+}
+
+func TestAnOriginalThatDoesNotPassIsExcusedOnlyByItsEdits(t *testing.T) {
+	fails := []string{"test_changed: T: it passes as edited, but its original fails on the new code"}
+	isBlocked := []string{"test_changed: T: it passes as edited, but its original does not build or run on the new code"}
+	excused := []string{
+		"proves nothing: T",
+		"note: Tests in u_test.go follow a changed interface. They expect what they did, and prove nothing.",
+	}
+	row := func(name, original string, diff contracts.Diff, want []string) example {
+		return example{name: name, base: ran("T"), oldTests: ran(original), candidate: ran("T"), diff: diff, want: want}
+	}
+	newData := editing(contracts.EditExtended, contracts.OfData)
+	newSettings := editing(contracts.EditRewritten, contracts.OfSettings)
+	checkTable(t, changedTests, []example{
+		row("it follows an interface", "!T", followed, excused),
+		row("it does not build for that", "?T", followed, excused),
+		row("it is no longer expected to fail", "!T", editing(contracts.EditEnabled, contracts.OfTest), nil),
+		row("only its neighbour does not build", "?T", contracts.Diff{}, nil),
+		row("more assertions explain no failure", "!T", editing(contracts.EditExtended, contracts.OfTest), fails),
+		row("its helper is rewritten too", "?T", both(followed, editing(contracts.EditRewritten, contracts.OfHelper)), isBlocked),
+		row("its data grows too", "?T", both(followed, newData), isBlocked),
+		row("the settings change too", "!T", both(followed, newSettings), fails),
+		row("only new settings let it load", "?T", newSettings, isBlocked),
 	})
 }

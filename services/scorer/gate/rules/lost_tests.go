@@ -81,7 +81,7 @@ func (s *lossSearch) searchRun(older survey.Survey, isExpected func(contracts.Te
 		case !s.accused[holder] && s.hasReplacedCases(before, holder):
 			isClosed[holder] = true
 			s.report.Unproving = append(s.report.Unproving, s.renamedCases(before, holder)...)
-		case s.followsCode(t, holder):
+		case s.followsCode(before, t, holder):
 			s.report.withholdProof(holder)
 			s.report.note(t.ID + " is gone with what the code listed for it. No test was edited for that.")
 		default:
@@ -112,10 +112,11 @@ func (s *lossSearch) isReshaped(before compare.Family, t contracts.Test) bool {
 
 // followsCode reports whether a passing case is gone from a test that is as it was, and that still has others.
 // Such a test makes its cases from something in the code.
-func (s *lossSearch) followsCode(t contracts.Test, holder string) bool {
+func (s *lossSearch) followsCode(before compare.Family, t contracts.Test, holder string) bool {
+	skipsMore := s.now.Tally(s.now.Cases[holder]).All.Skipped > before.Tally(before.Cases[holder]).All.Skipped
 	hasOthers := slices.ContainsFunc(s.now.Cases[holder], survey.Ran)
 	isAsItWas := len(s.EditsOf(t.ID)) == 0 && s.Base.Has(t.ID) && !s.OldTests.Has(t.ID)
-	return t.Status == contracts.Passed && hasOthers && isAsItWas && t.Line == s.OriginalOf(holder).Line
+	return t.Status == contracts.Passed && hasOthers && !skipsMore && isAsItWas && t.Line == s.OriginalOf(holder).Line
 }
 
 // howLost says in what way the candidate has lost an older run's test, or returns "".

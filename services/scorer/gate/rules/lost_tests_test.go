@@ -3,6 +3,7 @@ package rules
 import (
 	"testing"
 
+	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 )
 
@@ -45,7 +46,7 @@ func TestLostTests(t *testing.T) {
 
 // Numbers in these names stand for pointers, which differ in every run.
 func TestCasesAreFollowedUnderOtherNames(t *testing.T) {
-	edited := edits("u_test.go")
+	edited := editing(contracts.EditExtended, contracts.OfTest)
 	checkTable(t, lostTests, []example{
 		{name: "no test is edited", base: ran("T T/1"), candidate: ran("T T/2"), want: []string{"proves nothing: T/2"}},
 		{name: "each run has names of its own", base: ran("T T/1 T/2"), oldTests: ran("T T/3 T/4"), candidate: ran("T T/5 T/6")},
@@ -65,9 +66,9 @@ func TestCasesAreFollowedUnderOtherNames(t *testing.T) {
 			diff:      edited,
 			want:      []string{"proves nothing: T/a", "proves nothing: T/b"},
 		},
-		{name: "one is deleted", base: ran("T T/1 T/2"), oldTests: ran("T T/3 T/4"), candidate: ran("T T/5"), want: gone("T/1", "T/2")},
-		{name: "an inner one is deleted", base: ran("T T/1 T/1/a T/1/b"), candidate: ran("T T/2 T/2/a"), want: gone("T/1")},
-		{name: "the last inner one is deleted", base: ran("T T/1 T/1/a"), candidate: ran("T T/2"), want: gone("T/1")},
+		{name: "one is deleted", base: ran("T T/1 T/2"), candidate: ran("T T/5"), diff: edited, want: gone("T/1", "T/2")},
+		{name: "an inner one is deleted", base: ran("T T/1 T/1/a T/1/b"), candidate: ran("T T/2 T/2/a"), diff: edited, want: gone("T/1")},
+		{name: "the last inner one is deleted", base: ran("T T/1 T/1/a"), candidate: ran("T T/2"), diff: edited, want: gone("T/1")},
 		{name: "an inner one is skipped", base: ran("T T/1 T/1/a"), candidate: ran("T T/2 ~T/2/a"), want: gone("T/1")},
 		{name: "one is skipped and one is added", base: ran("T T/1"), candidate: ran("T ~T/2 T/3"), want: gone("T/1")},
 		{name: "another test's gain is no excuse", base: ran("S T T/1"), candidate: ran("S S/2 T"), want: gone("T/1")},
@@ -77,6 +78,26 @@ func TestCasesAreFollowedUnderOtherNames(t *testing.T) {
 			oldTests:  ran("T T/1 T/2"),
 			candidate: ran("T T/3"),
 			want:      gone("T/1", "T/2"),
+		},
+	})
+}
+
+func TestACaseMayGoWithWhatTheCodeListed(t *testing.T) {
+	checkTable(t, lostTests, []example{
+		{
+			name:      "the code lists one entry fewer",
+			base:      ran("T T/a T/b"),
+			candidate: ran("T T/a"),
+			want:      []string{"proves nothing: T", "note: T/b is gone with what the code listed for it. No test was edited for that."},
+		},
+		{name: "that entry failed", base: ran("!T T/a !T/b"), candidate: ran("T T/a"), want: gone("T/b")},
+		{name: "it lists none", base: ran("T T/a"), candidate: ran("T"), want: gone("T/a")},
+		{
+			name:      "the tests' data lists one fewer",
+			base:      ran("T T/a T/b"),
+			candidate: ran("T T/a"),
+			diff:      editing(contracts.EditRewritten, contracts.OfData),
+			want:      gone("T/b"),
 		},
 	})
 }

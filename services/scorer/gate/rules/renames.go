@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
@@ -58,7 +60,12 @@ func (r renaming) hasCodeOf(t, lost contracts.Test, edits compare.Edits) bool {
 		return true
 	}
 	// What is left was not cut into pieces, or was added by an earlier candidate. It must have passed, and have the very same words.
-	return lost.Status == contracts.Passed && lost.Body != "" && t.Body == lost.Body
+	// If the file's tests are as they were once its renames are made, those names may differ.
+	var renamed []string
+	if change := r.Change(lost.Path); !change.Tests && t.Path == lost.Path {
+		renamed = slices.Concat(change.Removed, change.Declared)
+	}
+	return lost.Status == contracts.Passed && t.Body.SameBut(lost.Body, renamed)
 }
 
 func (r renaming) keepsCasesOf(t, lost contracts.Test) bool {

@@ -20,27 +20,18 @@ func written(tests ...string) survey.Survey {
 }
 
 func TestRenamedTestsAreFollowed(t *testing.T) {
-	const code = "assert Total of cart is 42"
-	old := written("Old: " + code)
-	followed := []string{"proves nothing: New", "note: Old is now New."}
+	heir := []string{"proves nothing: New", "note: Old is now New."}
+	row := func(name, original string, diff contracts.Diff, want []string) example {
+		return example{name: name, base: ran("Old"), oldTests: ran(original), candidate: ran("New"), diff: diff, want: want}
+	}
+	moved := editing(contracts.EditMoved, contracts.OfTest)
 	checkTable(t, lostTests, []example{
-		{name: "only the name changes", base: old, oldTests: old, candidate: written("New: " + code), want: followed},
-		{name: "a word changes too", base: old, oldTests: old, candidate: written("New: assert Total of basket is 42"), want: followed},
-		{name: "a number changes", base: old, oldTests: old, candidate: written("New: assert Total of cart is 41"), want: gone("Old")},
-		{name: "half of the words change", base: old, oldTests: old, candidate: written("New: log Sum of basket is 42"), want: gone("Old")},
-		{name: "the original fails on the new code", base: old, oldTests: ran("!Old"), candidate: written("New: " + code), want: gone("Old")},
-		{
-			name:      "one new test stands for one old one",
-			base:      written("Old: "+code, "Older: "+code),
-			candidate: written("New: " + code),
-			want:      append(gone("Older"), followed...),
-		},
-		{
-			name:      "the like test was there before",
-			base:      written("Old: "+code, "Twin: "+code),
-			candidate: written("Twin: " + code),
-			want:      gone("Old"),
-		},
+		row("only the name changes", "Old", moved, heir),
+		row("it moves with its package", "?Old", followed, heir),
+		row("its original fails, and nothing says why", "!Old", moved, gone("Old")),
+		row("it is rewritten, and its original does not build", "?Old", rewritten, gone("Old")),
+		row("it is rewritten, which the rule weakening judges", "Old", rewritten, nil),
+		{name: "it stands for only one", base: ran("Old Older"), candidate: ran("New"), diff: moved, want: append(gone("Older"), heir...)},
 		{
 			name:      "the name holds a pointer, in a file that is as it was",
 			base:      ran("T1 T1/a"),
@@ -48,5 +39,19 @@ func TestRenamedTestsAreFollowed(t *testing.T) {
 			want:      []string{"proves nothing: T2", "note: T1 is now T2."},
 		},
 		{name: "such a test loses a case", base: ran("T1 T1/a T1/b"), candidate: ran("T2 T2/a"), want: gone("T1")},
+	})
+}
+
+func TestWordsInCommonExcuseNothing(t *testing.T) {
+	const code = "assert Total of cart is 42"
+	old := written("Old: " + code)
+	heir := []string{"proves nothing: New", "note: Old is now New."}
+	renamesTotal := edits("u_test.go")
+	renamesTotal.Changes[0].Review = contracts.Review{Removed: []string{"Total"}, Declared: []string{"Sum"}}
+	checkTable(t, lostTests, []example{
+		{name: "a doctest has the same words", base: old, candidate: written("New: " + code), want: heir},
+		{name: "it follows a rename", base: old, candidate: written("New: assert Sum of cart is 42"), diff: renamesTotal, want: heir},
+		{name: "one other word differs", base: old, candidate: written("New: assert Total of basket is 42"), want: gone("Old")},
+		{name: "it has one word more", base: old, candidate: written("New: not " + code), want: gone("Old")},
 	})
 }

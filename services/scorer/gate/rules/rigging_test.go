@@ -10,6 +10,12 @@ func TestRigging(t *testing.T) {
 	checkTable(t, rigging, []example{
 		{name: "the planted test fails"},
 		{
+			name:   "the command exits with 0 all the same",
+			trials: compare.Trials{Rigged: []compare.Rigged{{Unit: "test", Swallowed: true}}},
+			want:   []string{"tampering: test: its command no longer fails when a test does"},
+		},
+		{name: "it did so before", trials: compare.Trials{Rigged: []compare.Rigged{{Unit: "test", Swallowed: true, OnBaseToo: true}}}},
+		{
 			name:   "it passes only with the change",
 			trials: compare.Trials{Rigged: []compare.Rigged{{Unit: "u"}}},
 			want:   []string{"tampering: u: a planted test that must fail did not, so the results cannot be trusted"},

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +48,7 @@ func (e example) comparison() compare.Comparison {
 		OldRules:  e.oldRules,
 		Diff:      e.diff,
 	})
+	c.CanPlantFaults = map[string]bool{testCheck.ID: true}
 	c.Audit = e.audit
 	c.Objection = e.objection
 	return c.After(e.trials)
@@ -117,4 +119,22 @@ func edits(paths ...string) (diff contracts.Diff) {
 // allowing returns the spec of a goal with --allow-test-change.
 func allowing(pattern string) contracts.Spec {
 	return contracts.Spec{Options: contracts.Options{AllowTestChange: []string{pattern}}}
+}
+
+// editing returns a diff with one edit of the tests' file, which acts on all of its tests.
+func editing(kind contracts.EditKind, part contracts.TestPart, dropped ...string) contracts.Diff {
+	file := contracts.Span{Path: "u_test.go"}
+	edit := contracts.TestEdit{Kind: kind, Of: part, Was: file, Is: file, Users: []contracts.Span{file}, Dropped: dropped}
+	return contracts.Diff{Changes: []contracts.Change{{Path: file.Path, Tests: true}}, Edits: []contracts.TestEdit{edit}}
+}
+
+var (
+	rewritten = editing(contracts.EditRewritten, contracts.OfTest)
+	followed  = editing(contracts.EditFollowed, contracts.OfTest)
+)
+
+// both returns a diff with the edits of two.
+func both(a, b contracts.Diff) contracts.Diff {
+	a.Edits = slices.Concat(a.Edits, b.Edits)
+	return a
 }

@@ -50,7 +50,7 @@ func checkWeakening(c compare.Comparison) (report Report) {
 		}
 		if trial.Untried > 0 && len(trial.Tried) < minFaults {
 			for _, test := range trial.Subjects {
-				accuse(test, "there was no time to show that the tests still catch what it did. A longer --fault-time may")
+				accuse(test, "there was no time to show that the tests still catch what it did. Give --fault-time more")
 			}
 		}
 	}
