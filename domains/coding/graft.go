@@ -33,6 +33,8 @@ func (ls languages) graft(part contracts.Part, into, from domain.Files, changed 
 type versions struct {
 	name         string
 	ours, theirs []byte
+	// theirTree is the tree that gives the graft, if that is known.
+	theirTree *domain.Files
 }
 
 func readVersions(into, from domain.Files, names []string) ([]versions, error) {
@@ -46,7 +48,7 @@ func readVersions(into, from domain.Files, names []string) ([]versions, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, versions{name: name, ours: ours, theirs: theirs})
+		files = append(files, versions{name: name, ours: ours, theirs: theirs, theirTree: &from})
 	}
 	return files, nil
 }
@@ -101,10 +103,12 @@ func (ls languages) isSettings(file versions) bool {
 // graftSettings returns our file with their settings, if it configures the tools of any language.
 func (ls languages) graftSettings(file versions) (content []byte, configures bool) {
 	for _, l := range ls {
-		if l.Settings == nil {
-			continue
+		switch {
+		case l.SettingsFrom != nil && file.theirTree != nil:
+			content, configures = l.SettingsFrom(*file.theirTree, file.name, file.ours, file.theirs)
+		case l.Settings != nil:
+			content, configures = l.Settings(file.name, file.ours, file.theirs)
 		}
-		content, configures = l.Settings(file.name, file.ours, file.theirs)
 		if configures {
 			return content, true
 		}

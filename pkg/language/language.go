@@ -107,6 +107,8 @@ type Language struct {
 	// Settings is given two versions of a file. If the file configures the language's tools, it returns into with the settings
 	// of from, and true. For a file that is nothing but settings, that is simply from. A version that does not exist is nil. Optional.
 	Settings func(path string, into, from []byte) ([]byte, bool)
+	// SettingsFrom is used in place of Settings where the whole tree that from belongs to is at hand. Optional.
+	SettingsFrom func(tree domain.Files, path string, into, from []byte) ([]byte, bool)
 	// InlineTests returns the source file into, with the tests of its version from in place of its own. From may be nil. Optional.
 	InlineTests func(into, from []byte) []byte
 	// Suppression matches what hides a finding from a check. Deleting a match leaves valid code. Optional.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/domains/coding/typescript/alias"
+	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/language"
 )
 
@@ -24,6 +25,27 @@ func settings(name string, into, from []byte) ([]byte, bool) {
 	// These take more aliases from tsconfig.json, which are not seen here, and which a new one could displace.
 	takesCompilerPaths := bytes.Contains(from, []byte("tsconfig-paths")) || bytes.Contains(from, []byte("pathsToModuleNameMapper"))
 	return graftSettings(name, into, from, func(a alias.Alias) bool { return alias.NamesNoModule(a) && !takesCompilerPaths })
+}
+
+// settingsFrom implements language.Language.SettingsFrom. It also keeps an alias of any other name that the tree never imports.
+func settingsFrom(tree domain.Files, name string, into, from []byte) ([]byte, bool) {
+	return graftSettings(name, into, from, func(a alias.Alias) bool { return !mayRedirect(a, tree) })
+}
+
+// mayRedirect reports whether an alias could take one of a tree's imports.
+func mayRedirect(a alias.Alias, tree domain.Files) bool {
+	prefix := a.Prefix()
+	if prefix == "" || strings.HasPrefix(prefix, ".") || strings.HasPrefix(prefix, "/") {
+		return true
+	}
+	mentioning, err := tree.Containing(prefix)
+	if err != nil {
+		return true
+	}
+	isTaken := func(found []string) bool { return a.Takes(found[1]) }
+	return slices.ContainsFunc(mentioning, func(name string) bool {
+		return !language.Named(name, "*.md", "*.json") && slices.ContainsFunc(specifiers.FindAllStringSubmatch(tree.Text(name), -1), isTaken)
+	})
 }
 
 // graftSettings gives our file their settings. Of the import aliases that only we have, it keeps those that are harmless.

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 )
 
 func TestGraftingSettings(t *testing.T) {
@@ -92,6 +94,14 @@ func TestWhichAliasesAreKeptInCode(t *testing.T) {
 		assert.Contains(t, string(content), want, entries)
 		assert.Contains(t, string(content), `const pawlSettings = { resolve: { alias: { "~": "/lib" } } };`, entries)
 		assert.NotContains(t, string(content), "exclude", entries)
+	}
+}
+
+func TestAnAliasIsKeptIfTheBaseImportsNothingThroughIt(t *testing.T) {
+	base := fixture.Files{"cart.js": `import { tax } from "@shop/tax"; import "#rates"; import "library";`}.Tree()
+	for key, isKept := range map[string]bool{"@lib": true, "lib": true, "@": true, "@shop": false, "#rates": false, "./tax": false} {
+		content, _ := settingsFrom(base, "vite.config.js", []byte(`export default { resolve: { alias: { "`+key+`": "/src" } } };`), nil)
+		assert.Equal(t, isKept, content != nil, key)
 	}
 }
 

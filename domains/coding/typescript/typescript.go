@@ -59,6 +59,7 @@ func Language() language.Language {
 		RanNoTest:    ranNothing.MatchString,
 		IsTest:       testFile.MatchString,
 		Settings:     settings,
+		SettingsFrom: settingsFrom,
 		Suppression:  suppression,
 		Grammar:      grammar,
 		Idioms:       idioms,
