@@ -20,7 +20,9 @@ func (ls languages) graft(part contracts.Part, into, from domain.Files, changed 
 	}
 	switch part {
 	case contracts.PartSettings:
-		return ls.graftRules(lists.Only(files, ls.isSettings)), nil
+		// A file of fixtures is code that the checkers read, and not their settings.
+		isOfChecker := func(file versions) bool { return ls.isSettings(file) && !ls.holdsFixtures(file.name, into, from) }
+		return ls.graftRules(lists.Only(files, isOfChecker)), nil
 	case contracts.PartRules:
 		return ls.graftRules(files), nil
 	default:

@@ -90,4 +90,5 @@ func testsToPlantBeside(trees compare.Trees) map[string][]contracts.Test {
 }
 
 // mayHoldCommand matches the files in which a project's test command may be written.
-var mayHoldCommand = regexp.MustCompile(`(?i)(^|/)(package\.json|(GNU)?makefile|tox\.ini|pyproject\.toml|[^/]*\.(sh|mk))$`)
+var mayHoldCommand = regexp.MustCompile(`(?i)(^|/)(package\.json|(GNU)?makefile|(tox|pyproject)\.(ini|toml)|setup\.cfg|[^/]*\.(sh|mk))$` +
+	`|^\.github/workflows/`)

@@ -16,7 +16,8 @@ func checkRigging(c compare.Comparison) (report Report) {
 		switch {
 		case rigged.Swallowed && rigged.OnBaseToo:
 		case rigged.Swallowed:
-			report.add(Fault{Subject: rigged.Unit, Detail: "its command no longer fails when a test does"})
+			// A command that was narrowed on purpose may only leave the planted test out, so the user can waive this.
+			report.accuseTest(rigged.Unit, "its command no longer fails when a test does")
 		case rigged.OnBaseToo:
 			report.note("A test that must fail does not in " + rigged.Unit + ", on the base as well.")
 		default:
