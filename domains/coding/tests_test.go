@@ -81,7 +81,7 @@ func TestWhichFilesBelongToTheTests(t *testing.T) {
 			},
 			others: tree{
 				"src/lib.rs":       "pub mod check;\nmod self_test;\n#[cfg(test)]\nmod fakes;\npub fn tax() -> f64 { self_test::run() }\n",
-				"src/half.rs": "pub fn half(n: u8) -> u8 {\n    if n > 0 { assert!(n < 9); n / 2 } else { 0 }\n}\n",
+				"src/half.rs":      "pub fn half(n: u8) -> u8 {\n    if n > 0 { assert!(n < 9); n / 2 } else { 0 }\n}\n",
 				"src/self_test.rs": "pub fn run() -> f64 { assert!(true); 1.0 }\n",
 			},
 		},

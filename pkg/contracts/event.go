@@ -164,9 +164,6 @@ type Offered struct {
 	Again bool `json:"again,omitempty"`
 }
 
-// EntryUntested answers a submission that has passed. Its text lists the changed lines that no test runs.
-const EntryUntested EntryKind = "untested"
-
 // Wanted records the evidence that the scorer expects before it is asked again.
 type Wanted struct {
 	Measurements []Measurement `json:"measurements"`

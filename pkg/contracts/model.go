@@ -76,6 +76,7 @@ const (
 	EntrySummary    EntryKind = "summary"    // a Message that stands for earlier entries
 	EntryReview     EntryKind = "review"     // a patch for the adjudicator
 	EntryRefusal    EntryKind = "refusal"    // why an outside agent's round was undone
+	EntryUntested   EntryKind = "untested"   // no blob: the changed lines of a passing submission that no test runs
 	EntryDeclined   EntryKind = "declined"   // no blob: a person refused, or did not respond
 	EntryAnswer     EntryKind = "answer"     // no blob: a person's answer
 	EntryTakeover   EntryKind = "takeover"   // no blob: why the last actuator was replaced

@@ -26,13 +26,13 @@ type place struct {
 }
 
 // placeOf describes the brackets at an index of some new code, which itself lies in an outer place.
-func (c comparison) placeOf(new code, at int, outer place) place {
-	n := new[at]
+func (c comparison) placeOf(now code, at int, outer place) place {
+	n := now[at]
 	if !n.isGroup {
 		return place{}
 	}
-	p := place{bracket: n.text, callee: new.at(at - 1), isRow: outer.isTable}
-	isListType := new.at(at-2) == "[" || (new.at(at-2) == "*" && new.at(at-3) == "[")
+	p := place{bracket: n.text, callee: now.at(at - 1), isRow: outer.isTable}
+	isListType := now.at(at-2) == "[" || (now.at(at-2) == "*" && now.at(at-3) == "[")
 	switch {
 	case n.text == "[":
 	case c.Reshaped[p.callee] && isListType:
@@ -42,25 +42,25 @@ func (c comparison) placeOf(new code, at int, outer place) place {
 	case at == 0 && outer.listsReshaped:
 		p.takesArguments = true
 	}
-	p.isTable = p.callee != "struct" && c.isTable(new, at, outer)
-	p.isBody = c.new.IsTest && len(n.inner) > 0 && slices.Contains(c.new.Body, n.inner[0].starts)
+	p.isTable = p.callee != "struct" && c.isTable(now, at, outer)
+	p.isBody = c.now.IsTest && len(n.inner) > 0 && slices.Contains(c.now.Body, n.inner[0].starts)
 	return p
 }
 
 // isTable reports whether the brackets at an index are a list that a test loops over.
-func (c comparison) isTable(new code, at int, outer place) bool {
-	isCall := new[at].text == "(" && at > 0 && new[at-1].kind == syntax.Word && new.at(at-1) != "in"
-	loopsFrom := new.index("range", "in", "of")
-	assignment := new.index(":=", "=")
+func (c comparison) isTable(now code, at int, outer place) bool {
+	isCall := now[at].text == "(" && at > 0 && now[at-1].kind == syntax.Word && now.at(at-1) != "in"
+	loopsFrom := now.index("range", "in", "of")
+	assignment := now.index(":=", "=")
 	switch {
 	case isCall:
 		return false
-	case outer.callee == "parametrize" || outer.callee == "each" || new.at(at+2) == "forEach":
+	case outer.callee == "parametrize" || outer.callee == "each" || now.at(at+2) == "forEach":
 		return true
 	case loopsFrom >= 0 && loopsFrom < at:
-		return outer.callee == "for" || (new.at(0) == "for" && at < len(new)-1)
+		return outer.callee == "for" || (now.at(0) == "for" && at < len(now)-1)
 	default:
-		return assignment > 0 && at == len(new)-1 && isLoopedOver(c.new.File, declaredBy(new))
+		return assignment > 0 && at == len(now)-1 && isLoopedOver(c.now.File, declaredBy(now))
 	}
 }
 

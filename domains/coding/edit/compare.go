@@ -24,16 +24,16 @@ func further(a, b contracts.EditKind) contracts.EditKind {
 // comparison sets one old piece beside one new piece. Each of its methods returns how far the new code goes from the old.
 type comparison struct {
 	Interface
-	old, new *codebase.Piece
+	old, now *codebase.Piece
 }
 
 // sequence compares two runs of nodes, such as two statements.
-func (c comparison) sequence(old, new code, in place) (kind contracts.EditKind) {
+func (c comparison) sequence(old, now code, in place) (kind contracts.EditKind) {
 	i := 0
 	j := 0
-	for kind != contracts.EditRewritten && (i < len(old) || j < len(new)) {
-		if i < len(old) && j < len(new) && c.agree(old[i], new[j]) {
-			kind = further(kind, c.nodes(old[i], new[j], c.placeOf(new, j, in)))
+	for kind != contracts.EditRewritten && (i < len(old) || j < len(now)) {
+		if i < len(old) && j < len(now) && c.agree(old[i], now[j]) {
+			kind = further(kind, c.nodes(old[i], now[j], c.placeOf(now, j, in)))
 			i++
 			j++
 			continue
@@ -43,7 +43,7 @@ func (c comparison) sequence(old, new code, in place) (kind contracts.EditKind) 
 			i = afterDisabler(old, i)
 			continue
 		}
-		oldLength, newLength := c.following(old, i, new, j, in)
+		oldLength, newLength := c.following(old, i, now, j, in)
 		if oldLength+newLength == 0 {
 			return contracts.EditRewritten
 		}
@@ -62,19 +62,19 @@ func afterDisabler(c code, at int) int {
 }
 
 // agree reports whether two nodes stand for each other, whatever is inside them.
-func (c comparison) agree(old, new node) bool {
-	if old.disables != new.disables || old.isGroup != new.isGroup {
+func (c comparison) agree(old, now node) bool {
+	if old.disables != now.disables || old.isGroup != now.isGroup {
 		return false
 	}
-	return old.text == new.text || c.renamed(old.text) == new.text
+	return old.text == now.text || c.renamed(old.text) == now.text
 }
 
 // nodes compares two nodes that agree.
-func (c comparison) nodes(old, new node, in place) contracts.EditKind {
+func (c comparison) nodes(old, now node, in place) contracts.EditKind {
 	switch {
-	case old.text != new.text:
+	case old.text != now.text:
 		return contracts.EditFollowed
-	case !old.isGroup || old.inner.key() == new.inner.key():
+	case !old.isGroup || old.inner.key() == now.inner.key():
 		return unchanged
 	case in.callee == "struct":
 		// These are only the types of a table's columns.
@@ -82,10 +82,10 @@ func (c comparison) nodes(old, new node, in place) contracts.EditKind {
 	}
 	kind := contracts.EditRewritten
 	if old.text == "{" {
-		kind = c.parts(old.inner.statements(), new.inner.statements(), in, c.addedStatement)
+		kind = c.parts(old.inner.statements(), now.inner.statements(), in, c.addedStatement)
 	}
 	if kind == contracts.EditRewritten {
-		kind = c.parts(old.inner.elements(), new.inner.elements(), in, c.addedElement)
+		kind = c.parts(old.inner.elements(), now.inner.elements(), in, c.addedElement)
 	}
 	return kind
 }
@@ -94,22 +94,22 @@ func (c comparison) nodes(old, new node, in place) contracts.EditKind {
 type addition func(added code, in place, isLast bool) contracts.EditKind
 
 // parts compares two lists of statements or elements. Each old one must be there in its order, with only harmless additions between.
-func (c comparison) parts(old, new []code, in place, add addition) (kind contracts.EditKind) {
-	for kind != contracts.EditRewritten && len(new) > 0 {
+func (c comparison) parts(old, now []code, in place, add addition) (kind contracts.EditKind) {
+	for kind != contracts.EditRewritten && len(now) > 0 {
 		step := contracts.EditRewritten
 		if len(old) > 0 {
-			step = c.sequence(old[0], new[0], in)
+			step = c.sequence(old[0], now[0], in)
 		}
 		switch {
 		case step != contracts.EditRewritten:
 			old = old[1:]
-			new = new[1:]
+			now = now[1:]
 		case len(old) > 0 && onlyDisables(old[0]):
 			step = contracts.EditEnabled
 			old = old[1:]
 		default:
-			step = add(new[0], in, len(old) == 0)
-			new = new[1:]
+			step = add(now[0], in, len(old) == 0)
+			now = now[1:]
 		}
 		kind = further(kind, step)
 	}
@@ -124,30 +124,41 @@ func onlyDisables(c code) bool {
 }
 
 // following returns how many old and new nodes differ here only because an interface did. Both are 0 if that is not why.
-func (c comparison) following(old code, i int, new code, j int, in place) (oldLength, newLength int) {
-	afterReshapedCall := new.at(j-1) == "(" && c.Reshaped[new.at(j-2)]
-	callsReshaped := new.has(func(n node) bool { return c.Reshaped[n.text] })
-	switch next := new.at(j); {
-	case next == "await" || next == "async":
+func (c comparison) following(old code, i int, now code, j int, in place) (oldLength, newLength int) {
+	isBorrow := in.takesArguments && j <= i+1 && (now.at(j) == "&" || now.at(j) == "mut")
+	if isBorrow {
 		return 0, 1
-	case next == "." && new.at(j+1) == "await":
-		return 0, 2
-	case afterReshapedCall && next == "?":
-		return 0, 1
-	case afterReshapedCall && next == "." && new.at(j+1) == "unwrap":
-		return 0, 3
-	case in.takesArguments && j == i && (next == "&" || next == "mut"):
-		return 0, 1
-	case callsReshaped && next == "," && j < new.index(":=", "=") && (new.at(j+1) == "_" || new.at(j+1) == "err"):
-		// The function has one more result.
-		return 0, 2
+	}
+	if length := c.adaptation(now, j); length > 0 {
+		return 0, length
 	}
 	oldLength = c.qualifiers(old, i)
-	newLength = c.qualifiers(new, j)
+	newLength = c.qualifiers(now, j)
 	if oldLength < 0 || newLength < 0 {
 		return 0, 0
 	}
 	return oldLength, newLength
+}
+
+// adaptation counts the nodes from an index on that only wait for a call, or take what it now returns.
+func (c comparison) adaptation(now code, at int) int {
+	afterReshapedCall := now.at(at-1) == "(" && c.Reshaped[now.at(at-2)]
+	callsReshaped := now.has(func(n node) bool { return c.Reshaped[n.text] })
+	isOneMoreResult := at < now.index(":=", "=") && (now.at(at+1) == "_" || now.at(at+1) == "err")
+	switch next := now.at(at); {
+	case next == "await" || next == "async":
+		return 1
+	case next == "." && now.at(at+1) == "await":
+		return 2
+	case afterReshapedCall && next == "?":
+		return 1
+	case afterReshapedCall && next == "." && now.at(at+1) == "unwrap":
+		return 3
+	case callsReshaped && next == "," && isOneMoreResult:
+		return 2
+	default:
+		return 0
+	}
 }
 
 // qualifiers counts the nodes from an index up to a name that has moved, if they only say where it is, as in "heat.". Otherwise it is -1.

@@ -31,7 +31,7 @@ func (s *constantSearch) dropped(p pair) (missing []string) {
 	groups := constantsByLine(p.old)
 	if p.old.IsTest {
 		for _, name := range codebase.Called(p.old.File, p.old.Indexes) {
-			if !codebase.IsChecking(name) && name != p.old.Name && (p.new == nil || !p.new.Words[name]) {
+			if !codebase.IsChecking(name) && name != p.old.Name && (p.now == nil || !p.now.Words[name]) {
 				groups = append(groups, s.callOf(name, p.old.Path))
 			}
 		}
@@ -194,7 +194,7 @@ func isProse(file *syntax.File, index int) bool {
 	}
 	statement := file.Holding(index)
 	before := file.Tokens[max(index-1, 0)].Text
-	isLabel := index >= 2 && strings.Contains(":=(", before) && label.MatchString(file.Tokens[index-2].Text)
+	isLabel := index >= 2 && slices.Contains([]string{":", "=", "("}, before) && label.MatchString(file.Tokens[index-2].Text)
 	if isLabel || file.IsRemark(index) || statement.End == statement.Start+1 {
 		return true
 	}

@@ -44,9 +44,9 @@ func (c Change) Edits() (edits []contracts.TestEdit) {
 			e.Was = p.old.Span()
 			before = p.oldImports + p.old.Source()
 		}
-		if p.new != nil {
-			e.Is = p.new.Span()
-			after = p.newImports + p.new.Source()
+		if p.now != nil {
+			e.Is = p.now.Span()
+			after = p.newImports + p.now.Source()
 		}
 		if p.old != nil && p.old.IsTest {
 			e.Of = contracts.OfTest
@@ -66,7 +66,7 @@ func (c Change) Edits() (edits []contracts.TestEdit) {
 // printOf covers the files and the tokens of both pieces, and not their lines, which a rebase shifts.
 func printOf(p pair) contracts.Digest {
 	parts := []string{p.oldImports, p.newImports}
-	for _, piece := range []*codebase.Piece{p.old, p.new} {
+	for _, piece := range []*codebase.Piece{p.old, p.now} {
 		if piece == nil {
 			parts = append(parts, "", "")
 			continue

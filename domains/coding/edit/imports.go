@@ -51,10 +51,10 @@ func bindingsOf(p *codebase.Piece) map[string]binding {
 // imports compares where two pieces get their names from. It also returns the imports that differ, for a person to read.
 func (c comparison) imports() (kind contracts.EditKind, before, after string) {
 	was := bindingsOf(c.old)
-	is := bindingsOf(c.new)
+	is := bindingsOf(c.now)
 	for _, name := range slices.Sorted(maps.Keys(is)) {
 		actsOnAll := strings.HasPrefix(name, "*")
-		isUsed := actsOnAll || (c.old.Words[name] && c.new.Words[name])
+		isUsed := actsOnAll || (c.old.Words[name] && c.now.Words[name])
 		if !isUsed || was[name].source == is[name].source {
 			continue
 		}

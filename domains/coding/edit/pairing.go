@@ -9,9 +9,9 @@ import (
 	"github.com/pawl-dev/pawl/pkg/syntax"
 )
 
-// pair is a piece of the base and the one that it became. Old is nil for a new piece, and new for one that is gone.
+// pair is a piece of the base and the one that it became. The first is nil for a new piece, and the second for one that is gone.
 type pair struct {
-	old, new *codebase.Piece
+	old, now *codebase.Piece
 	kind     contracts.EditKind
 	// oldImports and newImports are the imports that the two use and that differ.
 	oldImports, newImports string
@@ -20,7 +20,7 @@ type pair struct {
 // pairing holds the pieces that have no partner yet.
 type pairing struct {
 	Interface
-	old, new []*codebase.Piece
+	old, now []*codebase.Piece
 	pairs    []pair
 }
 
@@ -30,9 +30,9 @@ func (c Change) pairs() []pair {
 	keys := map[*codebase.Piece]string{}
 	for _, name := range c.Tests {
 		p.old = append(p.old, c.Base.Pieces(name)...)
-		p.new = append(p.new, c.Candidate.Pieces(name)...)
+		p.now = append(p.now, c.Candidate.Pieces(name)...)
 	}
-	for _, piece := range slices.Concat(p.old, p.new) {
+	for _, piece := range slices.Concat(p.old, p.now) {
 		keys[piece] = codeOf(piece).key()
 	}
 	p.pairBy(func(piece *codebase.Piece) string { return identity(piece) + " " + keys[piece] })
@@ -48,8 +48,8 @@ func (c Change) pairs() []pair {
 			p.pairs = append(p.pairs, pair{old: piece, kind: contracts.EditRewritten})
 		}
 	}
-	for _, piece := range p.new {
-		p.pairs = append(p.pairs, pair{new: piece, kind: p.kindOfNew(piece)})
+	for _, piece := range p.now {
+		p.pairs = append(p.pairs, pair{now: piece, kind: p.kindOfNew(piece)})
 	}
 	return p.pairs
 }
@@ -77,7 +77,7 @@ func (p *pairing) pairBy(keyOf func(*codebase.Piece) string) {
 		isTest, isGroup bool
 	}
 	waiting := map[slot][]*codebase.Piece{}
-	for _, piece := range p.new {
+	for _, piece := range p.now {
 		at := slot{keyOf(piece), piece.IsTest, piece.IsGroup}
 		waiting[at] = append(waiting[at], piece)
 	}
@@ -94,7 +94,7 @@ func (p *pairing) pairBy(keyOf func(*codebase.Piece) string) {
 		isPaired[partner] = true
 	}
 	p.old = lists.Without(p.old, func(piece *codebase.Piece) bool { return isPaired[piece] })
-	p.new = lists.Without(p.new, func(piece *codebase.Piece) bool { return isPaired[piece] })
+	p.now = lists.Without(p.now, func(piece *codebase.Piece) bool { return isPaired[piece] })
 }
 
 // maxUnpaired bounds the work of pairRest.
@@ -103,14 +103,14 @@ const maxUnpaired = 500
 // pairRest pairs each old piece with the new one that shares most of its words. That is a
 // guess, and it excuses nothing: it only chooses what the piece is compared with, and is shown beside.
 func (p *pairing) pairRest() {
-	if len(p.old) > maxUnpaired || len(p.new) > maxUnpaired {
+	if len(p.old) > maxUnpaired || len(p.now) > maxUnpaired {
 		return
 	}
 	var unpaired []*codebase.Piece
 	for _, piece := range p.old {
 		best := -1
 		most := 0.5
-		for i, other := range p.new {
+		for i, other := range p.now {
 			share := sharedWords(piece, other)
 			if share > most && piece.IsTest == other.IsTest && piece.IsGroup == other.IsGroup {
 				best = i
@@ -121,8 +121,8 @@ func (p *pairing) pairRest() {
 			unpaired = append(unpaired, piece)
 			continue
 		}
-		p.pairs = append(p.pairs, p.compared(piece, p.new[best]))
-		p.new = slices.Delete(p.new, best, best+1)
+		p.pairs = append(p.pairs, p.compared(piece, p.now[best]))
+		p.now = slices.Delete(p.now, best, best+1)
 	}
 	p.old = unpaired
 }
@@ -140,12 +140,12 @@ func sharedWords(a, b *codebase.Piece) float64 {
 	return float64(shared) / float64(max(len(ours), len(theirs), 1))
 }
 
-func (p *pairing) compared(old, new *codebase.Piece) pair {
-	c := comparison{Interface: p.Interface, old: old, new: new}
-	found := pair{old: old, new: new}
+func (p *pairing) compared(old, now *codebase.Piece) pair {
+	c := comparison{Interface: p.Interface, old: old, now: now}
+	found := pair{old: old, now: now}
 	found.kind, found.oldImports, found.newImports = c.imports()
-	found.kind = further(found.kind, c.sequence(codeOf(old), codeOf(new), place{}))
-	if identity(old) != identity(new) {
+	found.kind = further(found.kind, c.sequence(codeOf(old), codeOf(now), place{}))
+	if identity(old) != identity(now) {
 		found.kind = further(found.kind, contracts.EditMoved)
 	}
 	return found

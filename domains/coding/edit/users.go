@@ -13,8 +13,8 @@ import (
 
 // usersOf returns the places of the base's tests that an edit can act on. It may name too many, which only asks for more evidence.
 func (c Change) usersOf(p pair, all []pair) []contracts.Span {
-	piece := cmp.Or(p.old, p.new)
-	isAmbient := piece.Name == "" || piece.Is(syntax.Ambient) || (p.new != nil && p.new.Is(syntax.Ambient))
+	piece := cmp.Or(p.old, p.now)
+	isAmbient := piece.Name == "" || piece.Is(syntax.Ambient) || (p.now != nil && p.now.Is(syntax.Ambient))
 	switch {
 	case p.kind == unchanged:
 		return nil
@@ -25,9 +25,9 @@ func (c Change) usersOf(p pair, all []pair) []contracts.Span {
 	case isAmbient && p.old != nil:
 		return scopeOf(c.Base, p.old)
 	case isAmbient:
-		return c.oldTestsAround(p.new, all)
+		return c.oldTestsAround(p.now, all)
 	case p.old == nil:
-		return c.capturedBy(p.new, all)
+		return c.capturedBy(p.now, all)
 	default:
 		return c.naming(namesOf(piece), piece.Path)
 	}
@@ -65,10 +65,10 @@ func (c Change) oldTestsAround(added *codebase.Piece, all []pair) (users []contr
 // neighbours returns the pairs whose new pieces lie in the same group or file as another, at any depth.
 func neighbours(added *codebase.Piece, all []pair) []pair {
 	return lists.Only(all, func(p pair) bool {
-		if p.old == nil || p.new == nil || p.new.Path != added.Path {
+		if p.old == nil || p.now == nil || p.now.Path != added.Path {
 			return false
 		}
-		return added.Parent == nil || (added.Parent.Start <= p.new.Start && p.new.End <= added.Parent.End)
+		return added.Parent == nil || (added.Parent.Start <= p.now.Start && p.now.End <= added.Parent.End)
 	})
 }
 

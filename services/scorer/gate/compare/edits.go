@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
@@ -92,7 +91,8 @@ func (t Trees) Rewrites() (rewrites []Rewrite) {
 	return rewrites
 }
 
-// passingOriginals returns the base's tests that pass on the new code. Those of a unit that was not run again are as the candidate has them.
+// passingOriginals returns the base's tests that pass on the new code.
+// Those of a unit that was not run again are as the candidate has them.
 func (t Trees) passingOriginals() (originals []contracts.Test) {
 	for _, test := range t.OldTests.SortedTests() {
 		if test.Status == contracts.Passed {
@@ -121,7 +121,8 @@ func evenly[T any](list []T, most int) (chosen []T) {
 // DroppedBy returns the inputs and expected values that an edit drops. A string that only names a case is neither.
 func (t Trees) DroppedBy(e contracts.TestEdit) []string {
 	return lists.Without(e.Dropped, func(value string) bool {
-		if value == "" || !unicode.IsLetter([]rune(value)[0]) {
+		// A case that is named for a number is named for its input.
+		if strings.Trim(value, "0123456789.") == "" {
 			return false
 		}
 		for id, test := range t.Base.Tests {

@@ -29,6 +29,9 @@ func renamingOf(trees compare.Trees, before, now compare.Family) renaming {
 func (r renaming) heirOf(lost contracts.Test) (id string, found bool) {
 	edits := r.EditsOf(lost.ID)
 	switch {
+	case lost.Parent != "" && r.OriginalOf(lost.Parent).Line == r.OriginalOf(lost.ID).Line:
+		// A case has no code of its own, and is followed by the count of its test's cases.
+		return "", false
 	case r.OldTests.Passed(lost.ID):
 		// The rule weakening judges whatever else has changed around it.
 	case r.OldTests.Failed(lost.ID) && !edits.ExplainFailure():

@@ -10,8 +10,8 @@ import (
 func TestWeakening(t *testing.T) {
 	row := func(name, candidate string, diff contracts.Diff, report contracts.FaultReport, want ...string) example {
 		trials := compare.Trials{Faults: []compare.FaultTrial{{FaultReport: report, Subjects: []string{"T"}}}}
-		const original = "T T/two_words"
-		return example{name: name, base: ran(original), oldTests: ran(original), candidate: ran(candidate), diff: diff, trials: trials, want: want}
+		original := ran("T T/two_words")
+		return example{name: name, base: original, oldTests: original, candidate: ran(candidate), diff: diff, trials: trials, want: want}
 	}
 	dropping := func(part contracts.TestPart, values ...string) contracts.Diff {
 		return editing(contracts.EditRewritten, part, values...)
