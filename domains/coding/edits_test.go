@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -363,4 +364,32 @@ func TestAnEditsPrintSurvivesARebaseAndNoFurtherEdit(t *testing.T) {
 	assert.Equal(t, first, printOf(rebased, "want: 100", "want: 90", "/ 100", "/ 110"))
 	assert.NotEqual(t, first, printOf(goShop, "want: 100", "want: 80"))
 	assert.NotEqual(t, first, printOf(goShop, "want: 100", "want: 90", "got != r.want", "got < r.want"))
+}
+
+// A file is damaged at random, in its old version or its new one. Whatever is left, it is read without a crash, and a file is never
+// taken for an edit of itself.
+func TestDamagedFilesAreReadSafely(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	d := codingDomain(t)
+	aims := []contracts.FaultAim{contracts.AtOldTests, contracts.AtNewAPI, contracts.AtExpectations, contracts.AtAssertions}
+	for _, whole := range []fixture.Files{goShop, pythonShop, scriptShop, rustShop} {
+		names := slices.Sorted(maps.Keys(whole))
+		for range 40 {
+			name := names[random.IntN(len(names))]
+			text := whole[name]
+			start := random.IntN(len(text))
+			end := min(start+1+random.IntN(1+random.IntN(len(text))), len(text))
+			damaged := whole.With(fixture.Files{name: text[:start] + text[end:]})
+			editsBetween(t, whole, damaged)
+			editsBetween(t, damaged, whole)
+			assert.Empty(t, editsBetween(t, damaged, damaged.With(fixture.Files{name: damaged[name] + "\n"})), damaged[name])
+
+			subject := at(name, 1+random.IntN(strings.Count(text, "\n")+1))
+			subject.FailedLine = subject.Line
+			subject.Failure = fmt.Sprint(name, ":", subject.Line+random.IntN(4))
+			for _, aim := range aims {
+				d.Faults(fixture.Files{}.Tree(), damaged.Tree(), names, contracts.FaultTrial{Aim: aim, Subjects: []contracts.Subject{subject}})
+			}
+		}
+	}
 }
