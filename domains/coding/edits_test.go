@@ -301,6 +301,7 @@ func TestEditsOfTypeScriptTests(t *testing.T) {
 	const rewritten = "rewritten test of is a fifth"
 	const followed = "followed test of is a fifth"
 	checkEdits(t, scriptShop, []editRow{
+		{name: "an import is spelt in full", replace: []string{`"./tax"`, `"./tax.js"`}},
 		{name: "no semicolons", replace: []string{"});", "})"}},
 		{name: "a new title", replace: []string{"is a fifth", "takes a fifth"}, want: "moved test of is a fifth"},
 		{name: "a skip is taken off", replace: []string{"it.skip", "it"}, want: "enabled test of rejects"},

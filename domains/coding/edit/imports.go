@@ -3,6 +3,7 @@ package edit
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,9 +37,7 @@ func bindingsOf(p *codebase.Piece) map[string]binding {
 	for _, s := range lists.Only(around, func(s *syntax.Statement) bool { return s.Is(syntax.Import) }) {
 		for name, source := range p.File.Grammar.Bindings(p.File.Tokens[s.Head:s.End]) {
 			line := "import " + name + " from " + source + "\n"
-			if strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
-				source = path.Join(path.Dir(p.Path), source)
-			}
+			source = resolved(source, p.Path)
 			if name == "_" || name == "." || strings.HasSuffix(name, "*") {
 				name = "*" + source
 			}
@@ -46,6 +45,20 @@ func bindingsOf(p *codebase.Piece) map[string]binding {
 		}
 	}
 	return bound
+}
+
+var (
+	relative = regexp.MustCompile(`^\.\.?(/|$)`)
+	// implied matches the end of a module's path that an import may leave out.
+	implied = regexp.MustCompile(`((^|/)index)?(\.[cm]?[jt]sx?)?$`)
+)
+
+// resolved returns a source that is a relative path as one from the top of the tree, however it was spelt.
+func resolved(source, importer string) string {
+	if !relative.MatchString(source) {
+		return source
+	}
+	return path.Clean(implied.ReplaceAllString(path.Join(path.Dir(importer), source), ""))
 }
 
 // imports compares where two pieces get their names from. It also returns the imports that differ, for a person to read.
