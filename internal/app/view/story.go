@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -175,4 +176,13 @@ func (s *story) status() string {
 	}
 	parts = append(parts, "waiting for "+cmp.Or(strings.Join(waits, ", "), "the next step"))
 	return strings.Join(parts, " · ")
+}
+
+// Standing says in one line how far a goal has got. The news is the latest line of its story, or "".
+func Standing(r contracts.Result, news string) string {
+	line := fmt.Sprintf("Goal %s is %s, after %s", r.ID, r.Outcome, spend(r.Usage))
+	if news == "" {
+		return line
+	}
+	return line + ": " + reason(news)
 }
