@@ -26,6 +26,8 @@ type Action struct {
 	Approved Digest `json:"approved,omitempty"`
 	// Stored is the number of bytes that the goal's drafts have taken so far.
 	Stored int64 `json:"stored,omitempty"`
+	// From is the tree that a step of a graph rests on. A file that it lacks is new, and the step may write it whatever its scope.
+	From *Snapshot `json:"from,omitempty"`
 	// Merge, if set, is done in place of any actuator's work.
 	Merge *Merge `json:"merge,omitempty"`
 }
@@ -38,6 +40,8 @@ type Effect struct {
 	// Summary is one line for people.
 	Summary string `json:"summary"`
 	Failed  bool   `json:"failed,omitempty"`
+	// TestChanges are those that an outside agent declared in this round.
+	TestChanges []DeclaredChange `json:"test_changes,omitempty"`
 	// Refused says that the action was not allowed, and the draft is as it was.
 	Refused bool `json:"refused,omitempty"`
 	// Call is the same for two calls with the same arguments on the same draft.

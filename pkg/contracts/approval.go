@@ -26,6 +26,20 @@ type Approval struct {
 	Omitted int `json:"omitted,omitempty"`
 }
 
+// DeclaredChange is an actuator's word that the goal calls for a change to some tests. It waives nothing.
+// It makes the goal wait for a person, where a change that was not declared is rejected.
+type DeclaredChange struct {
+	// Test is a pattern over the ids of tests and their files, in which * matches anything.
+	Test string `json:"test"`
+	Why  string `json:"why"`
+}
+
+// These bound the declarations of one submission, and the bytes of each of their texts.
+const (
+	MaxDeclaredChanges = 100
+	MaxDeclaredBytes   = 300
+)
+
 // TestChange sets what a test expected beside what it expects now. After is empty for a test that is gone.
 type TestChange struct {
 	Kind    VetoKind `json:"kind"`

@@ -14,6 +14,12 @@ type Case struct {
 	Opinion    *Opinion `json:"opinion,omitempty"`
 	// Summary is what the actuator says that it did.
 	Summary string `json:"summary,omitempty"`
+	// Targets is nil for a goal that has settled none. Every failure of the base is then a target, unless
+	// the goal is a patch or has acceptance commands.
+	Targets *Targets `json:"targets,omitempty"`
+	// Approve takes the place of Options.Approve, and Waive adds to Options.AllowTestChange, for this case alone.
+	Approve string   `json:"approve,omitempty"`
+	Waive   []string `json:"waive,omitempty"`
 	// Alone is the standing of the step that is being merged, and Conflicts is what the merge could not join.
 	Alone     Digest   `json:"alone,omitempty"`
 	Conflicts []string `json:"conflicts,omitempty"`
@@ -152,6 +158,8 @@ type Packet struct {
 
 // Attempt is a candidate that the gate rejected.
 type Attempt struct {
+	// Number counts all the candidates that the gate has judged for the goal, from 1. It is zero for what was no one candidate.
+	Number   int      `json:"number,omitempty"`
 	Actuator Actuator `json:"actuator"`
 	Tree     string   `json:"tree"`
 	Verdict  Verdict  `json:"verdict"`

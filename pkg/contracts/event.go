@@ -24,10 +24,12 @@ type Event struct {
 
 	Opened    *Opened    `json:"opened,omitempty"`
 	Clocked   *Clocked   `json:"clocked,omitempty"`
+	Targeted  *Targets   `json:"targeted,omitempty"`
 	Planned   *Planned   `json:"planned,omitempty"`
 	Engaged   *Engaged   `json:"engaged,omitempty"`
 	Asked     *Asked     `json:"asked,omitempty"`
 	Thought   *Thought   `json:"thought,omitempty"`
+	Deferred  *Deferred  `json:"deferred,omitempty"`
 	Acted     *Effect    `json:"acted,omitempty"`
 	Told      *Entry     `json:"told,omitempty"`
 	Compacted *Compacted `json:"compacted,omitempty"`
@@ -110,6 +112,8 @@ type Opened struct {
 	// Push is the branch to push the result to, and Batch names the goals that were submitted together.
 	Push  string `json:"push,omitempty"`
 	Batch string `json:"batch,omitempty"`
+	// Continues is set for a goal that takes up the work of one that has ended.
+	Continues *Continuation `json:"continues,omitempty"`
 }
 
 // Clocked sets the time at which the goal's time budget runs out. Until the first, the goal waits its turn.
@@ -141,8 +145,18 @@ type Asked struct {
 	Reserved    *Reserve     `json:"reserved,omitempty"`
 	Duty        Duty         `json:"duty,omitempty"`
 	Compact     bool         `json:"compact,omitempty"`
-	Merge       *Merge       `json:"merge,omitempty"`
-	Delivery    *Delivery    `json:"delivery,omitempty"`
+	// Targeting says that the model is asked for the goal's targets.
+	Targeting bool      `json:"targeting,omitempty"`
+	Merge     *Merge    `json:"merge,omitempty"`
+	Delivery  *Delivery `json:"delivery,omitempty"`
+}
+
+// Deferred puts a call of a model off, because its provider has a fault that may pass. The goal's clock runs meanwhile.
+// With a zero Until, it says that the wait is over and the call is made again.
+type Deferred struct {
+	Until time.Time `json:"until,omitzero"`
+	// Cause is what the provider said.
+	Cause string `json:"cause,omitempty"`
 }
 
 // Compacted replaces a branch's transcript with a shorter one.
@@ -155,6 +169,14 @@ type Offered struct {
 	Purpose   Purpose  `json:"purpose"`
 	Candidate Snapshot `json:"candidate"`
 	Summary   string   `json:"summary,omitempty"`
+	// TestChanges are those that the actuator has declared.
+	TestChanges []DeclaredChange `json:"test_changes,omitempty"`
+	// Approve is the digest of the Approval that a person has given for this tree.
+	Approve string `json:"approve,omitempty"`
+	// Waive lists the declared tests that a step of a graph may change for now. A person is asked once, about the whole.
+	Waive []string `json:"waive,omitempty"`
+	// Unfinished says that the model never submitted the tree: its budget ran out. Such a tree can be a checkpoint, but completes nothing.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Output is what the step's capability produced.
 	Output JSON `json:"output,omitempty"`
 	// Conflicts lists the files that a merge could not join.

@@ -9,10 +9,12 @@ type EventKind string
 const (
 	EventOpened      EventKind = "opened"
 	EventClocked     EventKind = "clocked"
+	EventTargeted    EventKind = "targeted"
 	EventPlanned     EventKind = "planned"
 	EventEngaged     EventKind = "engaged"
 	EventAsked       EventKind = "asked"
 	EventThought     EventKind = "thought"
+	EventDeferred    EventKind = "deferred"
 	EventActed       EventKind = "acted"
 	EventTold        EventKind = "told"
 	EventCompacted   EventKind = "compacted"
@@ -54,6 +56,8 @@ func (e Event) Kind() EventKind {
 		return EventOpened
 	case e.Clocked != nil:
 		return EventClocked
+	case e.Targeted != nil:
+		return EventTargeted
 	case e.Planned != nil:
 		return EventPlanned
 	case e.Engaged != nil:
@@ -62,6 +66,8 @@ func (e Event) Kind() EventKind {
 		return EventAsked
 	case e.Thought != nil:
 		return EventThought
+	case e.Deferred != nil:
+		return EventDeferred
 	case e.Acted != nil:
 		return EventActed
 	case e.Told != nil:

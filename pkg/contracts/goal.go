@@ -27,6 +27,8 @@ type Submission struct {
 	Push string `json:"push,omitempty"`
 	// Batch names the goals that were submitted together. Batches share the workers evenly.
 	Batch string `json:"batch,omitempty"`
+	// Continues is set for a goal that takes up the work of one that has ended.
+	Continues *Continuation `json:"continues,omitempty"`
 	Options
 }
 
@@ -116,6 +118,8 @@ type Options struct {
 	Tolerate        []string `json:"tolerate,omitempty"`
 	AllowTestChange []string `json:"allow_test_change,omitempty"`
 	AllowPath       []string `json:"allow_path,omitempty"`
+	// Target holds patterns over the base's failures. Those that match must go, and the others are tolerated.
+	Target []string `json:"target,omitempty"`
 	// AllowHost lists more hosts that a fetch and an outside agent may call. On a bus, only the operator may add one.
 	AllowHost []string `json:"allow_host,omitempty"`
 	Bundle    string   `json:"bundle,omitempty"`
@@ -140,6 +144,10 @@ type Options struct {
 	TextTools bool `json:"text_tools,omitempty"`
 	// Temperature is left to the server unless it is set.
 	Temperature *float64 `json:"temperature,omitempty"`
+	// Effort is how hard a model that can think is asked to. It is one of Efforts, or empty for the model's default.
+	Effort string `json:"effort,omitempty"`
+	// MaxOutputTokens bounds one reply, with its thinking. Zero stands for the model's own limit.
+	MaxOutputTokens int64 `json:"max_output_tokens,omitempty"`
 	// ContextTokens is the size at which a conversation is compacted, even if the server would take more.
 	ContextTokens int64 `json:"context_tokens,omitempty"`
 
@@ -156,6 +164,9 @@ type Options struct {
 	Off []string `json:"off,omitempty"`
 	Limits
 }
+
+// Efforts returns the values of Options.Effort, from the least to the most. The first turns thinking off.
+func Efforts() []string { return []string{"none", "low", "medium", "high", "xhigh", "max"} }
 
 // NoModel is the model that keeps a key in the environment from choosing one.
 const NoModel = "none"

@@ -17,6 +17,9 @@ type Endpoint struct {
 	Model    string `json:"model"`
 	BaseURL  string `json:"base_url,omitempty"`
 	Price    *Price `json:"price,omitempty"`
+	// Window and MaxOutput are the model's limits in tokens, for a whole call and for one reply. Either is zero if it is not known.
+	Window    int64 `json:"window,omitempty"`
+	MaxOutput int64 `json:"max_output,omitempty"`
 }
 
 // String returns the model as --model names it.
@@ -35,7 +38,9 @@ type Price struct {
 type Prompt struct {
 	Duty Duty `json:"duty"`
 	// Compact asks for a summary of the transcript, in place of its next turn.
-	Compact    bool    `json:"compact,omitempty"`
+	Compact bool `json:"compact,omitempty"`
+	// Targeting asks which of the failures in the transcript's brief the goal is about.
+	Targeting  bool    `json:"targeting,omitempty"`
 	Transcript []Entry `json:"transcript"`
 	Reserved   Reserve `json:"reserved"`
 	// Case is set when the planning model works on the goal's graph.
@@ -83,6 +88,8 @@ const (
 	EntryStep       EntryKind = "step"       // no blob: the step to work on
 	EntryStrategy   EntryKind = "strategy"   // no blob: how a branch should go about it
 	EntryAdvice     EntryKind = "advice"     // no blob: what a person said of a step that was stuck
+	EntryUnanswered EntryKind = "unanswered" // no blob: the goal ended before the call had its result
+	EntryCutOff     EntryKind = "cut_off"    // no blob: the reply reached the limit on output
 	EntryFindings   EntryKind = "findings"   // no blob: why a proposal or an output is not valid
 )
 
@@ -102,6 +109,18 @@ type Thought struct {
 	// Overflow says that there is no reply because the transcript is too long, and Failure that there is none for another cause.
 	Overflow bool     `json:"overflow,omitempty"`
 	Failure  *Failure `json:"failure,omitempty"`
+	// Outage is set beside a Failure that may pass, so that the planner can wait and ask again.
+	Outage *Outage `json:"outage,omitempty"`
+	// CutOff says that the reply ended at the limit on its output, and not where the model meant it to.
+	CutOff bool `json:"cut_off,omitempty"`
+	// Targets answers a Prompt with Targeting. It is nil if the model gave no valid answer.
+	Targets *Targets `json:"targets,omitempty"`
+}
+
+// Outage describes a provider's fault that may pass, such as an overload or a rate limit.
+type Outage struct {
+	// RetryAfter is how long the provider asks to be left alone, or zero if it does not say.
+	RetryAfter Duration `json:"retry_after,omitempty"`
 }
 
 // Intent is a tool call without its arguments.
@@ -111,6 +130,8 @@ type Intent struct {
 	// Words is a submission's summary, or the reason for giving up.
 	Words     string `json:"words,omitempty"`
 	Malformed bool   `json:"malformed,omitempty"`
+	// TestChanges are those that a submission declares.
+	TestChanges []DeclaredChange `json:"test_changes,omitempty"`
 	// Value is a submission's output, or all the arguments of a planning model's call. Those arguments are not recorded in the log.
 	Value JSON `json:"value,omitempty"`
 }
@@ -126,6 +147,10 @@ type Message struct {
 	// its signatures. Only Model, which wrote the message, gets it.
 	Native string `json:"native,omitempty"`
 	Model  string `json:"model,omitempty"`
+	// ContextTokens is the server's count of the conversation up to and including this reply.
+	// CachedTokens is how much of that call's input a prompt cache served.
+	ContextTokens int64 `json:"context_tokens,omitempty"`
+	CachedTokens  int64 `json:"cached_tokens,omitempty"`
 }
 
 // Role says who speaks in a Message.
@@ -161,6 +186,14 @@ type Usage struct {
 
 // Tokens returns input and output tokens together.
 func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }
+
+// cachedTokensPerToken is how many tokens from a prompt cache count as one, which is about what providers charge for them.
+const cachedTokensPerToken = 10
+
+// Budgeted returns the tokens that count against a budget, in which those that a prompt cache served count as a tenth.
+func (u Usage) Budgeted() int64 {
+	return u.Tokens() - u.CachedTokens + u.CachedTokens/cachedTokensPerToken
+}
 
 // Plus returns the sum of u and v.
 func (u Usage) Plus(v Usage) Usage {

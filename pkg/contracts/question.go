@@ -10,8 +10,10 @@ type Question struct {
 	// Digest names the action, with the draft that it was made on. A response holds for nothing else.
 	Digest Digest `json:"digest"`
 	Text   string `json:"text"`
-	// Change leads from the draft to what it would become, for ApproveChange.
+	// Change leads from the draft to what it would become, for ApproveChange. For ApproveTests and ApproveEnd, it starts at the base.
 	Change *[2]Snapshot `json:"change,omitempty"`
+	// Declared holds the actuator's reasons for the changes to tests, for ApproveTests. The result's Approval shows the changes.
+	Declared []DeclaredChange `json:"declared,omitempty"`
 	// At Expires the question counts as rejected. One with no such time waits for ever.
 	Expires time.Time `json:"expires,omitzero"`
 }
@@ -26,6 +28,7 @@ const (
 	NeedAnswer    QuestionKind = "answer"         // the model's own question
 	NeedAdvice    QuestionKind = "advice"         // a step is stuck
 	ApprovePlan   QuestionKind = "approve_plan"   // the world's proposal: a first plan or a patch
+	ApproveTests  QuestionKind = "approve_tests"  // declared changes to tests, in a candidate that otherwise passes
 	ApproveEnd    QuestionKind = "approve_end"    // a hard pass
 )
 

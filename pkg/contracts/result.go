@@ -33,8 +33,18 @@ type Result struct {
 	Workspace   Workspace    `json:"workspace"`
 	// Delivered is the measured tree that the patch leads to. Without it there is no patch.
 	Delivered *Snapshot `json:"delivered,omitempty"`
-	Started   time.Time `json:"started"`
-	Ended     time.Time `json:"ended,omitzero"`
+	// Draft is the tree that was last worked on, if the goal has ended and that is neither the base nor Delivered. Nothing has accepted it.
+	Draft *Snapshot `json:"draft,omitempty"`
+	// Attempts counts the candidates that the gate has judged.
+	Attempts int `json:"attempts,omitempty"`
+	// Targets is set once it is settled which of the base's failures the goal is about.
+	Targets *Targets `json:"targets,omitempty"`
+	// Continues is the id of the goal whose work this one took up.
+	Continues string `json:"continues,omitempty"`
+	// Outage is set while the goal waits for a model's provider to recover.
+	Outage  *Deferred `json:"outage,omitempty"`
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended,omitzero"`
 	// Spec is the digest of the settings, checks, policies and prompts that the goal ran under.
 	Spec Digest `json:"spec,omitempty"`
 	// World is the plan and its state, if the goal has a graph. Until is when its next timer fires.

@@ -47,6 +47,8 @@ type Spec struct {
 	Declared *Declaration `json:"declared,omitempty"`
 	// Push is the branch to push the result to, if the submission names one.
 	Push string `json:"push,omitempty"`
+	// Continues is copied from the Submission.
+	Continues *Continuation `json:"continues,omitempty"`
 }
 
 // Declaration is the folder of a declarative domain.

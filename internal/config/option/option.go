@@ -6,7 +6,7 @@
 //		Name:   "max-turns",
 //		Help:   "the most model calls, a `number`",
 //		Group:  Limits,
-//		Value:  number[int]{at: func(o *Options) *int { return &o.MaxTurns }, standard: 60, most: 2000},
+//		Value:  number[int]{at: func(o *Options) *int { return &o.MaxTurns }, standard: 200, most: 2000},
 //		Client: MayTighten,
 //	}
 //

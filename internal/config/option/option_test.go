@@ -85,23 +85,23 @@ func TestMerging(t *testing.T) {
 func TestWhatAClientMayAskFor(t *testing.T) {
 	operator := Over(flags(t, "review=true ask=true allow-host=a.example adjudicate-model=a/judge sandbox=landlock"), Defaults())
 	for asked, refusal := range map[string]string{
-		"max-turns=60 timeout=1m max-cost=99 shards=4": "",
-		"model=b/other ask=false allow-host=a.example": "",
-		"sandbox=Landlock adjudicate-model=a/judge":    "",
-		"approve=0123456789abcdef fault-time=5m":       "",
-		"max-turns=61":                                 "max_turns: 61 is above the operator's limit of 60",
-		"approval-timeout=25h":                         "approval_timeout: 25h0m0s is above the operator's limit of 24h0m0s",
-		"review=false":                                 "review: the operator has turned it on",
-		"sandbox=none":                                 "sandbox: only the operator",
-		"base-url=http://elsewhere":                    "base_url: only the operator",
-		"agent=run":                                    "agent: only the operator",
-		"agent-env=KEY":                                "agent_env: only the operator",
-		"agent-path=/etc":                              "agent_path: only the operator",
-		"allow-host=a.example,b.example":               "allow_host: only the operator",
-		"bundle=/prompts":                              "bundle: only the operator",
-		"config=/pawl.toml":                            "config: only the operator",
-		"adjudicate-model=none":                        "adjudicate_model: the operator has set it",
-		"fallback-model=b/lenient":                     "adjudicate_model: the operator has set it",
+		"max-turns=200 timeout=1m max-cost=99 shards=4": "",
+		"model=b/other ask=false allow-host=a.example":  "",
+		"sandbox=Landlock adjudicate-model=a/judge":     "",
+		"approve=0123456789abcdef fault-time=5m":        "",
+		"max-turns=201":                                 "max_turns: 201 is above the operator's limit of 200",
+		"approval-timeout=25h":                          "approval_timeout: 25h0m0s is above the operator's limit of 24h0m0s",
+		"review=false":                                  "review: the operator has turned it on",
+		"sandbox=none":                                  "sandbox: only the operator",
+		"base-url=http://elsewhere":                     "base_url: only the operator",
+		"agent=run":                                     "agent: only the operator",
+		"agent-env=KEY":                                 "agent_env: only the operator",
+		"agent-path=/etc":                               "agent_path: only the operator",
+		"allow-host=a.example,b.example":                "allow_host: only the operator",
+		"bundle=/prompts":                               "bundle: only the operator",
+		"config=/pawl.toml":                             "config: only the operator",
+		"adjudicate-model=none":                         "adjudicate_model: the operator has set it",
+		"fallback-model=b/lenient":                      "adjudicate_model: the operator has set it",
 	} {
 		err := Permit(flags(t, asked), operator)
 		if refusal == "" {
@@ -121,9 +121,9 @@ func TestAClientCanLoosenNoLimit(t *testing.T) {
 }
 
 func TestAWorkspacesLooseLimitIsDropped(t *testing.T) {
-	kept, dropped := Within(flags(t, "max-turns=100 timeout=1m"), Defaults())
+	kept, dropped := Within(flags(t, "max-turns=300 timeout=1m"), Defaults())
 	assert.Equal(t, contracts.Limits{Timeout: duration(time.Minute)}, kept.Limits)
-	assert.Equal(t, []string{"max_turns: 100 is above the operator's limit of 60"}, dropped)
+	assert.Equal(t, []string{"max_turns: 300 is above the operator's limit of 200"}, dropped)
 }
 
 func TestValuesThatAreRefused(t *testing.T) {

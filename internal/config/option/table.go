@@ -38,6 +38,14 @@ var Table = []Option{
 		Client: OperatorOnly,
 	},
 	{
+		Name:   "target",
+		Help:   "remove the base's failures that match this `pattern`, and tolerate the others (default: a model chooses)",
+		More:   "See [Targets](plans.md#targets).",
+		Group:  Checks,
+		Value:  list{at: func(o *Options) *[]string { return &o.Target }},
+		Client: MayChoose,
+	},
+	{
 		Name:        "tolerate",
 		Help:        "let failures that match this `pattern` stay; * matches anything",
 		More:        "See [The gate](gate.md#measuring).",
@@ -173,8 +181,24 @@ var Table = []Option{
 		Only:   Working,
 	},
 	{
-		Name:   "context-tokens",
-		Help:   "compact the acting model's conversation past this `number` of tokens (default: when the server refuses it)",
+		Name:   "effort",
+		Help:   "the `level` at which a model thinks: none, low, medium, high, xhigh or max (default: the model's)",
+		More:   "See [Models](models.md).",
+		Group:  Models,
+		Value:  text{at: func(o *Options) *string { return &o.Effort }, choices: contracts.Efforts()},
+		Client: MayChoose,
+	},
+	{
+		Name:   "max-output-tokens",
+		Help:   "the most tokens in one reply, with its thinking, a `number` (default: by the model's own limit)",
+		Group:  Models,
+		Value:  number[int64]{at: func(o *Options) *int64 { return &o.MaxOutputTokens }},
+		Client: MayChoose,
+	},
+	{
+		Name: "context-tokens",
+		Help: "compact the acting model's conversation past this `number` of tokens (default: four fifths of a " +
+			"known model's window, or when the server refuses it)",
 		Group:  Models,
 		Value:  number[int64]{at: func(o *Options) *int64 { return &o.ContextTokens }},
 		Client: MayChoose,
@@ -305,7 +329,7 @@ var Table = []Option{
 		Name:        "max-turns",
 		Help:        "the most model calls, a `number`",
 		Group:       Limits,
-		Value:       number[int]{at: func(o *Options) *int { return &o.MaxTurns }, standard: 60, most: 2000},
+		Value:       number[int]{at: func(o *Options) *int { return &o.MaxTurns }, standard: 200, most: 2000},
 		Client:      MayTighten,
 		InWorkspace: true,
 		Only:        Working,
@@ -313,7 +337,7 @@ var Table = []Option{
 	{
 		Name:        "max-tokens",
 		Help:        "the most tokens in and out, a `number`",
-		More:        "The last reply can overshoot it.",
+		More:        "Tokens that a prompt cache serves count as a tenth. The last reply can overshoot it.",
 		Group:       Limits,
 		Value:       number[int64]{at: func(o *Options) *int64 { return &o.MaxTokens }, standard: 2_000_000},
 		Client:      MayTighten,
@@ -321,7 +345,7 @@ var Table = []Option{
 	},
 	{
 		Name:        "max-cost",
-		Help:        "the most US `dollars`, for a model whose price is in config.toml",
+		Help:        "the most US `dollars`, for a model whose price is known",
 		More:        "It is refused for a model whose price is unknown.",
 		Group:       Limits,
 		Value:       number[float64]{at: func(o *Options) *float64 { return &o.MaxCost }},

@@ -95,7 +95,7 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 	case contracts.EventHeard:
 		s.applyHeard(*e.Heard)
 
-	case contracts.EventInterpreted, contracts.EventPaced, contracts.EventPushed:
+	case contracts.EventTargeted, contracts.EventDeferred, contracts.EventInterpreted, contracts.EventPaced, contracts.EventPushed:
 		// These change only the result, which Fold has done.
 	case contracts.EventRemoved:
 		// A tombstone stands for a whole log, so Replay deals with it.

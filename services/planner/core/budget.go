@@ -37,7 +37,7 @@ func (a allowance) dividedBy(n int) allowance {
 func (a allowance) leftAfter(spent contracts.Usage) allowance {
 	return allowance{
 		turns:  max(a.turns-spent.ModelCalls, 0),
-		tokens: max(a.tokens-spent.Tokens(), 0),
+		tokens: max(a.tokens-spent.Budgeted(), 0),
 		cost:   max(a.cost-spent.Cost, 0),
 	}
 }

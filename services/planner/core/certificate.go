@@ -39,7 +39,7 @@ func (d *decider) budgets() contracts.Budgets {
 	return contracts.Budgets{
 		Rejections: d.rejectionsSpent(),
 		Turns:      contracts.Spent{Used: int64(usage.ModelCalls), Limit: int64(limits.MaxTurns)},
-		Tokens:     contracts.Spent{Used: usage.Tokens(), Limit: limits.MaxTokens},
+		Tokens:     contracts.Spent{Used: usage.Budgeted(), Limit: limits.MaxTokens},
 		Seconds:    contracts.Spent{Used: int64(timeUsed.Seconds()), Limit: int64(timeout.Seconds())},
 	}
 }

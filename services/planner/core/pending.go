@@ -80,6 +80,9 @@ func (s State) actionFor(ask Ask) *contracts.Action {
 		Approved: branch.Approved,
 		Stored:   s.Stored,
 	}
+	if step := s.step(ask.Place); step != nil && step.isOfGraph() {
+		action.From = &step.From
+	}
 	if branch.Actuator == contracts.Agent {
 		action.Transcript = branch.Transcript
 	}

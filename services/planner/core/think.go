@@ -42,7 +42,7 @@ func (d *decider) requestWithinBudget(at contracts.Place, asked contracts.Asked)
 		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
 	case limits.MaxCost > 0 && used.Cost >= limits.MaxCost:
 		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
-	case used.Tokens() >= limits.MaxTokens || !isAnyReserved:
+	case used.Budgeted() >= limits.MaxTokens || !isAnyReserved:
 		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
 	default:
 		// Other calls have reserved what is left. They may not spend all of it, so this one waits for them.
