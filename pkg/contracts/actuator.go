@@ -28,6 +28,8 @@ type Action struct {
 	Stored int64 `json:"stored,omitempty"`
 	// From is the tree that a step of a graph rests on. A file that it lacks is new, and the step may write it whatever its scope.
 	From *Snapshot `json:"from,omitempty"`
+	// Scratch is the latest that an Effect of the branch gave.
+	Scratch string `json:"scratch,omitempty"`
 	// Merge, if set, is done in place of any actuator's work.
 	Merge *Merge `json:"merge,omitempty"`
 }
@@ -40,7 +42,10 @@ type Effect struct {
 	// Summary is one line for people.
 	Summary string `json:"summary"`
 	Failed  bool   `json:"failed,omitempty"`
-	// TestChanges are those that an outside agent declared in this round.
+	// Scratch is toolexec's own name for the temporary and ignored files that the branch's commands have left.
+	Scratch string `json:"scratch,omitempty"`
+	// Explanation is an outside agent's own account of its work, and TestChanges are those that it declared in this round.
+	Explanation string           `json:"explanation,omitempty"`
 	TestChanges []DeclaredChange `json:"test_changes,omitempty"`
 	// Refused says that the action was not allowed, and the draft is as it was.
 	Refused bool `json:"refused,omitempty"`

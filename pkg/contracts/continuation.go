@@ -10,6 +10,9 @@ type Continuation struct {
 	Transcript []Entry `json:"transcript,omitempty"`
 	// Ending says how the earlier goal ended, for whoever takes the work up.
 	Ending string `json:"ending,omitempty"`
+	// Summary and SummaryBy are those of its result.
+	Summary   string   `json:"summary,omitempty"`
+	SummaryBy Actuator `json:"summary_by,omitempty"`
 	// Targets are the earlier goal's. They hold again unless the new goal asks for More, or names its own.
 	Targets *Targets `json:"targets,omitempty"`
 	// More is what the user asks for beyond the earlier goal. The new goal's own text holds both.

@@ -169,6 +169,8 @@ type Offered struct {
 	Purpose   Purpose  `json:"purpose"`
 	Candidate Snapshot `json:"candidate"`
 	Summary   string   `json:"summary,omitempty"`
+	// By is set if the Summary is in that actuator's own words, and not in Pawl's.
+	By Actuator `json:"by,omitempty"`
 	// TestChanges are those that the actuator has declared.
 	TestChanges []DeclaredChange `json:"test_changes,omitempty"`
 	// Approve is the digest of the Approval that a person has given for this tree.

@@ -15,6 +15,8 @@ type Result struct {
 	Detail string `json:"detail,omitempty"`
 	// Summary is the actuator's own explanation of its last candidate, and is evidence of nothing.
 	Summary string `json:"summary"`
+	// SummaryBy is set if the Summary is in that actuator's own words, and not in Pawl's.
+	SummaryBy Actuator `json:"summary_by,omitempty"`
 	// BranchSummaries holds those of the branches whose round has yet to end, by STEP/BRANCH. The winner's becomes the Summary.
 	BranchSummaries map[string]string `json:"branch_summaries,omitempty"`
 	Findings
@@ -39,6 +41,8 @@ type Result struct {
 	Attempts int `json:"attempts,omitempty"`
 	// Targets is set once it is settled which of the base's failures the goal is about.
 	Targets *Targets `json:"targets,omitempty"`
+	// Limits are the goal's budgets.
+	Limits Limits `json:"limits,omitzero"`
 	// Continues is the id of the goal whose work this one took up.
 	Continues string `json:"continues,omitempty"`
 	// Outage is set while the goal waits for a model's provider to recover.

@@ -34,6 +34,8 @@ type Spec struct {
 	// Guidance is the workspace's AGENTS.md, and Layout lists its first files.
 	Guidance string `json:"guidance,omitempty"`
 	Layout   string `json:"layout,omitempty"`
+	// Commands holds the shell lines that run the checks by hand.
+	Commands string `json:"commands,omitempty"`
 	// Notes go into the result, for settings that were not taken as written.
 	Notes []string `json:"notes,omitempty"`
 

@@ -23,6 +23,7 @@ func (r Rulebook) Rules(ctx context.Context, spec contracts.Digest) (plan.Rules,
 	goal.Spec.Tools = nil
 	goal.Spec.Guidance = ""
 	goal.Spec.Layout = ""
+	goal.Spec.Commands = ""
 	return plan.Rules{Spec: goal.Spec, Domain: goal.Domain}, err
 }
 

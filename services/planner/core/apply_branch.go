@@ -1,6 +1,8 @@
 package core
 
 import (
+	"cmp"
+
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
@@ -41,6 +43,7 @@ func (s *State) applyActed(at contracts.Place, request int, effect contracts.Eff
 		return
 	}
 	branch.Approved = ""
+	branch.Scratch = cmp.Or(effect.Scratch, branch.Scratch)
 	if effect.Question != nil {
 		branch.Held = &effect
 		branch.HeldBy = request

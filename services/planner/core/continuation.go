@@ -32,9 +32,11 @@ func (s State) continuation() contracts.Continuation {
 		return given
 	}
 	next := contracts.Continuation{
-		Goal:    s.Terms.ID,
-		Ending:  clip.Middle(fmt.Sprintf("%s. %s", s.Result.Outcome, s.Result.Detail), maxEnding),
-		Targets: s.Result.Targets,
+		Goal:      s.Terms.ID,
+		Ending:    clip.Middle(fmt.Sprintf("%s. %s", s.Result.Outcome, s.Result.Detail), maxEnding),
+		Summary:   s.Result.Summary,
+		SummaryBy: s.Result.SummaryBy,
+		Targets:   s.Result.Targets,
 	}
 	branch := s.lastBranch()
 	if branch.Draft.Tree != "" && branch.Draft.Tree != s.Terms.Workspace.Snapshot.Tree {

@@ -78,6 +78,7 @@ func (s State) actionFor(ask Ask) *contracts.Action {
 		Message:  branch.Turn.Message,
 		Call:     branch.Turn.Next,
 		Approved: branch.Approved,
+		Scratch:  branch.Scratch,
 		Stored:   s.Stored,
 	}
 	if step := s.step(ask.Place); step != nil && step.isOfGraph() {

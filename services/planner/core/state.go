@@ -134,6 +134,8 @@ type Branch struct {
 	HeldBy int
 	// Approved is the call that a person has just allowed.
 	Approved contracts.Digest
+	// Scratch is toolexec's name for what the branch's commands have left outside the draft.
+	Scratch string
 	// Overflowed says that the transcript must shrink before the next turn.
 	Overflowed bool
 	// Packet is the latest full description of the draft.
