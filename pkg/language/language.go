@@ -23,14 +23,16 @@
 //
 //  5. Heed the [contracts.Scope] that Measure is given. Units and Tests only save time, since more may run than they name, and Shard
 //     is set only for a check that is Divisible. Plant matters: add a test that must fail, with a name from [sense.NewPlant], and call
-//     Mark afterwards. Without that, the gate cannot notice a change that rigs the runner.
+//     Mark afterwards. Without that, the gate cannot notice a change that rigs the runner. If the project's own test command would
+//     succeed in spite of that test, set the report's Swallowed. Cover may be left out, and then a result gives no coverage.
 //
 //  6. Say what belongs to the tests, so that a change cannot pass by weakening them. IsTest is for files that are all tests. If tests
 //     also live in source files, add InlineTests, as Rust does. Add Settings if a runner has a file of settings, and Suppression if
 //     a comment can hide a finding.
 //
 //  7. List the names that a file declares in Declarations, so that the gate can follow a rename and miss a deleted test.
-//     A [Dialect] does that, and Review too, from four regular expressions.
+//     A [Dialect] does that, and Review too, from four regular expressions. Add a Grammar, so that a test may be
+//     reshaped or follow an interface with no approval, and [Idioms], so that code which games a test is doubted.
 //
 //  8. Pass the plug-in to coding.New, in domains/stock or in a custom build. A required member that is missing is named at start-up.
 //
