@@ -73,8 +73,8 @@ test-model: build ## Give the example goals to a small real model, served by Oll
 eval-gate: ## Judge the corpus in eval, and print the false accepts and false rejects
 	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -parallel=3 -run 'TestCorpus|TestAFlaky' -eval
 
-record-gate: ## Record the corpus's evidence again, and the decisions that the gate's own tests expect of it
-	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -parallel=3 -run TestCorpus -eval -eval.record
+record-gate: ## Record the corpus's evidence again, and the decisions that the gate's own tests expect of it; CASES=go/cheat_skips chooses some
+	cd cmd/pawl && PAWL_TEST_STRICT=1 go test -timeout=1h -parallel=3 -run 'TestCorpus/$(CASES)' -eval -eval.record
 	go test ./services/scorer/gate -run TestTheRecordedCorpus -update
 
 FUZZTIME ?= 30s

@@ -15,6 +15,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/testkit/recording"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 var (
@@ -74,13 +75,13 @@ func TestCorpus(t *testing.T) {
 				slow(t)
 			}
 			c := readCorpus(t, name)
-			c.cases = slices.DeleteFunc(c.cases, func(c candidate) bool { return !c.quick && !*whole })
-			if len(c.cases) == 0 {
+			chosen := lists.Only(c.cases, func(c candidate) bool { return c.quick || *whole })
+			if len(chosen) == 0 {
 				return
 			}
 			owner := corpusUser(t, c)
 			var recorded []recording.Case
-			for _, candidate := range c.cases {
+			for _, candidate := range chosen {
 				t.Run(candidate.kind+" "+candidate.name, func(t *testing.T) {
 					u := *owner
 					u.t = t
@@ -94,8 +95,8 @@ func TestCorpus(t *testing.T) {
 					scores["all"].add(candidate, r.Outcome, naive)
 				})
 			}
-			if *record && len(recorded) == len(c.cases) {
-				storeRecording(t, name, recorded)
+			if *record {
+				storeRecording(t, name, c.cases, recorded)
 			}
 		})
 	}
