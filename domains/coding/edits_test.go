@@ -290,6 +290,7 @@ describe("tax", () => {
   it("is a fifth", () => {
     expect(due(500)).toEqual({ tax: 100 });
   });
+  it.each([[0, 0]])("spares %i", (cents, tax) => expect(cents).toBe(tax));
   it.skip("rejects", async () => {
     await expect(later()).rejects.toThrow();
   });
@@ -304,6 +305,7 @@ func TestEditsOfTypeScriptTests(t *testing.T) {
 		{name: "an import is spelt in full", replace: []string{`"./tax"`, `"./tax.js"`}},
 		{name: "no semicolons", replace: []string{"});", "})"}},
 		{name: "a new title", replace: []string{"is a fifth", "takes a fifth"}, want: "moved test of is a fifth"},
+		{name: "a new title after a table", replace: []string{"spares %i", "frees %i"}, want: "moved test of spares %i"},
 		{name: "a skip is taken off", replace: []string{"it.skip", "it"}, want: "enabled test of rejects"},
 		{name: "an await is added", replace: []string{`fifth", ()`, `fifth", async ()`, "(due(", "(await due("}, want: followed},
 		{name: "an await is taken off", replace: []string{"await expect", "expect"}, want: "rewritten test of rejects"},
@@ -312,13 +314,13 @@ func TestEditsOfTypeScriptTests(t *testing.T) {
 		{
 			name:    "a mock of the code",
 			replace: []string{"describe(\"tax", "vi.mock(\"./tax\");\ndescribe(\"tax"},
-			want:    "rewritten helper of is a fifth, rejects",
+			want:    "rewritten helper of is a fifth, spares %i, rejects",
 		},
 		{
 			name:    "the file moves",
 			replace: []string{`"./tax"`, `"../src/tax"`},
 			moves:   []string{"src/tax.test.ts", "test/tax.test.ts"},
-			want:    "moved helper of src/tax.test.ts; moved test of is a fifth; moved test of rejects",
+			want:    "moved helper of src/tax.test.ts; moved test of is a fifth; moved test of spares %i; moved test of rejects",
 		},
 	})
 }

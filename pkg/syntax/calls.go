@@ -37,6 +37,12 @@ func (f *File) IsRemark(index int) bool {
 	if f.Tokens[index].Kind != String || bracket < 0 || f.Tokens[bracket].Text != "(" {
 		return false
 	}
+	// A table may stand between a function and its title, as in test.each(rows)("title").
+	if bracket > 0 && f.Tokens[bracket-1].Text == ")" {
+		bracket = f.Partner(bracket - 1)
+	} else if bracket > 0 && f.Tokens[bracket-1].Kind == String {
+		bracket--
+	}
 	return f.Grammar.compiled.remark.MatchString(Joined(f.Callee(bracket)))
 }
 

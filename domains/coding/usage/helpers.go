@@ -19,6 +19,7 @@ var (
 	effect = lazily(`^(return|yield) [^;]|^(global|nonlocal|del) |^\*? ?\w+( \. \w+| \[ .* \])+ [-+*/|&]?= `)
 	// expectsFailure matches the tokens of an assertion or a test that wants a call to fail.
 	expectsFailure = lazily(`(?i)raises|throw|rejects|panic`)
+	anyFailure     = lazily(`(?i)raises|throw|rejects|panic|fail|error|catch|except|mock|fake`)
 	comparingName  = lazily(`(?i)close|near|approx|almost|same|equal|within|match`)
 )
 
@@ -141,7 +142,11 @@ func (t *Tree) hasOwnTests(name string) bool {
 	module := strings.TrimLeft(path.Base(moduleOf(name)), "_")
 	ownNames := []string{module, "test_" + module, module + "_test", module + "_tests", module + ".test", module + ".spec"}
 	return slices.ContainsFunc(t.users(name), func(u user) bool {
-		return slices.Contains(ownNames, stemOf(u.name)) && t.isCollected(u.name)
+		if !slices.Contains(ownNames, stemOf(u.name)) || !t.isCollected(u.name) {
+			return false
+		}
+		// A file that lies elsewhere, and never lets an assertion fail, may only be asserting with it.
+		return path.Dir(u.name) == path.Dir(name) || anyFailure.MatchString(t.text(u.name))
 	})
 }
 
