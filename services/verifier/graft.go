@@ -13,6 +13,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // treeToMeasure returns the measurement's snapshot, perhaps with a part of another tree, or under the held-out tests.
@@ -126,7 +127,7 @@ func matchesAny(globs []string, path string) bool {
 
 // rewrittenTests returns the tests and fixtures that a check, or the build before it, has changed in its checkout.
 // It returns none if the checkout cannot be read. A check that has made such a mess is judged by the rest of its evidence.
-func rewrittenTests(ctx context.Context, goal catalog.Goal, site *worksite.Site, before snapshot.Tree) []string {
+func (s *Service) rewrittenTests(ctx context.Context, goal catalog.Goal, site *worksite.Site, before snapshot.Tree) []string {
 	id, err := site.Slot.Tracked(ctx)
 	if err != nil || id == before.ID {
 		return nil
@@ -136,5 +137,18 @@ func rewrittenTests(ctx context.Context, goal catalog.Goal, site *worksite.Site,
 		return nil
 	}
 	files, _ := filesToGraft(ctx, goal, contracts.PartTests, after, before, nil)
-	return slices.Sorted(maps.Keys(files))
+	rewritten := slices.Collect(maps.Keys(files))
+
+	// Code that rewrites a golden file has to name it, which makes it seem a part of the product. So the base has a say too.
+	base, err := s.Worker.Store.Load(ctx, goal.Base())
+	if err != nil {
+		return lists.SortedSet(rewritten)
+	}
+	ofBase, _ := filesToGraft(ctx, goal, contracts.PartTests, after, base, nil)
+	for _, path := range before.Changed(after) {
+		if _, isOfBase := ofBase[path]; isOfBase {
+			rewritten = append(rewritten, path)
+		}
+	}
+	return lists.SortedSet(rewritten)
 }

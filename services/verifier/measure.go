@@ -96,7 +96,7 @@ func (s *Service) runCheck(
 	default:
 		e.Report, err = site.Measure(ctx, check, m.Scope)
 		if err == nil && check.Tests && !m.Plant {
-			e.Rewritten = rewrittenTests(ctx, goal, site, tree)
+			e.Rewritten = s.rewrittenTests(ctx, goal, site, tree)
 		}
 	}
 	return e, err
