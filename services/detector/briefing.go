@@ -34,7 +34,9 @@ func (s *Service) addBriefing(ctx context.Context, p *Plan, files domain.Files) 
 	spec.Guidance = guidanceOf(files)
 	spec.Layout = layoutOf(files)
 	var badTools error
-	if len(spec.Models[contracts.Acting])+len(spec.Models[contracts.Escalating]) > 0 {
+	// The model that makes a graph reads files, even where an outside agent does the work.
+	readsToPlan := spec.Graph != nil && !spec.Graph.Unmeasured && len(spec.Models[contracts.Planning]) > 0
+	if readsToPlan || len(spec.Models[contracts.Acting])+len(spec.Models[contracts.Escalating]) > 0 {
 		spec.Tools, badTools = s.toolsOf(ctx, p.Domain)
 	}
 	return errors.Join(badPrompts, badTools, s.checkAgent(spec.Options))
@@ -65,11 +67,9 @@ func (s *Service) toolsOf(ctx context.Context, d domain.Domain) (specs []contrac
 	for _, t := range tools {
 		specs = append(specs, t.Spec())
 	}
-	submit := tool.Word(contracts.ToolSubmit, "Hand the draft to the checks, once the goal is met.",
-		"summary", "what you changed and why, in a sentence")
 	giveUp := tool.Word(contracts.ToolGiveUp, "Stop, because the goal cannot be met honestly.",
 		"reason", "what stands in the way")
-	return append(specs, tool.Use(), submit, giveUp), err
+	return append(specs, tool.Use(), prompt.SubmitTool(), giveUp), err
 }
 
 // guidanceOf returns the workspace's AGENTS.md.

@@ -2,13 +2,14 @@
 //
 // Plan does that in one straight line, with a file for each step:
 //
-//	validate.go    is the submission well formed, and may this client ask for it?
-//	workspace.go   which tree is the base, and what does its pawl.toml say?
-//	options.go     which settings hold?
-//	domain.go      what kind of work is this?
-//	material.go    what is it planned from, and does it get a graph of steps?
-//	checks.go      what measures it?
-//	models.go      who works on it, and with which prompts and tools (briefing.go)?
+//	validate.go      is the submission well formed, and may this client ask for it?
+//	workspace.go     which tree is the base, and what does its pawl.toml say?
+//	options.go       which settings hold?
+//	domain.go        what kind of work is this?
+//	continuation.go  what does it take over from an earlier goal?
+//	material.go      what is it planned from, and does it get a graph of steps?
+//	checks.go        what measures it?
+//	models.go        who works on it, and with which prompts and tools (briefing.go)?
 //
 // The detector runs no code of the workspace. It is also the one service that talks to git hosts, so it pushes results (push.go).
 package detector

@@ -91,6 +91,9 @@ func chooseGraph(spec contracts.Spec, d domain.Domain) (*contracts.Graph, error)
 		return nil, errors.New("plan: single makes one step, which does not go with a plan file, a review, or a domain that measures no files")
 	case kind == "graph" || needsGraph:
 		return &graph, nil
+	case spec.Continues != nil:
+		// The work goes on in the conversation that it began in.
+		return nil, nil
 	case kind == "auto" && option.NamesModel(graphModel(spec.Options)) && isLarge != nil && isLarge(spec.Goal):
 		return &contracts.Graph{Optional: true}, nil
 	default:

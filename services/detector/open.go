@@ -117,6 +117,7 @@ func withTerms(opened contracts.Opened, plan Plan) contracts.Opened {
 	opened.Confirm = plan.Domain.Completion == domain.CompleteOnConfirmation && spec.Patch == ""
 	opened.Claims = claimsOf(plan)
 	opened.Push = spec.Push
+	opened.Continues = spec.Continues
 	return opened
 }
 

@@ -39,6 +39,9 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (Pl
 			return Plan{}, err
 		}
 	}
+	if err := s.addContinuation(ctx, &plan.Spec, submission.Continues); err != nil {
+		return plan, err
+	}
 	if err := addMaterial(&plan, submission); err != nil {
 		return plan, invalid(err)
 	}

@@ -63,9 +63,13 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, storedSummary []by
 	if listed.Result.Unmeasured == nil && len(folded.Result.Unmeasured) == 0 {
 		folded.Result.Unmeasured = nil
 	}
-	// Nor did it store what the actuators of an open goal had said. That is evidence of nothing, and the goal's last record fixes it.
+	// Nor did it store an open goal's limits, its count of attempts, or what its actuators had said.
+	// Those are evidence of nothing, and the goal's last record fixes them.
 	if folded.Result.Ended.IsZero() {
 		folded.Result.Summary = listed.Result.Summary
+		folded.Result.SummaryBy = listed.Result.SummaryBy
+		folded.Result.Limits = listed.Result.Limits
+		folded.Result.Attempts = listed.Result.Attempts
 		folded.Result.BranchSummaries = listed.Result.BranchSummaries
 	}
 	switch {

@@ -23,3 +23,15 @@ func LastCandidate(records []Sealed) (candidate contracts.Snapshot, found bool) 
 	}
 	return candidate, candidate.Tree != ""
 }
+
+// LastApproved returns the digest of the changes to tests that a person last approved while a goal waited, or "".
+func LastApproved(records []Sealed) (digest string) {
+	for _, record := range records {
+		for _, e := range record.Events {
+			if e.Offered != nil && e.Offered.Approve != "" {
+				digest = e.Offered.Approve
+			}
+		}
+	}
+	return digest
+}

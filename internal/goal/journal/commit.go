@@ -18,6 +18,13 @@ func CommitMessage(r contracts.Result) string {
 	for _, name := range r.Witnesses {
 		lines = append(lines, "Witness: "+name)
 	}
+	if words := strings.TrimSpace(OwnWords(r)); words != "" {
+		lines = append(lines, "", "In "+Whose(r.SummaryBy)+", which nothing has checked:")
+		// The mark keeps a line from passing for a trailer, such as Signed-off-by, or for the start of a patch.
+		for line := range strings.SplitSeq(words, "\n") {
+			lines = append(lines, strings.TrimSpace("> "+line))
+		}
+	}
 	// A workspace chooses its tests' names, and must not be able to forge or hide a line with them.
 	isControl := func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Bidi_Control) }
 	for i, line := range lines {

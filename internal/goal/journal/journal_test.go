@@ -120,7 +120,7 @@ func TestALargeApprovalFitsAndKeepsEachEdit(t *testing.T) {
 func TestTheSummaryOfARoundIsItsWinners(t *testing.T) {
 	result := journal.Begin(contracts.Opened{ID: "g"}, now)
 	for i, words := range []string{"first try", "the winner", "the loser"} {
-		offered := contracts.Offered{Purpose: contracts.ForGate, Summary: words}
+		offered := contracts.Offered{Purpose: contracts.ForGate, Summary: words, By: contracts.Model}
 		result = journal.Fold(result, contracts.Event{Place: contracts.Place{Step: "main", Branch: i + 1}, Offered: &offered}, now)
 	}
 	assert.Equal(t, "first try", result.Summary)
@@ -129,6 +129,25 @@ func TestTheSummaryOfARoundIsItsWinners(t *testing.T) {
 	result = journal.Fold(result, contracts.Event{Chose: &contracts.Chose{Search: search}}, now)
 	assert.Equal(t, "the winner", result.Summary)
 	assert.Nil(t, result.BranchSummaries)
+}
+
+func TestNoExplanationIsLostToAFixerOrToAnotherStep(t *testing.T) {
+	offer := func(r contracts.Result, step, words string, by contracts.Actuator) contracts.Result {
+		offered := contracts.Offered{Purpose: contracts.ForGate, Summary: words, By: by}
+		return journal.Fold(r, contracts.Event{Place: contracts.Place{Step: step, Branch: 1}, Offered: &offered}, now)
+	}
+	result := offer(journal.Begin(contracts.Opened{ID: "g"}, now), "main", "gofmt", "")
+	assert.Empty(t, journal.OwnWords(result))
+	result = offer(result, "main", "beware", contracts.Model)
+	result = offer(result, "main", "gofmt", "")
+	assert.Equal(t, "beware", journal.OwnWords(result))
+	assert.Equal(t, 3, result.Attempts)
+
+	result.World = &contracts.World{Steps: []contracts.LiveStep{{Step: contracts.Step{ID: "a"}}, {Step: contracts.Step{ID: "b"}}}}
+	result = offer(result, "b", "of b", contracts.Model)
+	result = offer(result, "a", "a first try", contracts.Model)
+	result = offer(result, "a", "of a", contracts.Model)
+	assert.Equal(t, "a: of a\n\nb: of b", journal.OwnWords(result))
 }
 
 func TestTheLastCandidateIsTheOneWhoseDecisionCounted(t *testing.T) {

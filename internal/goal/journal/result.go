@@ -41,6 +41,13 @@ func Begin(o contracts.Opened, at time.Time) contracts.Result {
 		Spec:          o.Spec,
 		Claims:        o.Claims,
 		Batch:         o.Batch,
+		Limits:        o.Limits,
+	}
+	if earlier := o.Continues; earlier != nil {
+		// The work is the same until someone changes it, and so is its explanation.
+		r.Continues = earlier.Goal
+		r.Summary = earlier.Summary
+		r.SummaryBy = earlier.SummaryBy
 	}
 	// A traceparent is a version, a trace, a span and flags.
 	if parts := strings.Split(o.Trace, "-"); len(parts) == 4 {
@@ -58,6 +65,10 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 	switch e.Kind() {
 	case contracts.EventOpened:
 		r = Begin(*e.Opened, at)
+	case contracts.EventTargeted:
+		r.Targets = e.Targeted
+	case contracts.EventDeferred:
+		r.Outage = outageOf(e.Deferred)
 	case contracts.EventThought:
 		r.Usage = r.Usage.Plus(e.Thought.Usage)
 	case contracts.EventEngaged:
@@ -71,6 +82,9 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		r = foldPace(r, *e.Paced)
 	case contracts.EventOffered:
 		r = foldOffer(r, e.Place, *e.Offered)
+		if IsAttempt(*e.Offered) {
+			r.Attempts++
+		}
 	case contracts.EventJudged:
 		// A round's decisions come in any order, so only the one that is chosen counts.
 		if !isInRound(e.Place) {
@@ -90,10 +104,19 @@ func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result 
 		r = *e.Ended
 		r.World = world
 		r.BranchSummaries = nil
+		r.Outage = nil
 	default:
 		// The other events show in the world, or are only for the planner.
 	}
 	return r
+}
+
+// outageOf returns nil for the event that ends a wait.
+func outageOf(deferred *contracts.Deferred) *contracts.Deferred {
+	if deferred.Until.IsZero() {
+		return nil
+	}
+	return deferred
 }
 
 func isInRound(at contracts.Place) bool { return at.Branch > 1 }
