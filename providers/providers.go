@@ -2,13 +2,9 @@
 package providers
 
 import (
-	"context"
-
 	"github.com/pawl-dev/pawl/pkg/provider"
 	"github.com/pawl-dev/pawl/providers/wire"
 )
-
-const openAI = "https://api.openai.com/v1"
 
 // Table returns the rows in the order in which their keys choose a model.
 func Table() []provider.Provider {
@@ -20,15 +16,17 @@ func Table() []provider.Provider {
 			BaseURL:      "https://api.anthropic.com",
 			URLVariable:  "ANTHROPIC_BASE_URL",
 			KeyVariables: []string{"ANTHROPIC_API_KEY"},
-			DefaultModel: "claude-sonnet-4-6",
+			DefaultModel: "claude-sonnet-5-5",
+			Models:       claudeModels(),
 		},
 		{
 			Name:         "openai",
 			Complete:     openAIOrGateway,
-			BaseURL:      openAI,
+			BaseURL:      "https://api.openai.com/v1",
 			URLVariable:  "OPENAI_BASE_URL",
 			KeyVariables: []string{"OPENAI_API_KEY"},
-			DefaultModel: "gpt-5.5",
+			DefaultModel: "gpt-6.2-sol",
+			Models:       gptModels(),
 		},
 		{
 			Name:         "gemini",
@@ -36,7 +34,9 @@ func Table() []provider.Provider {
 			BaseURL:      "https://generativelanguage.googleapis.com",
 			URLVariable:  "GOOGLE_GEMINI_BASE_URL",
 			KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
-			DefaultModel: "gemini-3.5-flash",
+			DefaultModel: "gemini-3.8-flash",
+			Models:       geminiModels(),
+			TraceName:    "gcp.gemini",
 		},
 		{
 			Name:         "groq",
@@ -44,6 +44,7 @@ func Table() []provider.Provider {
 			BaseURL:      "https://api.groq.com/openai/v1",
 			KeyVariables: []string{"GROQ_API_KEY"},
 			DefaultModel: "openai/gpt-oss-120b",
+			Models:       groqModels(),
 		},
 		{
 			Name:         "cohere",
@@ -51,27 +52,32 @@ func Table() []provider.Provider {
 			BaseURL:      "https://api.cohere.ai/compatibility/v1",
 			KeyVariables: []string{"COHERE_API_KEY", "CO_API_KEY"},
 			DefaultModel: "command-a-03-2025",
+			Models:       cohereModels(),
 		},
 		{
 			Name:         "xai",
 			Complete:     chat,
 			BaseURL:      "https://api.x.ai/v1",
 			KeyVariables: []string{"XAI_API_KEY"},
-			DefaultModel: "grok-4.5",
+			DefaultModel: "grok-4.7",
+			Models:       grokModels(),
+			TraceName:    "x_ai",
 		},
 		{
 			Name:         "deepseek",
-			Complete:     wire.Chat{AlwaysReasoning: true}.Complete,
+			Complete:     wire.Chat{AlwaysReasoning: true, ThinkingSwitch: true}.Complete,
 			BaseURL:      "https://api.deepseek.com/v1",
 			KeyVariables: []string{"DEEPSEEK_API_KEY"},
 			DefaultModel: "deepseek-v4-pro",
+			Models:       deepSeekModels(),
 		},
 		{
 			Name:         "openrouter",
-			Complete:     wire.Chat{AskForCaching: true}.Complete,
+			Complete:     wire.Chat{AskForCaching: true, NestedEffort: true}.Complete,
 			BaseURL:      "https://openrouter.ai/api/v1",
 			KeyVariables: []string{"OPENROUTER_API_KEY"},
-			DefaultModel: "anthropic/claude-sonnet-4.6",
+			DefaultModel: "anthropic/claude-sonnet-5",
+			Models:       openRouterModels(),
 		},
 		{
 			Name:         "ollama",
@@ -88,18 +94,10 @@ func Table() []provider.Provider {
 		},
 		{
 			Name:         "openai-responses",
-			Complete:     wire.Responses,
+			Complete:     responsesElsewhere,
 			KeyVariables: []string{"PAWL_API_KEY"},
 			KeyOptional:  true,
+			Models:       gptModels(),
 		},
 	}
-}
-
-// openAIOrGateway picks the format by the address. Only the Responses API keeps a model's reasoning
-// from one call to the next, but a gateway is sure to have only Chat Completions.
-func openAIOrGateway(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	if r.BaseURL == openAI {
-		return wire.Responses(ctx, r)
-	}
-	return wire.Chat{LimitField: "max_completion_tokens"}.Complete(ctx, r)
 }

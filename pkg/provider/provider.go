@@ -7,11 +7,9 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -30,6 +28,10 @@ type Provider struct {
 	KeyOptional bool
 	// DefaultModel is chosen when no model is named and this is the first row whose key is set. Optional.
 	DefaultModel string
+	// Models are those whose prices, limits and ways of thinking are known. Any other may still be named. Optional.
+	Models []Model
+	// TraceName is its gen_ai.provider.name, where OpenTelemetry's conventions have one that differs from Name.
+	TraceName string
 }
 
 // Key returns the provider's key from the environment, or an error that says how to give one.
@@ -54,12 +56,21 @@ type Request struct {
 	// Messages has Native only where this same model wrote it.
 	Messages []contracts.Message
 	Tools    []contracts.ToolSpec
-	// MaxOutputTokens is zero when the budget leaves the provider's own limit in force.
+	// Known is what the provider's table says of the model. It is zero for an unknown model, and after ErrParameter.
+	Known Model
+	// Effort is the level that the user asked for, if any. Known.Effort turns it into the one to send.
+	Effort string
+	// CacheKey is the same for all the calls of one goal, so that a server can route them to the same cache. It may be empty.
+	CacheKey string
+	// MaxOutputTokens is zero to leave the provider's own limit in force.
 	MaxOutputTokens int64
 	// Temperature is nil for the provider's own.
 	Temperature *float64
 	// Progress is called whenever more of the reply has come. A call with none for too long is given up.
 	Progress func(bytes int)
+	// Thinking is called when the model begins to think, and at each sign of life while it does.
+	// Thinking may be silent, so Pawl then waits longer for Progress. It may be nil.
+	Thinking func()
 }
 
 // Reply is the model's turn.
@@ -73,22 +84,3 @@ type Tokens struct {
 	// Input includes CacheRead and CacheWrite, and Output includes reasoning.
 	Input, Output, CacheRead, CacheWrite int64
 }
-
-// The errors that Pawl acts on.
-var (
-	// ErrOverflow makes Pawl compact the conversation.
-	ErrOverflow = errors.New("the conversation is longer than the model's context window")
-	// ErrKey makes Pawl tell the user which variable to set.
-	ErrKey = errors.New("the key was refused")
-)
-
-// Transient marks an error that may pass. After any other, the next model of the fallback chain is tried.
-type Transient struct {
-	Err error
-	// After is the wait that the server asked for, or zero.
-	After time.Duration
-}
-
-func (t *Transient) Error() string { return t.Err.Error() }
-
-func (t *Transient) Unwrap() error { return t.Err }

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
-
-// anthropicMaxOutput is sent when the budget sets no lower limit. The API demands one, and every current model allows this much.
-const anthropicMaxOutput = 32000
 
 // anthropicBlock is one piece of a message: text, thinking or a call.
 type anthropicBlock struct {
@@ -61,6 +57,26 @@ func (u anthropicUsage) tokens() provider.Tokens {
 	return provider.Tokens{Input: u.Input + u.Read + u.Write, Output: u.Output, CacheRead: u.Read, CacheWrite: u.Write}
 }
 
+// anthropicStop says why a reply ended.
+type anthropicStop struct {
+	Reason  string                                 `json:"stop_reason"`
+	Details struct{ Category, Explanation string } `json:"stop_details"`
+}
+
+// err returns nil for a reply that the model itself ended.
+func (s anthropicStop) err() error {
+	switch s.Reason {
+	case "max_tokens":
+		return provider.ErrCutOff
+	case "model_context_window_exceeded":
+		return provider.ErrOverflow
+	case "refusal":
+		return refused(s.Details.Category, s.Details.Explanation)
+	default:
+		return nil
+	}
+}
+
 // anthropicEvent is an event of the stream, or a whole message.
 type anthropicEvent struct {
 	Type    string
@@ -69,7 +85,9 @@ type anthropicEvent struct {
 	Content []anthropicBlock
 	Message struct{ Usage anthropicUsage }
 	Usage   anthropicUsage
-	Delta   struct {
+	anthropicStop
+	Delta struct {
+		anthropicStop
 		Text, Thinking, Signature string
 		Partial                   string `json:"partial_json"`
 	}
@@ -77,33 +95,38 @@ type anthropicEvent struct {
 
 // Anthropic is the Messages format.
 func Anthropic(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	turn := anthropicTurn{progress: r.Progress}
+	turn := anthropicTurn{life: pulseOf(r)}
 	header := map[string]string{"x-api-key": r.Key, "anthropic-version": "2023-06-01"}
-	err := exchange(ctx, endpoint(r.BaseURL, "/v1", "/messages"), header, anthropicBody(r), turn.take)
+	err := exchange(ctx, post{endpoint(r.BaseURL, "/v1", "/messages"), header, anthropicBody(r)}, turn.life, turn.take)
 	if err == nil && !turn.ended {
 		err = errCutShort
 	}
-	return provider.Reply{Message: turn.message(), Tokens: turn.usage.tokens()}, err
+	return provider.Reply{Message: turn.message(), Tokens: turn.usage.tokens()}, cmp.Or(turn.stop.err(), err)
 }
 
 // anthropicTurn is a reply so far.
 type anthropicTurn struct {
-	progress func(bytes int)
-	blocks   []anthropicBlock
-	usage    anthropicUsage
-	ended    bool
+	life   *pulse
+	blocks []anthropicBlock
+	usage  anthropicUsage
+	stop   anthropicStop
+	ended  bool
 }
 
 func (t *anthropicTurn) take(e anthropicEvent) error {
 	t.usage.update(e.Message.Usage)
 	t.usage.update(e.Usage)
+	t.stop = cmp.Or(e.Delta.anthropicStop, e.anthropicStop, t.stop)
 	switch e.Type {
 	case "message", "message_stop":
 		t.blocks = append(t.blocks, e.Content...)
 		t.ended = true
 	case "content_block_start":
 		t.blocks = append(t.blocks, e.Block)
-		t.progress(1)
+		t.life.isThinking = e.Block.Type == "thinking"
+		t.life.received(1)
+	case "content_block_stop":
+		t.life.stopThinking()
 	case "content_block_delta":
 		t.extendBlock(e)
 	}
@@ -121,7 +144,7 @@ func (t *anthropicTurn) extendBlock(e anthropicEvent) {
 	if block.Thinking != nil {
 		*block.Thinking += e.Delta.Thinking
 	}
-	t.progress(len(e.Delta.Text) + len(e.Delta.Thinking) + len(e.Delta.Partial))
+	t.life.received(len(e.Delta.Text) + len(e.Delta.Thinking) + len(e.Delta.Partial))
 }
 
 func (t *anthropicTurn) message() contracts.Message {
@@ -142,58 +165,4 @@ func (t *anthropicTurn) message() contracts.Message {
 		m.Native = encoded(kept)
 	}
 	return m
-}
-
-func anthropicBody(r provider.Request) object {
-	system, messages := anthropicMessages(r.Messages)
-	body := object{
-		"model":      r.Model,
-		"max_tokens": min(cmp.Or(r.MaxOutputTokens, anthropicMaxOutput), anthropicMaxOutput),
-		"stream":     true,
-		"messages":   messages,
-		// At the top, cache_control marks the last block without changing it from one request to the next.
-		"cache_control": object{"type": "ephemeral"},
-	}
-	if len(system) > 0 {
-		body["system"] = system
-	}
-	var tools []object
-	for _, t := range r.Tools {
-		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Schema})
-	}
-	if len(tools) > 0 {
-		body["tools"] = tools
-	}
-	return withTemperature(body, r)
-}
-
-func anthropicMessages(conversation []contracts.Message) (system []object, messages turns) {
-	// Another model's ids need be neither unique nor in the form that this API wants, so its calls get new ones.
-	renamed := map[string]string{}
-	for i, m := range conversation {
-		parts := nativeParts(m)
-		switch {
-		case m.Role == contracts.RoleSystem:
-			system = append(system, object{"type": "text", "text": m.Text})
-		case m.Role == contracts.RoleUser:
-			messages.add("user", "content", anthropicBlock{Type: "text", Text: m.Text})
-		case m.Role == contracts.RoleTool:
-			id := cmp.Or(renamed[m.Answers], m.Answers)
-			messages.add("user", "content", object{"type": "tool_result", "tool_use_id": id, "content": m.Text})
-		case parts != nil:
-			clear(renamed)
-			messages.add("assistant", "content", parts...)
-		default:
-			if text := textToSend(m); text != "" {
-				parts = append(parts, anthropicBlock{Type: "text", Text: text})
-			}
-			for n, call := range m.Calls {
-				id := fmt.Sprintf("call_%d_%d", i, n)
-				renamed[call.ID] = id
-				parts = append(parts, anthropicBlock{Type: "tool_use", ID: id, Name: call.Tool, Input: validArguments(call)})
-			}
-			messages.add("assistant", "content", parts...)
-		}
-	}
-	return system, messages
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
+	"errors"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
@@ -21,6 +21,12 @@ type Chat struct {
 	AlwaysReasoning bool
 	// AskForCaching is for one that caches Anthropic's models only when asked.
 	AskForCaching bool
+	// SendsCacheKey is for one that takes prompt_cache_key.
+	SendsCacheKey bool
+	// NestedEffort is for one that takes the level of effort in an object named reasoning.
+	NestedEffort bool
+	// ThinkingSwitch is for one that has no level for not thinking, and a switch instead.
+	ThinkingSwitch bool
 }
 
 // chatNative is what is sent back beside a turn's text and calls.
@@ -36,6 +42,7 @@ type chatNative struct {
 type chatDelta struct {
 	chatNative
 	Content string
+	Refusal string
 	Calls   []chatCallDelta `json:"tool_calls"`
 }
 
@@ -51,6 +58,7 @@ type chatEvent struct {
 		Delta   chatDelta
 		Message *chatDelta
 		Finish  string `json:"finish_reason"`
+		Error   *fault
 	}
 	Usage *struct {
 		Input   int64 `json:"prompt_tokens"`
@@ -65,23 +73,43 @@ type chatEvent struct {
 
 // chatTurn is a reply so far.
 type chatTurn struct {
-	progress func(bytes int)
-	message  contracts.Message
-	tokens   provider.Tokens
-	kept     chatNative
+	life    *pulse
+	message contracts.Message
+	tokens  provider.Tokens
+	kept    chatNative
 	// slots maps a call's index in the stream to its place in the message.
 	slots map[int]int
-	ended bool
+	// refusal is what the model said in place of a reply, and finish is why the reply ended.
+	refusal, finish string
+	ended           bool
 }
 
 // Complete is a provider.Format.
 func (c Chat) Complete(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	turn := chatTurn{progress: r.Progress, slots: map[int]int{}}
-	err := exchange(ctx, endpoint(r.BaseURL, "", "/chat/completions"), bearer(r.Key), c.body(r), turn.take)
-	if err == nil && !turn.ended {
-		err = errCutShort
+	turn := chatTurn{life: pulseOf(r), slots: map[int]int{}}
+	turn.life.expectThinking(r)
+	err := exchange(ctx, post{endpoint(r.BaseURL, "", "/chat/completions"), bearer(r.Key), c.body(r)}, turn.life, turn.take)
+	return turn.reply(), cmp.Or(err, turn.stopError())
+}
+
+// stopError returns nil for a reply that the model itself ended. Servers have many words for that, so any unknown one counts.
+func (t *chatTurn) stopError() error {
+	switch {
+	case !t.ended:
+		return errCutShort
+	case t.refusal != "":
+		return refused(t.refusal)
 	}
-	return turn.reply(), err
+	switch t.finish {
+	case "length":
+		return provider.ErrCutOff
+	case "content_filter", "refusal":
+		return refused(t.finish)
+	case "insufficient_system_resource":
+		return &provider.Transient{Err: errors.New("the server broke off the reply for lack of resources")}
+	default:
+		return nil
+	}
 }
 
 func (t *chatTurn) take(e chatEvent) error {
@@ -94,13 +122,20 @@ func (t *chatTurn) take(e chatEvent) error {
 		return nil
 	}
 	choice := e.Choices[0]
+	if choice.Error != nil {
+		return choice.Error.classify(choice.Error.status(), nil)
+	}
 	delta := choice.Delta
 	isWhole := choice.Message != nil
 	if isWhole {
 		delta = *choice.Message
 	}
 	t.add(delta, isWhole)
-	t.progress(delta.size())
+	t.finish = cmp.Or(choice.Finish, t.finish)
+	if delta.size() > 0 {
+		t.life.isThinking = delta.Content == "" && delta.Refusal == "" && len(delta.Calls) == 0
+	}
+	t.life.received(delta.size())
 	switch {
 	case choice.Finish == "error":
 		t.ended = false
@@ -111,7 +146,7 @@ func (t *chatTurn) take(e chatEvent) error {
 }
 
 func (d chatDelta) size() int {
-	size := len(d.Content) + len(d.Reasoning) + len(d.Details)
+	size := len(d.Content) + len(d.Refusal) + len(d.Reasoning) + len(d.Details)
 	if d.ReasoningContent != nil {
 		size += len(*d.ReasoningContent)
 	}
@@ -123,6 +158,7 @@ func (d chatDelta) size() int {
 
 func (t *chatTurn) add(d chatDelta, isWhole bool) {
 	t.message.Text += d.Content
+	t.refusal += d.Refusal
 	t.kept.Reasoning += d.Reasoning
 	t.kept.Details = append(t.kept.Details, d.Details...)
 	if d.ReasoningContent != nil {
@@ -159,6 +195,7 @@ func (t *chatTurn) startsCall(part chatCallDelta) bool {
 
 func (t *chatTurn) reply() provider.Reply {
 	kept := t.kept
+	kept.Details = mergedDetails(kept.Details)
 	if lists.All(kept.Extras, func(extra json.RawMessage) bool { return extra == nil }) {
 		kept.Extras = nil
 	}
@@ -167,69 +204,4 @@ func (t *chatTurn) reply() provider.Reply {
 		reply.Message.Native = native
 	}
 	return reply
-}
-
-func (c Chat) body(r provider.Request) object {
-	var messages, tools []object
-	for _, m := range r.Messages {
-		switch m.Role {
-		case contracts.RoleAssistant:
-			messages = append(messages, c.assistant(m))
-		case contracts.RoleTool:
-			messages = append(messages, object{"role": m.Role, "content": m.Text, "tool_call_id": m.Answers})
-		default:
-			messages = append(messages, object{"role": m.Role, "content": m.Text})
-		}
-	}
-	for _, t := range r.Tools {
-		function := object{"name": t.Name, "description": t.Description, "parameters": t.Schema}
-		tools = append(tools, object{"type": "function", "function": function})
-	}
-	body := object{"model": r.Model, "messages": messages, "stream": true}
-	if len(tools) > 0 {
-		body["tools"] = tools
-	}
-	if !c.NoStreamOptions {
-		body["stream_options"] = object{"include_usage": true}
-	}
-	if r.MaxOutputTokens > 0 {
-		body[cmp.Or(c.LimitField, "max_tokens")] = r.MaxOutputTokens
-	}
-	if c.AskForCaching && strings.HasPrefix(r.Model, "anthropic/") {
-		body["cache_control"] = object{"type": "ephemeral"}
-	}
-	return withTemperature(body, r)
-}
-
-// assistant returns one of the model's own turns, with the reasoning that came with it.
-func (c Chat) assistant(m contracts.Message) object {
-	message := object{"role": m.Role, "content": textToSend(m)}
-	if c.AlwaysReasoning {
-		message["reasoning_content"] = ""
-	}
-
-	// Most messages have no native form, and then both of these stay empty.
-	var kept chatNative
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(m.Native), &kept)
-	_ = json.Unmarshal([]byte(m.Native), &fields)
-	// The extras go with their calls, and every other field with the message.
-	delete(fields, "extras")
-	for name, value := range fields {
-		message[name] = value
-	}
-
-	var calls []object
-	for i, call := range m.Calls {
-		function := object{"name": call.Tool, "arguments": string(validArguments(call))}
-		sent := object{"id": call.ID, "type": "function", "function": function}
-		if i < len(kept.Extras) && string(kept.Extras[i]) != "null" {
-			sent["extra_content"] = kept.Extras[i]
-		}
-		calls = append(calls, sent)
-	}
-	if len(calls) > 0 {
-		message["tool_calls"] = calls
-	}
-	return message
 }

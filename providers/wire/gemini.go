@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,6 +15,16 @@ import (
 // foreignSignature is what Google documents as the signature of a call that another model made.
 const foreignSignature = "skip_thought_signature_validator"
 
+// thinkingLevels are the API's words for the levels of effort. It has none for not thinking at all.
+var thinkingLevels = map[string]string{
+	provider.EffortNone:   "MINIMAL",
+	provider.EffortLow:    "LOW",
+	provider.EffortMedium: "MEDIUM",
+	provider.EffortHigh:   "HIGH",
+	provider.EffortXHigh:  "XHIGH",
+	provider.EffortMax:    "HIGH",
+}
+
 type geminiPart struct {
 	Text, ThoughtSignature string
 	Thought                bool
@@ -25,8 +36,8 @@ type geminiPart struct {
 
 type geminiEvent struct {
 	Candidates []struct {
-		Content      struct{ Parts []json.RawMessage }
-		FinishReason string
+		Content                     struct{ Parts []json.RawMessage }
+		FinishReason, FinishMessage string
 	}
 	PromptFeedback struct{ BlockReason string }
 	UsageMetadata  struct{ PromptTokenCount, CandidatesTokenCount, ThoughtsTokenCount, CachedContentTokenCount int64 }
@@ -34,24 +45,39 @@ type geminiEvent struct {
 
 // Gemini is the generateContent format.
 func Gemini(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	turn := geminiTurn{progress: r.Progress}
+	turn := geminiTurn{life: pulseOf(r)}
+	turn.life.expectThinking(r)
 	model := url.PathEscape(strings.TrimPrefix(r.Model, "models/"))
 	address := endpoint(r.BaseURL, "/v1beta", "/models/"+model+":streamGenerateContent?alt=sse")
-	err := exchange(ctx, address, map[string]string{"x-goog-api-key": r.Key}, geminiBody(r), turn.take)
-	if err == nil && turn.finishReason == "" {
-		err = errCutShort
-	}
-	return turn.reply(), err
+	err := exchange(ctx, post{address, map[string]string{"x-goog-api-key": r.Key}, geminiBody(r)}, turn.life, turn.take)
+	return turn.reply(), cmp.Or(err, turn.stopError())
 }
 
 // geminiTurn is a reply so far.
 type geminiTurn struct {
-	progress func(bytes int)
-	message  contracts.Message
-	tokens   provider.Tokens
+	life    *pulse
+	message contracts.Message
+	tokens  provider.Tokens
 	// parts are as they came, to be sent back.
-	parts        []json.RawMessage
-	finishReason string
+	parts                       []json.RawMessage
+	finishReason, finishMessage string
+}
+
+// stopError returns nil for a reply that the model itself ended.
+// Most of the API's other reasons are its filters, so an unknown reason counts as a filter.
+func (t *geminiTurn) stopError() error {
+	switch t.finishReason {
+	case "":
+		return errCutShort
+	case "STOP", "MALFORMED_FUNCTION_CALL", "FINISH_REASON_UNSPECIFIED":
+		return nil
+	case "MAX_TOKENS", "CONTINUATION":
+		return provider.ErrCutOff
+	case "OTHER", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS", "MISSING_THOUGHT_SIGNATURE":
+		return garbled(fmt.Errorf("the server ended the reply with the reason %s", t.finishReason))
+	default:
+		return refused(t.finishReason, t.finishMessage)
+	}
 }
 
 func (t *geminiTurn) take(e geminiEvent) error {
@@ -63,13 +89,14 @@ func (t *geminiTurn) take(e geminiEvent) error {
 		}
 	}
 	if reason := e.PromptFeedback.BlockReason; reason != "" {
-		return fmt.Errorf("the prompt was blocked as %s", reason)
+		return refused("the prompt was blocked as " + reason)
 	}
 	if len(e.Candidates) == 0 {
 		return nil
 	}
 	candidate := e.Candidates[0]
-	t.finishReason += candidate.FinishReason
+	t.finishReason = cmp.Or(candidate.FinishReason, t.finishReason)
+	t.finishMessage = cmp.Or(candidate.FinishMessage, t.finishMessage)
 	for _, part := range candidate.Content.Parts {
 		t.add(part)
 	}
@@ -90,7 +117,8 @@ func (t *geminiTurn) add(raw json.RawMessage) {
 		t.message.Text += part.Text
 	}
 	t.parts = append(t.parts, raw)
-	t.progress(len(raw))
+	t.life.isThinking = part.Thought
+	t.life.received(len(raw))
 }
 
 func (t *geminiTurn) reply() provider.Reply {
@@ -136,6 +164,10 @@ func geminiBody(r provider.Request) object {
 	settings := withTemperature(object{}, r)
 	if r.MaxOutputTokens > 0 {
 		settings["maxOutputTokens"] = r.MaxOutputTokens
+	}
+	if effort := r.Known.Effort(r.Effort); effort != "" {
+		// Summaries of the thoughts are streamed while the model thinks, which shows that the call is alive.
+		settings["thinkingConfig"] = object{"thinkingLevel": thinkingLevels[effort], "includeThoughts": true}
 	}
 	body["generationConfig"] = settings
 	return body

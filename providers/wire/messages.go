@@ -50,9 +50,9 @@ func encoded(value any) string {
 	return string(data)
 }
 
-// withTemperature adds the request's temperature to the settings, if it has one, and returns them.
+// withTemperature adds the request's temperature to the settings, if it has one that the model takes, and returns them.
 func withTemperature(settings object, r provider.Request) object {
-	if r.Temperature != nil {
+	if r.Temperature != nil && !r.Known.FixedTemperature {
 		settings["temperature"] = *r.Temperature
 	}
 	return settings

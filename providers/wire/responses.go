@@ -15,10 +15,12 @@ const responsesMinOutput = 16
 type responsesEvent struct {
 	Type, Message string
 	Code, Delta   any
+	Item          struct{ Type string }
 	Response      struct {
-		Output []json.RawMessage
-		Error  fault
-		Usage  struct {
+		Incomplete struct{ Reason string } `json:"incomplete_details"`
+		Output     []json.RawMessage
+		Error      fault
+		Usage      struct {
 			Input   int64 `json:"input_tokens"`
 			Output  int64 `json:"output_tokens"`
 			Details struct {
@@ -31,8 +33,8 @@ type responsesEvent struct {
 
 // Responses is OpenAI's Responses format, used without state on the server.
 func Responses(ctx context.Context, r provider.Request) (provider.Reply, error) {
-	turn := responsesTurn{progress: r.Progress}
-	err := exchange(ctx, endpoint(r.BaseURL, "", "/responses"), bearer(r.Key), responsesBody(r), turn.take)
+	turn := responsesTurn{life: pulseOf(r)}
+	err := exchange(ctx, post{endpoint(r.BaseURL, "", "/responses"), bearer(r.Key), responsesBody(r)}, turn.life, turn.take)
 	if err == nil && !turn.ended {
 		err = errCutShort
 	}
@@ -41,37 +43,63 @@ func Responses(ctx context.Context, r provider.Request) (provider.Reply, error) 
 
 // responsesTurn waits for the last event, which repeats the whole reply. The others only show progress.
 type responsesTurn struct {
-	progress func(bytes int)
-	reply    provider.Reply
-	ended    bool
+	life  *pulse
+	reply provider.Reply
+	ended bool
 }
 
 func (t *responsesTurn) take(e responsesEvent) error {
 	switch e.Type {
 	case "error", "response.failed":
+		t.reply.Tokens = e.tokens()
 		f := fault{Message: cmp.Or(e.Message, e.Response.Error.Message), Code: cmp.Or(e.Code, e.Response.Error.Code)}
 		return f.classify(f.status(), nil)
 	case "response.completed", "response.incomplete":
-		u := e.Response.Usage
-		t.reply.Message = fromItems(e.Response.Output)
-		t.reply.Tokens = provider.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
+		message, refusal := fromItems(e.Response.Output)
+		t.reply = provider.Reply{Message: message, Tokens: e.tokens()}
 		t.ended = true
+		return e.stopError(refusal)
 	case "response.output_item.added":
-		t.progress(1)
+		t.life.isThinking = e.Item.Type == "reasoning"
+		t.life.received(1)
+	case "response.output_item.done":
+		t.life.stopThinking()
 	default:
 		delta, _ := e.Delta.(string)
-		t.progress(len(delta))
+		t.life.received(len(delta))
 	}
 	return nil
 }
 
-// fromItems makes a message of a response's output.
-func fromItems(items []json.RawMessage) (m contracts.Message) {
+func (e responsesEvent) tokens() provider.Tokens {
+	u := e.Response.Usage
+	return provider.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.Details.Read, CacheWrite: u.Details.Write}
+}
+
+// stopError returns nil for the last event of a reply that the model itself ended, and did not refuse in.
+func (e responsesEvent) stopError(refusal string) error {
+	switch {
+	case refusal != "":
+		return refused(refusal)
+	case e.Response.Incomplete.Reason == "content_filter":
+		return refused(e.Response.Incomplete.Reason)
+	case e.Type == "response.incomplete":
+		return provider.ErrCutOff
+	default:
+		return nil
+	}
+}
+
+// IsFromResponses reports whether a turn of an OpenAI model came through Responses, and not through Chat.
+func IsFromResponses(m contracts.Message) bool { return nativeParts(m) != nil }
+
+// fromItems makes a message of a response's output. It also returns what the model said in place of a reply, if it refused.
+func fromItems(items []json.RawMessage) (m contracts.Message, refusal string) {
 	for _, raw := range items {
 		var item struct {
 			Type, Name, Arguments string
 			CallID                string `json:"call_id"`
-			Content               []struct{ Type, Text string }
+			Content               []struct{ Type, Text, Refusal string }
 		}
 		// An item of an unknown kind adds nothing to the message, and is only sent back.
 		_ = json.Unmarshal(raw, &item)
@@ -79,6 +107,7 @@ func fromItems(items []json.RawMessage) (m contracts.Message) {
 			m.Calls = append(m.Calls, contracts.ToolCall{ID: item.CallID, Tool: item.Name, Arguments: item.Arguments})
 		}
 		for _, content := range item.Content {
+			refusal += content.Refusal
 			if content.Type == "output_text" {
 				m.Text += content.Text
 			}
@@ -88,7 +117,7 @@ func fromItems(items []json.RawMessage) (m contracts.Message) {
 	if m.Text != "" || len(m.Calls) > 0 {
 		m.Native = encoded(items)
 	}
-	return m
+	return m, refusal
 }
 
 func responsesBody(r provider.Request) object {
@@ -106,9 +135,17 @@ func responsesBody(r provider.Request) object {
 		"input":  input,
 		"tools":  tools,
 		"stream": true,
+		"store":  false,
+	}
+	if r.Known.Thinks || !r.Known.IsKnown() {
 		// The server keeps nothing, so it must hand over the reasoning for Pawl to send back.
-		"store":   false,
-		"include": []string{"reasoning.encrypted_content"},
+		body["include"] = []string{"reasoning.encrypted_content"}
+	}
+	if effort := r.Known.Effort(r.Effort); effort != "" {
+		body["reasoning"] = object{"effort": effort}
+	}
+	if r.CacheKey != "" {
+		body["prompt_cache_key"] = r.CacheKey
 	}
 	if r.MaxOutputTokens > 0 {
 		body["max_output_tokens"] = max(r.MaxOutputTokens, responsesMinOutput)

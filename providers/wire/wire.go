@@ -40,20 +40,20 @@ var client = http.Client{CheckRedirect: func(*http.Request, []*http.Request) err
 
 // exchange posts a request, and calls take with each event of the stream that answers it.
 // If the server does not stream, its whole reply is taken as one event.
-func exchange[Event any](ctx context.Context, url string, header map[string]string, body object, take func(Event) error) error {
-	request, err := newPost(ctx, url, header, body)
+func exchange[Event any](ctx context.Context, p post, life *pulse, take func(Event) error) error {
+	request, err := p.request(ctx)
 	if err != nil {
 		return err
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return &provider.Transient{Err: fmt.Errorf("%w. Check --base-url, and that the server is up", err)}
+		return errorForConnection(err)
 	}
 	defer response.Body.Close()
 
 	isStream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 	if response.StatusCode == http.StatusOK && isStream {
-		return readEvents(io.LimitReader(response.Body, maxStream), take)
+		return readEvents(life.watch(io.LimitReader(response.Body, maxStream)), take)
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxEvent))
 	if response.StatusCode != http.StatusOK {
@@ -65,17 +65,24 @@ func exchange[Event any](ctx context.Context, url string, header map[string]stri
 	return decodeEvent(data, take)
 }
 
-func newPost(ctx context.Context, url string, header map[string]string, body object) (*http.Request, error) {
-	data, err := json.Marshal(body)
+// post is a request as a format has written it.
+type post struct {
+	url    string
+	header map[string]string
+	body   object
+}
+
+func (p post) request(ctx context.Context) (*http.Request, error) {
+	data, err := json.Marshal(p.body)
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url, bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"pawl"}}
-	for name, value := range header {
+	for name, value := range p.header {
 		request.Header.Set(name, value)
 	}
 	return request, nil
@@ -108,7 +115,7 @@ func decodeEvent[Event any](data []byte, take func(Event) error) error {
 	}
 	var event Event
 	if err := json.Unmarshal(data, &event); err != nil {
-		return &provider.Transient{Err: fmt.Errorf("the reply is not in the provider's format (%w): %s", err, clip.Line(string(data), 200))}
+		return garbled(fmt.Errorf("the reply is not in the provider's format (%w): %s", err, clip.Line(string(data), 200)))
 	}
 	return take(event)
 }
