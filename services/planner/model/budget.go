@@ -8,38 +8,43 @@ import (
 	"github.com/pawl-dev/pawl/pkg/provider"
 )
 
-const (
-	bytesPerToken = 4
-	perMillion    = 1e6
-	// safeOutputLimit is an output limit that every model allows. Servers refuse one above the model's own, which Pawl does not know.
-	safeOutputLimit = 4096
-)
+const perMillion = 1e6
 
-// tokensIn estimates the tokens in a text of some length.
-func tokensIn(bytes int) int64 { return int64(bytes/bytesPerToken) + 1 }
-
-// outputLimit returns the limit to put on a call's output so that it stays within the reserve, or 0 if there is ample room.
+// affordableOutput returns how many tokens a call may write, and stay within the reserve.
 // It returns an error if the input alone would overspend.
-func outputLimit(input int64, reserved contracts.Reserve, spent contracts.Usage, price *contracts.Price) (int64, error) {
-	tokens := reserved.Tokens - spent.Tokens()
-	output := tokens - input
+func affordableOutput(input provider.Tokens, reserved contracts.Reserve, spent contracts.Usage, price *contracts.Price) (int64, error) {
+	needed := usageOf(input, price)
+	tokens := reserved.Tokens - spent.Budgeted()
+	output := tokens - needed.Budgeted()
 	if output <= 0 {
-		return 0, fmt.Errorf("the next call needs about %d tokens, and %d are left. Raise the budget with --max-tokens", input, max(tokens, 0))
+		return 0, fmt.Errorf("the next call needs about %d tokens, and %d are left of --max-tokens", needed.Budgeted(), max(tokens, 0))
 	}
 	if reserved.Cost > 0 && price != nil {
 		dollars := reserved.Cost - spent.Cost
-		forOutput := dollars - float64(input)*price.Input/perMillion
+		forOutput := dollars - needed.Cost
 		if forOutput < price.Output/perMillion {
-			return 0, fmt.Errorf("the next call would cost more than the $%.4f that is left. Raise the budget with --max-cost", max(dollars, 0))
+			return 0, fmt.Errorf("the next call would cost more than the $%.4f that is left of --max-cost", max(dollars, 0))
 		}
 		if price.Output > 0 {
 			output = int64(min(float64(output), forOutput/price.Output*perMillion))
 		}
 	}
-	if output > safeOutputLimit {
-		return 0, nil
-	}
 	return output, nil
+}
+
+// priceFor returns the price of a call with so many tokens of input. An operator's own price stands as it is, with no surcharge.
+func priceFor(input int64, price *contracts.Price, known provider.Model) *contracts.Price {
+	isListPrice := price != nil && known.Price != nil && *price == *known.Price
+	extra := known.Surcharge
+	if !isListPrice || extra.Above == 0 || input <= extra.Above {
+		return price
+	}
+	return &contracts.Price{
+		Input:      price.Input * extra.Input,
+		Output:     price.Output * extra.Output,
+		CacheRead:  price.CacheRead * extra.Input,
+		CacheWrite: price.CacheWrite * extra.Input,
+	}
 }
 
 // usageOf prices a server's counts. It takes none below zero, and no more cached tokens than there was input.

@@ -3,7 +3,9 @@
 // A worker takes a contracts.Prompt, which refers to its transcript by digests, and returns a contracts.Thought:
 //
 //	render the transcript for the duty     duties.go, planning.go
-//	call the model, or its fallbacks       call.go, within the reserve of budget.go
+//	call the model, or its fallbacks       call.go
+//	send one request, and try it again     send.go, retry.go, within budget.go and window.go
+//	deal with a reply that is not whole    stop.go
 //	store the reply, and note its calls    intents.go
 //
 // The planner's core sees only the thought. So it learns that the model called edit_file, and toolexec reads with what.
