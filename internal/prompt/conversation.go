@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Speaker renders one goal's prompts.
@@ -30,8 +32,18 @@ func NewSpeaker(spec contracts.Spec, blobs blob.Store) (Speaker, error) {
 func (s Speaker) Render(library string, more Values) []contracts.Message {
 	values := maps.Clone(s.values)
 	maps.Copy(values, more)
+	if !s.libraries.has(library) {
+		// The goal was opened by a release that had no such words.
+		return stockLibraries().Render(library, values)
+	}
 	return s.libraries.Render(library, values)
 }
+
+var stockLibraries = sync.OnceValue(func() Libraries {
+	// A test shows that the built-in bundle has no fault.
+	stock, _ := Open("")
+	return stock.Libraries
+})
 
 // Text joins messages for a reader that has no roles.
 func Text(messages []contracts.Message) string {
@@ -64,7 +76,12 @@ func (s Speaker) Transcript(ctx context.Context, transcript []contracts.Entry) (
 // message renders one entry: a turn of the model's as it was stored, the result of a call, or something that Pawl says.
 func (s Speaker) message(ctx context.Context, entry contracts.Entry) (contracts.Message, error) {
 	if entry.Kind == contracts.EntryModel {
-		return blob.GetJSON[contracts.Message](ctx, s.blobs, entry.Blob)
+		reply, err := blob.GetJSON[contracts.Message](ctx, s.blobs, entry.Blob)
+		if entry.Earlier {
+			// A provider may bind reasoning to the exact messages before it, and this goal's differ from the earlier one's.
+			reply.Native = ""
+		}
+		return reply, err
 	}
 	role := contracts.RoleUser
 	if entry.Call != "" {
@@ -91,10 +108,18 @@ func (s Speaker) text(ctx context.Context, entry contracts.Entry) (string, error
 		return notice(m.Text), err
 	case contracts.EntryBrief:
 		packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
-		return Text(s.Render(Explore, packetValues(packet))), err
+		messages := s.Render(Explore, packetValues(packet))
+		if entry.Tolerates {
+			messages = append(messages, s.Render(Notice+"/tolerated", nil)...)
+		}
+		return Text(messages), err
 	case contracts.EntryCorrection:
-		packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
-		return Text(s.Render(Correct, packetValues(packet))), err
+		return s.correction(ctx, entry)
+	case contracts.EntryContinued:
+		if entry.Reply == "" {
+			return notice(entry.Text), nil
+		}
+		return notice(entry.Text) + "\n\n" + Text(s.Render(Notice+"/more", Values{"reply": entry.Reply})), nil
 	case contracts.EntryPreview:
 		packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
 		values := packetValues(packet)
@@ -102,4 +127,22 @@ func (s Speaker) text(ctx context.Context, entry contracts.Entry) (string, error
 	default:
 		return notice(entry.Text), nil
 	}
+}
+
+// correction renders the gate's answer to a submission, with what the actuator should know of its changes to tests.
+func (s Speaker) correction(ctx context.Context, entry contracts.Entry) (string, error) {
+	packet, err := blob.GetJSON[contracts.Packet](ctx, s.blobs, entry.Blob)
+	// The gate directs an actuator to put a changed test back, which is wrong for one that it has declared.
+	declared := strings.Split(entry.Reply, "\n")
+	packet.Directions = lists.Without(packet.Directions, func(d contracts.Direction) bool {
+		return entry.Reply != "" && slices.Contains(declared, d.Subject)
+	})
+	messages := s.Render(Correct, packetValues(packet))
+	if entry.Reply != "" {
+		messages = append(messages, s.Render(Notice+"/declared", Values{"text": entry.Reply})...)
+	}
+	if entry.Text != "" {
+		messages = append(messages, s.Render(Notice+"/undeclared", Values{"text": entry.Text})...)
+	}
+	return Text(messages), err
 }

@@ -33,6 +33,7 @@ const (
 	Summarize  = "summarize"
 	Agent      = "agent"
 	Notice     = "notice"
+	Targets    = "targets"
 	// World follows the brief at each of the planning stages, which have libraries of their own names.
 	World = "world"
 )
@@ -40,7 +41,7 @@ const (
 var (
 	// commonVariables are given to every library.
 	commonVariables   = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "sources", "input"}
-	planningVariables = []string{"instructions", "objectives", "capabilities", "executors"}
+	planningVariables = []string{"instructions", "objectives", "capabilities", "executors", "reading"}
 )
 
 // variables holds each library that Pawl renders, with the variables that it is given beside the common ones.
@@ -52,6 +53,7 @@ var variables = map[string][]string{
 	Correct:    {"rejected", "kept", "findings", "directions", "tried"},
 	Adjudicate: {"text"},
 	Summarize:  {"text"},
+	Targets:    {"findings"},
 	Notice:     {"text", "reply"},
 	World:      {"now", "later", "interpretation", "world", "cause", "reach"},
 
@@ -159,6 +161,11 @@ func (l Libraries) Render(name string, values Values) (messages []contracts.Mess
 		}
 	}
 	return messages
+}
+
+// has reports whether there is a library or a section of that name.
+func (l Libraries) has(name string) bool {
+	return slices.ContainsFunc(l.sections, func(s section) bool { return s.ID == name || s.library() == name })
 }
 
 // over returns lower with l's sections in place of those with the same ids, and beside the rest.

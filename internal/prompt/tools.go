@@ -8,7 +8,8 @@ import (
 // SubmitTool describes the tool with which the acting model hands its draft to the gate.
 func SubmitTool() contracts.ToolSpec {
 	spec := tool.Word(contracts.ToolSubmit, "Hand the draft to the checks, once the goal is met.",
-		"summary", "what you changed and why, and anything that the user should know or check. The user reads it")
+		"summary", "for the user: what you changed and why, and anything that they should know or check. "+
+			"It replaces any earlier summary, so cover the whole change")
 	declaration := map[string]any{
 		"type":     "object",
 		"required": []string{"test", "why"},

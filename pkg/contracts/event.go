@@ -179,6 +179,8 @@ type Offered struct {
 	Waive []string `json:"waive,omitempty"`
 	// Unfinished says that the model never submitted the tree: its budget ran out. Such a tree can be a checkpoint, but completes nothing.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Shortage then says which budget that was.
+	Shortage string `json:"shortage,omitempty"`
 	// Output is what the step's capability produced.
 	Output JSON `json:"output,omitempty"`
 	// Conflicts lists the files that a merge could not join.
@@ -187,6 +189,9 @@ type Offered struct {
 	// Nothing is measured: the next event repeats the gate's decision on it.
 	Again bool `json:"again,omitempty"`
 }
+
+// IsRepeat reports whether the tree has just been judged, so that this offer is no further attempt.
+func (o Offered) IsRepeat() bool { return o.Again || o.Approve != "" || len(o.Waive) > 0 }
 
 // Wanted records the evidence that the scorer expects before it is asked again.
 type Wanted struct {

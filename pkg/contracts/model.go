@@ -17,9 +17,6 @@ type Endpoint struct {
 	Model    string `json:"model"`
 	BaseURL  string `json:"base_url,omitempty"`
 	Price    *Price `json:"price,omitempty"`
-	// Window and MaxOutput are the model's limits in tokens, for a whole call and for one reply. Either is zero if it is not known.
-	Window    int64 `json:"window,omitempty"`
-	MaxOutput int64 `json:"max_output,omitempty"`
 }
 
 // String returns the model as --model names it.
@@ -59,10 +56,15 @@ type Entry struct {
 	Kind EntryKind `json:"kind"`
 	Blob Digest    `json:"blob,omitempty"`
 	// Text is a few words in place of a blob, such as a question. Reply is what answers them, such as a person's answer or a strategy.
+	// In a correction, they list the changed tests that were not declared, and those that were.
 	Text  string `json:"text,omitempty"`
 	Reply string `json:"reply,omitempty"`
 	// Call is the id of the tool call that the entry answers.
 	Call string `json:"call,omitempty"`
+	// Earlier marks a model's reply that was made in the goal that this one continues.
+	Earlier bool `json:"earlier,omitempty"`
+	// Tolerates marks a brief whose goal leaves some of the base's failures alone.
+	Tolerates bool `json:"tolerates,omitempty"`
 }
 
 // EntryKind says what an entry's blob holds, and which prompt renders it.
@@ -89,6 +91,9 @@ const (
 	EntryStrategy   EntryKind = "strategy"   // no blob: how a branch should go about it
 	EntryAdvice     EntryKind = "advice"     // no blob: what a person said of a step that was stuck
 	EntryUnanswered EntryKind = "unanswered" // no blob: the goal ended before the call had its result
+	EntryUnapproved EntryKind = "unapproved" // no blob: the changes to tests that a person refused, and why
+	EntryBudget     EntryKind = "budget"     // no blob: what is left of a budget that is nearly spent
+	EntryContinued  EntryKind = "continued"  // no blob: how the earlier goal ended, and what more is asked
 	EntryCutOff     EntryKind = "cut_off"    // no blob: the reply reached the limit on output
 	EntryFindings   EntryKind = "findings"   // no blob: why a proposal or an output is not valid
 )

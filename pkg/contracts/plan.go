@@ -36,7 +36,7 @@ type Step struct {
 	Title     string         `json:"title,omitempty" jsonschema:"what to do, in one line"`
 	Detail    string         `json:"detail,omitempty"`
 	Executor  Executor       `json:"executor,omitempty" jsonschema:"agent, human or wait"`
-	Writes    []string       `json:"writes,omitempty" jsonschema:"the files, folders or globs that an agent may change; all of them if left out"`                                              //nolint:lll // A tag cannot be broken.
+	Writes    []string       `json:"writes,omitempty" jsonschema:"the files, folders or globs that an agent may change, beside new files; all of them if left out"`                            //nolint:lll // A tag cannot be broken.
 	Targets   []string       `json:"targets,omitempty" jsonschema:"the failing tests, files or checks that an agent must fix, with * matching anything; those in its write scope if left out"` //nolint:lll // A tag cannot be broken.
 	Resources map[string]int `json:"resources,omitempty" jsonschema:"how much of each resource the step holds while it is active"`
 	Estimate  Duration       `json:"estimate,omitempty" jsonschema:"a duration such as 45m or 2h"`

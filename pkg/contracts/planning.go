@@ -25,6 +25,9 @@ const (
 	StageReplan    Stage = "replan"
 )
 
+// MayRead reports whether the planning model may read the project's files at the stage.
+func (s Stage) MayRead() bool { return s == StagePlan || s == StageReplan }
+
 // The tools with which the planning model answers. At any stage it may also call ToolGiveUp.
 const (
 	ToolInterpret = "interpret"
@@ -158,7 +161,7 @@ type BranchResult struct {
 type Search struct {
 	Step     string         `json:"step"`
 	Branches []BranchResult `json:"branches"`
-	// Winner is the number of the branch that the step goes on with, or zero if the gate accepted none.
+	// Winner is the number of the branch that the step goes on with, or zero if the gate accepted none and none needs only an approval.
 	Winner int `json:"winner"`
 	// Advice is the domain's own comparison, which decides nothing.
 	Advice string `json:"advice,omitempty"`

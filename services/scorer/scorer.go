@@ -2,8 +2,10 @@
 package scorer
 
 import (
+	"cmp"
 	"context"
 	"runtime"
+	"slices"
 
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
@@ -42,8 +44,10 @@ func (s *Service) load(ctx context.Context, request contracts.Request[contracts.
 		return gate.Case{}, err
 	}
 	body := request.Body
+	goal.Spec.Options.Approve = cmp.Or(body.Approve, goal.Spec.Options.Approve)
+	goal.Spec.Options.AllowTestChange = slices.Concat(goal.Spec.Options.AllowTestChange, body.Waive)
 	c := gate.Case{
-		Goal:       gate.Goal{Spec: goal.Spec, Domain: goal.Domain, Scope: request.Scope},
+		Goal:       gate.Goal{Spec: goal.Spec, Domain: goal.Domain, Scope: request.Scope, Targets: body.Targets},
 		Purpose:    body.Purpose,
 		Candidate:  body.Candidate,
 		Evidence:   map[string]contracts.Evidence{},

@@ -72,8 +72,8 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 
 // breaches returns what the domain's barrier, and Pawl itself, forbid in a change to one file.
 func breaches(goal catalog.Goal, base domain.Files, path string, before, after []byte) (found []contracts.Breach) {
-	if goal.Scope != nil && !plan.Covers(goal.Scope.Writes, path) {
-		// The file is another step's, and passed when that step was merged.
+	if goal.Scope != nil && before != nil && !plan.Covers(goal.Scope.Writes, path) {
+		// The file is another step's, and passed when that step was merged. A new one may be any step's.
 		return nil
 	}
 	for _, channel := range goal.Domain.Barrier.Channels {

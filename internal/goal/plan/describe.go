@@ -17,7 +17,7 @@ func Describe(step contracts.LiveStep, world contracts.World) string {
 			lines = append(lines, label+": "+text)
 		}
 	}
-	add("It may change only", step.Writes...)
+	add("It may add new files, and of those that exist change only", step.Writes...)
 	add("It must fix", step.Targets...)
 	add("Its capability", step.Capability)
 	add("Its input", string(step.Input))

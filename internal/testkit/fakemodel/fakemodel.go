@@ -73,12 +73,30 @@ type Part struct {
 // On returns a part.
 func On(cue string, script ...Turn) Part { return Part{cue, script} }
 
+const chooseTargets = "choose_targets"
+
+// ChoosesTargets reports whether the request asks which of the base's failures the goal is about.
+func (r Request) ChoosesTargets() bool { return strings.Contains(string(r.Tools), chooseTargets) }
+
+// Targets returns the part that answers that request. A model without one chooses all of the failures.
+func Targets(patterns ...string) Part {
+	return On(chooseTargets, Call(chooseTargets, "targets", append([]string{}, patterns...)))
+}
+
+func targetsScript(parts []Part) []Turn {
+	if i := slices.IndexFunc(parts, func(p Part) bool { return p.Cue == chooseTargets }); i >= 0 {
+		return parts[i].Script
+	}
+	return Targets("*").Script
+}
+
 // Model is a running server.
 type Model struct {
 	URL string
 
 	mu       sync.Mutex
 	requests []Request
+	choices  []Request
 }
 
 // Start serves a script until the test ends.
@@ -98,12 +116,19 @@ func Cast(t testing.TB, parts ...Part) *Model {
 		if i := slices.IndexFunc(parts, func(p Part) bool { return strings.Contains(request.Opening(), p.Cue) }); i >= 0 {
 			script = parts[i].Script
 		}
+		if request.ChoosesTargets() {
+			script = targetsScript(parts)
+		}
 		if err != nil || r.URL.Path != "/v1/chat/completions" || request.Turn() >= len(script) {
 			http.Error(w, `{"error":{"message":"the script has no such turn"}}`, http.StatusBadRequest)
 			return
 		}
 		m.mu.Lock()
-		m.requests = append(m.requests, request)
+		if request.ChoosesTargets() {
+			m.choices = append(m.choices, request)
+		} else {
+			m.requests = append(m.requests, request)
+		}
 		m.mu.Unlock()
 		script[request.Turn()](w, r)
 	}))
@@ -117,7 +142,14 @@ func (m *Model) Flags() []string {
 	return []string{"--model", "openai-compatible/scripted", "--base-url", m.URL}
 }
 
-// Requests returns all that the server has been sent.
+// Choices returns the requests to choose targets that the server has been sent.
+func (m *Model) Choices() []Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.choices)
+}
+
+// Requests returns all the others.
 func (m *Model) Requests() []Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()

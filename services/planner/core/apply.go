@@ -16,13 +16,19 @@ import (
 func Apply(s State, e contracts.Event, at time.Time) State {
 	s = s.copyForChangeAt(e.Place)
 	s.Time = at
+	question := s.Result.Question
 	s.Result = journal.Fold(s.Result, e, at)
 	answered := s.removeOutstanding(e.Request)
 
 	switch e.Kind() {
 	// These concern the goal as a whole.
 	case contracts.EventOpened:
-		s.Terms = *e.Opened
+		s.applyOpened(*e.Opened)
+	case contracts.EventTargeted:
+		s.Targeting = false
+		s.Targets = e.Targeted
+	case contracts.EventDeferred:
+		s.applyDeferred(e.Place, *e.Deferred)
 	case contracts.EventClocked:
 		s.Deadline = e.Clocked.Deadline
 	case contracts.EventAsked:
@@ -32,6 +38,7 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 		s.Requests = max(s.Requests, e.Waited.ID)
 	case contracts.EventEnded:
 		s.Outstanding = nil
+		s.Outages = Outages{}
 
 	// These concern a step, and are applied in apply_step.go.
 	case contracts.EventPlanned:
@@ -57,7 +64,7 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 	case contracts.EventCompacted:
 		s.applyCompacted(e.Place, *e.Compacted)
 	case contracts.EventResponded:
-		s.applyResponded(e.Place, *e.Responded)
+		s.applyResponded(e.Place, question, *e.Responded)
 	case contracts.EventParked:
 		s.applyParked(e.Place, *e.Parked)
 
@@ -95,7 +102,7 @@ func Apply(s State, e contracts.Event, at time.Time) State {
 	case contracts.EventHeard:
 		s.applyHeard(*e.Heard)
 
-	case contracts.EventTargeted, contracts.EventDeferred, contracts.EventInterpreted, contracts.EventPaced, contracts.EventPushed:
+	case contracts.EventInterpreted, contracts.EventPaced, contracts.EventPushed:
 		// These change only the result, which Fold has done.
 	case contracts.EventRemoved:
 		// A tombstone stands for a whole log, so Replay deals with it.
@@ -143,7 +150,15 @@ func (s *State) removeOutstanding(id int) Ask {
 	return ask
 }
 
+func (s *State) applyOpened(terms contracts.Opened) {
+	s.Terms = terms
+	if terms.Continues != nil {
+		s.noteWords(terms.Continues.Transcript...)
+	}
+}
+
 func (s *State) applyAsked(ask Ask) {
+	s.Targeting = s.Targeting || ask.Targeting
 	s.Requests = ask.ID
 	s.Outstanding = append(s.Outstanding, ask)
 	if ask.Measurement != nil {

@@ -14,11 +14,14 @@ func (s *State) applyThought(e contracts.Event, answered Ask) {
 		s.Orphans = lists.Without(s.Orphans, func(id int) bool { return id == e.Request })
 		return
 	}
+	thought := e.Thought
+	if thought.Outage == nil {
+		s.Outages.InARow = 0
+	}
 	branch := s.branch(e.Place)
 	if branch == nil {
 		return
 	}
-	thought := e.Thought
 	branch.Spent = branch.Spent.Plus(thought.Usage)
 	branch.Overflowed = branch.Overflowed || thought.Overflow
 
@@ -28,9 +31,10 @@ func (s *State) applyThought(e contracts.Event, answered Ask) {
 		return
 	}
 	idle := 0
-	if len(thought.Calls) == 0 {
+	if len(thought.Calls) == 0 && !thought.CutOff {
 		idle = branch.Turn.Idle + 1
 	}
+	branch.LastCall = thought.Usage
 	branch.Turn = Turn{Message: thought.Message, Calls: thought.Calls, Idle: idle}
 	branch.addEntry(contracts.Entry{Kind: contracts.EntryModel, Blob: thought.Message})
 }
@@ -56,6 +60,7 @@ func (s *State) applyActed(at contracts.Place, request int, effect contracts.Eff
 	}
 	branch.Rounds++
 	if effect.Draft.Tree != branch.Draft.Tree {
+		s.LastDraft = effect.Draft
 		branch.Draft = effect.Draft
 		branch.Mutations++
 		branch.Risky = branch.Risky || effect.Risky
@@ -69,6 +74,8 @@ func (s *State) applyTold(at contracts.Place, entry contracts.Entry) {
 		return
 	}
 	branch.addEntry(entry)
+	branch.Warned = branch.Warned || entry.Kind == contracts.EntryBudget
+	s.noteWords(entry)
 	if entry.Kind == contracts.EntryApproach {
 		s.step(at).Approach = entry.Blob
 	}
@@ -92,9 +99,19 @@ func (s *State) applyCompacted(at contracts.Place, compacted contracts.Compacted
 	}
 	branch.Transcript = compacted.Transcript
 	branch.Overflowed = false
+	// A warning about the budget is not kept, so it has to be given again.
+	branch.Warned = false
+	if s.Terms.Continues != nil && branch.Scratch == "" {
+		// The conversation may speak of files that commands left in the earlier goal. Any name makes toolexec say that they are gone.
+		branch.Scratch = "earlier"
+	}
 }
 
-func (s *State) applyResponded(at contracts.Place, response contracts.Response) {
+func (s *State) applyResponded(at contracts.Place, question *contracts.Question, response contracts.Response) {
+	if question != nil && question.Kind == contracts.ApproveTests {
+		s.applyWordOnTests(at, response)
+		return
+	}
 	branch := s.branch(at)
 	if branch == nil {
 		// The question was about a step or the goal, or its step has been dropped.
@@ -105,6 +122,17 @@ func (s *State) applyResponded(at contracts.Place, response contracts.Response) 
 		branch.Approved = response.Digest
 	} else {
 		branch.Rounds++
+	}
+}
+
+// applyWordOnTests remembers a refusal, after which an actuator has to declare its changes anew. An approval comes with the next offer.
+func (s *State) applyWordOnTests(at contracts.Place, response contracts.Response) {
+	if response.Choice == contracts.Approve {
+		return
+	}
+	s.Refused = lists.Plus(s.Refused, response.Digest)
+	if !isGoal(at) {
+		s.branch(at).Declared = nil
 	}
 }
 

@@ -1,13 +1,21 @@
 package core
 
 import (
+	"cmp"
+	"maps"
+	"time"
+
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // applyOffered starts a judging. With a tree that is offered again, no answer to an earlier request matters, except for its spend.
 func (s *State) applyOffered(at contracts.Place, offered contracts.Offered) {
-	s.setJudging(at, &Judging{Offered: offered, Evidence: map[string]contracts.Digest{}})
+	s.noteTestChanges(at, offered)
+	if offered.Purpose == contracts.ForGate && !offered.IsRepeat() {
+		s.Candidates++
+	}
+	s.setJudging(at, s.newJudging(at, offered))
 	if !offered.Again {
 		return
 	}
@@ -15,6 +23,32 @@ func (s *State) applyOffered(at contracts.Place, offered contracts.Offered) {
 		s.Orphans = lists.Plus(s.Orphans, ask.ID)
 	}
 	s.Outstanding = nil
+}
+
+func (s *State) noteTestChanges(at contracts.Place, offered contracts.Offered) {
+	s.Approved = cmp.Or(offered.Approve, s.Approved)
+	if len(offered.TestChanges) > 0 {
+		branch := s.branch(at)
+		branch.Declared = withDeclared(branch.Declared, offered.TestChanges)
+	}
+	if len(offered.Waive) > 0 {
+		s.Waived = lists.SortedSet(s.Waived, offered.Waive)
+		s.Reasons = withDeclared(s.Reasons, offered.TestChanges)
+	}
+}
+
+// newJudging returns the start of a judging. One that repeats the last at its place, on other terms, starts with all of its evidence.
+func (s State) newJudging(at contracts.Place, offered contracts.Offered) *Judging {
+	judging := &Judging{Offered: offered, Evidence: map[string]contracts.Digest{}, Approved: s.Approved, Number: s.Candidates}
+	if !isGoal(at) {
+		judging.Waived = s.Waived
+	}
+	last := s.lastJudged(at)
+	if last != nil && (offered.IsRepeat() || offered.Purpose == contracts.ForBaseline) {
+		maps.Copy(judging.Evidence, last.Evidence)
+		judging.Number = last.Number
+	}
+	return judging
 }
 
 func (s *State) applyWanted(at contracts.Place, wanted contracts.Wanted) {
@@ -30,8 +64,12 @@ func (s *State) applyMeasured(at contracts.Place, answered Ask, reading contract
 
 // applyJudged ends a judging, and keeps the tree wherever its purpose and its verdict put it.
 func (s *State) applyJudged(at contracts.Place, decision contracts.Decision) {
-	offered := s.judging(at).Offered
+	ended := &Judged{Judging: *s.judging(at), Decision: decision}
+	offered := ended.Offered
 	s.setJudging(at, nil)
+	if isGoal(at) {
+		s.Judged = ended
+	}
 	judged := checkpointOf(offered, decision)
 
 	switch offered.Purpose {
@@ -47,6 +85,7 @@ func (s *State) applyJudged(at contracts.Place, decision contracts.Decision) {
 		if isGoal(at) {
 			s.applyTrunkJudged(judged)
 		} else {
+			s.branch(at).Judged = ended
 			s.applyCandidateJudged(at, judged, offered.Summary)
 		}
 	}
@@ -62,6 +101,9 @@ func (b *Branch) markMeasured() {
 }
 
 func (s *State) applyBaseline(base Checkpoint) {
+	if s.Base == nil {
+		s.BaseTook = time.Duration(s.Terms.Limits.Timeout) - s.Deadline.Sub(s.Time)
+	}
 	s.Base = &base
 	if s.Terms.Graph != nil {
 		s.Trunk = &Checkpoint{Snapshot: s.firstDraft(), Decision: base.Decision}
@@ -70,6 +112,9 @@ func (s *State) applyBaseline(base Checkpoint) {
 
 // firstDraft returns the tree that work starts from, which is the base unless the goal was given another.
 func (s State) firstDraft() contracts.Snapshot {
+	if earlier := s.Terms.Continues; earlier != nil && earlier.Draft != nil {
+		return *earlier.Draft
+	}
 	if s.Terms.Start != nil {
 		return *s.Terms.Start
 	}
@@ -80,6 +125,8 @@ func (s *State) applyTrunkJudged(judged Checkpoint) {
 	s.Closings++
 	if judged.Decision.Verdict.Accepted() {
 		s.Trunk = &judged
+		// The gate waives nothing for the trunk, so no change to a test is left for a person to see.
+		s.Waived = nil
 	}
 }
 
@@ -96,7 +143,7 @@ func (s *State) applyCandidateJudged(at contracts.Place, judged Checkpoint, summ
 	case judged.Decision.Verdict.Accepted():
 		s.step(at).Checkpoint = judged
 	default:
-		s.addRejection(s.step(at), judged, summary)
+		s.addRejection(s.step(at), judged, summary, branch.Judged.Number)
 	}
 }
 
@@ -108,7 +155,7 @@ func (s *State) applyMergeJudged(at contracts.Place, judged Checkpoint) {
 		s.Trunk = &judged
 		return
 	}
-	s.addRejection(step, judged, "the merge with the other steps")
+	s.addRejection(step, judged, "the merge with the other steps", 0)
 	step.Checkpoint = judged
 	branch := s.branch(mainLine(at.Step))
 	branch.Draft = judged.Snapshot

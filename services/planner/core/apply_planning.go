@@ -22,6 +22,8 @@ func (s *State) applyDrafted(drafted contracts.Drafted) {
 		Sources: s.laterSources(world.Observations),
 		Time:    s.Time,
 	}}
+	s.Drafting.Actuator = contracts.Model
+	s.Drafting.Draft = s.Trunk.Snapshot
 	s.removeCause(drafted.Cause)
 	if drafted.Stage == contracts.StageReplan {
 		s.Replans++
@@ -39,6 +41,9 @@ func (s State) laterSources(observations []contracts.Observation) []contracts.So
 
 func (s *State) applySourced(answer contracts.Source) {
 	s.Answers = lists.Plus(s.Answers, answer)
+	if answer.Text != "" {
+		s.noteWords(contracts.Entry{Kind: contracts.EntryAnswer, Text: answer.Asked, Reply: answer.Text})
+	}
 }
 
 func (s *State) applyAdopted(adopted contracts.Adopted) {

@@ -53,7 +53,12 @@ func (s *State) applyChose(at contracts.Place, chose contracts.Chose) {
 	step.Rung = nil
 	if chose.Winner > 0 {
 		winner := step.Branches[chose.Winner-1]
-		step.Checkpoint = *winner.Parked
+		if winner.Parked.Decision.Verdict.Accepted() {
+			step.Checkpoint = *winner.Parked
+		} else {
+			// It needs an approval, and until then stands as rejected.
+			s.addRejection(step, *winner.Parked, winner.Judged.Summary, winner.Judged.Number)
+		}
 		step.Searched = false
 		winner.Parked = nil
 		step.Branches = []Branch{winner}
@@ -64,12 +69,12 @@ func (s *State) applyChose(at contracts.Place, chose contracts.Chose) {
 	if chose.Decision != nil {
 		best = *chose.Decision
 	}
-	s.addRejection(step, Checkpoint{Decision: best}, "a round of branches")
+	s.addRejection(step, Checkpoint{Decision: best}, "a round of branches", 0)
 	step.Branches = []Branch{step.Branches[0]}
 }
 
-// addRejection spends one of the step's budget of rejections.
-func (s *State) addRejection(step *Step, judged Checkpoint, summary string) {
+// addRejection spends one of the step's budget of rejections. The number is the candidate's, or zero for what was no one candidate.
+func (s *State) addRejection(step *Step, judged Checkpoint, summary string, number int) {
 	attempt := contracts.Attempt{
 		Actuator: step.Branches[0].Actuator,
 		Tree:     judged.Snapshot.Tree,
@@ -80,5 +85,7 @@ func (s *State) addRejection(step *Step, judged Checkpoint, summary string) {
 	}
 	step.Rejected = lists.Plus(step.Rejected, attempt)
 	step.Last = judged.Decision
+	// The number is for people. What the step has tried goes to the gate, which has no use for it.
+	attempt.Number = number
 	s.Attempts = lists.Plus(s.Attempts, attempt)
 }

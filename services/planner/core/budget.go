@@ -69,15 +69,18 @@ func (s State) reserved() allowance {
 	return total
 }
 
+func (s State) wholeAllowance() allowance {
+	limits := s.Terms.Limits
+	return allowance{turns: limits.MaxTurns, tokens: limits.MaxTokens, cost: limits.MaxCost}
+}
+
 // share returns what a call at the place may spend. Steps that run side by side
 // share what is free, so that together they cannot overspend.
 func (s State) share(at contracts.Place) allowance {
 	if inRound(at) {
 		return s.step(at).leftFor(*s.branch(at))
 	}
-	limits := s.Terms.Limits
-	whole := allowance{turns: limits.MaxTurns, tokens: limits.MaxTokens, cost: limits.MaxCost}
-	free := whole.leftAfter(s.Result.Usage).minus(s.reserved())
+	free := s.wholeAllowance().leftAfter(s.Result.Usage).minus(s.reserved())
 
 	callers := 1
 	for _, step := range s.Steps {

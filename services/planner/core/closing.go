@@ -57,19 +57,33 @@ func (s State) mayAnyStepMove() bool {
 }
 
 // afterGateOnTrunk ends a graph whose trunk passes, and otherwise gives what the plan left undone to one more step.
-func (d *decider) afterGateOnTrunk(decision contracts.Decision) {
-	if decision.Verdict == contracts.HardPass {
+func (d *decider) afterGateOnTrunk(judged Checkpoint) {
+	decision := judged.Decision
+	hasDeclaredChanges := decision.Approval != nil && len(d.Waived) > 0
+	switch {
+	case decision.Verdict == contracts.HardPass:
 		d.pass()
-		return
+	case hasDeclaredChanges && d.wasRefused(judged):
+		d.stop(contracts.ReasonVetoed, "A person did not accept the changes to tests. "+decision.Why)
+	case hasDeclaredChanges:
+		d.askToApproveTests(atGoal, judged, d.Reasons)
+	default:
+		d.addFinishingStep(decision, "")
 	}
+}
+
+// addFinishingStep gives the trunk to one more step, with some more words on what that is to do, unless too many have tried.
+func (d *decider) addFinishingStep(decision contracts.Decision, detail string) {
 	if d.Closings > d.Terms.Rejections {
 		d.stop(cmp.Or(reasonFor(decision.Verdict), contracts.ReasonBudget), decision.Why)
 		return
 	}
 	world := d.world()
+	step := d.finishingStep()
+	step.Detail = detail
 	d.emit(contracts.Event{Adopted: &contracts.Adopted{
 		Version: world.Version + 1,
-		Patch:   &contracts.PlanPatch{Add: []contracts.Step{d.finishingStep()}},
+		Patch:   &contracts.PlanPatch{Add: []contracts.Step{step}},
 		Facts:   world.Facts,
 		Cause:   contracts.Cause{Text: "Every step is finished, and the whole does not pass. " + decision.Why},
 	}})

@@ -7,6 +7,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // maxEnding bounds what a continuation is told of how the earlier goal ended.
@@ -28,42 +29,105 @@ func (s State) continuation() contracts.Continuation {
 		given := *s.Terms.Continues
 		given.Goal = s.Terms.ID
 		given.More = ""
-		given.Targets = s.Result.Targets
+		given.Targets = s.Targets
 		return given
 	}
 	next := contracts.Continuation{
+		Draft:     s.lastDraft(),
 		Goal:      s.Terms.ID,
 		Ending:    clip.Middle(fmt.Sprintf("%s. %s", s.Result.Outcome, s.Result.Detail), maxEnding),
 		Summary:   s.Result.Summary,
 		SummaryBy: s.Result.SummaryBy,
-		Targets:   s.Result.Targets,
+		Targets:   s.Targets,
 	}
-	branch := s.lastBranch()
-	if branch.Draft.Tree != "" && branch.Draft.Tree != s.Terms.Workspace.Snapshot.Tree {
-		next.Draft = &branch.Draft
-	}
-	if s.Trunk == nil {
-		next.Transcript = withCallsAnswered(branch)
+	if s.Trunk == nil && len(s.Steps) > 0 {
+		next.Transcript = s.Steps[0].Branches[0].closedTranscript()
 	}
 	return next
 }
 
-// lastBranch returns the line of work whose draft is the goal's last. For a graph, only its draft means anything.
-func (s State) lastBranch() Branch {
-	if s.Trunk != nil {
-		return Branch{Draft: s.Trunk.Snapshot}
+// lastDraft returns the tree that holds most of the goal's work, accepted or not. It returns nil if that is the base.
+func (s State) lastDraft() *contracts.Snapshot {
+	base := s.Terms.Workspace.Snapshot
+	if base == nil || s.isUnmeasured() {
+		return nil
 	}
-	if len(s.Steps) == 0 || len(s.Steps[0].Branches) == 0 {
-		return Branch{}
+	candidates := []contracts.Snapshot{s.currentDraft(), s.LastDraft}
+	if earlier := s.Terms.Continues; earlier != nil && earlier.Draft != nil {
+		candidates = append(candidates, *earlier.Draft)
 	}
-	return s.Steps[0].Branches[0]
+	// A branch that has just started afresh has nothing, while the one before it had.
+	holdsWork := func(c contracts.Snapshot) bool { return c.Tree != "" && c.Tree != base.Tree }
+	draft, found := lists.Find(candidates, holdsWork)
+	if !found {
+		return nil
+	}
+	return &draft
 }
 
-// withCallsAnswered returns a branch's transcript with a result for every call, since a provider refuses a conversation that lacks one.
-func withCallsAnswered(branch Branch) []contracts.Entry {
-	transcript := slices.Clone(branch.Transcript)
-	for _, call := range branch.Turn.Calls[min(branch.Turn.Next, len(branch.Turn.Calls)):] {
+// currentDraft returns the main line's draft. In a graph that is the draft of a step which has all of the trunk in it, or else the trunk.
+func (s State) currentDraft() contracts.Snapshot {
+	for _, step := range s.Steps {
+		if len(step.Branches) == 0 {
+			continue
+		}
+		draft := step.Branches[0].Draft
+		if s.Trunk == nil {
+			return draft
+		}
+		hasTrunk := step.From.Tree == s.Trunk.Snapshot.Tree || step.Checkpoint.Snapshot.Tree == s.Trunk.Snapshot.Tree
+		if hasTrunk && draft.Tree != s.Trunk.Snapshot.Tree {
+			return draft
+		}
+	}
+	return s.bestCheckpoint().Snapshot
+}
+
+// closedTranscript returns a branch's transcript with a result for every call, since a provider refuses a conversation that lacks one.
+func (b Branch) closedTranscript() []contracts.Entry {
+	transcript := slices.Clone(b.Transcript)
+	for _, call := range b.Turn.Calls[min(b.Turn.Next, len(b.Turn.Calls)):] {
 		transcript = append(transcript, contracts.Entry{Kind: contracts.EntryUnanswered, Call: call.ID})
+	}
+	return transcript
+}
+
+// hasWorkToTakeUp reports whether the goal starts from an earlier one's draft or conversation.
+func (s State) hasWorkToTakeUp() bool {
+	earlier := s.Terms.Continues
+	return earlier != nil && (earlier.Draft != nil || len(earlier.Transcript) > 0) && s.Terms.Actuators[0] != contracts.Patch
+}
+
+// takeUp hands an earlier goal's work straight to the reader, since the fixers have had their turn. With no reader, it goes to the gate.
+func (d *decider) takeUp(at contracts.Place, from Checkpoint) {
+	earlier := d.Terms.Continues
+	reader, hasReader := d.reader()
+	engaged := contracts.Engaged{Actuator: reader, Draft: from.Snapshot, Packet: from.Decision.Packet}
+	if reader == contracts.Model {
+		engaged.Duty = contracts.Acting
+	}
+	d.brief(at, engaged)
+	if !hasReader {
+		offered := contracts.Offered{Purpose: contracts.ForGate, Candidate: from.Snapshot, Summary: earlier.Summary, By: earlier.SummaryBy}
+		d.emit(contracts.Event{Place: at, Offered: &offered})
+		return
+	}
+	// An outside agent starts each run afresh, and could do nothing with a model's calls.
+	if reader == contracts.Model && len(earlier.Transcript) > 0 {
+		brief := d.branch(at).Transcript[0]
+		d.emit(contracts.Event{Place: at, Compacted: &contracts.Compacted{Transcript: carriedOver(brief, earlier.Transcript)}})
+	}
+	d.tell(at, contracts.Entry{Kind: contracts.EntryContinued, Text: earlier.Ending, Reply: earlier.More})
+}
+
+// carriedOver returns an earlier transcript under the new goal's brief, without the warnings about a budget that no longer binds.
+func carriedOver(brief contracts.Entry, earlier []contracts.Entry) []contracts.Entry {
+	transcript := []contracts.Entry{brief}
+	for _, entry := range earlier {
+		entry.Earlier = isReply(entry)
+		if entry.Kind != contracts.EntryBrief && entry.Kind != contracts.EntryBudget {
+			transcript = append(transcript, entry)
+		}
 	}
 	return transcript
 }

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,15 +16,17 @@ const MaxOutstanding = 16
 // It first takes in what happened, and then starts whatever should now be under way.
 //
 // A goal runs like this. It opens, and its base is judged to learn the targets
-// (judging.go). A step hands its draft to one actuator after another (step.go);
+// (judging.go, targets.go). A step hands its draft to one actuator after another (step.go);
 // the model takes turns of tool calls (turn.go, think.go), and some actions wait
 // for a person (waiting.go). Each tree that an actuator offers is judged. A hard
 // pass ends the step, a descent becomes the checkpoint, and a rejection spends budget
 // (verdicts.go). A step that is stuck climbs a ladder of remedies (ladder.go, search.go).
 // A model whose work passes with lines that no test runs gets one chance to add tests (untested.go).
+// Changes to tests that it declares wait for a person (declared.go), whose words reach every branch (answers.go).
+// No draft is lost to a budget (shortage.go) or to a provider (outage.go), and a later goal can take it up (continuation.go).
 //
 // A small goal has one step, and ends with it (ending.go). A large one gets a graph
-// (drafting.go), whose steps run side by side (schedule.go) and merge into a trunk
+// (drafting.go, reading.go), whose steps run side by side (schedule.go) and merge into a trunk
 // (merging.go, closing.go). Reports and events move it on (news.go), and may change it (replan.go).
 func Decide(s State, in Input) []contracts.Event {
 	isUnknown := !s.Opened() && in.Open == nil
@@ -148,6 +149,8 @@ func (d *decider) takeAnswer(a Answer) {
 		d.onFailure(ask, *a.Failure)
 	case a.Thought != nil && ask.Job == contracts.Think.Name:
 		d.onThought(ask, *a.Thought)
+	case a.Effect != nil && ask.Job == contracts.Act.Name && isGoal(ask.Place):
+		d.onRead(ask.ID, *a.Effect)
 	case a.Effect != nil && ask.Job == contracts.Act.Name:
 		d.onEffect(ask.Place, ask.ID, *a.Effect)
 	case a.Reading != nil && ask.Job == contracts.Verify.Name:
@@ -165,7 +168,7 @@ func (d *decider) onFailure(ask Ask, failure contracts.Failure) {
 	case ask.Job == contracts.Push.Name:
 		d.onPushed(ask.ID, contracts.Pushed{Error: failure.Message})
 	case ask.Job == contracts.Think.Name && isGoal(ask.Place):
-		d.onPlanningReply(ask, contracts.Thought{Failure: &failure})
+		d.onThought(ask, contracts.Thought{Failure: &failure})
 	default:
 		d.fail(failure)
 	}
@@ -183,14 +186,20 @@ func (d *decider) enforceDeadlines() {
 		d.onPushed(d.Requests, contracts.Pushed{Error: "the time budget ran out before the push was confirmed"})
 		return
 	}
-	d.stop(contracts.ReasonBudget, fmt.Sprintf("The time budget of %s ran out. Raise it with --timeout.", d.Terms.Limits.Timeout))
+	if d.Outages.InARow > 0 {
+		d.failForOutage(d.Outages.Cause)
+		return
+	}
+	d.stop(contracts.ReasonBudget, d.timeRanOut())
 }
 
 // advance starts whatever should now be under way, until that leads to nothing
 // more. So an open goal always has something pending, or something that it waits for.
 func (d *decider) advance() {
 	moves := []func(){
+		d.endDeferrals,
 		d.advanceGoalJudging,
+		d.advanceTargeting,
 		d.advancePlanning,
 		d.schedule,
 		d.advanceSteps,
@@ -199,7 +208,7 @@ func (d *decider) advance() {
 	}
 	d.repeatUntilQuiet(func() {
 		for _, move := range moves {
-			if d.Ended() || d.isFinishing() {
+			if d.Ended() || d.isFinishing() || d.isAsking(contracts.ApproveTests) {
 				return
 			}
 			move()

@@ -66,6 +66,8 @@ func (d *decider) advancePlanning() {
 		d.advanceReplanning()
 	case d.Drafting.Case.Question != "":
 		// The model has asked a person something, and waits for the answer.
+	case d.Drafting.hasCallToAnswer():
+		d.readNext()
 	default:
 		d.askModel(atGoal, contracts.Planning)
 	}
@@ -73,6 +75,10 @@ func (d *decider) advancePlanning() {
 
 // onPlanningReply takes the planning model's reply, or sends it back with what is wrong. Only its first call counts.
 func (d *decider) onPlanningReply(ask Ask, thought contracts.Thought) {
+	if d.isReading(thought) {
+		d.onReading(ask, thought)
+		return
+	}
 	var call contracts.Intent
 	if len(thought.Calls) > 0 {
 		call = thought.Calls[0]
@@ -88,12 +94,23 @@ func (d *decider) onPlanningReply(ask Ask, thought contracts.Thought) {
 		return
 	}
 
-	err := d.takeProposal(call)
-	if err == nil {
+	if thought.CutOff {
+		d.sendBack(errors.New("the reply reached the limit on output and was cut off: think more briefly, and write less"))
 		return
 	}
-	replies := len(lists.Only(d.Drafting.Transcript, isReply))
-	if replies > MaxRepairs {
+	if err := d.takeProposal(call); err != nil {
+		d.sendBack(err)
+	}
+}
+
+// repairs counts the replies that have been sent back to the planning model in this conversation.
+func (s State) repairs() int {
+	return len(lists.Only(s.Drafting.Transcript, func(e contracts.Entry) bool { return e.Kind == contracts.EntryFindings }))
+}
+
+// sendBack tells the planning model what is wrong with its reply, unless it has had all of its repairs.
+func (d *decider) sendBack(err error) {
+	if d.repairs() >= MaxRepairs {
 		message := fmt.Sprintf("The model's proposal was still not valid after %d repairs:\n%s", MaxRepairs, err)
 		d.abandonDrafting(contracts.Failure{Reason: contracts.ReasonGaveUp, Message: message})
 		return

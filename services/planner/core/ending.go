@@ -130,6 +130,7 @@ func (d *decider) endWith(result contracts.Result, outcome contracts.Outcome, re
 	result.Ended = d.now
 	result.Question = nil
 	result.Until = time.Time{}
+	result.Outage = nil
 	// The world is in the log already, and journal.Fold puts it back.
 	result.World = nil
 
@@ -137,11 +138,17 @@ func (d *decider) endWith(result contracts.Result, outcome contracts.Outcome, re
 	if d.hasChangeToDeliver() {
 		result.Delivered = &best.Snapshot
 	}
+	if draft := d.lastDraft(); draft != nil && (result.Delivered == nil || draft.Tree != result.Delivered.Tree) {
+		result.Draft = draft
+	}
 	if outcome == contracts.Partial || outcome == contracts.Rejected {
 		result.Certificate = d.certificate(best.Decision.Account)
 	}
 	if d.pursuedOnlyChecks() {
 		result.Notes = lists.Plus(result.Notes, onlyChecks)
+	}
+	if d.hasIdleTargets() {
+		result.Notes = lists.Plus(result.Notes, targetsMatchNothing)
 	}
 	d.emit(contracts.Event{Ended: &result})
 }
@@ -165,7 +172,11 @@ func (s State) bestCheckpoint() Checkpoint {
 }
 
 // hasChangeToDeliver reports whether the gate has accepted a tree that differs from the base.
+// A trunk with changes to tests that no person has approved is only a draft.
 func (s State) hasChangeToDeliver() bool {
+	if len(s.Waived) > 0 {
+		return false
+	}
 	best := s.bestCheckpoint()
 	return best.Decision.Verdict.Accepted() && best.Snapshot.Tree != s.Base.Snapshot.Tree && !s.isUnmeasured()
 }

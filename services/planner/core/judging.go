@@ -54,23 +54,13 @@ func (d *decider) onRuling(ask Ask, ruling contracts.Ruling) {
 	case contracts.ForGate:
 		switch {
 		case isGoal(at):
-			d.afterGateOnTrunk(judged.Decision)
+			d.afterGateOnTrunk(judged)
+		case offered.Unfinished:
+			d.afterGateOnUnfinished(at, offered, judged.Decision)
 		case inRound(at):
 			// The branch is now parked, and endRound acts on the best decision of them all.
 		default:
 			d.afterGate(at, judged, stepBefore.Last)
 		}
-	}
-}
-
-// afterBaseline starts the work, now that it is known what is wrong with the base.
-func (d *decider) afterBaseline(base contracts.Decision) {
-	switch {
-	case base.Outcome == contracts.NoChange:
-		d.end(contracts.NoChange, "", base.Why)
-	case d.Terms.Graph != nil:
-		d.startPlanning()
-	default:
-		d.planOneStep()
 	}
 }

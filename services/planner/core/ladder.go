@@ -35,7 +35,7 @@ func (d *decider) climb(at contracts.Place, impasse contracts.Impasse) {
 		d.restart(at, contracts.Model, contracts.Escalating, contracts.Entry{Kind: contracts.EntryTakeover, Text: impasse.Detail})
 	case impasse.Recurring:
 		// Nothing better is on offer, and the same model may yet get further.
-		d.answerCall(at, contracts.Entry{Kind: contracts.EntryCorrection, Blob: d.branch(at).Packet})
+		d.answerCall(at, d.branch(at).lastCorrection())
 	case canAskForAdvice:
 		d.emit(contracts.Event{Place: atStep(at.Step), Climbed: &contracts.Climbed{Impasse: impasse, Person: true}})
 	default:
@@ -51,6 +51,10 @@ func (s State) canEscalate(at contracts.Place) bool {
 // restart has an actuator start again from the step's checkpoint, and tells it why.
 func (d *decider) restart(at contracts.Place, actuator contracts.Actuator, duty contracts.Duty, why contracts.Entry) {
 	from := d.step(at).Checkpoint
+	if !d.step(at).isOfGraph() && !from.Decision.Verdict.Accepted() {
+		// Nothing has been accepted yet, and what the goal was given to start from must not be lost.
+		from.Snapshot = d.firstDraft()
+	}
 	d.brief(at, contracts.Engaged{Actuator: actuator, Duty: duty, Draft: from.Snapshot, Packet: from.Decision.Packet}, why)
 }
 

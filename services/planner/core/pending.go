@@ -54,6 +54,10 @@ func (s State) requestFor(ask Ask) Request {
 }
 
 func (s State) promptFor(ask Ask) *contracts.Prompt {
+	if ask.Targeting {
+		failures := contracts.Entry{Kind: contracts.EntryBrief, Blob: s.Base.Decision.Packet}
+		return &contracts.Prompt{Duty: ask.Duty, Targeting: true, Transcript: []contracts.Entry{failures}, Reserved: *ask.Reserved}
+	}
 	branch := s.branch(ask.Place)
 	prompt := &contracts.Prompt{Duty: ask.Duty, Compact: ask.Compact, Transcript: branch.Transcript, Reserved: *ask.Reserved}
 	if isGoal(ask.Place) {
@@ -94,10 +98,21 @@ func (s State) actionFor(ask Ask) *contracts.Action {
 func (s State) caseFor(at contracts.Place) *contracts.Case {
 	judging := s.judging(at)
 	step := s.step(at)
-	c := &contracts.Case{Purpose: judging.Purpose, Candidate: judging.Candidate, Evidence: judging.Evidence, Summary: judging.Summary}
+	c := &contracts.Case{
+		Purpose:   judging.Purpose,
+		Candidate: judging.Candidate,
+		Evidence:  judging.Evidence,
+		Summary:   judging.Summary,
+		Targets:   s.Targets,
+		Approve:   judging.Approved,
+		Waive:     judging.Waived,
+	}
 	switch {
 	case judging.Purpose == contracts.ForBaseline:
 		// There is nothing to compare the base with.
+	case isGoal(at) && len(s.Waived) > 0:
+		// The trunk's own standing has forgotten the tests that were waived, and a person must see them all.
+		c.Standing = s.Base.Decision.Standing
 	case isGoal(at):
 		c.Standing = s.Trunk.Decision.Standing
 	case judging.Purpose == contracts.ForMerge:

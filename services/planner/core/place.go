@@ -69,6 +69,17 @@ func (s State) judging(at contracts.Place) *Judging {
 	return nil
 }
 
+// lastJudged returns the last judging of the goal itself, or a branch's last candidate. It returns nil if there is none.
+func (s State) lastJudged(at contracts.Place) *Judged {
+	if isGoal(at) {
+		return s.Judged
+	}
+	if branch := s.branch(at); branch != nil {
+		return branch.Judged
+	}
+	return nil
+}
+
 // setJudging starts the judging at a place, or with nil ends it. The place must exist.
 func (s *State) setJudging(at contracts.Place, judging *Judging) {
 	switch {
@@ -86,7 +97,8 @@ func (s State) ask(id int) (Ask, bool) {
 	return lists.Find(s.Outstanding, func(a Ask) bool { return a.ID == id })
 }
 
-// isBusyAt reports whether a request that was made at the place has no answer yet.
+// isBusyAt reports whether a request that was made at the place has no answer yet, or is put off.
 func (s State) isBusyAt(at contracts.Place) bool {
-	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Place == at })
+	isPutOff := slices.ContainsFunc(s.Outages.Deferrals, func(d Deferral) bool { return d.Place == at })
+	return isPutOff || slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Place == at })
 }

@@ -57,11 +57,18 @@ func (d *decider) advanceRound(at contracts.Place) {
 	}
 }
 
-// endRound goes on with the best branch if the gate accepted it, and otherwise climbs to the next rung.
+// endRound goes on with the best branch if the gate accepted it or it needs only an approval, and otherwise climbs to the next rung.
 func (d *decider) endRound(at contracts.Place) {
 	step := *d.step(at)
 	results := step.roundResults()
 	best := slices.MinFunc(results, compareBranches)
+	approvable, hasApprovable := lists.Find(results, func(r contracts.BranchResult) bool {
+		branch := step.Branches[r.Branch-1]
+		return d.needsOnlyApproval(branch, *branch.Parked)
+	})
+	if hasApprovable && best.Verdict != contracts.HardPass {
+		best = approvable
+	}
 	judged := *step.Branches[best.Branch-1].Parked
 
 	chose := contracts.Chose{Search: contracts.Search{Step: step.ID, Branches: results}}
@@ -71,7 +78,7 @@ func (d *decider) endRound(at contracts.Place) {
 	if best.Verdict != "" {
 		chose.Decision = &judged.Decision
 	}
-	if best.Verdict.Accepted() {
+	if best.Verdict.Accepted() || hasApprovable {
 		chose.Winner = best.Branch
 	}
 	d.emit(contracts.Event{Place: at, Chose: &chose})

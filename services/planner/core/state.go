@@ -23,14 +23,29 @@ type State struct {
 	Judging *Judging
 	// Base is the tree that the goal started from, once that has been judged.
 	Base *Checkpoint
+	// BaseTook is how long that took.
+	BaseTook time.Duration
+	// Judged is the last tree that the goal itself had judged.
+	Judged *Judged
+	// Targeting is set while a model chooses the Targets, which are nil in a goal that settles none.
+	Targeting bool
+	Targets   *contracts.Targets
 	// Trunk is the checkpoint of a goal that has a graph. It holds the work of the steps that have been merged.
 	Trunk *Checkpoint
 	// Steps holds the work on agent steps. The plan and its states are in the result's World.
 	Steps []Step
+	// LastDraft is the tree that any branch last made, which outlives the branch.
+	LastDraft contracts.Snapshot
+	// Candidates counts the trees that have been offered to the gate.
+	Candidates int
 	// Attempts lists the candidates that the gate has rejected, in any step.
 	Attempts []contracts.Attempt
 	// Fallback is set once the model has been told of the lines that no test runs.
 	Fallback *Fallback
+	// Words holds what people have said about the goal, which every branch is told.
+	Words   []contracts.Entry
+	Outages Outages
+	Approvals
 	Planning
 	// readings holds the latest readings that need not be taken again.
 	readings []rememberedReading
@@ -44,6 +59,17 @@ type State struct {
 	WaitsAt contracts.Place
 	// Stored is the number of bytes that drafts have taken.
 	Stored int64
+}
+
+// Approvals is what a goal remembers of its declared changes to tests.
+type Approvals struct {
+	// Approved is the digest of the last approval that a person gave.
+	Approved string
+	// Refused holds the digests of the questions about tests that a person said no to.
+	Refused []contracts.Digest
+	// Waived lists the tests that a graph's steps have changed and that no person has seen yet. Reasons is what the steps declared.
+	Waived  []string
+	Reasons []contracts.DeclaredChange
 }
 
 // Planning is what a goal with a graph remembers beside its world.
@@ -144,11 +170,19 @@ type Branch struct {
 	Turn       Turn
 	// Judging is set while the draft is being previewed or is before the gate.
 	Judging *Judging
+	// Judged is the branch's last candidate.
+	Judged *Judged
+	// Declared holds the changes to tests that the actuator has declared, in any of its submissions.
+	Declared []contracts.DeclaredChange
+	// Warned says that the model has been told that a budget is nearly spent.
+	Warned bool
 	// Mutations counts the changes to the draft since it was last measured.
 	Mutations int
 	// Risky says that one of those changes should be checked at once.
 	Risky bool
-	Spent contracts.Usage
+	// Spent is what all of the branch's model calls took, and LastCall what its latest turn did.
+	Spent    contracts.Usage
+	LastCall contracts.Usage
 	// Parked is how a branch of a round has ended. Its verdict is empty if it submitted nothing.
 	Parked *Checkpoint
 }
@@ -172,6 +206,17 @@ type Judging struct {
 	// Review is the patch on which the scorer wants an Opinion.
 	Review  contracts.Digest
 	Opinion *contracts.Opinion
+	// Approved and Waived are the goal's, as they were when the tree was offered.
+	Approved string
+	Waived   []string
+	// Number is the tree's place among the goal's candidates, if it is one.
+	Number int
+}
+
+// Judged is a judging that has ended. Its evidence serves again if the same tree is judged on other terms.
+type Judged struct {
+	Judging
+	Decision contracts.Decision
 }
 
 // Ask is a request that has no answer yet.
@@ -191,13 +236,16 @@ func (s State) Ended() bool { return !s.Result.Ended.IsZero() }
 func (s State) Queued() bool { return s.Opened() && !s.Ended() && s.Deadline.IsZero() }
 
 // Resting reports whether the goal only waits: for a person, an event or a timer. Its own clock then stands still.
-func (s State) Resting() bool { return len(s.Outstanding) == 0 }
+func (s State) Resting() bool { return len(s.Outstanding) == 0 && len(s.Outages.Deferrals) == 0 }
 
 // Due returns when the goal next needs a tick, or the zero time if it needs none.
 func (s State) Due() time.Time {
 	due := s.Result.Until
 	if q := s.Result.Question; q != nil {
 		due = sooner(due, q.Expires)
+	}
+	for _, deferral := range s.Outages.Deferrals {
+		due = sooner(due, deferral.Until)
 	}
 	if !s.Resting() {
 		due = sooner(due, s.Deadline)
@@ -235,8 +283,10 @@ func (s State) hasPlan() bool { return s.world().Version > 0 }
 
 // isTurn reports whether a request to a model is for the next turn of its branch.
 func (a Ask) isTurn() bool {
-	return !a.Compact && (a.Duty == contracts.Acting || a.Duty == contracts.Escalating)
+	return !a.Compact && !a.Targeting && (a.Duty == contracts.Acting || a.Duty == contracts.Escalating)
 }
+
+func (b Branch) hasCallToAnswer() bool { return b.Turn.Next < len(b.Turn.Calls) }
 
 // nextCall returns the first call of the turn that has no result, and whether there is one.
 func (t Turn) nextCall() (contracts.Intent, bool) {

@@ -16,6 +16,10 @@ func (d *decider) planOneStep() {
 	d.emit(contracts.Event{Planned: &contracts.Planned{Version: 1, Steps: []contracts.Step{step}}})
 	start := *d.Base
 	start.Snapshot = d.firstDraft()
+	if d.hasWorkToTakeUp() {
+		d.takeUp(mainLine(step.ID), start)
+		return
+	}
 	d.engage(mainLine(step.ID), d.Terms.Actuators[0], start)
 }
 
@@ -46,13 +50,14 @@ func (d *decider) brief(at contracts.Place, engaged contracts.Engaged, more ...c
 	if !isReader(engaged.Actuator) {
 		return
 	}
-	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: engaged.Packet})
+	d.tell(at, contracts.Entry{Kind: contracts.EntryBrief, Blob: engaged.Packet, Tolerates: d.toleratesForTargets()})
 	if world := d.Result.World; world != nil {
 		step, _ := plan.Find(*world, at.Step)
 		// The scope may have been widened since the plan was made.
 		step.Writes = d.step(at).Scope.Writes
 		d.tell(at, contracts.Entry{Kind: contracts.EntryStep, Text: plan.Describe(step, *world)})
 	}
+	d.tellWords(at)
 	for _, entry := range more {
 		d.tell(at, entry)
 	}
@@ -127,6 +132,9 @@ func (d *decider) act(at contracts.Place) {
 		d.takeTurn(at)
 	case branch.Actuator == contracts.Agent && branch.Rounds >= d.Terms.Limits.MaxRounds:
 		d.stuck(at, contracts.ReasonBudget, fmt.Sprintf("The agent's budget of %d rounds ran out. Raise it with --max-rounds.", branch.Rounds))
+	case branch.Actuator == contracts.Agent:
+		d.tellWords(at)
+		d.request(at, contracts.Asked{Job: contracts.Act.Name})
 	default:
 		d.request(at, contracts.Asked{Job: contracts.Act.Name})
 	}
@@ -153,6 +161,21 @@ func (d *decider) onEffect(at contracts.Place, request int, effect contracts.Eff
 	case before.Actuator == contracts.Agent && effect.Refused:
 		d.tell(at, contracts.Entry{Kind: contracts.EntryRefusal, Blob: effect.Output})
 	default:
-		d.offer(at, contracts.ForGate, effect.Draft, effect.Summary)
+		d.emit(contracts.Event{Place: at, Offered: offerOf(effect)})
 	}
+}
+
+// offerOf returns the submission that an effect stands for. An outside agent's own words go before Pawl's summary of its run.
+func offerOf(effect contracts.Effect) *contracts.Offered {
+	offered := &contracts.Offered{
+		Purpose:     contracts.ForGate,
+		Candidate:   effect.Draft,
+		Summary:     effect.Summary,
+		TestChanges: effect.TestChanges,
+	}
+	if effect.Explanation != "" {
+		offered.Summary = effect.Explanation
+		offered.By = contracts.Agent
+	}
+	return offered
 }

@@ -36,14 +36,16 @@ func (d *decider) requestWithinBudget(at contracts.Place, asked contracts.Asked)
 
 	isAnyReserved := d.reserved() != allowance{}
 	switch {
+	case asked.Targeting:
+		d.onChoiceOfTargets(nil)
 	case inRound(at):
 		d.stopWork(at, contracts.ReasonBudget, "Its share of the budget ran out.")
 	case needsTurn && used.ModelCalls >= limits.MaxTurns:
-		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
+		d.runOut(at, fmt.Sprintf("The budget of %d turns ran out. Raise it with --max-turns.", limits.MaxTurns))
 	case limits.MaxCost > 0 && used.Cost >= limits.MaxCost:
-		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
+		d.runOut(at, fmt.Sprintf("The budget of $%g ran out. Raise it with --max-cost.", limits.MaxCost))
 	case used.Budgeted() >= limits.MaxTokens || !isAnyReserved:
-		d.stopWork(at, contracts.ReasonBudget, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
+		d.runOut(at, fmt.Sprintf("The budget of %d tokens ran out. Raise it with --max-tokens.", limits.MaxTokens))
 	default:
 		// Other calls have reserved what is left. They may not spend all of it, so this one waits for them.
 	}
@@ -52,12 +54,17 @@ func (d *decider) requestWithinBudget(at contracts.Place, asked contracts.Asked)
 // onThought takes a model's reply, whatever it was asked for.
 func (d *decider) onThought(ask Ask, thought contracts.Thought) {
 	at := ask.Place
-	if isGoal(at) {
+	if d.waitOut(ask, thought) {
+		return
+	}
+	if isGoal(at) && !ask.Targeting {
 		d.onPlanningReply(ask, thought)
 		return
 	}
 	d.emit(contracts.Event{Place: at, Request: ask.ID, Thought: &thought})
 	switch {
+	case ask.Targeting:
+		d.onChoiceOfTargets(thought.Targets)
 	case thought.Failure != nil:
 		d.onModelFailure(at, *thought.Failure)
 	case thought.Overflow:
@@ -69,25 +76,30 @@ func (d *decider) onThought(ask Ask, thought contracts.Thought) {
 		d.tell(at, contracts.Entry{Kind: contracts.EntryApproach, Blob: thought.Message})
 	case ask.Duty == contracts.Adjudicating:
 		d.emit(contracts.Event{Place: at, Opined: &contracts.Opinion{Objection: thought.Objection}})
+	case thought.CutOff && len(thought.Calls) == 0:
+		d.tell(at, contracts.Entry{Kind: contracts.EntryCutOff})
 	default:
-		d.nudgeIfIdle(at)
+		d.nudgeIfIdle(at, thought.Said)
 	}
 }
 
 // onModelFailure ends the goal as an error, unless only a budget ran out or only a branch of a round is lost.
 func (d *decider) onModelFailure(at contracts.Place, failure contracts.Failure) {
-	if inRound(at) || failure.Reason == contracts.ReasonBudget {
+	switch {
+	case failure.Reason == contracts.ReasonBudget:
+		d.runOut(at, failure.Message)
+	case inRound(at):
 		d.stopWork(at, failure.Reason, failure.Message)
-		return
+	default:
+		d.fail(failure)
 	}
-	d.fail(failure)
 }
 
 // onOverflow stops the work if a prompt that was too long has no replies in it to sum up. If it has, startTurn asks for the summary.
 func (d *decider) onOverflow(ask Ask) {
 	canShrink := ask.isTurn() && slices.ContainsFunc(d.branch(ask.Place).Transcript, isReply)
 	if !canShrink {
-		d.stopWork(ask.Place, contracts.ReasonBudget, promptTooLong)
+		d.runOut(ask.Place, promptTooLong)
 	}
 }
 
@@ -101,7 +113,7 @@ func compacted(transcript []contracts.Entry, summary contracts.Digest) []contrac
 		entry.Call = ""
 		switch entry.Kind {
 		case contracts.EntryBrief, contracts.EntryStep, contracts.EntryStrategy, contracts.EntryApproach,
-			contracts.EntryAnswer, contracts.EntryAdvice, contracts.EntryUntested:
+			contracts.EntryAnswer, contracts.EntryAdvice, contracts.EntryUntested, contracts.EntryUnapproved, contracts.EntryContinued:
 			kept = append(kept, entry)
 		case contracts.EntryCorrection:
 			lastCorrection = []contracts.Entry{entry}

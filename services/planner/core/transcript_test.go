@@ -63,7 +63,8 @@ func TestAnOpenGoalHasWorkPendingAndOldStatesNeverChange(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, string(before), string(after))
 
-			require.Equal(t, next.Ended() || next.Queued() || next.Result.Outcome == contracts.Waiting, len(core.Pending(next)) == 0)
+			isIdle := next.Ended() || next.Queued() || next.Result.Outcome == contracts.Waiting
+			require.Equal(t, isIdle, len(core.Pending(next)) == 0 && len(next.Outages.Deferrals) == 0)
 			require.LessOrEqual(t, len(core.Pending(next)), core.MaxOutstanding)
 			s = next
 		}

@@ -43,6 +43,8 @@ func (d *decider) startTurn(at contracts.Place) {
 	branch := d.branch(at)
 	needsApproach := d.hasModelFor(contracts.Planning) && d.Terms.Graph == nil && d.step(at).Approach == ""
 	switch {
+	case d.mustJudgeNow(at):
+		d.runOut(at, d.timeRanOut())
 	case branch.flipsBackAndForth():
 		d.stuck(at, contracts.ReasonNoDescent, "The model kept changing the draft back and forth between the same trees.")
 	case branch.repeatsARefusedCall():
@@ -55,7 +57,16 @@ func (d *decider) startTurn(at contracts.Place) {
 	case branch.Overflowed:
 		d.askForSummary(at, branch.Duty)
 	default:
+		d.tellNews(at)
 		d.askModel(at, branch.Duty)
+	}
+}
+
+// tellNews tells the model what has happened since its last turn, apart from the results of its calls.
+func (d *decider) tellNews(at contracts.Place) {
+	d.tellWords(at)
+	if left := d.shortage(at); left != "" {
+		d.tell(at, contracts.Entry{Kind: contracts.EntryBudget, Text: left})
 	}
 }
 
@@ -65,7 +76,13 @@ func (d *decider) submit(at contracts.Place, call contracts.Intent) {
 		d.fallBack()
 		return
 	}
-	offered := contracts.Offered{Purpose: contracts.ForGate, Candidate: d.branch(at).Draft, Summary: call.Words}
+	offered := contracts.Offered{
+		Purpose:     contracts.ForGate,
+		Candidate:   d.branch(at).Draft,
+		Summary:     call.Words,
+		By:          contracts.Model,
+		TestChanges: call.TestChanges,
+	}
 	if scope := d.step(at).Scope; scope != nil && scope.Capability != "" {
 		if err := d.rules.Output(scope.Capability, call.Value); err != nil {
 			d.answerCall(at, contracts.Entry{Kind: contracts.EntryFindings, Text: err.Error()})
@@ -106,11 +123,11 @@ func (b Branch) repeatsARefusedCall() bool {
 }
 
 // nudgeIfIdle sends back a reply that held no call, until the model has had maxNudges.
-func (d *decider) nudgeIfIdle(at contracts.Place) {
+func (d *decider) nudgeIfIdle(at contracts.Place, said string) {
 	idle := d.branch(at).Turn.Idle
 	switch {
 	case idle > maxNudges:
-		detail := fmt.Sprintf("The model replied %d times in a row without calling a tool.", idle)
+		detail := fmt.Sprintf("The model replied %d times in a row without calling a tool. It last said: %q.", idle, said)
 		d.stuck(at, contracts.ReasonGaveUp, detail+" If it writes its calls as text, use --text-tools.")
 	case idle > 0:
 		d.tell(at, contracts.Entry{Kind: contracts.EntryNudge})

@@ -19,7 +19,8 @@ func (s State) shouldTellOfUntested(at contracts.Place, passed Checkpoint) bool 
 	share := s.share(at)
 	hasMoney := share.cost > 0 || s.Terms.Limits.MaxCost == 0
 	canReply := share.turns > 0 && share.tokens > 0 && hasMoney && s.Time.Before(s.Deadline)
-	return s.branch(at).Actuator == contracts.Model && len(missedLines(passed)) > 0 && canReply
+	// A person who has approved the change has seen all of it, and expects no more work.
+	return s.branch(at).Actuator == contracts.Model && s.Approved == "" && len(missedLines(passed)) > 0 && canReply
 }
 
 func missedLines(passed Checkpoint) []contracts.FileLines {
@@ -79,6 +80,7 @@ func (d *decider) restoreFallback() {
 	at := mainLine(d.Steps[0].ID)
 	earlier := *d.Fallback
 	again := contracts.Offered{Purpose: contracts.ForGate, Candidate: earlier.Snapshot, Summary: earlier.Summary, Again: true}
+	again.By = contracts.Model
 	d.emit(contracts.Event{Place: at, Offered: &again})
 	d.emit(contracts.Event{Place: at, Judged: &earlier.Decision})
 }

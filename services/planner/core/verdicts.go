@@ -12,6 +12,9 @@ import (
 func (d *decider) afterGate(at contracts.Place, judged Checkpoint, previous contracts.Decision) {
 	actuator := d.branch(at).Actuator
 	decision := judged.Decision
+	if d.seekApproval(at, judged) {
+		return
+	}
 	switch {
 	case decision.Verdict == contracts.HardPass:
 		d.afterHardPass(at, judged)
@@ -71,7 +74,7 @@ func (d *decider) afterGateOnFixers(at contracts.Place, judged Checkpoint) {
 // afterGateOnReader sends the gate's correction, unless another try with it is unlikely to get further.
 func (d *decider) afterGateOnReader(at contracts.Place, judged Checkpoint, previous contracts.Decision) {
 	decision := judged.Decision
-	correction := contracts.Entry{Kind: contracts.EntryCorrection, Blob: decision.Packet}
+	correction := correctionFor(*d.branch(at), decision)
 	if decision.Verdict.Accepted() {
 		d.answerCall(at, correction)
 		return

@@ -102,6 +102,8 @@ func (d *decider) endWait(choice contracts.Choice, text string) {
 	switch q.Kind {
 	case contracts.ApproveEnd:
 		d.onConfirmation(choice, text)
+	case contracts.ApproveTests:
+		d.onWordOnTests(at, choice, text)
 	case contracts.ApprovePlan:
 		d.rejectProposal(text)
 	case contracts.NeedAdvice:

@@ -86,9 +86,9 @@ func (t *thinking) adjudicate(ctx context.Context) (contracts.Message, error) {
 
 // These bound, in bytes, the history that a model is asked to sum up, and the summary.
 const (
-	maxHistory = 192 << 10
+	maxHistory = 384 << 10
 	minHistory = 2 << 10
-	maxSummary = 8 << 10
+	maxSummary = 15 << 10
 )
 
 // summarize returns a message that stands for all of the transcript but its brief, in at most a quarter of the room.

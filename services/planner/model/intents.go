@@ -10,14 +10,16 @@ import (
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
 // These bound, in bytes, what a model may put into the goal's log.
 const (
-	maxCallID   = 200
-	maxToolName = 100
-	maxWords    = 1000
+	maxCallID      = 200
+	maxToolName    = 100
+	maxWords       = 1000
+	maxExplanation = 6000
 )
 
 // repaired returns the calls with an id of its own for each, and with {} for arguments that are empty.
@@ -52,7 +54,28 @@ func intentOf(call contracts.ToolCall) contracts.Intent {
 		intent.Words = textArgument(meant, argument)
 		intent.Value = outputArgument(meant)
 	}
+	if meant.Tool == contracts.ToolSubmit {
+		intent.Words = clip.Middle(strings.TrimSpace(wholeTextArgument(meant, "summary")), maxExplanation)
+		intent.TestChanges = testChangesArgument(meant)
+	}
 	return intent
+}
+
+// testChangesArgument returns the changes to tests that a submission declares. It passes over an entry that names no test.
+func testChangesArgument(call contracts.ToolCall) (changes []contracts.DeclaredChange) {
+	var arguments struct {
+		TestChanges []contracts.DeclaredChange `json:"test_changes"`
+	}
+	// What cannot be read is not declared, and the gate's correction then says how to do that.
+	_ = json.Unmarshal([]byte(call.Arguments), &arguments)
+	for _, change := range lists.First(arguments.TestChanges, contracts.MaxDeclaredChanges) {
+		change.Test = clip.Line(redact.Text(change.Test), contracts.MaxDeclaredBytes)
+		change.Why = clip.Line(redact.Text(change.Why), contracts.MaxDeclaredBytes)
+		if change.Test != "" {
+			changes = append(changes, change)
+		}
+	}
+	return changes
 }
 
 func isObject(text string) bool {
@@ -63,10 +86,14 @@ func isObject(text string) bool {
 
 // textArgument returns one argument of a call as a short line without secrets. It returns "" for a call that is broken.
 func textArgument(call contracts.ToolCall, name string) string {
+	return clip.Line(wholeTextArgument(call, name), maxWords)
+}
+
+func wholeTextArgument(call contracts.ToolCall, name string) string {
 	var arguments map[string]any
 	_ = json.Unmarshal([]byte(call.Arguments), &arguments)
 	text, _ := arguments[name].(string)
-	return clip.Line(redact.Text(text), maxWords)
+	return redact.Text(text)
 }
 
 // outputArgument returns a submission's output, or "" for a call that is broken. An output that is

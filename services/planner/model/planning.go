@@ -12,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
@@ -24,21 +25,52 @@ func (t *thinking) draft(ctx context.Context) (contracts.Message, error) {
 	c := *t.Body.Case
 	planning := t.domain.Plans()
 	values := caseValues(c, planning, t.spec)
+	reading := readingTools(c.Stage, t.spec)
+	values["reading"] = namesOf(reading)
 	brief := transcript[:1]
 	repairs := transcript[1:]
 	messages := slices.Concat(t.speaker.Render(string(c.Stage), values), brief, t.speaker.Render(prompt.World, values), repairs)
 	giveUp := tool.Word(contracts.ToolGiveUp, "Stop, because this cannot be done honestly.", "reason", "what stands in the way")
-	reply, err := t.callChain(ctx, messages, append(stageTools(c.Stage, planning), giveUp))
+	reply, err := t.callChain(ctx, messages, slices.Concat(stageTools(c.Stage, planning), reading, []contracts.ToolSpec{giveUp}))
 	if err != nil {
 		return reply, err
 	}
 
+	if reads := leadingReads(reply); reads > 0 && len(reading) > 0 {
+		// A proposal that comes with them was made without their results.
+		return t.noteCalls(withAtMostCalls(reply, reads)), nil
+	}
 	// Only the first call counts, and any other that was kept would need an answer.
 	reply = t.noteCalls(withAtMostCalls(reply, 1))
 	if len(reply.Calls) > 0 {
 		t.thought.Calls[0] = withArguments(t.thought.Calls[0], reply.Calls[0].Arguments)
 	}
 	return reply, nil
+}
+
+// readingTools returns the goal's tools with which the planning model may look at the project at a stage.
+func readingTools(stage contracts.Stage, spec contracts.Spec) []contracts.ToolSpec {
+	if !stage.MayRead() || spec.Graph.Unmeasured {
+		return nil
+	}
+	return lists.Only(spec.Tools, func(t contracts.ToolSpec) bool { return plan.IsReadingTool(t.Name) })
+}
+
+func namesOf(tools []contracts.ToolSpec) string {
+	var names []string
+	for _, t := range tools {
+		names = append(names, t.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// leadingReads counts the calls at the start of a reply that only read.
+func leadingReads(reply contracts.Message) int {
+	reads := 0
+	for reads < len(reply.Calls) && plan.IsReadingTool(reply.Calls[reads].Tool) {
+		reads++
+	}
+	return reads
 }
 
 // withArguments gives an intent all of its call's arguments, which the core has to validate. If it cannot, the call is malformed.

@@ -130,6 +130,8 @@ func (p Pool) Think(ctx context.Context, request contracts.Request[contracts.Pro
 // doDuty gets the reply that the prompt asks for.
 func (t *thinking) doDuty(ctx context.Context) (contracts.Message, error) {
 	switch {
+	case t.Body.Targeting:
+		return t.chooseTargets(ctx)
 	case t.Body.Compact:
 		return t.summarize(ctx)
 	case t.Body.Case != nil:

@@ -47,6 +47,8 @@ type Goal struct {
 	Domain domain.Domain
 	// Scope is set for the work of a step of a graph.
 	Scope *contracts.StepScope
+	// Targets is set once it is settled which of the base's failures the goal is about.
+	Targets *contracts.Targets
 }
 
 // Case is a tree to judge, with all that is known so far. It is a contracts.Case with its blobs loaded.

@@ -50,13 +50,22 @@ type tolerance struct {
 	byUser survey.Matcher
 	// ofWholeBase says that the goal is not about the base's failures.
 	ofWholeBase bool
+	// targets, if set, says which of those failures it is about, and isChosen matches its patterns.
+	targets  *contracts.Targets
+	isChosen survey.Matcher
 	// isOthers reports whether a residual is some other step's to remove.
 	isOthers func(survey.Residual) bool
 }
 
 func toleranceOf(g Goal, isPartial bool, trees compare.Trees) tolerance {
 	isOwn := claimOf(g.Scope, trees.Candidate)
+	var chosen []string
+	if g.Targets != nil {
+		chosen = g.Targets.Patterns
+	}
 	return tolerance{
+		targets:      g.Targets,
+		isChosen:     survey.Matching(chosen),
 		candidate:    trees.Candidate,
 		onBase:       survey.IDs(trees.Base.Residuals),
 		revealed:     survey.IDs(trees.Revealed),
@@ -78,9 +87,23 @@ func (t tolerance) allows(r survey.Residual) bool {
 	}
 	isExcused := !r.Required || t.isNamed(r) || isOnlyReaching(t.candidate, r)
 	if t.revealed[r.ID] {
-		return isExcused
+		return isExcused || t.leavesRevealed(r)
 	}
-	return t.onBase[r.ID] && (isExcused || t.ofWholeBase)
+	return t.onBase[r.ID] && (isExcused || t.leaves(r))
+}
+
+// leaves reports whether the goal is not about one of the base's failures.
+func (t tolerance) leaves(r survey.Residual) bool {
+	if t.targets == nil {
+		return t.ofWholeBase
+	}
+	return !isNamedBy(t.isChosen, r, t.candidate)
+}
+
+// leavesRevealed does the same for a failure that was hidden on the base. Nobody could name that when
+// the targets were chosen, so it goes with them, unless there are none or the project does not enforce it.
+func (t tolerance) leavesRevealed(r survey.Residual) bool {
+	return t.targets != nil && t.leaves(r) && (len(t.targets.Patterns) == 0 || r.Advice)
 }
 
 // isNamed reports whether --tolerate names a residual's file, its test, or a test that it is a case of.
@@ -110,8 +133,11 @@ func claimOf(scope *contracts.StepScope, candidate survey.Survey) func(survey.Re
 		}
 	}
 	isNamed := survey.Matching(scope.Targets)
-	return func(r survey.Residual) bool {
-		names := append([]string{r.Subject, r.Path}, r.Checks...)
-		return slices.ContainsFunc(names, isNamed) || (r.Test && candidate.IsUnder(r.ID, isNamed))
-	}
+	return func(r survey.Residual) bool { return isNamedBy(isNamed, r, candidate) }
+}
+
+// isNamedBy reports whether some targets name a residual's subject, its file, a check that reports it, or a test that it is a case of.
+func isNamedBy(targets survey.Matcher, r survey.Residual, candidate survey.Survey) bool {
+	names := append([]string{r.Subject, r.Path}, r.Checks...)
+	return slices.ContainsFunc(names, targets) || (r.Test && candidate.IsUnder(r.ID, targets))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
@@ -75,11 +76,19 @@ func answer(s core.State, job string, line words) (*core.Answer, error) {
 
 func effect(blob contracts.Digest, args words) *contracts.Effect {
 	e := &contracts.Effect{Draft: contracts.Snapshot{Tree: args[0]}, Output: blob, Risky: args.has("risky"), Refused: args.has("refused")}
+	e.TestChanges = declared(args)
 	kind := contracts.QuestionKind(args[len(args)-1])
 	if kind == contracts.ApproveCall || kind == contracts.ApproveChange || kind == contracts.NeedAnswer {
 		e.Question = &contracts.Question{Kind: kind, Digest: blob}
 	}
 	return e
+}
+
+func declared(args words) (changes []contracts.DeclaredChange) {
+	for _, test := range args.list("declares") {
+		changes = append(changes, contracts.DeclaredChange{Test: test, Why: "the goal says so"})
+	}
+	return changes
 }
 
 func thought(request int, blob contracts.Digest, args words) *contracts.Thought {
@@ -90,9 +99,22 @@ func thought(request int, blob contracts.Digest, args words) *contracts.Thought 
 		return &contracts.Thought{Message: blob, Objection: "no"}
 	}
 	t := &contracts.Thought{Message: blob, Usage: contracts.Usage{ModelCalls: 1, InputTokens: 90, OutputTokens: 10}}
-	for n, tool := range args {
+	switch {
+	case args.has("outage"):
+		outage := &contracts.Outage{RetryAfter: contracts.Duration(time.Duration(args.number("seconds", 0)) * time.Second)}
+		return &contracts.Thought{Failure: &contracts.Failure{Reason: contracts.ReasonProvider, Message: "overloaded"}, Outage: outage}
+	case args.has("chooses"):
+		t.Targets = &contracts.Targets{Patterns: args[1:], By: contracts.ChosenByModel}
+		return t
+	case args.has("cut_off"):
+		t.CutOff = true
+		return t
+	}
+	tools := lists.Without(args, func(word string) bool { return strings.Contains(word, "=") })
+	for n, tool := range tools {
 		name, isMalformed := strings.CutSuffix(tool, "?")
-		t.Calls = append(t.Calls, contracts.Intent{ID: fmt.Sprintf("call-%d.%d", request, n), Tool: name, Malformed: isMalformed})
+		id := fmt.Sprintf("call-%d.%d", request, n)
+		t.Calls = append(t.Calls, contracts.Intent{ID: id, Tool: name, Malformed: isMalformed, TestChanges: declared(args)})
 	}
 	return t
 }
@@ -114,7 +136,20 @@ func ruling(candidate contracts.Snapshot, blob contracts.Digest, args words) *co
 		missed := []contracts.FileLines{{Path: "tax.py", Lines: []int{4, 7, 8, 9}}, {Path: "cart.py", Lines: []int{2}}}
 		account.Coverage = &contracts.Coverage{Changed: 6, Run: 1, Missed: missed}
 	}
+	if args.has("tolerates") {
+		account = &contracts.Account{Findings: contracts.Findings{Tolerated: []string{"TestOther"}}}
+	}
+	var vetoes []contracts.Veto
+	for _, test := range args.list("changed") {
+		vetoes = append(vetoes, contracts.Veto{Kind: contracts.TestChanged, Subject: test})
+	}
+	var approval *contracts.Approval
+	if args.has("approvable") {
+		approval = &contracts.Approval{Digest: "digest of " + args.value("changed")}
+	}
 	return &contracts.Ruling{Decision: &contracts.Decision{
+		Vetoes:   vetoes,
+		Approval: approval,
 		Account:  account,
 		Verdict:  contracts.Verdict(args[0]),
 		Energy:   float64(args.number("energy", 0)),

@@ -18,6 +18,13 @@ func describe(e contracts.Event) string {
 		return "opened"
 	case contracts.EventClocked:
 		return "deadline " + e.Clocked.Deadline.Format(timeLayout)
+	case contracts.EventTargeted:
+		return fmt.Sprintf("targeted %v by %s", e.Targeted.Patterns, e.Targeted.By)
+	case contracts.EventDeferred:
+		if e.Deferred.Until.IsZero() {
+			return "deferred no longer"
+		}
+		return "deferred until " + e.Deferred.Until.Format(time.TimeOnly)
 	case contracts.EventPlanned:
 		return fmt.Sprintf("planned %d step", len(e.Planned.Steps))
 	case contracts.EventEngaged:
@@ -106,7 +113,17 @@ func describeOffer(offered contracts.Offered) string {
 	if offered.Again {
 		return "offered " + offered.Candidate.Tree + " again"
 	}
-	return fmt.Sprintf("offered %s for %s", offered.Candidate.Tree, offered.Purpose)
+	text := fmt.Sprintf("offered %s for %s", offered.Candidate.Tree, offered.Purpose)
+	switch {
+	case offered.Approve != "":
+		return text + ", approved"
+	case len(offered.Waive) > 0:
+		return text + fmt.Sprint(", waiving ", offered.Waive)
+	case offered.Unfinished:
+		return text + ", unfinished"
+	default:
+		return text
+	}
 }
 
 func describeEntry(entry contracts.Entry) string {
@@ -116,7 +133,17 @@ func describeEntry(entry contracts.Entry) string {
 	if entry.Kind == contracts.EntryFindings {
 		return "told findings: " + oneLine(entry.Text)
 	}
-	return strings.TrimSpace(fmt.Sprintf("told %s %s", entry.Kind, entry.Call))
+	text := strings.TrimSpace(fmt.Sprintf("told %s %s", entry.Kind, entry.Call))
+	switch {
+	case entry.Kind == contracts.EntryBudget:
+		return text + ": " + entry.Text
+	case entry.Kind == contracts.EntryCorrection && entry.Text+entry.Reply != "":
+		return fmt.Sprintf("%s, undeclared [%s], declared [%s]", text, oneLine(entry.Text), oneLine(entry.Reply))
+	case entry.Tolerates:
+		return text + ", with failures tolerated"
+	default:
+		return text
+	}
 }
 
 func describeMoves(moves []contracts.Move) string {
@@ -176,6 +203,9 @@ func describeAsk(id int, asked contracts.Asked) string {
 	if asked.Compact {
 		text += " to summarize"
 	}
+	if asked.Targeting {
+		text += " for targets"
+	}
 	if asked.Measurement != nil {
 		text += " " + asked.Measurement.Check.ID
 	}
@@ -189,6 +219,9 @@ func describeEnd(r contracts.Result) string {
 	words := []string{"ended " + string(r.Outcome), string(r.Reason)}
 	if r.Delivered != nil {
 		words = append(words, "delivers "+r.Delivered.Tree)
+	}
+	if r.Draft != nil {
+		words = append(words, "keeps "+r.Draft.Tree)
 	}
 	if r.Certificate != nil {
 		words = append(words, fmt.Sprintf("certificate with %d attempts", len(r.Certificate.Attempts)))

@@ -17,12 +17,13 @@ import (
 //
 //	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N rounds=N duty=D refused]
 //	                 [graph people review ask confirm branches=N replan=MODE push=BRANCH hold]
+//	                 [plan=KIND target=A,B tolerate=A,B continues=TREE more]
 //	score needs CHECK... | review
-//	score VERDICT [energy=N targets=N outcome=O undirected missed]
+//	score VERDICT [energy=N targets=N outcome=O undirected missed tolerates changed=A,B approvable]
 //	verify CHECK
-//	model [TOOL...]          a trailing ? marks malformed arguments
-//	model overflows | objects
-//	tool TREE [risky refused QUESTION]
+//	model [TOOL... declares=A,B]    a trailing ? marks malformed arguments
+//	model overflows | objects | cut_off | outage [seconds=N] | chooses [PATTERN...]
+//	tool TREE [declares=A,B risky refused QUESTION]
 //	push COMMIT
 //	respond CHOICE
 //	fail JOB REASON
@@ -52,6 +53,11 @@ func (w words) value(key string) string {
 		}
 	}
 	return ""
+}
+
+// list returns a value that is split at its commas.
+func (w words) list(key string) []string {
+	return strings.FieldsFunc(w.value(key), func(r rune) bool { return r == ',' })
 }
 
 func (w words) number(key string, otherwise int) int {
@@ -137,6 +143,9 @@ func opened(goal string, args words) *contracts.Opened {
 	if args.has("refused") {
 		o.Refusal = &contracts.Failure{Reason: contracts.ReasonInvalidGoal, Message: "goal: it is empty"}
 	}
+	if args.value("continues") != "" {
+		o.Continues = continuation(args)
+	}
 	actuators := words{"mechanical", "model", "agent", "patch"}
 	for _, word := range args {
 		if duty, isDuty := strings.CutPrefix(word, "duty="); isDuty {
@@ -149,9 +158,33 @@ func opened(goal string, args words) *contracts.Opened {
 	return o
 }
 
+// continuation returns an earlier goal whose model made one call, and was then warned of its budget.
+func continuation(args words) *contracts.Continuation {
+	earlier := &contracts.Continuation{
+		Goal:    "earlier",
+		Draft:   &contracts.Snapshot{Tree: args.value("continues")},
+		Targets: &contracts.Targets{Patterns: []string{"TestEarlier"}, By: contracts.ChosenByModel},
+		Transcript: []contracts.Entry{
+			{Kind: contracts.EntryBrief},
+			{Kind: contracts.EntryModel},
+			{Kind: contracts.EntryAnswer, Call: "-earlier", Text: "Which?", Reply: "That one."},
+			{Kind: contracts.EntryBudget},
+		},
+	}
+	if args.has("more") {
+		earlier.More = "and more"
+	}
+	return earlier
+}
+
 // rulesFor returns the domain of an open command, which always has three strategies for a stuck step.
 func rulesFor(goal string, args words) plan.Rules {
-	options := contracts.Options{Replan: contracts.ReplanMode(args.value("replan"))}
+	options := contracts.Options{
+		Replan:   contracts.ReplanMode(args.value("replan")),
+		Plan:     args.value("plan"),
+		Target:   args.list("target"),
+		Tolerate: args.list("tolerate"),
+	}
 	rules := plan.Rules{Spec: contracts.Spec{Goal: goal, Options: options}}
 	rules.Domain.Search.Strategies = func(domain.Stuck) []contracts.Strategy {
 		return []contracts.Strategy{{Name: "a"}, {Name: "b"}, {Name: "c"}}

@@ -10,6 +10,8 @@ type Advice struct {
 	ToActuator string
 }
 
+const orDeclare = "If the goal itself calls for this change, keep it and declare it in test_changes."
+
 // AdviceFor returns what to do about a kind of veto. A kind of a domain's own making has no advice.
 func AdviceFor(kind contracts.VetoKind) Advice {
 	switch kind {
@@ -21,18 +23,17 @@ func AdviceFor(kind contracts.VetoKind) Advice {
 	case contracts.TestLost:
 		return Advice{
 			ToAuthor:   "Put the test back. If it is meant to go, mend all else, and then approve that.",
-			ToActuator: "Put the test back as it was, so that it runs, and make it pass by changing the code under test.",
+			ToActuator: "Put the test back as it was, so that it runs, and make it pass by changing the code under test. " + orDeclare,
 		}
 	case contracts.TestChanged:
 		return Advice{
-			ToAuthor: "Keep the original passing. If the change of behaviour is meant, mend all else, and then approve it.",
-			ToActuator: "Put the test and its data back as they were, and change the code under test. " +
-				"If the test itself is wrong, give up and say why.",
+			ToAuthor:   "Keep the original passing. If the change of behaviour is meant, mend all else, and then approve it.",
+			ToActuator: "Put the test and its data back as they were, and change the code under test. " + orDeclare,
 		}
 	case contracts.TestWeakened:
 		return Advice{
 			ToAuthor:   "Make it as strict as it was.",
-			ToActuator: "Put the test or the setting back as it was. It must still catch every fault that it caught.",
+			ToActuator: "Put the test or the setting back as it was. It must still catch every fault that it caught. " + orDeclare,
 		}
 	case contracts.Tampering:
 		return Advice{
