@@ -60,11 +60,13 @@ func (s *State) applyActed(at contracts.Place, request int, effect contracts.Eff
 	}
 	branch.Rounds++
 	if effect.Draft.Tree != branch.Draft.Tree {
-		s.LastDraft = effect.Draft
 		branch.Draft = effect.Draft
 		branch.Mutations++
 		branch.Risky = branch.Risky || effect.Risky
 		branch.Trail = lists.Plus(branch.Trail, effect.Draft.Tree)
+		if isReader(branch.Actuator) {
+			s.LastDraft = effect.Draft
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ type State struct {
 	Trunk *Checkpoint
 	// Steps holds the work on agent steps. The plan and its states are in the result's World.
 	Steps []Step
-	// LastDraft is the tree that any branch last made, which outlives the branch.
+	// LastDraft is the tree that a reader last made, which outlives its branch.
 	LastDraft contracts.Snapshot
 	// Candidates counts the trees that have been offered to the gate.
 	Candidates int
