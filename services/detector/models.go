@@ -104,6 +104,9 @@ func (s *Service) endpoint(name string, o contracts.Options) (e contracts.Endpoi
 		return e, err
 	}
 	e = contracts.Endpoint{Provider: served.Name, Model: model, BaseURL: address}
+	if known, isKnown := served.Model(model); isKnown {
+		e.Price = known.Price
+	}
 	if price, isKnown := s.Operator.Prices[e.String()]; isKnown {
 		e.Price = &price
 	}

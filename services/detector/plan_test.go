@@ -35,7 +35,7 @@ func newDetector(t *testing.T) *Service {
 		Domains: []domain.Domain{code, research.New(), taskops.New()},
 		Providers: []provider.Provider{
 			{Name: "north", BaseURL: "https://north.example/v1"},
-			{Name: "south", BaseURL: "https://south.example/v1"},
+			{Name: "south", BaseURL: "https://south.example/v1", Models: []provider.Model{{Name: "listed", Price: &contracts.Price{Input: 1}}}},
 			{Name: "own", BaseURL: "http://localhost:1/v1", KeyOptional: true},
 		},
 	}}
@@ -130,6 +130,16 @@ func TestOnlyTheFirstModelsProviderGetsTheAddress(t *testing.T) {
 	assert.Equal(t, "north/large", spec.Options.Model)
 	assert.Equal(t, "go.mod\nshop.go", spec.Layout)
 	assert.NotEmpty(t, spec.Prompts)
+}
+
+func TestAKnownModelHasItsPriceUnlessTheOperatorGivesAnother(t *testing.T) {
+	s := newDetector(t)
+	price := func() *contracts.Price {
+		return mustPlan(t, s, goProject, `"model": "south/listed", "max_cost": 1`).Models[contracts.Acting][0].Price
+	}
+	assert.Equal(t, &contracts.Price{Input: 1}, price())
+	s.Operator.Prices = map[string]contracts.Price{"south/listed": {Input: 2}}
+	assert.Equal(t, &contracts.Price{Input: 2}, price())
 }
 
 func TestAGoalThatCannotStartIsToldWhy(t *testing.T) {

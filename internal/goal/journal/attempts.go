@@ -11,8 +11,7 @@ type Attempt struct {
 
 // IsAttempt reports whether an offer gets a number. A mere measurement does not, and neither does a candidate that is judged once more.
 func IsAttempt(offered contracts.Offered) bool {
-	isRepeat := offered.Again || offered.Approve != "" || len(offered.Waive) > 0
-	return offered.Purpose == contracts.ForGate && !isRepeat
+	return offered.Purpose == contracts.ForGate && !offered.IsRepeat()
 }
 
 // Attempts returns the candidates that were put before the gate, in order. A result's Attempts counts the same.
