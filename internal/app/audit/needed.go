@@ -53,6 +53,7 @@ func namedBy(e contracts.Event) (documents []contracts.Digest, snapshots []*cont
 		if e.Opened.Refusal == nil {
 			documents = []contracts.Digest{e.Opened.Spec, e.Opened.Workspace.Start}
 			snapshots = []*contracts.Snapshot{e.Opened.Workspace.Snapshot, e.Opened.Start}
+			documents, snapshots = plusTakenOver(documents, snapshots, e.Opened.Continues)
 		}
 	case contracts.EventThought:
 		documents = []contracts.Digest{e.Thought.Message}
@@ -64,11 +65,24 @@ func namedBy(e contracts.Event) (documents []contracts.Digest, snapshots []*cont
 	case contracts.EventJudged:
 		documents = []contracts.Digest{e.Judged.Packet, e.Judged.Standing}
 	case contracts.EventEnded:
-		snapshots = []*contracts.Snapshot{e.Ended.Delivered}
+		snapshots = []*contracts.Snapshot{e.Ended.Delivered, e.Ended.Draft}
 	default:
 		// No result rests on a blob that only some other event names.
 	}
 	return documents, snapshots
+}
+
+// plusTakenOver adds the conversation and the draft that a goal took over. They must outlive the goal that made them.
+func plusTakenOver(
+	documents []contracts.Digest, snapshots []*contracts.Snapshot, c *contracts.Continuation,
+) ([]contracts.Digest, []*contracts.Snapshot) {
+	if c == nil {
+		return documents, snapshots
+	}
+	for _, entry := range c.Transcript {
+		documents = append(documents, entry.Blob)
+	}
+	return documents, append(snapshots, c.Draft)
 }
 
 // BlobChecker checks the blobs of one goal after another, and reads each blob once.

@@ -73,7 +73,7 @@ The project's own checks measure each change, and it is kept only if it is bette
 			root.AddCommand(cmd)
 		}
 	}
-	add("Start goals", runCommand, gateCommand, submitCommand)
+	add("Start goals", runCommand, continueCommand, gateCommand, submitCommand)
 	add("Look at goals, and take their work", listCommand, showCommand, watchCommand, diffCommand, applyCommand, undoCommand)
 	add("Steer goals", resumeCommand, cancelCommand, approveCommand, rejectCommand, answerCommand, planCommand, stepCommand, eventCommand)
 	add("Set a workspace up", detectCommand, domainsCommand, doctorCommand, initCommand)

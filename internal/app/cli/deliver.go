@@ -54,7 +54,7 @@ func (e *ending) deliver(ctx context.Context, c *goals.Client, r contracts.Resul
 		record("the branch "+e.branch, e.createBranch(ctx, c, r))
 	}
 	if e.apply && hasPassed {
-		_, err := c.Apply(ctx, r)
+		_, err := c.Apply(ctx, r, *r.Delivered)
 		if errors.Is(err, deliver.ErrAlreadyThere) {
 			err = nil
 		}

@@ -85,7 +85,7 @@ func (e *ending) finish(ctx context.Context, c *goals.Client, r contracts.Result
 		e.code = 0
 	}
 	details, undelivered := e.deliver(ctx, c, r)
-	if err := e.printResult(r, details); err != nil {
+	if err := e.printResult(ctx, c, r, details); err != nil {
 		return err
 	}
 	return withExit(undelivered, max(e.code, exitRefused))

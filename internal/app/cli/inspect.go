@@ -37,8 +37,8 @@ func listCommand(s *session) *cobra.Command {
 func showCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Show a goal's result, or how far it has got", Args: oneID}
 	s.addFormats(cmd)
-	cmd.RunE = s.onGoal(func(_ context.Context, c *goals.Client, r contracts.Result, _ []string) error {
-		return s.printResult(r, view.Report{Full: true, Stalled: c.Stalled(r)})
+	cmd.RunE = s.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result, _ []string) error {
+		return s.printResult(ctx, c, r, view.Report{Full: true})
 	})
 	return cmd
 }
@@ -58,26 +58,7 @@ func watchCommand(s *session) *cobra.Command {
 			r = watched
 		}
 		s.code = goals.ExitCode(r, false)
-		return s.printResult(r, view.Report{Stalled: c.Stalled(r)})
-	})
-	return cmd
-}
-
-func diffCommand(s *session) *cobra.Command {
-	cmd := &cobra.Command{Use: "diff ID", Short: "Print a goal's patch, or the change that it wants approved", Args: oneID}
-	cmd.RunE = s.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result, _ []string) error {
-		patch, has, err := c.Patch(ctx, r)
-		if err != nil {
-			return err
-		}
-		if !has {
-			fmt.Fprintln(s.err, goals.NoPatch(r))
-		}
-		if s.out.Terminal() {
-			patch = []byte(view.Inert(string(patch)))
-		}
-		_, err = s.out.Write(patch)
-		return err
+		return s.printResult(ctx, c, r, view.Report{})
 	})
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -47,14 +48,20 @@ func (o *output) addFormats(cmd *cobra.Command) {
 func (o *output) printJSON(document any) error { return goals.WriteJSON(o.out, document) }
 
 // printResult prints a result in the chosen form. The details are only for text.
-func (o *output) printResult(r contracts.Result, details view.Report) error {
+// The other forms are for programs, so what a person can do with unfinished work then goes to standard error.
+func (o *output) printResult(ctx context.Context, c *goals.Client, r contracts.Result, details view.Report) error {
+	details.Program = o.program
+	details.Stalled = c.Stalled(r)
+	details.HasDraft = c.HasDraft(ctx, r)
+	details.IsOnCluster = !c.IsLocal()
 	switch {
 	case o.json:
+		o.err.Unfinished(r, details)
 		return o.printJSON(r)
 	case o.format != nil:
+		o.err.Unfinished(r, details)
 		return o.format(o.out, r)
 	default:
-		details.Program = o.program
 		o.out.Result(r, details)
 		return nil
 	}

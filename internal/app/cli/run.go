@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -84,10 +85,11 @@ func (m *material) addTo(submission *contracts.Submission) (err error) {
 		}
 		submission.Sources = append(submission.Sources, contracts.Source{Name: filepath.Base(name), Text: string(text)})
 	}
-	submission.Input, err = readDocument("--input", m.input)
+	input, err := readDocument("--input", m.input)
 	if err != nil {
 		return err
 	}
+	submission.Input = cmp.Or(input, submission.Input)
 	submission.PlanFile, err = readDocument("--plan-file", m.plan)
 	return err
 }

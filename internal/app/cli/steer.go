@@ -2,19 +2,30 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 func resumeCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{Use: "resume ID", Short: "Go on with a goal that was interrupted, or follow one that is running", Args: oneID}
 	ending := addEnding(s, cmd)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+		if isUnknown && slices.ContainsFunc(option.Table, func(row option.Option) bool { return row.Name == unknown.GetSpecifiedName() }) {
+			return fmt.Errorf("%w. A goal keeps its settings. Once it has ended, %s continue ID takes new ones", err, s.program)
+		}
+		return err
+	})
 	cmd.RunE = s.onGoal(func(ctx context.Context, c *goals.Client, r contracts.Result, _ []string) error {
 		if err := ending.checkDelivery(ctx, c, r.Workspace); err != nil {
 			return err
@@ -40,7 +51,7 @@ func cancelCommand(s *session) *cobra.Command {
 		if r.Outcome != contracts.Cancelled {
 			return goals.AlreadyEnded(r)
 		}
-		return s.printResult(r, view.Report{})
+		return s.printResult(ctx, c, r, view.Report{})
 	})
 	return cmd
 }

@@ -43,6 +43,9 @@ func (t *terminal) respond(ctx context.Context, r contracts.Result) (contracts.R
 		}
 		fmt.Fprint(t.screen, view.Inert(string(patch)))
 	}
+	if view.AwaitsApproval(r) {
+		t.screen.Review(r)
+	}
 	line, err := t.ask(ctx, q)
 	return responseTo(q, line), err
 }

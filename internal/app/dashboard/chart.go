@@ -85,10 +85,7 @@ func marksOf(goal contracts.Result, attempts []*attempt) (marks []mark) {
 		if a.Decision == nil || isBeforeBase || isOfOneStep {
 			continue
 		}
-		m := mark{Energy: a.Decision.Energy, Verdict: a.Decision.Verdict, Label: "base"}
-		if a.isCandidate() {
-			m.Label = fmt.Sprint("#", a.Number)
-		}
+		m := mark{Energy: a.Decision.Energy, Verdict: a.Decision.Verdict, Label: a.Label()}
 		isCheckpoint := !a.isCandidate() || m.Verdict.Accepted()
 		if isCheckpoint {
 			if len(curve) == 0 {

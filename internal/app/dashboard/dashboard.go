@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/internal/redact"
@@ -29,7 +30,10 @@ var files embed.FS
 type Source interface {
 	Query(ctx context.Context, query contracts.Query) (contracts.Answer, error)
 	Records(ctx context.Context, id string) ([]journal.Sealed, error)
-	Patch(ctx context.Context, r contracts.Result) (patch []byte, has bool, err error)
+	Diff(ctx context.Context, r contracts.Result, which goals.Which) (goals.Diff, error)
+	// HasDraft reports whether an ended goal has a last draft that it does not deliver.
+	HasDraft(ctx context.Context, r contracts.Result) bool
+	IsLocal() bool
 	Evidence(ctx context.Context, digest contracts.Digest) (contracts.Evidence, error)
 	// Stalled reports whether a goal that has not ended has no process to run it.
 	Stalled(r contracts.Result) bool

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/clip"
@@ -28,9 +29,17 @@ type goalPage struct {
 	Attempts        []*attempt
 	Chart           *chart
 	Plan            *planView
-	Diff            []diffLine
-	DiffCut         bool
-	Story           string
+	// Change is the patch, or what the goal wants approved. Unaccepted is its last draft, if that is something else.
+	Change, Unaccepted diffView
+	Next               []view.Hint
+	Story              string
+}
+
+// diffView is the start of a patch.
+type diffView struct {
+	Lines   []diffLine
+	IsCut   bool
+	Warning string
 }
 
 func (s site) goal(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
@@ -48,9 +57,17 @@ func (s site) pageOf(ctx context.Context, goal contracts.Result) (goalPage, erro
 	if err != nil {
 		return goalPage{}, err
 	}
-	patch, _, err := s.Patch(ctx, goal)
+	change, err := s.Diff(ctx, goal, goals.Which{})
 	if err != nil {
 		return goalPage{}, err
+	}
+	report := view.Report{Program: "pawl", HasDraft: s.HasDraft(ctx, goal), IsOnCluster: !s.IsLocal()}
+	var draft goals.Diff
+	if report.HasDraft {
+		draft, err = s.Diff(ctx, goal, goals.Which{Draft: true})
+		if err != nil {
+			return goalPage{}, err
+		}
 	}
 	attempts := historyOf(records).attempts
 	page := goalPage{
@@ -59,9 +76,14 @@ func (s site) pageOf(ctx context.Context, goal contracts.Result) (goalPage, erro
 		Queued:   len(attempts) == 0 && goal.Ended.IsZero(),
 		Attempts: lists.Without(lists.Last(attempts, maxAttempts), (*attempt).isEmptyBaseline),
 		Plan:     planOf(goal),
-		Diff:     diffLines(lists.First(patch, maxDiffBytes), missedOf(goal)),
-		DiffCut:  len(patch) > maxDiffBytes,
-		Story:    storyOf(goal.ID, records),
+		Change:   diffView{Lines: diffLines(lists.First(change.Patch, maxDiffBytes), missedOf(goal)), IsCut: len(change.Patch) > maxDiffBytes},
+		Unaccepted: diffView{
+			Lines:   diffLines(lists.First(draft.Patch, maxDiffBytes), nil),
+			IsCut:   len(draft.Patch) > maxDiffBytes,
+			Warning: draft.Warning,
+		},
+		Next:  view.Unfinished(goal, report),
+		Story: storyOf(goal.ID, records),
 	}
 	slices.Reverse(page.Attempts)
 	// A goal that has no sandbox has run no check, so its energy says nothing.
@@ -113,18 +135,32 @@ func (s site) check(w http.ResponseWriter, r *http.Request, goal contracts.Resul
 	return s.render(w, http.StatusOK, "check", checkPage{Goal: goal.ID, Run: c, Evidence: evidence})
 }
 
+// patch sends a goal's patch or, with ?draft or ?attempt=N, other work of its. The name of the file says if that is not accepted.
 func (s site) patch(w http.ResponseWriter, r *http.Request, goal contracts.Result) error {
-	patch, has, err := s.Patch(r.Context(), goal)
+	which := goals.Which{Draft: r.URL.Query().Has("draft")}
+	if r.URL.Query().Has("attempt") {
+		// Anything but a number gives 0, which is no attempt's.
+		number, _ := strconv.Atoi(r.URL.Query().Get("attempt"))
+		which.Attempt = &number
+	}
+	diff, err := s.Diff(r.Context(), goal, which)
+	if goals.BlameOf(err) == goals.Mistake {
+		return problem{http.StatusNotFound, err}
+	}
 	if err != nil {
 		return err
 	}
-	if !has {
+	name := goal.ID
+	if diff.Warning != "" {
+		name += "-not-accepted"
+	}
+	if !diff.Exists {
 		return problem{http.StatusNotFound, errors.New("the goal has no patch")}
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("Content-Disposition", "attachment; filename="+goal.ID+".patch")
+	w.Header().Set("Content-Disposition", "attachment; filename="+name+".patch")
 	// The write fails only if the reader has left.
-	_, _ = w.Write(patch)
+	_, _ = w.Write(diff.Patch)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -20,6 +21,7 @@ type oneGoal struct {
 	Source
 	result contracts.Result
 	diff   string
+	draft  string
 }
 
 func (g oneGoal) Query(context.Context, contracts.Query) (contracts.Answer, error) {
@@ -33,9 +35,16 @@ func (g oneGoal) Records(context.Context, string) ([]journal.Sealed, error) {
 	}}}}, nil
 }
 
-func (g oneGoal) Patch(context.Context, contracts.Result) (patch []byte, has bool, err error) {
-	return []byte(g.diff), g.diff != "", nil
+func (g oneGoal) Diff(_ context.Context, _ contracts.Result, which goals.Which) (goals.Diff, error) {
+	if which.Draft {
+		return goals.Diff{Exists: true, Patch: []byte(g.draft), Warning: "not accepted"}, nil
+	}
+	return goals.Diff{Exists: g.diff != "", Patch: []byte(g.diff)}, nil
 }
+
+func (g oneGoal) HasDraft(context.Context, contracts.Result) bool { return g.draft != "" }
+
+func (oneGoal) IsLocal() bool { return true }
 
 func (oneGoal) Stalled(contracts.Result) bool { return false }
 
@@ -85,4 +94,26 @@ diff --git a/shop/other.py b/shop/other.py
 	assert.Contains(t, page, "not run</span>&#43;eleven")
 	assert.Contains(t, page, "not run</span>&#43;thirty")
 	assert.Contains(t, page, "passing tests ran 2 of 4 changed lines")
+}
+
+func TestASummaryAndADraftAreShownAsWhatTheyAre(t *testing.T) {
+	goal := contracts.Result{ID: "g", Outcome: contracts.Cancelled, Spec: "spec", Ended: time.Unix(1, 0)}
+	goal.Summary = "<b>beware"
+	goal.SummaryBy = contracts.Model
+	page := oneGoal{result: goal, draft: "diff --git a/x b/x\n@@ -1 +1 @@\n+<b>unjudged\n"}.page(t)
+	assert.NotContains(t, page, "<b>")
+	assert.Contains(t, page, "own words, which nothing has checked:</p><pre>&lt;b&gt;beware</pre>")
+	assert.Contains(t, page, `Last draft, not accepted <a href="/goals/g/patch?draft">`)
+	assert.Contains(t, page, "&lt;b&gt;unjudged")
+	assert.Contains(t, page, "<code>pawl continue g</code>")
+}
+
+func TestDeclaredChangesToTestsAreOnViewBesideTheOneButton(t *testing.T) {
+	goal := contracts.Result{ID: "g", Outcome: contracts.Waiting}
+	goal.Question = &contracts.Question{Kind: contracts.ApproveTests, Declared: []contracts.DeclaredChange{{Test: "tax", Why: "<b>it rose"}}}
+	goal.Approval = &contracts.Approval{Changes: []contracts.TestChange{{Subject: "tax", Before: "is 15", After: "is 16"}}}
+	page := oneGoal{result: goal, diff: "diff --git a/x b/x\n@@ -1 +1 @@\n+the new rate\n"}.page(t)
+	for _, once := range []string{"is 15", "is 16", "tax: &lt;b&gt;it rose", "the new rate", `class="primary"`} {
+		assert.Equal(t, 1, strings.Count(page, once), once)
+	}
 }

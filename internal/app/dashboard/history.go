@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"fmt"
+
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -10,7 +12,7 @@ import (
 type attempt struct {
 	contracts.Offered
 	contracts.Place
-	// Number counts the candidates from 1. It is 0 for a baseline.
+	// Number is as pawl diff --attempt takes it. It is 0 for a baseline, a merge, and a tree that is judged once more.
 	Number   int
 	Actuator contracts.Actuator
 	Checks   []*check
@@ -20,6 +22,20 @@ type attempt struct {
 
 func (a *attempt) isCandidate() bool {
 	return a.Purpose == contracts.ForGate || a.Purpose == contracts.ForMerge
+}
+
+// Label names the attempt in a word.
+func (a *attempt) Label() string {
+	switch {
+	case a.Number > 0:
+		return fmt.Sprint("#", a.Number)
+	case a.Purpose == contracts.ForMerge:
+		return "merge"
+	case a.isCandidate():
+		return "again"
+	default:
+		return "base"
+	}
 }
 
 // isEmptyBaseline reports whether the attempt is a baseline that was decided with no check, as that of a plan for people is.
@@ -108,11 +124,11 @@ func (h *history) add(e contracts.Event) {
 func (h *history) addAttempt(at contracts.Place, offered contracts.Offered) {
 	a := &attempt{Offered: offered, Place: at, Actuator: h.actuators[at]}
 	h.latest[at] = a
-	if a.isCandidate() {
+	if journal.IsAttempt(offered) {
 		h.candidates++
 		a.Number = h.candidates
 	}
-	if a.isCandidate() || a.Purpose == contracts.ForBaseline {
+	if (a.isCandidate() && !a.Again) || a.Purpose == contracts.ForBaseline {
 		h.attempts = append(h.attempts, a)
 	}
 }

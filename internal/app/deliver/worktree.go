@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -59,14 +60,21 @@ type change struct {
 // Switch changes the files of dir that differ between two trees, and returns their paths. It changes all of them or none,
 // and none if one has been edited to be like neither tree. It never follows a link.
 //
+// The earlier trees are those that the new one was made from, and that may have been written into dir before. A file
+// that is as one of them changed it is no edit of the user's, and is brought up to date, even if that takes the change back.
+//
 // Files are prepared in the folder staging, if they can be moved from there.
-func Switch(ctx context.Context, dir, staging string, from, to snapshot.Tree) ([]string, error) {
+func Switch(ctx context.Context, dir, staging string, from, to snapshot.Tree, earlier ...snapshot.Tree) ([]string, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	changes, err := changesToMake(ctx, root, from, to)
+	before, err := statesBefore(ctx, root, from, to, earlier)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := changesToMake(ctx, root, before, to)
 	if err != nil {
 		return nil, err
 	}
@@ -80,18 +88,39 @@ func Switch(ctx context.Context, dir, staging string, from, to snapshot.Tree) ([
 			return nil, fmt.Errorf("cannot write %s, so the other files were put back: %w", c.path, err)
 		}
 	}
-	return from.Changed(to), nil
+	return slices.Sorted(maps.Keys(before)), nil
 }
 
-// changesToMake returns what has yet to be done to the work tree, in order. It refuses to overwrite the user's own edits.
-func changesToMake(ctx context.Context, root *os.Root, from, to snapshot.Tree) ([]change, error) {
-	var removals, writes []change
-	var edited []string
+// statesBefore returns the paths to deliver, each with the state in which it may be overwritten.
+func statesBefore(ctx context.Context, root *os.Root, from, to snapshot.Tree, earlier []snapshot.Tree) (map[string]file, error) {
+	before := map[string]file{}
 	for _, name := range from.Changed(to) {
-		before, err := inTree(ctx, from, name)
+		state, err := inTree(ctx, from, name)
 		if err != nil {
 			return nil, err
 		}
+		before[name] = state
+	}
+	for _, tree := range earlier {
+		for _, name := range from.Changed(tree) {
+			written, errTree := inTree(ctx, tree, name)
+			now, errDisk := onDisk(root, name)
+			if err := errors.Join(errTree, errDisk); err != nil {
+				return nil, err
+			}
+			if now.same(written) {
+				before[name] = written
+			}
+		}
+	}
+	return before, nil
+}
+
+// changesToMake returns what has yet to be done to the work tree, in order. It refuses to overwrite the user's own edits.
+func changesToMake(ctx context.Context, root *os.Root, before map[string]file, to snapshot.Tree) ([]change, error) {
+	var removals, writes []change
+	var edited []string
+	for _, name := range slices.Sorted(maps.Keys(before)) {
 		after, err := inTree(ctx, to, name)
 		if err != nil {
 			return nil, err
@@ -103,7 +132,7 @@ func changesToMake(ctx context.Context, root *os.Root, from, to snapshot.Tree) (
 		switch {
 		case now.same(after):
 			// A file that is done already is no conflict, so a delivery that was killed halfway can be finished.
-		case !now.same(before):
+		case !now.same(before[name]):
 			edited = append(edited, name)
 		case after.present:
 			writes = append(writes, change{path: name, from: now, to: replacing(now, after)})

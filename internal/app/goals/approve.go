@@ -29,6 +29,7 @@ func (c *Client) Approving(ctx context.Context, r contracts.Result, digest strin
 	}
 	submission := submissionOf(spec)
 	submission.Approve = r.Approval.Digest
+	submission.Continues = explanationOf(r)
 	if submission.Patch == "" {
 		submission.Patch, err = c.storeLastCandidate(ctx, r)
 	}

@@ -3,12 +3,13 @@
 //
 // A goal's usual way through it is this:
 //
-//	err := c.Attach(ctx, &submission, goals.Folders{})  // capture.go: take a snapshot of the user's folder
-//	id, err := c.Start(ctx, submission)                  // submit.go
-//	result, err := c.Attend(ctx, id, goals.Attention{})  // attend.go: follow it to its end
-//	files, err := c.Apply(ctx, result)                   // deliver.go: write its patch into the folder
+//	err := c.Attach(ctx, &submission, goals.Folders{})   // capture.go: take a snapshot of the user's folder
+//	id, err := c.Start(ctx, submission)                   // submit.go
+//	result, err := c.Attend(ctx, id, goals.Attention{})   // attend.go: follow it to its end
+//	files, err := c.Apply(ctx, result, *result.Delivered) // deliver.go: write its patch into the folder
 //
-// A goal that ends with changes to tests to approve is judged again as a new one (approve.go).
+// A goal that ends with changes to tests to approve is judged again as a new one (approve.go). However a goal ends, its last draft
+// and its attempts can be had (work.go), and a new goal can go on from that draft (continue.go).
 //
 // Where the goals run is a Host: a cluster (cluster.go), or this very process (package local).
 package goals

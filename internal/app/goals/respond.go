@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -35,7 +36,7 @@ func (c *Client) Answering(r contracts.Result, reply Reply) (*News, error) {
 		return nil, refuse("goal %s waits for nobody to respond: it is %s", r.ID, r.Outcome)
 	case !q.Takes(reply.Choice) || (reply.Plan != "" && q.Kind != contracts.ApprovePlan):
 		return nil, mistake("goal %s does not wait for that: %s show %s says what it needs", r.ID, program, r.ID)
-	case reply.Digest != "" && reply.Digest != q.Digest:
+	case reply.Digest != "" && reply.Digest != q.Digest && !namesApproval(r, reply.Digest):
 		return nil, refuse("goal %s now waits for something else: %s", r.ID, q.Text)
 	case q.Expired(time.Now()):
 		return nil, refuse("the question expired at %s, which counts as a rejection. Go on with %s resume %s",
@@ -43,6 +44,11 @@ func (c *Client) Answering(r contracts.Result, reply Reply) (*News, error) {
 	}
 	response := contracts.Response{Goal: r.ID, Question: q.ID, Digest: q.Digest, Choice: reply.Choice, Text: reply.Text, Plan: reply.Plan}
 	return Responding(response), nil
+}
+
+// namesApproval reports whether a digest is that of the changes to tests which a goal waits to have approved.
+func namesApproval(r contracts.Result, digest contracts.Digest) bool {
+	return r.Question.Kind == contracts.ApproveTests && r.Approval != nil && strings.EqualFold(string(digest), r.Approval.Digest)
 }
 
 // Respond returns once a goal has taken or refused a response.

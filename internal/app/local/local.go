@@ -105,6 +105,11 @@ func (h *host) Submit(ctx context.Context, submission contracts.Submission) erro
 // redacted keeps secrets out of the ticket, which is written before the detector has seen the goal.
 func redacted(submission contracts.Submission) contracts.Submission {
 	submission.Goal = redact.Text(submission.Goal)
+	if submission.Continues != nil {
+		continuation := *submission.Continues
+		continuation.More = redact.Text(continuation.More)
+		submission.Continues = &continuation
+	}
 	submission.Sources = slices.Clone(submission.Sources)
 	for i, source := range submission.Sources {
 		submission.Sources[i].Text = redact.Text(source.Text)

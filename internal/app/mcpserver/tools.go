@@ -31,7 +31,10 @@ func (s *Server) addTools(server *mcp.Server) {
 		Description: "Return a goal's result, or how far it has got. " +
 			"With wait_seconds it waits for the goal, and goes on with one of this workspace that was interrupted.",
 	}, handler(s, s.show))
-	mcp.AddTool(server, &mcp.Tool{Name: "diff", Description: "Return a goal's patch."}, handler(s, diff))
+	mcp.AddTool(server, &mcp.Tool{
+		Name:        "diff",
+		Description: "Return a goal's patch. With draft or attempt, return work of the goal's that need not have been accepted.",
+	}, handler(s, diff))
 	mcp.AddTool(server, &mcp.Tool{Name: "cancel", Description: "End a goal that you have started. Its work is kept."}, handler(s, s.cancel))
 }
 
@@ -128,20 +131,33 @@ func lookUp(ctx context.Context, c *goals.Client, id string) (sighting, error) {
 	return sighting{result: r, isSettled: r.Outcome != contracts.Running || c.Stalled(r)}, err
 }
 
-type idInput struct {
-	ID string `json:"id" jsonschema:"a goal's id"`
+type diffInput struct {
+	ID      string `json:"id" jsonschema:"a goal's id"`
+	Draft   bool   `json:"draft,omitempty" jsonschema:"return the last draft, accepted or not"`
+	Attempt *int   `json:"attempt,omitempty" jsonschema:"return the candidate with this number, from 1 to the result's attempts"`
 }
 
-func diff(ctx context.Context, c call, in idInput) ([]string, error) {
+func diff(ctx context.Context, c call, in diffInput) ([]string, error) {
 	r, err := c.goals.Current(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	patch, has, err := c.goals.Patch(ctx, r)
-	if !has {
-		return nil, goals.NoPatch(r)
+	which := goals.Which{Draft: in.Draft, Attempt: in.Attempt}
+	shown, err := c.goals.Diff(ctx, r, which)
+	switch {
+	case err != nil:
+		return nil, err
+	case !shown.Exists:
+		return nil, c.goals.NoWork(ctx, r, which)
+	case shown.Warning != "":
+		return []string{string(shown.Patch), shown.Warning}, nil
+	default:
+		return []string{string(shown.Patch)}, nil
 	}
-	return []string{string(patch)}, err
+}
+
+type idInput struct {
+	ID string `json:"id" jsonschema:"a goal's id"`
 }
 
 func (s *Server) cancel(ctx context.Context, c call, in idInput) ([]string, error) {

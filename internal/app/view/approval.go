@@ -7,6 +7,7 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
@@ -22,6 +23,11 @@ const (
 
 // Nothing stands for the side of an edit that has no text, as after a test is gone.
 const Nothing = "(nothing)"
+
+// AwaitsApproval reports whether a goal is open, and waits for a person to accept the changes to tests that its actuator has declared.
+func AwaitsApproval(r contracts.Result) bool {
+	return r.Question != nil && r.Question.Kind == contracts.ApproveTests
+}
 
 // vetoes shows each cause once.
 func (p *page) vetoes() {
@@ -46,6 +52,7 @@ func (p *page) approval() {
 	if approval.Omitted > 0 {
 		p.row("", OmittedChanges(approval.Omitted))
 	}
+	p.words("Why", Reasons(p.result))
 	p.row("Digest", oneLine(approval.Digest)+"  "+p.paint(faint, "# for --approve, where the change is judged anew"))
 }
 

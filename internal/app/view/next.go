@@ -13,6 +13,10 @@ func (p *page) nextCommands() []string {
 	return slices.Concat(p.responseCommands(), p.stepCommands(), p.goalCommands())
 }
 
+func (p *page) unfinishedCommands() []string {
+	return each(Unfinished(p.result, p.Report), func(h Hint) string { return h.Command + "  " + p.paint(faint, "# "+h.Purpose) })
+}
+
 // command returns a command line about the goal, up to its id.
 func (p *page) command(verb string) string {
 	return fmt.Sprintf("%s %-7s %s", p.Program, verb, p.result.ID)
@@ -28,6 +32,13 @@ func (p *page) responseCommands() (commands []string) {
 	q := p.result.Question
 	if q == nil {
 		return nil
+	}
+	if AwaitsApproval(p.result) {
+		return []string{
+			p.hint("diff", "read the whole change"),
+			p.hint("approve", "accept these changes to tests, and finish the goal"),
+			p.hint("reject", "refuse them; put your reason after the id"),
+		}
 	}
 	if q.Change != nil {
 		commands = append(commands, p.hint("diff", "read the change"))
@@ -87,6 +98,10 @@ func (p *page) goalCommands() (commands []string) {
 		commands = append(commands, p.hint("undo", "take it back"))
 	} else if hasPatch && !judgedCommits {
 		commands = append(commands, p.hint("apply", "write it into the workspace"))
+	}
+	commands = append(commands, p.unfinishedCommands()...)
+	if hasPatch && hadReader(r) && r.Outcome.ExitCode(false) == 0 {
+		commands = append(commands, p.command("continue")+` "..."  `+p.paint(faint, "# ask for more, on top of this work"))
 	}
 	hasMoreToShow := !p.Full && (p.cut || !hasPatch)
 	if hasMoreToShow && !isOpen {

@@ -25,6 +25,10 @@ type Report struct {
 	Applied bool
 	// Delivered says where else the patch has just gone.
 	Delivered []string
+	// HasDraft says that the goal has a last draft which it does not deliver, even if its result names none.
+	HasDraft bool
+	// IsOnCluster says that someone else sets the goal's limits.
+	IsOnCluster bool
 }
 
 var outcomeTones = map[contracts.Outcome]tone{
@@ -45,6 +49,9 @@ func (s Screen) Result(r contracts.Result, report Report) {
 	if r.Question != nil {
 		p.question(*r.Question)
 	}
+	if outage := OutageLine(r.Outage); outage != "" {
+		p.row("Provider", outage)
+	}
 	p.findings()
 	if r.Certificate != nil {
 		p.certificate(*r.Certificate)
@@ -59,6 +66,19 @@ func (s Screen) Result(r contracts.Result, report Report) {
 		p.row("Push", pushed(r.Pushed))
 	}
 	p.row("Next", p.nextCommands()...)
+}
+
+// Unfinished writes only what can be done with a goal's unfinished work, for when the result itself is written for a program.
+func (s Screen) Unfinished(r contracts.Result, report Report) {
+	p := &page{Screen: s, Report: report, result: r}
+	p.row("Next", p.unfinishedCommands()...)
+}
+
+// Review writes what a person must weigh before they approve changes to tests, but for the patch.
+func (s Screen) Review(r contracts.Result) {
+	p := &page{Screen: s, Report: Report{Full: true}, result: r}
+	p.words("Summary", Explanation(r))
+	p.approval()
 }
 
 func (p *page) headline() {
@@ -82,9 +102,12 @@ func (p *page) question(q contracts.Question) {
 // findings shows what the change does, and what stood in its way.
 func (p *page) findings() {
 	r := p.result
-	// The summary of any other actuator is in Pawl's words, and the story has told it.
-	if r.Summary != "" && r.Model != "" && r.Usage.ModelCalls > 0 {
-		p.row("It said", oneLine(r.Summary))
+	if r.Continues != "" {
+		p.row("Continues", oneLine(r.Continues))
+	}
+	p.words("Summary", Explanation(r))
+	if r.Targets != nil {
+		p.row("Targets", TargetsLine(r.Targets))
 	}
 	p.names("Changed", r.Files, r.Omitted["files"])
 	p.names("Fixed", r.Fixed, r.Omitted["fixed"])
@@ -99,7 +122,10 @@ func (p *page) findings() {
 	p.names("Waived", r.Waivers, r.Omitted["waivers"])
 	p.names("Responses", r.Responses, 0)
 	p.list("Branches", each(r.Searches, searchLines), 0)
-	p.vetoes()
+	// The vetoes of a goal that waits for an approval only repeat that, and would read as a rejection.
+	if !AwaitsApproval(r) {
+		p.vetoes()
+	}
 	p.approval()
 	p.residuals("Last try", r.Obstacles, 0)
 }
@@ -151,7 +177,10 @@ func outcomeOf(r contracts.Result, stalled bool) string {
 func (p *page) certificate(c contracts.Certificate) {
 	targets := lists.Without(c.Residuals, func(r contracts.Residual) bool { return r.Tolerated })
 	p.residuals("Remaining", targets, p.result.Omitted["residuals"])
-	p.names("Tried", each(c.Attempts, attemptLine), 0)
+	// The headline has all there is to say of a patch.
+	if !isOnlyAPatch(p.result) {
+		p.names("Tried", each(c.Attempts, attemptLine), 0)
+	}
 	p.names("Try", each(c.Directions, directionLine), 0)
 	if p.Full || p.result.Reason == contracts.ReasonBudget {
 		budgets := []string{
@@ -164,7 +193,13 @@ func (p *page) certificate(c contracts.Certificate) {
 	}
 }
 
-func attemptLine(a contracts.Attempt) string { return fmt.Sprintf("%s: %s", a.Actuator, a.Why) }
+func attemptLine(a contracts.Attempt) string {
+	line := fmt.Sprintf("%s: %s", a.Actuator, a.Why)
+	if a.Number == 0 {
+		return line
+	}
+	return fmt.Sprintf("#%d %s", a.Number, line)
+}
 
 func directionLine(d contracts.Direction) string { return d.Subject + ": " + d.Instruction }
 

@@ -75,6 +75,12 @@ func (s *story) linesFor(e contracts.Event, awaited wait) string {
 		return s.judged(*e.Judged)
 	case contracts.EventThought:
 		return s.thought(*e.Thought)
+	case contracts.EventTargeted:
+		return "  targets: " + reason(TargetsLine(e.Targeted))
+	case contracts.EventDeferred:
+		return s.paint(doubtful, OutageLine(e.Deferred))
+	case contracts.EventOpened:
+		return s.opened()
 	case contracts.EventActed:
 		return s.acted(*e.Acted)
 	case contracts.EventWaited:
@@ -101,13 +107,20 @@ func (s *story) linesFor(e contracts.Event, awaited wait) string {
 		return "  " + s.paint(doubtful, reason(e.Parked.Detail))
 	case contracts.EventChose:
 		return s.chose(e.Chose.Winner)
-	case contracts.EventOpened, contracts.EventClocked, contracts.EventAsked, contracts.EventCompacted, contracts.EventOpined,
+	case contracts.EventClocked, contracts.EventAsked, contracts.EventCompacted, contracts.EventOpined,
 		contracts.EventWanted, contracts.EventPushed, contracts.EventEnded, contracts.EventRemoved, contracts.EventSourced,
 		contracts.EventInterpreted, contracts.EventProposed, contracts.EventFlagged, contracts.EventReported, contracts.EventHeard,
 		contracts.EventPaced, contracts.EventBegan, contracts.EventQueued:
 		// These are the planner's bookkeeping, or show in the result.
 	}
 	return ""
+}
+
+func (s *story) opened() string {
+	if s.result.Continues == "" {
+		return ""
+	}
+	return "Going on from goal " + oneLine(s.result.Continues)
 }
 
 func (s *story) acted(a contracts.Effect) string {
@@ -167,6 +180,10 @@ func (s *story) status() string {
 		parts = append(parts, "energy "+curve(lists.Last(energies, 4)))
 	}
 	parts = append(parts, spend(s.result.Usage))
+
+	if outage := s.result.Outage; outage != nil {
+		return strings.Join(append(parts, "waiting for the provider until "+outage.Until.Local().Format(time.TimeOnly)), " · ")
+	}
 
 	var waits []string
 	for _, id := range slices.Sorted(maps.Keys(s.waits)) {

@@ -26,13 +26,22 @@ func (s *story) heading() string {
 	if s.isEmptyBaseline() {
 		return ""
 	}
-	return s.paint(strong, headings[s.offered.Purpose])
+	switch {
+	case s.offered.Unfinished:
+		return s.paint(strong, "Out of budget: judging the draft as it stands")
+	case s.offered.Approve != "":
+		return s.paint(strong, "Judging it with the changes to tests approved")
+	default:
+		return s.paint(strong, headings[s.offered.Purpose])
+	}
 }
 
 // awaited returns what a request waits for.
 func (s *story) awaited(asked contracts.Asked) wait {
 	m := asked.Measurement
 	switch {
+	case asked.Targeting:
+		return wait{name: "the model to choose the targets"}
 	case asked.Job == contracts.Think.Name:
 		return wait{name: "the model"}
 	case asked.Job == contracts.Act.Name:
@@ -148,6 +157,8 @@ func (s *story) judged(d contracts.Decision) string {
 		return ""
 	case d.Verdict == contracts.Measured:
 		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
+	case d.Approval != nil && len(s.offered.TestChanges) > 0:
+		return fmt.Sprintf("  %s: %s", s.paint(doubtful, "needs approval"), reason(d.Why))
 	case !d.Verdict.Accepted():
 		return fmt.Sprintf("  %s: %s", s.paint(bad, "rejected"), reason(d.Why))
 	case endsCurve:

@@ -21,7 +21,7 @@ type junitSuite struct {
 	Failures int         `xml:"failures,attr"`
 	Skipped  int         `xml:"skipped,attr"`
 	Cases    []junitCase `xml:"testcase"`
-	// Output says which changed lines the tests ran.
+	// Output says which changed lines the tests ran, and has the actuator's explanation.
 	Output string `xml:"system-out,omitempty"`
 }
 
@@ -70,7 +70,7 @@ func junit(w io.Writer, r contracts.Result) error {
 		Failures: failures,
 		Skipped:  len(r.Unmeasured) + len(r.Unconfirmed),
 		Cases:    cases,
-		Output:   strings.Join(append([]string{view.CoverageLine(r)}, view.MissedLines(r)...), "\nnot run: "),
+		Output:   junitOutput(r),
 	}
 	data, err := xml.MarshalIndent(junitDocument{Suite: suite}, "", "  ")
 	if err != nil {
@@ -78,4 +78,12 @@ func junit(w io.Writer, r contracts.Result) error {
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	return err
+}
+
+func junitOutput(r contracts.Result) string {
+	text := strings.Join(append([]string{view.CoverageLine(r)}, view.MissedLines(r)...), "\nnot run: ")
+	if words := view.Explanation(r); words.Text != "" {
+		text += "\n\n" + words.Caption() + ":\n" + words.Text
+	}
+	return strings.TrimSpace(text)
 }

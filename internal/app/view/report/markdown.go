@@ -26,6 +26,10 @@ func markdown(w io.Writer, r contracts.Result) error {
 		page.WriteString("\nCoverage: " + line + ".\n")
 	}
 
+	writeWords(page, "Summary", view.Explanation(r))
+	if r.Targets != nil {
+		writeSection(page, "Targets", []string{view.TargetsLine(r.Targets)})
+	}
 	writeInTheWay(page, r)
 	writeApproval(page, r)
 	writeSection(page, "To confirm", r.Unconfirmed)
@@ -38,8 +42,27 @@ func markdown(w io.Writer, r contracts.Result) error {
 	writeSection(page, "Waived", r.Waivers)
 	writeSection(page, "Dependencies", r.Dependencies)
 	writeSection(page, "Notes", r.Notes)
+	writeUnfinished(page, r)
 	_, err := io.WriteString(w, page.String())
 	return err
+}
+
+// writeWords puts a model's words in a block of code, where no link, mention or markup of theirs takes effect.
+func writeWords(page *strings.Builder, title string, words view.Words) {
+	if words.Text != "" {
+		fmt.Fprintf(page, "\n### %s\n\n%s:\n\n%s\n", title, words.Caption(), codeBlock(strings.Split(words.Text, "\n")))
+	}
+}
+
+func writeUnfinished(page *strings.Builder, r contracts.Result) {
+	hints := view.Unfinished(r, view.Report{Program: "pawl"})
+	if len(hints) == 0 {
+		return
+	}
+	page.WriteString("\n### Next, where this goal is kept\n\n")
+	for _, hint := range hints {
+		fmt.Fprintf(page, "- %s to %s\n", code(hint.Command), hint.Purpose)
+	}
 }
 
 func writeRow(page *strings.Builder, name string, energy float64, c contracts.Counts) {
@@ -93,8 +116,9 @@ func writeApproval(page *strings.Builder, r contracts.Result) {
 	if r.Approval.Omitted > 0 {
 		page.WriteString("\n" + view.OmittedChanges(r.Approval.Omitted) + "\n")
 	}
+	writeWords(page, "Why they change", view.Reasons(r))
 	fmt.Fprintf(page, "\nTo accept exactly these, judge the change again with %s.", code("--approve "+r.Approval.Digest))
-	if r.CanBeApproved() {
+	if r.CanBeApproved() || view.AwaitsApproval(r) {
 		fmt.Fprintf(page, " Where this goal is kept, %s does that.", code("pawl approve "+r.ID))
 	}
 	page.WriteString("\n")

@@ -62,6 +62,10 @@ func sarif(w io.Writer, r contracts.Result) error {
 	if r.Approval != nil {
 		properties["approval"] = r.Approval.Digest
 	}
+	if words := view.Explanation(r); words.Text != "" {
+		properties["summary"] = words.Text
+		properties["summaryBy"] = r.SummaryBy
+	}
 	invocation := object{"executionSuccessful": r.Outcome != contracts.Errored, "toolExecutionNotifications": notices}
 	run := object{
 		"tool":        object{"driver": sarifDriver()},
