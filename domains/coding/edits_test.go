@@ -264,6 +264,12 @@ func TestEditsOfPythonTests(t *testing.T) {
 			add:  fixture.Files{"tests/conftest.py": "@pytest.fixture(autouse=True)\ndef rig():\n    pass\n"},
 			want: "rewritten helper of tests",
 		},
+		{
+			name:    "an input moves into a shared fixture",
+			replace: []string{"test_due(price)", "test_due(price, small)", "due(35)", "due(small)"},
+			add:     fixture.Files{"tests/conftest.py": "@pytest.fixture\ndef small():\n    return 35\n"},
+			want:    rewritten,
+		},
 		{name: "a fixture for new tests is added", add: fixture.Files{"tests/conftest.py": "@pytest.fixture\ndef basket():\n    pass\n"}},
 		{
 			name:    "the function moves",

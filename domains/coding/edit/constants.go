@@ -20,8 +20,10 @@ const (
 // constantSearch looks among the candidate's tests for what an old piece put in and expected.
 type constantSearch struct {
 	Change
-	// contexts holds, by file, the values of each test together with those of the file's helpers.
+	// contexts holds, by file, the values of each test together with those of its helpers.
 	contexts map[string][]map[string]bool
+	// helpers holds those of the changed files, by their names.
+	helpers map[string][]*codebase.Piece
 }
 
 // dropped returns the constants of an old piece that the tests no longer have. Those of one line must still be in one test,
@@ -99,7 +101,7 @@ func (s *constantSearch) contextsOf(file string) []map[string]bool {
 	servesOthers := !hasTests(s.Candidate, file)
 	for _, piece := range pieces {
 		if piece.IsTest || servesOthers || piece.Name == "" || piece.IsGroup {
-			contexts = append(contexts, valuesOf(s.Candidate.WithHelpers(piece)...))
+			contexts = append(contexts, valuesOf(s.withAllHelpers(piece)...))
 		}
 	}
 	if s.contexts == nil {
@@ -107,6 +109,33 @@ func (s *constantSearch) contextsOf(file string) []map[string]bool {
 	}
 	s.contexts[file] = contexts
 	return contexts
+}
+
+// withAllHelpers returns a piece with its file's helpers, and with those that they name in the other changed files of the tests.
+// That is where an input lies once it has been moved into a shared fixture.
+func (s *constantSearch) withAllHelpers(piece *codebase.Piece) []*codebase.Piece {
+	if s.helpers == nil {
+		s.helpers = map[string][]*codebase.Piece{}
+		for _, file := range s.Tests {
+			for _, p := range s.Candidate.Pieces(file) {
+				if !p.IsTest && !p.IsGroup && p.Name != "" {
+					s.helpers[p.Name] = append(s.helpers[p.Name], p)
+				}
+			}
+		}
+	}
+	own := s.Candidate.WithHelpers(piece)
+	all := slices.Clone(own)
+	for _, user := range own {
+		for word := range user.Words {
+			for _, helper := range s.helpers[word] {
+				if helper.Path != piece.Path {
+					all = append(all, s.Candidate.WithHelpers(helper)...)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // valuesOf returns the set of the words and the constants of some pieces.
