@@ -43,6 +43,9 @@ type Command struct {
 	Fills []string
 	// Sidecars starts the workspace's sidecars first. It is for commands that run tests.
 	Sidecars bool
+	// Scratch gives the command the /tmp, the home and the ignored files that the same model's earlier commands left, and keeps
+	// them for its next. It is for one command in a tool's call. Any other command starts with none of them.
+	Scratch bool
 	// Timeout, if set, shortens the goal's limit for one command.
 	Timeout time.Duration
 	// ReadOnly names more paths that the command may read. The workspace must have no say in them.

@@ -49,11 +49,15 @@ type Report struct {
 	full bool
 }
 
-var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+// escape matches what a program says to a terminal: a colour or a move of the cursor, a title or a link, and a choice of character set.
+var escape = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-B])`)
+
+// Plain returns a program's output without the codes that are meant for a terminal.
+func Plain(output string) string { return escape.ReplaceAllString(output, "") }
 
 // Text returns a tool's words without colours, cut to MaxText.
 func Text(text string) string {
-	return strings.TrimSpace(colour.ReplaceAllString(clip.Middle(text, MaxText), ""))
+	return strings.TrimSpace(Plain(clip.Middle(text, MaxText)))
 }
 
 // charge counts the texts of one more entry, for a list that has count of its limit, and marks the report as full if they do not fit.

@@ -118,3 +118,25 @@ func belongsToWrapper(word string) bool {
 	isFlagOrNumber := strings.IndexAny(word, "-0123456789") == 0
 	return slices.Contains(wrappers, word) || word == "run" || strings.Contains(word, "=") || isFlagOrNumber
 }
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Quote returns shell text for some words, which a shell reads as exactly those.
+func Quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Text returns what a person would type to run a program. For one that only gives a script to sh, that is the script.
+func Text(argv []string) string {
+	if len(argv) == 3 && argv[0] == "sh" && argv[1] == "-c" {
+		return argv[2]
+	}
+	return Quote(argv...)
+}

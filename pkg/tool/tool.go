@@ -76,8 +76,10 @@ type Call struct {
 // Footprint is what a call will touch, as far as its arguments tell. A tool
 // declares it by giving its arguments a method Footprint() Footprint.
 type Footprint struct {
-	// Paths must lie in the draft.
+	// Paths must lie in the draft. An argument that is one of them and is absolute is made relative before the tool sees it.
 	Paths []string
+	// Beside lets the Paths be absolute ones outside the draft, which the tool gives to Draft.ReadBeside.
+	Beside bool
 	// Commands are shell text, which the policies judge before the call.
 	Commands []string
 }
@@ -89,6 +91,9 @@ type Draft struct {
 	Domain domain.Domain
 	// Measure runs one of the goal's checks on the draft.
 	Measure func(context.Context, contracts.Check) (contracts.Report, error)
+	// ReadBeside returns a file of at most limit bytes that the model's commands see and the draft lacks:
+	// an ignored one, or one at an absolute path, such as a library's.
+	ReadBeside func(ctx context.Context, path string, limit int) ([]byte, error)
 	// Output returns all of an earlier call's text, by the id that the model was given.
 	Output func(ctx context.Context, id string) (string, error)
 }

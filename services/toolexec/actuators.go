@@ -3,16 +3,13 @@ package toolexec
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/blob"
-	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
@@ -59,54 +56,16 @@ func (a *action) runFixers(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	targets := lists.Without(slices.Concat(packet.Cluster, packet.Others), func(r contracts.Residual) bool { return r.Tolerated })
 	return a.onDraft(ctx, tool.Entry{Effect: tool.Writes}, nil, func(site *worksite.Site) (tool.Result, error) {
 		var fixers []string
 		var err error
 		if a.goal.Domain.Fix != nil {
-			fixers, err = a.goal.Domain.Fix(ctx, site.Site, a.goal.Spec.Checks, slices.Concat(packet.Cluster, packet.Others))
+			fixers, err = a.goal.Domain.Fix(ctx, site.Site, a.goal.Spec.Checks, targets)
 		}
 		if len(fixers) == 0 {
 			return tool.Result{Summary: "no fixer applies"}, err
 		}
 		return tool.Result{Summary: strings.Join(fixers, ", ")}, err
 	})
-}
-
-// runAgent runs one round of an outside agent. It may remember nothing, so each prompt has the goal and all that it was told since.
-func (a *action) runAgent(ctx context.Context) (outcome, error) {
-	speaker, err := prompt.NewSpeaker(a.goal.Spec, a.Blobs)
-	if err != nil {
-		return outcome{}, err
-	}
-	told, err := speaker.Transcript(ctx, a.Transcript)
-	if err != nil {
-		return outcome{}, err
-	}
-	task := prompt.Text(slices.Concat(speaker.Render(prompt.Agent, nil), told)) + "\n"
-	done, err := a.onDraft(ctx, tool.Entry{Effect: tool.Writes}, nil, func(site *worksite.Site) (tool.Result, error) {
-		out, err := site.RunAgent(ctx, a.ref.Goal, task, a.Catalog.Providers)
-		ending := fmt.Sprint("exited with status ", out.ExitCode)
-		if errors.As(err, new(domain.Interruption)) {
-			// What an agent edited before it ran out of time is still judged.
-			ending = err.Error()
-			err = nil
-		}
-		return tool.Result{Text: out.Stdout + out.Stderr, Summary: "the agent " + ending, Failed: out.ExitCode != 0}, err
-	})
-	if err != nil {
-		return done, err
-	}
-	if done.Failed && done.tree == a.draft.ID {
-		return done, idleAgentFailure(done.Result)
-	}
-	return done, nil
-}
-
-// idleAgentFailure ends a goal whose agent failed without editing anything. That is nearly always for want of something in its sandbox.
-func idleAgentFailure(r tool.Result) error {
-	const maxLastWords = 2000
-	lastWords := strings.ToValidUTF8(r.Text[max(0, len(r.Text)-maxLastWords):], "")
-	cause := fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, "+
-		"reaches only its provider and what --allow-host names, and may take --agent-timeout. It said:\n%s", r.Summary, lastWords)
-	return contracts.Fail(contracts.ReasonEnvironment, cause)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -42,6 +41,7 @@ func (a *action) runCall(ctx context.Context) (outcome, error) {
 	if err := a.goal.Withholds(t.Name); err != nil {
 		return refusal(err), nil
 	}
+	asked.Arguments = a.withRelativePaths(t, asked.Arguments)
 	call, err := a.prepare(ctx, t, asked.Arguments)
 	if err != nil {
 		return refusal(fmt.Errorf("%w%s", err, a.pathHint(call.Paths))), nil
@@ -92,31 +92,6 @@ func (a *action) checkNoMaskOverwritten(ctx context.Context, paths []string) err
 	return nil
 }
 
-// pathHint returns a sentence that names the draft's file which a wrong path ends in, or "".
-// Models guess at where the draft is, and write /home/me/project/main.go for main.go.
-func (a *action) pathHint(paths []string) string {
-	for _, name := range paths {
-		if meant, found := a.fileEnding(name); found && meant != name {
-			return fmt.Sprintf(". Did you mean the path %q?", meant)
-		}
-	}
-	return ""
-}
-
-// fileEnding returns the longest tail of a path that is a file of the draft, and whether there is one.
-func (a *action) fileEnding(name string) (string, bool) {
-	for {
-		if _, exists := a.draft.Entries[name]; exists {
-			return name, true
-		}
-		_, rest, hasMore := strings.Cut(name, "/")
-		if !hasMore {
-			return "", false
-		}
-		name = rest
-	}
-}
-
 // certifyAndExecute carries out a valid call if the policies allow that, or a person has approved it.
 func (a *action) certifyAndExecute(ctx context.Context, t tool.Tool, call tool.Call, arguments string) (outcome, error) {
 	shown := t.Name + " " + legible(arguments)
@@ -152,7 +127,14 @@ func (a *action) execute(ctx context.Context, t tool.Tool, call tool.Call) (outc
 		measure := func(ctx context.Context, check contracts.Check) (contracts.Report, error) {
 			return site.Measure(ctx, check, contracts.Scope{})
 		}
-		return call.Run(ctx, tool.Draft{Site: site.Site, Spec: a.goal.Spec, Domain: a.goal.Domain, Measure: measure, Output: a.loadOutput})
+		return call.Run(ctx, tool.Draft{
+			Site:       site.Site,
+			Spec:       a.goal.Spec,
+			Domain:     a.goal.Domain,
+			Measure:    measure,
+			ReadBeside: a.besideReader(site),
+			Output:     a.loadOutput,
+		})
 	})
 	if done.Ask {
 		// The tool's text is a question for a person, and such a call changes nothing.
@@ -163,12 +145,10 @@ func (a *action) execute(ctx context.Context, t tool.Tool, call tool.Call) (outc
 }
 
 // validate refuses a path that leads out of the draft, and a command that cannot be run.
-// Links are left to Site.Files, which follows none out of the draft.
 func validate(f tool.Footprint) error {
 	for _, name := range f.Paths {
-		parts := strings.Split(strings.ToLower(name), "/")
-		if path.IsAbs(name) || slices.Contains(parts, "..") || slices.Contains(parts, ".git") {
-			return fmt.Errorf("%q is outside the draft: use a relative path, without .. or .git", name)
+		if err := checkPath(name, f.Beside); err != nil {
+			return err
 		}
 	}
 	for _, command := range f.Commands {

@@ -3,7 +3,6 @@ package toolexec
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/goal/plan"
@@ -13,6 +12,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/worksite"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
@@ -50,11 +50,17 @@ func (a *action) recertify(ctx context.Context, next snapshot.Tree) (strictest p
 }
 
 // outOfScope lists the changed files that are not the step's to change.
-func (a *action) outOfScope(next snapshot.Tree) []string {
+// No plan foresees every file that a step needs, so a step may also write those that it has added itself.
+func (a *action) outOfScope(ctx context.Context, next snapshot.Tree) ([]string, error) {
 	if a.goal.Scope == nil {
-		return nil
+		return nil, nil
 	}
-	return slices.DeleteFunc(a.draft.Changed(next), func(name string) bool { return plan.Covers(a.goal.Scope.Writes, name) })
+	stray := lists.Without(a.draft.Changed(next), func(name string) bool { return plan.Covers(a.goal.Scope.Writes, name) })
+	if len(stray) == 0 || a.From == nil {
+		return stray, nil
+	}
+	from, err := a.Worker.Store.Load(ctx, *a.From)
+	return lists.Only(stray, from.Files(ctx).Has), err
 }
 
 // deniedLeftovers returns a line for each ignored file that a call left and a policy denies.
@@ -65,12 +71,15 @@ func (a *action) deniedLeftovers(ctx context.Context, site *worksite.Site) (text
 	}
 	// If this fails, the model is only not told.
 	names, _ := site.Slot.Leftovers(ctx)
-	for _, name := range names {
-		if verdict := a.policies.FileWrite(name, nil); verdict.Level == policy.Deny {
-			text += fmt.Sprintf("\n%s was not kept: %s", name, verdict.Reason)
-		}
+	for _, name := range lists.Only(names, a.isDenied) {
+		text += fmt.Sprintf("\n%s was not kept: %s", name, a.policies.FileWrite(name, nil).Reason)
 	}
 	return text
+}
+
+// isDenied reports whether a policy forbids an ignored file. A folder that is ignored as a whole is not looked into.
+func (a *action) isDenied(leftover string) bool {
+	return !strings.HasSuffix(leftover, "/") && a.policies.FileWrite(leftover, nil).Level == policy.Deny
 }
 
 // digest names an action on this very draft, so that an approval of it holds for no other.

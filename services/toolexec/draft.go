@@ -25,10 +25,19 @@ func (a *action) onDraft(ctx context.Context, entry tool.Entry, paths []string, 
 		return outcome{}, err
 	}
 	defer site.Close()
-	if entry.Plain && entry.Effect == tool.Reads {
-		defer site.Slot.LeaveAt(a.draft.ID)
+	site.OfferScratch(a.ref, a.Scratch)
+	done, err := a.editAndCommit(ctx, site, entry, paths, edit)
+	if err != nil {
+		return done, err
 	}
+	if entry.Plain && entry.Effect == tool.Reads && !site.HasRun() {
+		site.Slot.LeaveAt(a.draft.ID)
+	}
+	a.nextScratch, a.scratchNotice = site.KeepScratch(ctx, a.isDenied)
+	return done, nil
+}
 
+func (a *action) editAndCommit(ctx context.Context, site *worksite.Site, entry tool.Entry, paths []string, edit editor) (outcome, error) {
 	result, err := edit(site)
 	done := outcome{Result: result}
 	switch {

@@ -33,6 +33,14 @@ func (a *action) storeOutput(ctx context.Context, r tool.Result) (contracts.Dige
 	return a.Blobs.Put(ctx, []byte(text))
 }
 
+// withNotice puts a word of Pawl's after a call's output, which is then never cut from it.
+func withNotice(output, notice string) string {
+	if notice == "" {
+		return output
+	}
+	return strings.TrimSuffix(output, "\n") + "\n" + strings.TrimSuffix(notice, "\n")
+}
+
 // outputHeader starts a stored output, so that no other blob can be read as one.
 func (a *action) outputHeader() string { return "output of " + a.ref.Goal + "\n" }
 

@@ -10,7 +10,8 @@
 // For example, a model calls run with "make fmt". The policies allow the command, and it runs in a checkout of the
 // draft. It turns out to have changed a file that a policy protects. The effect is then a refusal, and the draft stays as it was.
 //
-// A model's call is in call.go, and the other actuators are in actuators.go. All of them edit through draft.go.
+// A model's call is in call.go and paths.go, an outside agent in agent.go, and the other actuators in actuators.go.
+// All of them edit through draft.go.
 package toolexec
 
 import (
@@ -59,6 +60,9 @@ type action struct {
 	draft    snapshot.Tree
 	// callDigest names the model's call on this draft, once the call has been read.
 	callDigest contracts.Digest
+	// nextScratch names what the call's command has left outside the draft, and scratchNotice tells the model of a reset.
+	// Both hold whatever becomes of the call's changes.
+	nextScratch, scratchNotice string
 }
 
 // outcome is what an actuator made of the draft.
@@ -68,6 +72,8 @@ type outcome struct {
 	tree     string
 	refused  bool
 	question *contracts.Question
+	// submitted is what an outside agent said of its round.
+	submitted submission
 }
 
 // Act carries out one action.
@@ -134,10 +140,14 @@ func (a *action) effectOf(ctx context.Context, done outcome) (e contracts.Effect
 	e.Failed = done.Failed
 	e.Refused = done.refused
 	e.Question = done.question
+	e.Scratch = a.nextScratch
+	e.Explanation = done.submitted.Summary
+	e.TestChanges = done.submitted.TestChanges
 	if a.Stored+e.Stored > MaxStored {
 		cause := fmt.Errorf("the drafts outgrew the quota of %d MiB for one goal: list generated files in .gitignore", MaxStored>>20)
 		return e, contracts.Fail(contracts.ReasonBudget, cause)
 	}
+	done.Text = withNotice(done.Text, a.scratchNotice)
 	e.Output, err = a.storeOutput(ctx, done.Result)
 	return e, err
 }
@@ -149,10 +159,15 @@ func (a *action) adopt(ctx context.Context, done outcome, e *contracts.Effect) (
 	if err != nil {
 		return done, err
 	}
-	if stray := a.outOfScope(next); len(stray) > 0 {
+	stray, err := a.outOfScope(ctx, next)
+	if err != nil {
+		return done, err
+	}
+	if len(stray) > 0 {
 		allowed := strings.Join(a.goal.Scope.Writes, ", ")
 		changed := clip.Line(strings.Join(stray, ", "), 500)
-		return refusal(fmt.Errorf("this step may change only %s, and not %s. The draft is as it was", allowed, changed)), nil
+		const reason = "this step may change only %s, and not %s. It may add new files anywhere. The draft is as it was"
+		return refusal(fmt.Errorf(reason, allowed, changed)), nil
 	}
 	verdict, err := a.recertify(ctx, next)
 	if err != nil {

@@ -1,6 +1,7 @@
 package toolexec_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -68,9 +69,14 @@ func newDraft(t *testing.T, box sandbox.Sandbox, files fixture.Files) *draft {
 
 func (d *draft) limitTime(limit time.Duration) {
 	d.t.Helper()
+	d.changeSpec(func(spec *contracts.Spec) { spec.Options.CheckTimeout = contracts.Duration(limit) })
+}
+
+func (d *draft) changeSpec(change func(*contracts.Spec)) {
+	d.t.Helper()
 	spec, err := blob.GetJSON[contracts.Spec](d.t.Context(), d.service.Blobs, d.request.Spec)
 	require.NoError(d.t, err)
-	spec.Options.CheckTimeout = contracts.Duration(limit)
+	change(&spec)
 	d.request.Spec, err = d.service.Blobs.PutJSON(d.t.Context(), spec)
 	require.NoError(d.t, err)
 }
@@ -83,12 +89,14 @@ func (d *draft) try(tool string, arguments args) (string, error) {
 	message := contracts.Message{Calls: []contracts.ToolCall{{Tool: tool, Arguments: string(encoded)}}}
 	action.Message, err = d.service.Blobs.PutJSON(d.t.Context(), message)
 	require.NoError(d.t, err)
+	d.request.Request++
 	effect, err := d.service.Act(d.t.Context(), d.request)
 	if err != nil {
 		return "", err
 	}
 	action.Draft = effect.Draft
 	action.Stored += effect.Stored
+	action.Scratch = cmp.Or(effect.Scratch, action.Scratch)
 	text, err := d.service.Blobs.Get(d.t.Context(), effect.Output)
 	return string(text), err
 }

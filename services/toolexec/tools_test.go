@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 var anyBox = sandbox.Sandbox{Kind: sandbox.Auto}
@@ -95,4 +96,17 @@ func TestAMaskIsNotWrittenOverWhatItHid(t *testing.T) {
 	told := d.call("write_file", args{"path": "db", "content": "postgres://[redacted]@localhost/other\n"})
 	assert.Contains(t, told, "edit the text around it")
 	assert.Contains(t, d.call("write_file", args{"path": "log", "content": "[redacted]"}), "Wrote")
+}
+
+func TestAStepMayAddFilesOutsideItsScope(t *testing.T) {
+	d := newDraft(t, anyBox, fixture.Files{"mine": "a", "theirs": "b"})
+	from := d.request.Body.Draft
+	d.request.Body.From = &from
+	d.request.Scope = &contracts.StepScope{Step: "one", Writes: []string{"mine"}}
+	assert.Contains(t, d.call("write_file", args{"path": "tests/new", "content": "first"}), "Wrote")
+	assert.Contains(t, d.call("edit_file", args{"path": "tests/new", "old": "first", "new": "second"}), "Edited")
+	for _, command := range []string{"echo c > theirs", "rm theirs", "mv theirs moved"} {
+		assert.Contains(t, d.run(command), "may change only mine, and not theirs")
+	}
+	assert.Equal(t, []string{"mine", "tests/new", "theirs"}, d.tree().Paths())
 }

@@ -25,7 +25,8 @@ const (
 // Tools returns the family.
 func Tools() []tool.Tool {
 	const (
-		aboutRead = "Show a file, with each line's number before a tab. The numbers are not part of the file."
+		aboutRead = "Show a file, with each line's number before a tab. The numbers are not part of the file. " +
+			"It also reads what only commands see, such as a library that a traceback names."
 		aboutDiff = "Apply a unified diff or patch to one or more files. Hunks are found by their text, not their line numbers."
 	)
 	return []tool.Tool{

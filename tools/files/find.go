@@ -26,6 +26,9 @@ type patternArguments struct {
 
 func glob(ctx context.Context, d tool.Draft, a patternArguments) (tool.Result, error) {
 	pattern := path.Join(a.Path, a.Pattern)
+	if relative, isInDraft := strings.CutPrefix(a.Pattern, d.Root+"/"); isInDraft {
+		pattern = relative
+	}
 	if !doublestar.ValidatePattern(pattern) {
 		return tool.Result{}, fmt.Errorf("%q is not a glob", a.Pattern)
 	}

@@ -3,7 +3,10 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -16,8 +19,25 @@ type readArguments struct {
 	Column int `json:"column,omitempty" jsonschema:"the first byte to show of each line, for very long lines"`
 }
 
-func read(_ context.Context, d tool.Draft, a readArguments) (tool.Result, error) {
-	name, text, err := load(d, a.Path)
+func (a readArguments) Footprint() tool.Footprint {
+	return tool.Footprint{Paths: []string{a.Path}, Beside: true}
+}
+
+// loadAnywhere is load for a file that may be one which only commands see, as those in a traceback often are.
+func loadAnywhere(ctx context.Context, d tool.Draft, name string) (clean, text string, err error) {
+	clean = path.Clean(name)
+	if !path.IsAbs(clean) {
+		_, err := d.Files.Lstat(clean)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return load(d, clean)
+		}
+	}
+	data, err := d.ReadBeside(ctx, clean, maxFile)
+	return clean, string(data), err
+}
+
+func read(ctx context.Context, d tool.Draft, a readArguments) (tool.Result, error) {
+	name, text, err := loadAnywhere(ctx, d, a.Path)
 	if err != nil {
 		return tool.Result{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/sense"
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
@@ -26,11 +27,17 @@ const (
 	keptOfCommand  = 2 << 20
 )
 
+// startShell gives a command to bash, whose syntax models write, or to sh on a machine that has no bash.
+// It joins the two outputs, so that the model reads them in the order that they were written.
+const startShell = `exec 2>&1
+if command -v bash > /dev/null; then exec bash -c "$1"; fi
+exec sh -c "$1"`
+
 func run(ctx context.Context, d tool.Draft, a runArguments) (tool.Result, error) {
 	shown := clip.NewBuffer(keptOfCommand)
 	out, err := d.Run(ctx, domain.Command{
-		// The outer shell joins the two outputs, so that the model reads them in the order that they were written.
-		Argv:     []string{"sh", "-c", `exec sh -c "$1" 2>&1`, "sh", a.Command},
+		Argv:     []string{"sh", "-c", startShell, "sh", a.Command},
+		Scratch:  true,
 		Stdout:   shown,
 		Sidecars: true,
 		Timeout:  time.Duration(a.Timeout * float64(time.Second)),
@@ -42,7 +49,7 @@ func run(ctx context.Context, d tool.Draft, a runArguments) (tool.Result, error)
 		return tool.Result{}, err
 	}
 	return tool.Result{
-		Text:    shown.String() + out.Stderr + "[" + ending + "]",
+		Text:    sense.Plain(shown.String()+out.Stderr) + "[" + ending + "]",
 		Summary: "run " + clip.Line(a.Command, 100) + " (" + ending + ")",
 		Shown:   shownOfCommand,
 		Failed:  out.ExitCode != 0,

@@ -8,8 +8,11 @@ func Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(tool.Entry{
 			Name: "run", Effect: tool.Writes, Risk: tool.Low, Core: true,
-			Description: "Run a POSIX shell command at the top of the draft. It has no network and no terminal. " +
-				"Git shows the draft against the base, and keeps no commit. Changes to files are kept.",
+			Description: "Run a command in a new shell at the top of the draft: bash, if the machine has it. " +
+				"It has no network and no terminal, and what it starts ends with it. Changes to files are kept. " +
+				"So are /tmp, the home and ignored files, which stay out of your patch, " +
+				"but what the project's install and build made is put back as it was. " +
+				"Git has the base as its one commit: status, diff, log and stash work, and no commit or branch is kept.",
 		}, run),
 		tool.New(tool.Entry{
 			Name: "tool_search", Effect: tool.Reads, Risk: tool.Low, Core: true,

@@ -57,8 +57,8 @@ type Command struct {
 	// Env is the whole environment, but for HOME and TMPDIR, which are scratch folders.
 	// $TMPDIR in a value stands for the second.
 	Env []string
-	// Home, if set, is a folder that serves as HOME and outlasts the command.
-	Home string
+	// Home and Temp, if set, are folders that serve as HOME and TMPDIR, and outlast the command.
+	Home, Temp string
 	// Draft is the tree to work in, and Dir the folder within it.
 	Draft, Dir string
 	// MountAt is where the command sees the draft, unless there is no sandbox.

@@ -102,6 +102,12 @@ func supervise() (Exit, error) {
 	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700), adoptOrphans()); err != nil {
 		return Exit{}, err
 	}
+	if o.Command.Temp != "" {
+		temp, err = o.useLastingTemp(temp)
+		if err != nil {
+			return Exit{}, fmt.Errorf("use the lasting scratch folder: %w", err)
+		}
+	}
 
 	child, err := o.start(cmp.Or(o.Command.Home, home), temp)
 	if err != nil {

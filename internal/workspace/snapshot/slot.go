@@ -214,8 +214,18 @@ func existsWithoutLinks(path string) bool {
 	return resolved == path
 }
 
-// Leftovers returns the files that Commit left out, but for those in folders that it left out whole.
+// Leftovers returns what Commit left out. A folder that it left out whole is one entry, which ends with a slash.
 func (s *Slot) Leftovers(ctx context.Context) ([]string, error) {
-	names, err := s.git.Fields(ctx, "ls-files", "-z", "--others", "--directory")
-	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") }), err
+	return s.git.Fields(ctx, "ls-files", "-z", "--others", "--directory")
+}
+
+// Ignores reports whether Commit would leave out a new file of some name.
+func (s *Slot) Ignores(ctx context.Context, name string) bool {
+	// This command of git's takes more patterns only from a file.
+	litter := filepath.Join(filepath.Dir(s.Dir), "litter")
+	if err := os.WriteFile(litter, []byte(strings.Join(s.store.litter, "\n")), 0o600); err != nil {
+		return false
+	}
+	_, err := s.git.Run(ctx, nil, "-c", "core.excludesFile="+litter, "check-ignore", "--quiet", "--", "./"+name)
+	return err == nil
 }

@@ -47,6 +47,8 @@ type Store struct {
 	blobs blob.Store
 	// untracked makes git ls-files list the files that are neither tracked, ignored nor litter.
 	untracked []string
+	// litter holds the gitignore patterns that hold in every tree.
+	litter []string
 	// listed holds the latest listings, by their trees' ids.
 	listed *lru.Cache[string, Tree]
 	// isHeldOut marks the store of the held-out tests.
@@ -56,7 +58,7 @@ type Store struct {
 // Open returns the store in dir, and creates it if need be. Files that match a
 // litter pattern are treated as ignored.
 func Open(ctx context.Context, dir string, blobs blob.Store, litter ...string) (*Store, error) {
-	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs}
+	s := &Store{dir: dir, git: git.Private(dir), blobs: blobs, litter: litter}
 	s.untracked = slices.Clip(slices.Concat([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excludeFlags(litter)))
 	// Only a size of 0 fails.
 	s.listed, _ = lru.New[string, Tree](recentTrees)

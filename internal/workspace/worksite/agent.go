@@ -40,13 +40,14 @@ func (s *Site) RunAgent(ctx context.Context, goal, prompt string, providers []pr
 	s.left = time.Duration(options.AgentTimeout)
 	s.Slot.Litter = agentHistories
 
-	granted := passed(options.AgentEnv)
+	granted := s.AgentVariables()
 	authorities := authorityGrant()
 	reach := s.newNetwork(agentHosts(options, granted, providers))
 	reach.ownListeners = true
+	files := []string{"PAWL_PROMPT_FILE=$TMPDIR/prompt.md", "PAWL_SUBMIT_FILE=" + filepath.Join(s.Root, SubmitFile)}
 	command := domain.Command{
 		Argv:     []string{"sh", "-c", agentScript, "sh", options.Agent},
-		Env:      slices.Concat([]string{"PAWL_PROMPT_FILE=$TMPDIR/prompt.md"}, authorities.Env, granted),
+		Env:      slices.Concat(files, authorities.Env, granted),
 		Stdin:    strings.NewReader(prompt),
 		ReadOnly: slices.Concat(options.AgentPath, authorities.ReadOnly),
 	}
@@ -59,7 +60,6 @@ func (s *Site) RunAgent(ctx context.Context, goal, prompt string, providers []pr
 		}
 		c.Env = append(c.Env, "PATH="+search)
 	})
-	// Whatever their names, they may hold keys.
 	out.Stdout = redact.Values(out.Stdout, granted)
 	return out, err
 }

@@ -34,12 +34,11 @@ func (s *Site) prepareAndRun(ctx context.Context, c domain.Command) (domain.Outp
 	if err != nil {
 		return domain.Output{}, err
 	}
-	c.Sidecars = c.Sidecars && len(s.goal.Spec.Rig.Sidecars) > 0
 	var out domain.Output
-	if c.Sidecars {
-		out, err = s.runWithSidecars(ctx, c)
+	if c.Scratch && !c.Setup && s.scratch != nil {
+		out, err = s.runWithScratch(ctx, c)
 	} else {
-		out, err = s.run(ctx, c)
+		out, err = s.runBesideSidecars(ctx, c, func(*sandbox.Command) {})
 	}
 	out.Stderr += warning
 	return out, err
@@ -61,11 +60,15 @@ func (s *Site) prepareDraft(ctx context.Context) (warning string, err error) {
 
 // run runs a command in the sandbox. Only one of the fetch phase gets a network.
 func (s *Site) run(ctx context.Context, c domain.Command) (domain.Output, error) {
+	return s.runAdjusted(ctx, c, func(*sandbox.Command) {})
+}
+
+func (s *Site) runAdjusted(ctx context.Context, c domain.Command, adjust func(*sandbox.Command)) (domain.Output, error) {
 	var reach *network
 	if c.Setup {
 		reach = s.fetchNetwork(ctx, c.RunsCode)
 	}
-	return s.runOn(ctx, reach, c, func(*sandbox.Command) {})
+	return s.runOn(ctx, reach, c, adjust)
 }
 
 // runOn runs a command on a network, or on none. Adjust has the last word on all but that.

@@ -36,7 +36,12 @@ shift
 exec "$@"`
 )
 
-func (s *Site) runWithSidecars(ctx context.Context, c domain.Command) (domain.Output, error) {
+// runBesideSidecars starts the workspace's sidecars first, if it has any and the command asks for them.
+func (s *Site) runBesideSidecars(ctx context.Context, c domain.Command, adjust func(*sandbox.Command)) (domain.Output, error) {
+	c.Sidecars = c.Sidecars && len(s.goal.Spec.Rig.Sidecars) > 0
+	if !c.Sidecars {
+		return s.runAdjusted(ctx, c, adjust)
+	}
 	if s.Sandbox.Kind == sandbox.None {
 		// Without a network of its own, one check would find another's server on the port.
 		release, err := disk.Lock(ctx, filepath.Join(s.worker.Cache, "sidecars.lock"))
@@ -50,7 +55,7 @@ func (s *Site) runWithSidecars(ctx context.Context, c domain.Command) (domain.Ou
 		argv = append(argv, sidecar.Name, sidecar.Command, sidecar.Ready)
 	}
 	c.Argv = append(append(argv, "--"), c.Argv...)
-	out, err := s.run(ctx, c)
+	out, err := s.runAdjusted(ctx, c, adjust)
 	if err == nil && out.ExitCode == 125 && strings.HasPrefix(out.Stderr, sidecarFailed) {
 		said := clip.Middle(strings.TrimPrefix(strings.TrimSpace(out.Stderr), "pawl: "), 4000)
 		err = contracts.Fail(contracts.ReasonEnvironment, fmt.Errorf("%s\nCorrect its command or its probe in pawl.toml", said))

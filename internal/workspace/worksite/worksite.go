@@ -90,6 +90,10 @@ type Site struct {
 	left time.Duration
 	// refusal tells of the hosts that the latest command with a network asked for in vain.
 	refusal string
+	// scratch is nil unless the site serves a model's call.
+	scratch *scratchUse
+	// isCommitted says that Commit has succeeded.
+	isCommitted bool
 	// held releases the units of the cache that the site uses.
 	held []func()
 }
@@ -174,8 +178,13 @@ func (s *Site) Commit(ctx context.Context, keep ...string) (string, error) {
 			}
 		}
 	}
-	return s.Slot.Commit(ctx, keep...)
+	tree, err := s.Slot.Commit(ctx, keep...)
+	s.isCommitted = err == nil
+	return tree, err
 }
+
+// HasRun reports whether the site was prepared for a command, and so may hold more than its tree.
+func (s *Site) HasRun() bool { return s.ready }
 
 // Home is the folder for what is kept of a goal's workspace from one goal to the next. No command sees it.
 func (w *Worker) Home(goal catalog.Goal) string {
