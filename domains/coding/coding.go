@@ -36,6 +36,7 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 			Measure:   ls.measure,
 			Repeater:  ls.repeater,
 			RanNoTest: ls.ranNoTest,
+			ByHand:    ls.byHand,
 			Cadence:   domain.MaxCadence,
 			Risky:     ls.isManifest,
 		},

@@ -40,7 +40,9 @@ const (
 
 var (
 	// commonVariables are given to every library.
-	commonVariables   = []string{"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "sources", "input"}
+	commonVariables = []string{
+		"domain_id", "goal", "checks", "rejections", "waivers", "guidance", "layout", "commands", "sources", "input",
+	}
 	planningVariables = []string{"instructions", "objectives", "capabilities", "executors", "reading"}
 )
 
@@ -65,7 +67,7 @@ var variables = map[string][]string{
 
 // untrusted holds the variables that a workspace or a model has a hand in. Their values are always delimited, whatever a bundle says.
 var untrusted = map[string]bool{
-	"sources": true, "later": true, "interpretation": true, "world": true, "cause": true,
+	"sources": true, "commands": true, "later": true, "interpretation": true, "world": true, "cause": true,
 	"guidance": true, "layout": true, "findings": true, "directions": true, "rejected": true, "kept": true, "tried": true, "text": true,
 }
 

@@ -3,6 +3,7 @@ package prompt
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,7 @@ func specValues(spec contracts.Spec) Values {
 		"waivers":    strings.Join(spec.Options.AllowTestChange, ", "),
 		"guidance":   spec.Guidance,
 		"layout":     spec.Layout,
+		"commands":   spec.Commands,
 		"sources":    Sources(spec.Sources),
 		"input":      string(spec.Input),
 	}
@@ -38,7 +40,7 @@ func packetValues(p contracts.Packet) Values {
 	others := list(fmt.Sprintf("\nAlso wrong (%d in all):\n", len(p.Others)), lists.First(p.Others, maxOthers), showInBrief)
 	values := Values{
 		"findings":   strings.TrimSpace(vetoes + cluster + others),
-		"directions": list("", p.Directions, showDirection),
+		"directions": list("", joinedByInstruction(p.Directions), showDirection),
 		"tried":      list("", p.Tried, showAttempt),
 		"rejected":   p.Why,
 	}
@@ -59,6 +61,19 @@ func showCheck(c contracts.Check) string {
 func showVeto(v contracts.Veto) string { return fmt.Sprintf("%s: %s: %s", v.Kind, v.Subject, v.Detail) }
 
 func showDirection(d contracts.Direction) string { return d.Subject + ": " + d.Instruction }
+
+// joinedByInstruction returns one direction for each instruction, with all of the subjects that have it.
+func joinedByInstruction(directions []contracts.Direction) (joined []contracts.Direction) {
+	for _, d := range directions {
+		i := slices.IndexFunc(joined, func(earlier contracts.Direction) bool { return earlier.Instruction == d.Instruction })
+		if i < 0 {
+			joined = append(joined, d)
+		} else {
+			joined[i].Subject += ", " + d.Subject
+		}
+	}
+	return joined
+}
 
 func showAttempt(a contracts.Attempt) string {
 	return clip.Line(a.Summary, maxLine) + ": " + clip.Line(a.Why, maxLine)

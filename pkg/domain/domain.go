@@ -150,6 +150,9 @@ type Suite struct {
 	Repeater func(ctx context.Context, site Site, check contracts.Check, scope contracts.Scope) (Repeat, error)
 	// RanNoTest says whether a command's output is that of a test runner which ran nothing. Optional.
 	RanNoTest func(output string) bool
+	// ByHand returns the shell text that a person would type in a check's folder to run it, or "" if there is none.
+	// A model is shown that. Without it, the model is shown the check's command. Optional.
+	ByHand func(contracts.Check) string
 	// Cadence is the most mutations of a draft between quick checks: 1 to MaxCadence.
 	Cadence int
 	// Risky says that a change to a file calls for the quick checks at once. Optional.

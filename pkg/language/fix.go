@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Edit replaces the bytes from Start up to End.
@@ -38,18 +38,33 @@ type Fixer struct {
 	Classes []string
 	// Run mends some files of the project in dir. Their paths start at the top of the tree.
 	Run func(ctx context.Context, site domain.Site, dir string, files []string) error
+	// Mend is used in place of Run by a fixer that can tell a file's findings apart, and so can leave those that are no targets.
+	Mend func(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) error
 }
 
 // Command returns a Fixer.Run that gives the files to a program.
 func Command(argv ...string) func(context.Context, domain.Site, string, []string) error {
 	return func(ctx context.Context, site domain.Site, dir string, files []string) error {
-		command := domain.Command{Argv: slices.Clone(argv), Dir: dir}
-		for _, name := range files {
-			command.Argv = append(command.Argv, site.Root+"/"+name)
-		}
-		_, err := site.Run(ctx, command)
+		_, err := site.Run(ctx, OnFiles(site, dir, files, argv...))
 		return err
 	}
+}
+
+// OnFiles returns a command that gives some of a tree's files to a program, in the folder dir.
+func OnFiles(site domain.Site, dir string, files []string, argv ...string) domain.Command {
+	command := domain.Command{Argv: slices.Clone(argv), Dir: dir}
+	for _, name := range files {
+		command.Argv = append(command.Argv, site.Root+"/"+name)
+	}
+	return command
+}
+
+// FilesOf returns the files that some residuals are in, in order.
+func FilesOf(residuals []contracts.Residual) (files []string) {
+	for _, r := range residuals {
+		files = append(files, r.Path)
+	}
+	return lists.SortedSet(files)
 }
 
 // Fixers returns a Language.Fix that runs each fixer in turn, and names those that changed a file.
@@ -70,17 +85,21 @@ func Fixers(fixers ...Fixer) func(context.Context, domain.Site, string, []contra
 
 // mend runs the fixer on the files that have a target of its classes, and reports whether any of them changed.
 func (f Fixer) mend(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) (changed bool, err error) {
-	before := map[string]string{}
-	for _, target := range targets {
-		if target.Path != "" && slices.Contains(f.Classes, target.Class) {
-			before[target.Path] = Read(site, target.Path)
-		}
-	}
-	if len(before) == 0 {
+	own := lists.Only(targets, func(r contracts.Residual) bool { return r.Path != "" && slices.Contains(f.Classes, r.Class) })
+	if len(own) == 0 {
 		return false, nil
 	}
-	files := slices.Sorted(maps.Keys(before))
-	if err := f.Run(ctx, site, dir, files); err != nil {
+	files := FilesOf(own)
+	before := map[string]string{}
+	for _, name := range files {
+		before[name] = Read(site, name)
+	}
+	if f.Mend != nil {
+		err = f.Mend(ctx, site, dir, own)
+	} else {
+		err = f.Run(ctx, site, dir, files)
+	}
+	if err != nil {
 		return false, err
 	}
 	return slices.ContainsFunc(files, func(name string) bool { return Read(site, name) != before[name] }), nil

@@ -103,6 +103,8 @@ type Language struct {
 	Repeater func(ctx context.Context, site domain.Site, check contracts.Check, scope contracts.Scope) (domain.Repeat, error)
 	// RanNoTest says whether some output is that of one of the language's test runners, which ran nothing. Optional.
 	RanNoTest func(output string) bool
+	// ByHand returns what a programmer would type to run a check, as domain.Suite.ByHand describes. Optional.
+	ByHand func(contracts.Check) string
 
 	// IsTest says whether a source file is all tests.
 	IsTest func(path string) bool

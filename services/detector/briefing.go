@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/prompt"
 	"github.com/pawl-dev/pawl/internal/redact"
+	"github.com/pawl-dev/pawl/internal/workspace/outline"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -17,10 +17,7 @@ import (
 	"github.com/pawl-dev/pawl/pkg/tool"
 )
 
-const (
-	maxGuidance = 32 << 10
-	maxLayout   = 100
-)
+const maxGuidance = 32 << 10
 
 // addBriefing gives a goal that a model or an agent will read its prompts and tools, and a first view of the workspace.
 func (s *Service) addBriefing(ctx context.Context, p *Plan, files domain.Files) error {
@@ -32,7 +29,8 @@ func (s *Service) addBriefing(ctx context.Context, p *Plan, files domain.Files) 
 	spec.Prompts = libraries.Files()
 	spec.Notes = append(spec.Notes, libraries.Unused()...)
 	spec.Guidance = guidanceOf(files)
-	spec.Layout = layoutOf(files)
+	spec.Layout = outline.Files(files.Paths)
+	spec.Commands = redact.Text(outline.Commands(spec.Checks, p.Domain.Suite))
 	var badTools error
 	// The model that makes a graph reads files, even where an outside agent does the work.
 	readsToPlan := spec.Graph != nil && !spec.Graph.Unmeasured && len(spec.Models[contracts.Planning]) > 0
@@ -85,14 +83,4 @@ func guidanceOf(files domain.Files) string {
 	}
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	return redact.Text(clip.Middle(text, maxGuidance))
-}
-
-// layoutOf lists the files that are nearest the top.
-func layoutOf(files domain.Files) string {
-	paths := slices.Clone(files.Paths)
-	slices.SortStableFunc(paths, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	if len(paths) > maxLayout {
-		paths = append(paths[:maxLayout], fmt.Sprintf("[and %d more]", len(paths)-maxLayout))
-	}
-	return strings.Join(paths, "\n")
 }

@@ -65,6 +65,7 @@ func Language() language.Language {
 		Configure:    configure,
 		Reach:        reach,
 		Measure:      measure,
+		ByHand:       byHand,
 		RanNoTest:    func(output string) bool { return strings.Contains(output, "No tests were found!!!") },
 		IsTest:       isTest,
 		Settings:     settings,

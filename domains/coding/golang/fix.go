@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -118,6 +119,11 @@ func (p *project) reformat(ctx context.Context, targets map[string][]contracts.R
 	return nil
 }
 
+// isLike reports whether a residual was found by the same analyzer.
+func (f vetFinding) isLike(r contracts.Residual) bool {
+	return r.Class == language.Lint && strings.HasPrefix(r.Message, f.analyzer+": ")
+}
+
 // applyVetFixes takes a suggestion only where vet makes exactly one.
 func (p *project) applyVetFixes(ctx context.Context, targets map[string][]contracts.Residual) error {
 	all := slices.Concat(slices.Collect(maps.Values(targets))...)
@@ -134,7 +140,7 @@ func (p *project) applyVetFixes(ctx context.Context, targets map[string][]contra
 			continue
 		}
 		for _, edit := range f.SuggestedFixes[0].Edits {
-			if name, _ := p.inTree(edit.Filename); hasClass(targets[name], language.Lint) {
+			if name, _ := p.inTree(edit.Filename); slices.ContainsFunc(targets[name], f.isLike) {
 				edits[name] = append(edits[name], language.Edit{Start: edit.Start, End: edit.End, New: edit.New})
 			}
 		}

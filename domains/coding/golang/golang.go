@@ -42,6 +42,7 @@ func Language() language.Language {
 		Reach:        reach,
 		Scaffold:     map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
 		Measure:      measure,
+		ByHand:       byHand,
 		Repeater:     repeater,
 		RanNoTest:    ranNoTest,
 		IsTest:       isTest,

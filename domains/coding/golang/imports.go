@@ -5,6 +5,7 @@ import (
 	"context"
 	"go/ast"
 	"go/format"
+	"go/token"
 	"maps"
 	"path"
 	"regexp"
@@ -17,8 +18,9 @@ import (
 )
 
 var (
-	unusedImport  = regexp.MustCompile(`^"([^"]+)" imported (?:as \S+ )?and not used`)
-	undefinedName = regexp.MustCompile(`^undefined: (\w+)$`)
+	unusedImport    = regexp.MustCompile(`^"([^"]+)" imported (?:as \S+ )?and not used`)
+	undefinedName   = regexp.MustCompile(`^undefined: (\w+)$`)
+	trailingComment = regexp.MustCompile(`^[ \t]*//[^\r\n]*`)
 )
 
 // fixImports does the job of goimports, which no Go installation includes, but
@@ -59,7 +61,33 @@ func (p *project) fixImportsOf(ctx context.Context, name string, residuals []con
 	if err := format.Node(&text, s.fset, s.file); err != nil {
 		return nil //nolint:nilerr // A file that cannot be printed is left to the model.
 	}
-	return p.write(name, text.Bytes())
+	return p.write(name, withImportsOf(p.source(name).text, text.Bytes()))
+}
+
+// withImportsOf returns a file with the imports of another version of it. To print a file is to
+// format all of it, and a project that does not use gofmt must not have that done for the sake of an import.
+func withImportsOf(original, printed []byte) []byte {
+	from, to := parse(original).importSpan()
+	newFrom, newTo := parse(printed).importSpan()
+	return slices.Concat(original[:from], printed[newFrom:newTo], original[to:])
+}
+
+// importSpan returns the offsets of the end of the package clause's line, and of the end of the last import's.
+func (s *source) importSpan() (from, to int) {
+	from = s.endOfLine(s.file.Name.End())
+	to = from
+	for _, declaration := range s.file.Decls {
+		if general, ok := declaration.(*ast.GenDecl); ok && general.Tok == token.IMPORT {
+			to = s.endOfLine(general.End())
+		}
+	}
+	return from, to
+}
+
+// endOfLine returns the offset after any comment that follows a position on its line. Where code follows, it is that of the position.
+func (s *source) endOfLine(pos token.Pos) int {
+	offset := s.fset.Position(pos).Offset
+	return offset + len(trailingComment.Find(s.text[offset:]))
 }
 
 func undefinedNames(residuals []contracts.Residual) (names []string) {

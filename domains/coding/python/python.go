@@ -50,6 +50,7 @@ func Language() language.Language {
 		Configure:    configure,
 		Scaffold:     scaffold,
 		Measure:      measure,
+		ByHand:       byHand,
 		RanNoTest:    ranNothing.MatchString,
 		IsTest:       testFile.MatchString,
 		Settings:     settings,
@@ -74,19 +75,6 @@ var litter = []string{
 var scaffold = map[string]string{
 	"pyproject.toml": "[project]\nname = \"app\"\nversion = \"0.1.0\"\n\n[dependency-groups]\ndev = [\"pytest\"]\n",
 	".gitignore":     ".venv/\n__pycache__/\n",
-}
-
-var fixers = []language.Fixer{
-	{
-		Name:    "ruff's fixes",
-		Classes: []string{language.Lint},
-		Run:     language.Command("ruff", "check", "--no-cache", "--fix-only", "--no-unsafe-fixes"),
-	},
-	{
-		Name:    "ruff format",
-		Classes: []string{language.Format},
-		Run:     language.Command("ruff", "format", "--no-cache"),
-	},
 }
 
 // reading is a check of one project.

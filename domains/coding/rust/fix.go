@@ -14,16 +14,17 @@ var fixers = []language.Fixer{
 	{
 		Name:    "rustc's suggestions",
 		Classes: []string{language.Syntax, language.Type, language.OwnershipViolation},
-		Run:     applySuggestions("build"),
+		Mend:    applySuggestions("build"),
 	},
-	{Name: "clippy's suggestions", Classes: []string{language.Lint}, Run: applySuggestions("clippy")},
+	{Name: "clippy's suggestions", Classes: []string{language.Lint}, Mend: applySuggestions("clippy")},
 	{Name: "rustfmt", Classes: []string{language.Format}, Run: reformat},
 }
 
 // applySuggestions returns a fixer that runs the project's check with the
 // given sensor, and applies the suggestions that the compiler calls machine-applicable.
-func applySuggestions(sensor string) func(context.Context, domain.Site, string, []string) error {
-	return func(ctx context.Context, site domain.Site, dir string, files []string) error {
+func applySuggestions(sensor string) func(context.Context, domain.Site, string, []contracts.Residual) error {
+	return func(ctx context.Context, site domain.Site, dir string, targets []contracts.Residual) error {
+		files := language.FilesOf(targets)
 		stock, err := configure(siteFiles(site), contracts.Recipe{Dir: dir})
 		if err != nil {
 			return nil //nolint:nilerr // Without a manifest there is nothing to compile.
@@ -40,7 +41,12 @@ func applySuggestions(sensor string) func(context.Context, domain.Site, string, 
 		w.call.targets = lists.SortedSet(w.call.targets, []string{"--tests"})
 		edits := map[string][]language.Edit{}
 		_, err = w.compile(ctx, w.checkArgv(), func(_ *target, d diagnostic) {
-			if sensor != "clippy" && !d.isError() {
+			// A file's other warnings are nobody's task, and an error in it is one whatever else is.
+			isWanted := d.isError()
+			if sensor == "clippy" {
+				isWanted = w.isAtTarget(d, targets)
+			}
+			if !isWanted {
 				return
 			}
 			for _, s := range w.suggestion(d, files) {
@@ -53,6 +59,14 @@ func applySuggestions(sensor string) func(context.Context, domain.Site, string, 
 		}
 		return applyEdits(site, edits)
 	}
+}
+
+// isAtTarget reports whether a diagnostic is about the line of one of the targets.
+func (w *workspace) isAtTarget(d diagnostic, targets []contracts.Residual) bool {
+	return slices.ContainsFunc(d.Spans, func(s span) bool {
+		isThere := func(r contracts.Residual) bool { return r.Path == w.InTree(s.File) && r.Line == s.Line }
+		return s.Primary && slices.ContainsFunc(targets, isThere)
+	})
 }
 
 // suggestion returns the first of a diagnostic's suggestions that is machine-applicable and changes only the given files.

@@ -54,6 +54,7 @@ func Language() language.Language {
 		Reach:        reach,
 		Scaffold:     scaffold,
 		Measure:      measure,
+		ByHand:       byHand,
 		RanNoTest:    ranNoTest,
 		IsTest:       testFile.MatchString,
 		Settings:     settings,

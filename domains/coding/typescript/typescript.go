@@ -45,7 +45,6 @@ var (
 
 // Language returns the plugin.
 func Language() language.Language {
-	eslint := language.Fixer{Name: "eslint's fixes", Classes: []string{language.Lint}, Run: language.Command("eslint", "--fix")}
 	return language.Language{
 		Toolchain:    domain.Toolchain{ID: "typescript", Locate: locate, Registries: registries},
 		Aliases:      []string{"javascript", "ts", "js", "node"},
@@ -56,6 +55,7 @@ func Language() language.Language {
 		Configure:    configure,
 		Scaffold:     scaffold,
 		Measure:      measure,
+		ByHand:       commandByHand,
 		RanNoTest:    ranNothing.MatchString,
 		IsTest:       testFile.MatchString,
 		Settings:     settings,
@@ -66,7 +66,7 @@ func Language() language.Language {
 		Declarations: declarations,
 		Review:       dialect.Review,
 		Dependencies: dependencies,
-		Fix:          language.Fixers(eslint),
+		Fix:          language.Fixers(eslintFixer),
 		Depend:       depend,
 		Server:       server,
 		Direct:       direct,

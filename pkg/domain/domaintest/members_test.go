@@ -73,6 +73,7 @@ var members = []struct {
 	{"Suite.RanNoTest", "accept", "it ran no test", func(d *dom) {
 		d.Suite.RanNoTest = func(output string) bool { return strings.Contains(output, "nothing") }
 	}},
+	{"Suite.ByHand", "mend", "spell: aspell", func(d *dom) { d.Suite.ByHand = func(contracts.Check) string { return "aspell" } }},
 	{"Suite.Cadence", "mend", "The quick checks ran", func(d *dom) { d.Suite.Cadence = 1 }},
 	{"Suite.Risky", "mend", "The quick checks ran", func(d *dom) { d.Suite.Risky = func(string) bool { return true } }},
 	{"HardGate.Sensors", "advisory", "spell is always required", func(d *dom) { d.HardGate.Sensors = []string{"spell"} }},
