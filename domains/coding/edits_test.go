@@ -296,7 +296,7 @@ describe("tax", () => {
   it("is a fifth", () => {
     expect(due(500)).toEqual({ tax: 100 });
   });
-  it.each([[0, 0]])("spares %i", (cents, tax) => expect(cents).toBe(tax));
+  it.each([[0, 0]])("spares %i", (cents, tax) => expect(round(Number(0))).toBe(tax));
   it.skip("rejects", async () => {
     await expect(later()).rejects.toThrow();
   });
@@ -316,6 +316,7 @@ func TestEditsOfTypeScriptTests(t *testing.T) {
 		{name: "an await is added", replace: []string{`fifth", ()`, `fifth", async ()`, "(due(", "(await due("}, want: followed},
 		{name: "an await is taken off", replace: []string{"await expect", "expect"}, want: "rewritten test of rejects"},
 		{name: "a new field", replace: []string{"/ 5 }", "/ 5, net: cents }", "100 }", "100, net: 500 }"}, want: followed},
+		{name: "an input is spelt anew", replace: []string{"Number(0)", "Math.abs(0)"}, want: "rewritten test of spares %i"},
 		{name: "a weaker matcher", replace: []string{"toEqual({ tax: 100 })", "toBeDefined()"}, want: rewritten + " drops 100"},
 		{
 			name:    "a mock of the code",

@@ -178,9 +178,7 @@ func constantsByLine(p *codebase.Piece) (groups [][]string) {
 		var found []string
 		switch {
 		case slices.Contains(plain, value):
-			if callee := soleArgumentOf(p.File, i); callee != "" {
-				found = []string{value, callee}
-			}
+			found = withSoleCallee(p.File, i)
 		case token.IsConstant() && !isProse(p.File, i):
 			found = []string{value}
 		}
@@ -196,17 +194,28 @@ func constantsByLine(p *codebase.Piece) (groups [][]string) {
 	return groups
 }
 
-// soleArgumentOf returns the function that is called with nothing but the constant at an index, unless that is an assertion.
-func soleArgumentOf(file *syntax.File, index int) string {
+// withSoleCallee returns the constant at an index with the function that is given nothing else, unless that is an assertion.
+// In width(character(0)) the function is width, since the inner call is only a way to spell its input.
+func withSoleCallee(file *syntax.File, index int) []string {
 	after := file.Partner(index) + 1
 	if index < 2 || file.Tokens[index-1].Text != "(" || file.Partner(index-1) != after {
-		return ""
+		return nil
 	}
 	callee := file.Tokens[index-2]
 	if callee.Kind != syntax.Word || codebase.IsChecking(callee.Text) {
-		return ""
+		return nil
 	}
-	return callee.Text
+	if outer := file.Enclosing(index - 1); outer > 1 && isLastArgument(file, outer, after) {
+		callee = file.Tokens[outer-1]
+	}
+	return []string{valueAt(file, index), callee.Text}
+}
+
+// isLastArgument reports whether what ends at an index is the last thing in the brackets of a call that checks nothing.
+func isLastArgument(file *syntax.File, bracket, end int) bool {
+	callee := file.Tokens[bracket-1]
+	isCall := file.Tokens[bracket].Text == "(" && callee.Kind == syntax.Word && !codebase.IsChecking(callee.Text)
+	return isCall && file.Partner(bracket) == end+1
 }
 
 var (
