@@ -25,7 +25,8 @@ var directions = map[string]string{
 	language.Lint:        "Remove the cause of the finding. Do not suppress it.",
 	language.Format:      "Run the language's formatter on this file.",
 
-	language.TestFailure:      "Read the test and compare what it wants with what it got. Then change the code under test, not the test.",
+	language.TestFailure: "Read the test and compare what it wants with what it got. Then change the code under test. " +
+		"Change the test only if the goal changes what it expects.",
 	contracts.AcceptanceClass: "This measures the goal itself. Change the code until it passes, and leave its scripts and tests as they are.",
 	language.Runtime:          "Find what crashes, exits or never ends, starting with the code that last changed.",
 }
