@@ -28,8 +28,10 @@ func (s State) continuation() contracts.Continuation {
 		// The goal ended before its work began, so it hands on what it was given.
 		given := *s.Terms.Continues
 		given.Goal = s.Terms.ID
+		if s.Targets != nil || given.More != "" {
+			given.Targets = s.Targets
+		}
 		given.More = ""
-		given.Targets = s.Targets
 		return given
 	}
 	next := contracts.Continuation{
