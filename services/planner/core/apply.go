@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Apply returns the state after an event that was recorded at the given time, and leaves s as it was.
@@ -148,6 +149,16 @@ func (s *State) removeOutstanding(id int) Ask {
 	ask, _ := s.ask(id)
 	s.Outstanding = slices.DeleteFunc(s.Outstanding, func(a Ask) bool { return a.ID == id })
 	return ask
+}
+
+// dropRequests forgets some outstanding requests. A model call among those becomes an orphan, since it is still paid for.
+func (s *State) dropRequests(isDropped func(Ask) bool) {
+	for _, ask := range s.Outstanding {
+		if isDropped(ask) && ask.isModelCall() {
+			s.Orphans = lists.Plus(s.Orphans, ask.ID)
+		}
+	}
+	s.Outstanding = lists.Without(s.Outstanding, isDropped)
 }
 
 func (s *State) applyOpened(terms contracts.Opened) {

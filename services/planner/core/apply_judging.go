@@ -9,20 +9,14 @@ import (
 	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
-// applyOffered starts a judging. With a tree that is offered again, no answer to an earlier request matters, except for its spend.
+// applyOffered starts a judging. A tree that is offered again ends all other work, and one that is unfinished ends that at its place.
 func (s *State) applyOffered(at contracts.Place, offered contracts.Offered) {
 	s.noteTestChanges(at, offered)
 	if offered.Purpose == contracts.ForGate && !offered.IsRepeat() {
 		s.Candidates++
 	}
 	s.setJudging(at, s.newJudging(at, offered))
-	if !offered.Again {
-		return
-	}
-	for _, ask := range lists.Only(s.Outstanding, Ask.isModelCall) {
-		s.Orphans = lists.Plus(s.Orphans, ask.ID)
-	}
-	s.Outstanding = nil
+	s.dropRequests(func(ask Ask) bool { return offered.Again || (offered.Unfinished && ask.Place == at) })
 }
 
 func (s *State) noteTestChanges(at contracts.Place, offered contracts.Offered) {

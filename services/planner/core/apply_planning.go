@@ -83,15 +83,9 @@ func (s *State) applyMoved(moves []contracts.Move) {
 	}
 }
 
-// dropWork forgets the work on some steps, with their requests. A model call among those becomes an orphan, since it is still paid for.
+// dropWork forgets the work on some steps, with their requests.
 func (s *State) dropWork(steps ...string) {
-	isDropped := func(ask Ask) bool { return !isGoal(ask.Place) && slices.Contains(steps, ask.Step) }
-	for _, ask := range s.Outstanding {
-		if isDropped(ask) && ask.isModelCall() {
-			s.Orphans = lists.Plus(s.Orphans, ask.ID)
-		}
-	}
-	s.Outstanding = lists.Without(s.Outstanding, isDropped)
+	s.dropRequests(func(ask Ask) bool { return !isGoal(ask.Place) && slices.Contains(steps, ask.Step) })
 	s.Steps = lists.Without(s.Steps, func(step Step) bool { return slices.Contains(steps, step.ID) })
 }
 

@@ -179,7 +179,11 @@ func (d *decider) enforceDeadlines() {
 	if q := d.Result.Question; q != nil && q.Expired(d.now) {
 		d.endWait(contracts.Expire, "")
 	}
-	if d.Ended() || d.now.Before(d.Deadline) {
+	if d.Ended() {
+		return
+	}
+	if d.now.Before(d.Deadline) {
+		d.breakOffLateCalls()
 		return
 	}
 	if d.isPushing() {

@@ -29,6 +29,7 @@
 //	reader      an actuator that can read the goal, which is a model or an outside agent
 //	branch      one line of work on a step; the first is the step's main line
 //	round       further branches, which a stuck step tries side by side
+//	target      a failure of the base that the goal is about, and must remove
 //	draft       the tree that a branch is changing
 //	checkpoint  the best tree that the gate has accepted
 //	trunk       the checkpoint of a goal with several steps, into which each step is merged

@@ -93,3 +93,8 @@ func TestAnAnswerReachesAStepThatRunsBeside(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(played.Text, "a: told answer"), played.Text)
 	assert.Equal(t, 1, strings.Count(played.Text, "b: told answer"), played.Text)
 }
+
+func TestAGoalWakesInTimeToJudgeADraftWhoseModelIsSilent(t *testing.T) {
+	s := play(t, "open model", "tick 1m", "score measured", "model edit_file", "tool half").Final
+	assert.Equal(t, s.Deadline.Add(-3*time.Minute), s.Due())
+}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // A model is told once when a budget is nearly spent, so that it can finish. If it does not, what it has is
@@ -63,6 +64,24 @@ func (s State) timeToJudge() time.Duration {
 // mustJudgeNow reports whether another turn would leave no time to judge what a branch has.
 func (d *decider) mustJudgeNow(at contracts.Place) bool {
 	return d.Deadline.Sub(d.now) <= d.timeToJudge() && d.hasUnjudgedDraft(at)
+}
+
+// callsToBreakOff returns the turns that a model is still working on, and whose drafts must be judged before the time is up.
+func (s State) callsToBreakOff() []Ask {
+	if s.Outages.InARow > 0 {
+		// A goal that ends in an outage ends for that reason.
+		return nil
+	}
+	return lists.Only(s.Outstanding, func(ask Ask) bool { return ask.isTurn() && s.hasUnjudgedDraft(ask.Place) })
+}
+
+// breakOffLateCalls gives up those turns once only the gate's time is left. Their replies could not be acted on anyway.
+func (d *decider) breakOffLateCalls() {
+	for _, ask := range d.callsToBreakOff() {
+		if d.mustJudgeNow(ask.Place) {
+			d.runOut(ask.Place, d.timeRanOut())
+		}
+	}
 }
 
 func (s State) timeRanOut() string {

@@ -247,6 +247,9 @@ func (s State) Due() time.Time {
 	for _, deferral := range s.Outages.Deferrals {
 		due = sooner(due, deferral.Until)
 	}
+	if len(s.callsToBreakOff()) > 0 {
+		due = sooner(due, s.Deadline.Add(-s.timeToJudge()))
+	}
 	if !s.Resting() {
 		due = sooner(due, s.Deadline)
 	}
