@@ -3,6 +3,7 @@ package providers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -29,10 +30,15 @@ func openAIOrGateway(ctx context.Context, r provider.Request) (provider.Reply, e
 	plain.Known.DefaultEffort = ""
 	reply, err := wire.Chat{LimitField: "max_completion_tokens", SendsCacheKey: true}.Complete(ctx, plain)
 	pointsToResponses := errors.Is(err, provider.ErrParameter) && strings.Contains(err.Error(), "/v1/responses")
-	if pointsToResponses {
-		return wire.Responses(ctx, r)
+	if !pointsToResponses {
+		return reply, err
 	}
-	return reply, err
+	reply, second := wire.Responses(ctx, r)
+	if second != nil {
+		// The gateway may have no such API, and then the first error is the one that explains it.
+		return reply, fmt.Errorf("%s\nThere: %w", err.Error(), second)
+	}
+	return reply, nil
 }
 
 // isOpenAI reports whether an address is OpenAI's own, or that of one of its regions, however it is spelt.

@@ -1,32 +1,39 @@
 package vendormock
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var anthropic = Format{
-	Name:        "anthropic",
-	Provider:    "anthropic",
-	KeyVariable: "ANTHROPIC_API_KEY",
-	parse:       parseAnthropic,
-	events:      anthropicEvents,
-	ping:        "event: ping\ndata: {\"type\": \"ping\"}\n\n",
-	broke:       `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`,
-	tooLong:     `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 200001 tokens > 200000 maximum"}}`,
+	Name:          "anthropic",
+	Provider:      "anthropic",
+	KeyVariable:   "ANTHROPIC_API_KEY",
+	parse:         parseAnthropic,
+	events:        anthropicEvents,
+	beforeThought: 2,
+	ping:          "event: ping\ndata: {\"type\": \"ping\"}\n\n",
+	broke:         `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`,
+	tooLong:       `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 200001 tokens > 200000 maximum"}}`,
 }
 
 var toolUseID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+type breakpoint struct{ Type string }
 
 type anthropicMessage struct {
 	Role    string
 	Content []struct {
 		Type, Text, Thinking, Signature, ID, Name, Content string
 		Input                                              json.RawMessage
-		Answers                                            string `json:"tool_use_id"`
+		Answers                                            string      `json:"tool_use_id"`
+		Cache                                              *breakpoint `json:"cache_control"`
 	}
 }
 
@@ -35,10 +42,18 @@ type anthropicRequest struct {
 	Temperature *float64
 	Limit       int `json:"max_tokens"`
 	Stream      bool
-	Cache       struct{ Type string } `json:"cache_control"`
-	System      []struct{ Type, Text string }
-	Messages    []json.RawMessage
-	Tools       []struct {
+	Cache       breakpoint `json:"cache_control"`
+	System      []struct {
+		Type, Text string
+		Cache      breakpoint `json:"cache_control"`
+	}
+	Thinking struct {
+		Type, Display string
+		Budget        int `json:"budget_tokens"`
+	}
+	Output   struct{ Effort string } `json:"output_config"`
+	Messages []json.RawMessage
+	Tools    []struct {
 		Name, Description string
 		Schema            object `json:"input_schema"`
 	}
@@ -55,15 +70,60 @@ func parseAnthropic(r *http.Request, body []byte) (Request, error) {
 		Messages:    sent.Messages,
 		HasTools:    len(sent.Tools) > 0,
 		Temperature: sent.Temperature,
+		Model:       sent.Model,
+		Effort:      sent.effort(&wrong),
+		Limit:       sent.Limit,
 	}
 	usedIDs := map[string]bool{}
+	var messages []anthropicMessage
 	for i, raw := range sent.Messages {
 		m, err := strictly[anthropicMessage](raw)
 		wrong.add(err)
 		wrong.demand(m.Role == []string{"user", "assistant"}[i%2], "the roles do not alternate")
 		request.Turns = append(request.Turns, m.read(usedIDs, &wrong))
+		messages = append(messages, m)
 	}
+	request.MissesCache = missesCache(messages)
+	wrong.demand(bytes.Count(body, []byte(`"cache_control":`)) <= 4, "there are more than four breakpoints")
 	return request, wrong.err()
+}
+
+// effort returns how the request asks the model to think. Claude 4.5 takes only a budget, Claude 5 only a level, and 4.6 either.
+func (r anthropicRequest) effort(wrong *objections) string {
+	isOld := strings.Contains(r.Model, "-4-5")
+	isNew := !isOld && !strings.Contains(r.Model, "-4-6") && r.Model != OwnModel
+	wrong.demand(r.Limit <= 64_000 || (r.Limit <= 128_000 && !isOld), "max_tokens is over the model's limit")
+	wrong.demand(r.Temperature == nil || !isNew, "this model takes no temperature")
+	switch r.Thinking.Type {
+	case "adaptive":
+		wrong.demand(!isOld && r.Temperature == nil, "adaptive thinking is not for this model, or not with a temperature")
+		wrong.demand(isNew || r.Output.Effort != "xhigh", "this model has no such effort")
+		return cmp.Or(r.Output.Effort, "high")
+	case "enabled":
+		wrong.demand(!isNew && r.Temperature == nil, "a budget for thinking is not for this model, or not with a temperature")
+		wrong.demand(1024 <= r.Thinking.Budget && r.Thinking.Budget < r.Limit, "budget_tokens is out of range")
+		return "budget"
+	case "disabled":
+		wrong.demand(!strings.HasSuffix(r.Model, "-5-5") && !strings.Contains(r.Model, "fable"), "this model always thinks")
+		return "none"
+	default:
+		return ""
+	}
+}
+
+// missesCache applies the rule that each breakpoint looks back at most 20 blocks. The last block always has one.
+func missesCache(messages []anthropicMessage) bool {
+	if len(messages) < 3 {
+		return false
+	}
+	previous := messages[len(messages)-3].Content
+	since := slices.Concat(previous[len(previous)-1:], messages[len(messages)-2].Content, messages[len(messages)-1].Content)
+	for i, block := range since {
+		if block.Cache != nil || i == len(since)-1 {
+			return i >= 20
+		}
+	}
+	return true
 }
 
 // read returns the message as a turn, and adds its calls' ids to those that are used.
@@ -105,11 +165,17 @@ func anthropicEvents(s Step, id, proof string) []any {
 	add(object{"type": "thinking", "thinking": ""}, object{"type": "thinking_delta", "thinking": halves(thinking)[0]},
 		object{"type": "thinking_delta", "thinking": halves(thinking)[1]}, object{"type": "signature_delta", "signature": signature})
 	add(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.Text})
-	if s.Tool != "" {
-		add(object{"type": "tool_use", "id": id, "name": s.Tool, "input": object{}},
+	reason := "end_turn"
+	for n := 0; s.Tool != "" && n <= s.MoreCalls; n++ {
+		reason = "tool_use"
+		add(object{"type": "tool_use", "id": id + strings.Repeat("x", n), "name": s.Tool, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": halves(s.Arguments)[0]},
 			object{"type": "input_json_delta", "partial_json": halves(s.Arguments)[1]})
 	}
-	ending := object{"type": "message_delta", "delta": object{"stop_reason": "end_turn"}, "usage": object{"output_tokens": 10}}
+	stop := object{"stop_reason": s.stopWord(reason, "max_tokens", "refusal")}
+	if s.Stop == Filtered {
+		stop["stop_details"] = object{"type": "refusal", "category": "cyber", "explanation": nil}
+	}
+	ending := object{"type": "message_delta", "delta": stop, "usage": object{"output_tokens": 10}}
 	return append(events, ending, object{"type": "message_stop"})
 }

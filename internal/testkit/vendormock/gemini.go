@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +43,10 @@ type geminiRequest struct {
 	GenerationConfig  struct {
 		MaxOutputTokens int
 		Temperature     *float64
+		ThinkingConfig  struct {
+			ThinkingLevel   string
+			IncludeThoughts bool
+		}
 	}
 	Tools []struct {
 		FunctionDeclarations []struct {
@@ -52,15 +57,22 @@ type geminiRequest struct {
 }
 
 func parseGemini(r *http.Request, body []byte) (Request, error) {
-	const address = "/v1beta/models/m:streamGenerateContent?alt=sse"
+	model, method, _ := strings.Cut(strings.TrimPrefix(r.URL.RequestURI(), "/v1beta/models/"), ":")
 	sent, err := strictly[geminiRequest](body)
 	wrong := objections{err}
-	wrong.demand(r.URL.RequestURI() == address && r.Header.Get("x-goog-api-key") == Key, "the address or the key is wrong")
+	isAddressed := method == "streamGenerateContent?alt=sse" && !strings.Contains(model, "/")
+	wrong.demand(isAddressed && r.Header.Get("x-goog-api-key") == Key, "the address or the key is wrong")
+	level := sent.GenerationConfig.ThinkingConfig.ThinkingLevel
+	wrong.demand(slices.Contains([]string{"", "LOW", "MEDIUM", "HIGH"}, level), "the model has no such thinking level")
+	wrong.demand(sent.GenerationConfig.MaxOutputTokens <= 65_536, "maxOutputTokens is over the model's limit")
 	request := Request{
 		Head:        fmt.Sprint(sent.Tools, sent.SystemInstruction),
 		Messages:    sent.Contents,
 		HasTools:    len(sent.Tools) > 0,
 		Temperature: sent.GenerationConfig.Temperature,
+		Model:       model,
+		Effort:      strings.ToLower(level),
+		Limit:       sent.GenerationConfig.MaxOutputTokens,
 	}
 	for _, raw := range sent.Contents {
 		content, err := strictly[geminiContent](raw)
@@ -110,5 +122,5 @@ func geminiEvents(s Step, id, proof string) []any {
 	} else if s.Tool != "" {
 		finish = "MALFORMED_FUNCTION_CALL"
 	}
-	return append(events, event(object{"text": ""}, finish))
+	return append(events, event(object{"text": ""}, s.stopWord(finish, "MAX_TOKENS", "SAFETY")))
 }

@@ -2,8 +2,10 @@ package vendormock
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 const contextLengthExceeded = `{"error":{"message":"Your input is too long.",` +
@@ -33,7 +35,9 @@ type chatRequest struct {
 	Temperature *float64
 	Messages    []json.RawMessage
 	Stream      bool
-	Limit       int `json:"max_completion_tokens"`
+	Limit       int    `json:"max_completion_tokens"`
+	Effort      string `json:"reasoning_effort"`
+	CacheKey    string `json:"prompt_cache_key"`
 	Options     struct {
 		Usage bool `json:"include_usage"`
 	} `json:"stream_options"`
@@ -47,7 +51,11 @@ type chatMessage struct {
 	Role, Content string
 	Reasoning     string `json:"reasoning_content"`
 	Answers       string `json:"tool_call_id"`
-	Calls         []struct {
+	Details       []struct {
+		Type, Text, Signature, Format string
+		Index                         int
+	} `json:"reasoning_details"`
+	Calls []struct {
 		ID, Type string
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
@@ -57,14 +65,37 @@ func hasBearerKey(r *http.Request) bool { return r.Header.Get("Authorization") =
 
 func parseChat(r *http.Request, body []byte) (Request, error) {
 	sent, err := strictly[chatRequest](body)
-	wrong := objections{err}
+	request, wrong := readChat(r, sent)
+	if err == nil && request.HasTools && sent.Effort != "" && sent.Effort != "none" {
+		// This holds for the models since GPT-5.4.
+		return request, expectedError{http.StatusBadRequest, `{"error":{"type":"invalid_request_error","param":"reasoning_effort","message":` +
+			`"Function tools with reasoning_effort are not supported in /v1/chat/completions. Please use /v1/responses instead."}}`}
+	}
+	return request, errors.Join(err, wrong)
+}
+
+func readChat(r *http.Request, sent chatRequest) (Request, error) {
+	var wrong objections
 	wrong.demand(r.URL.Path == "/v1/chat/completions" && hasBearerKey(r), "the address or the key is wrong")
 	wrong.demand(sent.Stream && sent.Options.Usage, "stream or stream_options is wrong")
-	request := Request{Head: fmt.Sprint(sent.Tools), Messages: sent.Messages, HasTools: len(sent.Tools) > 0, Temperature: sent.Temperature}
+	request := Request{
+		Head:        fmt.Sprint(sent.Tools),
+		Messages:    sent.Messages,
+		HasTools:    len(sent.Tools) > 0,
+		Temperature: sent.Temperature,
+		Model:       sent.Model,
+		Effort:      sent.Effort,
+		CacheKey:    sent.CacheKey,
+		Limit:       sent.Limit,
+	}
 	for _, raw := range sent.Messages {
 		m, err := strictly[chatMessage](raw)
 		wrong.add(err)
 		turn := Turn{Model: m.Role == "assistant", Text: m.Content, Proof: m.Reasoning}
+		for _, detail := range m.Details {
+			wrong.demand(detail.Text != "" && detail.Signature != "", "Invalid `signature` in `thinking` block")
+			turn.Proof += detail.Text + "|" + detail.Signature
+		}
 		if m.Role == "tool" {
 			turn.Answers = []string{m.Answers}
 		}
@@ -77,10 +108,17 @@ func parseChat(r *http.Request, body []byte) (Request, error) {
 	return request, wrong.err()
 }
 
-func chatEvents(s Step, id, proof string) (events []any) {
+func chatEvents(s Step, id, proof string) []any {
+	return chatEventsAfter(s, id,
+		object{"role": "assistant", "content": nil, "reasoning_content": halves(proof)[0]},
+		object{"role": "assistant", "content": nil, "reasoning_content": halves(proof)[1]})
+}
+
+// chatEventsAfter returns a stream that begins with some deltas of reasoning.
+func chatEventsAfter(s Step, id string, reasoning ...object) (events []any) {
 	add := func(delta object) { events = append(events, object{"choices": []object{{"index": 0, "delta": delta}}}) }
-	for i := range 2 {
-		add(object{"role": "assistant", "content": nil, "reasoning_content": halves(proof)[i]})
+	for _, delta := range reasoning {
+		add(delta)
 	}
 	add(object{"content": s.Text})
 	if s.Tool != "" {
@@ -90,7 +128,7 @@ func chatEvents(s Step, id, proof string) (events []any) {
 		}
 	}
 	return append(events, object{
-		"choices": []object{{"index": 0, "delta": object{}, "finish_reason": "stop"}},
+		"choices": []object{{"index": 0, "delta": object{}, "finish_reason": s.stopWord("stop", "length", "content_filter")}},
 		"usage": object{
 			"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110,
 			"prompt_tokens_details": object{"cached_tokens": 60},
@@ -99,14 +137,15 @@ func chatEvents(s Step, id, proof string) (events []any) {
 }
 
 var responses = Format{
-	Name:        "responses",
-	Provider:    "openai-responses",
-	KeyVariable: "PAWL_API_KEY",
-	parse:       parseResponses,
-	events:      responsesEvents,
-	ping:        "data: {\"type\":\"keepalive\"}\n\n",
-	broke:       `{"type":"response.failed","response":{"error":{"code":"server_error","message":"It broke."}}}`,
-	tooLong:     contextLengthExceeded,
+	Name:          "responses",
+	Provider:      "openai-responses",
+	KeyVariable:   "PAWL_API_KEY",
+	parse:         parseResponses,
+	events:        responsesEvents,
+	beforeThought: 2,
+	ping:          "data: {\"type\":\"keepalive\"}\n\n",
+	broke:         `{"type":"response.failed","response":{"error":{"code":"server_error","message":"It broke."}}}`,
+	tooLong:       contextLengthExceeded,
 }
 
 type responsesRequest struct {
@@ -116,7 +155,9 @@ type responsesRequest struct {
 	Include     []string
 	Stream      bool
 	Store       *bool
-	Limit       int `json:"max_output_tokens"`
+	Limit       int    `json:"max_output_tokens"`
+	CacheKey    string `json:"prompt_cache_key"`
+	Reasoning   struct{ Effort string }
 	Tools       []struct {
 		function
 		Type   string
@@ -136,7 +177,22 @@ func parseResponses(r *http.Request, body []byte) (Request, error) {
 	wrong := objections{err}
 	wrong.demand(r.URL.Path == "/v1/responses" && hasBearerKey(r), "the address or the key is wrong")
 	wrong.demand(sent.Stream && sent.Store != nil && !*sent.Store, "stream or store is wrong")
-	request := Request{Head: fmt.Sprint(sent.Tools), Messages: sent.Input, HasTools: len(sent.Tools) > 0, Temperature: sent.Temperature}
+	if strings.HasPrefix(sent.Model, "gpt-4") {
+		wrong.demand(sent.Reasoning.Effort == "" && len(sent.Include) == 0, "this model does not reason")
+	} else if sent.Model != OwnModel {
+		wrong.demand(sent.Temperature == nil, "this model takes no temperature")
+	}
+	wrong.demand(len(sent.CacheKey) <= 64 && sent.Limit <= 128_000, "prompt_cache_key or max_output_tokens is over its limit")
+	request := Request{
+		Head:        fmt.Sprint(sent.Tools),
+		Messages:    sent.Input,
+		HasTools:    len(sent.Tools) > 0,
+		Temperature: sent.Temperature,
+		Model:       sent.Model,
+		Effort:      sent.Reasoning.Effort,
+		CacheKey:    sent.CacheKey,
+		Limit:       sent.Limit,
+	}
 	proof := ""
 	for _, raw := range sent.Input {
 		item, err := strictly[responsesItem](raw)
@@ -165,9 +221,12 @@ func responsesEvents(s Step, id, proof string) []any {
 	}
 	return []any{
 		object{"type": "response.created", "response": object{"error": nil, "usage": nil}},
+		object{"type": "response.output_item.added", "item": object{"type": "reasoning"}},
+		object{"type": "response.output_item.done", "item": output[0]},
 		object{"type": "response.function_call_arguments.delta", "delta": s.Arguments},
-		object{"type": "response.completed", "response": object{
-			"output": output, "usage": object{"input_tokens": 100, "output_tokens": 10, "input_tokens_details": object{"cached_tokens": 60}},
+		object{"type": s.stopWord("response.completed", "response.incomplete", "response.incomplete"), "response": object{
+			"incomplete_details": object{"reason": s.stopWord("", "max_output_tokens", "content_filter")},
+			"output":             output, "usage": object{"input_tokens": 100, "output_tokens": 10, "input_tokens_details": object{"cached_tokens": 60}},
 		}},
 	}
 }

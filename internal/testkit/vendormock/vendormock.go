@@ -3,10 +3,13 @@
 //
 // Each format's file has a parser, which turns a request into Turns and holds it to that vendor's rules, and a writer of events.
 // Every reply carries some signed reasoning, its proof, and a later request that does not bring that back unchanged fails the test.
+//
+// The model named OwnModel stands for one on a user's own server, which refuses every setting that is not common to all servers.
 package vendormock
 
 import (
-	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,11 +26,30 @@ import (
 // Key is the only key that the servers accept.
 const Key = "mock-key-5f1c9a"
 
-// Step is the response to one request: a refusal if it has a Status, and otherwise a reply.
+// OwnModel is the name of a model that Pawl knows nothing of.
+const OwnModel = "m"
+
+// Stop is why a reply ends before the model is done.
+type Stop int
+
+// The reasons. A step that has none ends as the model meant it to.
+const (
+	CutOff Stop = iota + 1
+	Filtered
+)
+
+// Step is the response to one request: an error if it has a Status, and otherwise a reply.
 type Step struct {
 	Text, Tool, Arguments string
+	Stop                  Stop
+	// Thinks is how long the model thinks, with only pings to show for it.
+	Thinks time.Duration
+	// MoreCalls is how often the call is repeated in the same reply. Only Anthropic's format plays it.
+	MoreCalls int
 
-	Status     int
+	Status int
+	// Body is the error's, if it is to be a particular one.
+	Body       string
 	RetryAfter func() string
 	// Breaks ends the stream with an error event, after the call has been sent. Pings never gets to it.
 	Breaks, Pings bool
@@ -35,6 +57,11 @@ type Step struct {
 
 // Call is a step that calls a tool.
 func Call(tool, arguments string) Step { return Step{Tool: tool, Arguments: arguments} }
+
+// stopWord picks the vendor's word for how the step ends.
+func (s Step) stopWord(done, cutOff, filtered string) string {
+	return []string{done, cutOff, filtered}[s.Stop]
+}
 
 // Format is one vendor's.
 type Format struct {
@@ -45,6 +72,8 @@ type Format struct {
 	parse func(r *http.Request, body []byte) (Request, error)
 	// events returns the stream for a reply, whose last event ends it.
 	events func(s Step, id, proof string) []any
+	// beforeThought is how many of those events are sent before the model thinks.
+	beforeThought int
 	// ping is an event that says nothing, broke is one that reports an error, and tooLong is the body that refuses a long request.
 	ping, broke, tooLong string
 }
@@ -61,6 +90,12 @@ type Request struct {
 	Messages    []json.RawMessage
 	HasTools    bool
 	Temperature *float64
+	// Effort is the level of thinking that was asked for, in lower case, or "budget" for a number of tokens.
+	Model, Effort, CacheKey string
+	// Limit is the one on output.
+	Limit int
+	// MissesCache says that no breakpoint is near enough to the end of the previous request to find what that left in the cache.
+	MissesCache bool
 }
 
 // Turn is one message, in no vendor's format.
@@ -106,9 +141,12 @@ func Start(t testing.TB, format Format, window int, script ...Step) *Server {
 		// A body that was cut short does not parse, and is refused for that.
 		body, _ := io.ReadAll(r.Body)
 		step, id, err := s.next(r, body)
+		var expected expectedError
 		switch {
 		case errors.Is(err, errTooLong):
 			http.Error(w, format.tooLong, http.StatusBadRequest)
+		case errors.As(err, &expected):
+			http.Error(w, expected.body, expected.status)
 		case err != nil:
 			t.Errorf("%s refuses the request: %v\n%.3000s", format.Name, err, body)
 			http.Error(w, `{"error":{"message":"invalid request"}}`, http.StatusBadRequest)
@@ -133,6 +171,14 @@ func (s *Server) Requests() []Request {
 
 var errTooLong = errors.New("too long")
 
+// expectedError is a vendor's objection that no client can foresee, such as a limit of the account. It does not fail the test.
+type expectedError struct {
+	status int
+	body   string
+}
+
+func (e expectedError) Error() string { return e.body }
+
 // proofOf returns the reasoning and the signature of a reply. It has characters that careless handling would change.
 func proofOf(id string) string { return "thinking <é> \"" + id + "\"\n|c2ln+/" + id + "==" }
 
@@ -142,6 +188,9 @@ func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err e
 	defer s.mu.Unlock()
 	request, err := s.format.parse(r, body)
 	err = errors.Join(err, s.check(request.Turns))
+	if request.Model == OwnModel && request.Effort+request.CacheKey != "" {
+		err = errors.Join(err, errors.New("this server knows neither an effort nor a cache key"))
+	}
 	switch {
 	case err != nil:
 		return step, "", err
@@ -195,54 +244,34 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, step Step, id s
 		w.Header().Set("Retry-After", step.RetryAfter())
 	}
 	if step.Status != 0 {
-		http.Error(w, `{"error":{"message":"not now"}}`, step.Status)
+		http.Error(w, cmp.Or(step.Body, `{"error":{"message":"not now"}}`), step.Status)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
-	for step.Pings && r.Context().Err() == nil {
-		fmt.Fprint(w, s.format.ping)
-		w.(http.Flusher).Flush()
-		time.Sleep(20 * time.Millisecond)
+	if step.Pings {
+		s.ping(r.Context(), w)
 	}
 	events := s.format.events(step, id, proofOf(id))
 	if step.Breaks {
 		events[len(events)-1] = json.RawMessage(s.format.broke)
 	}
-	for _, event := range events {
+	for i, event := range events {
+		if i == s.format.beforeThought {
+			thinking, stop := context.WithTimeout(r.Context(), step.Thinks)
+			s.ping(thinking, w)
+			stop()
+		}
 		// The events are plain values, which always encode.
 		data, _ := json.Marshal(event)
 		fmt.Fprintf(w, "data: %s\r\n\r\n", data)
 	}
 }
 
-type object = map[string]any
-
-// strictly decodes JSON, and refuses a field that the type lacks.
-func strictly[T any](data []byte) (value T, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(&value)
-	return value, err
-}
-
-// objections gathers what a vendor would refuse a request for.
-type objections []error
-
-func (o *objections) add(err error) { *o = append(*o, err) }
-
-// demand adds an objection unless something holds.
-func (o *objections) demand(holds bool, otherwise string) {
-	if !holds {
-		o.add(errors.New(otherwise))
+// ping sends events that say nothing until the context ends.
+func (s *Server) ping(ctx context.Context, w http.ResponseWriter) {
+	for ctx.Err() == nil {
+		fmt.Fprint(w, s.format.ping)
+		w.(http.Flusher).Flush()
+		time.Sleep(20 * time.Millisecond)
 	}
-}
-
-func (o *objections) err() error { return errors.Join(*o...) }
-
-func isObject(data []byte) bool { return json.Valid(data) && bytes.HasPrefix(data, []byte("{")) }
-
-// halves splits text, as a stream does.
-func halves(text string) []string {
-	runes := []rune(text)
-	return []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
 }
