@@ -51,7 +51,7 @@ func TestAGatewayThatPointsToResponsesIsFollowed(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		paths = append(paths, r.URL.Path)
 		if r.URL.Path != "/v1/responses" {
-			http.Error(w, `{"error":{"message":"Function tools with reasoning_effort are not supported. Use /v1/responses."}}`, http.StatusBadRequest)
+			http.Error(w, `{"error":{"message":"Tools with reasoning_effort are not supported. Use /v1/responses."}}`, http.StatusBadRequest)
 			return
 		}
 		fmt.Fprint(w, `{"type":"response.completed","response":{"output":[{"content":[{"type":"output_text","text":"Hello."}]}]}}`)

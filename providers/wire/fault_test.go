@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/pkg/provider"
 	"github.com/pawl-dev/pawl/providers/wire"
@@ -81,7 +82,7 @@ func TestWhatEachVendorsFaultMeans(t *testing.T) {
 		{wire.Responses, 200, failed("context_length_exceeded", "No."), "overflow"},
 		{wire.Responses, 200, failed("rate_limit_exceeded", "Too many tokens. Please try again in 1m2.5s."), "wait 1m2.5s"},
 		{wire.Responses, 200, failed("server_is_overloaded", "Later."), "wait 0s"},
-		{wire.Responses, 200, `{"type":"response.completed","response":{"output":[{"content":[{"type":"refusal","refusal":"No."}]}]}}`, "refused"},
+		{wire.Responses, 200, `{"type":"response.completed","response":{"output":[{"content":[{"refusal":"No."}]}]}}`, "refused"},
 		{wire.Responses, 429, coded("rate_limit_exceeded", "Request too large (TPM): Limit 300, Requested 345."), "affords 0, over by 45"},
 
 		{chat, 413, coded("rate_limit_exceeded", "Too many tokens a minute."), "wait 0s"},
@@ -145,7 +146,7 @@ func TestFragmentsOfReasoningAreMergedByTypeAndIndex(t *testing.T) {
 	} {
 		event := `{"choices":[{"delta":{"content":"Hi.","reasoning_details":[` + c.fragments + `]},"finish_reason":"stop"}]}`
 		reply, err := answered(t, wire.Chat{}.Complete, http.StatusOK, event)
-		assert.NoError(t, err, name)
+		require.NoError(t, err, name)
 		assert.JSONEq(t, `{"reasoning_details":[`+c.want+`]}`, reply.Message.Native, name)
 	}
 }

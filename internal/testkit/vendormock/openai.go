@@ -226,7 +226,8 @@ func responsesEvents(s Step, id, proof string) []any {
 		object{"type": "response.function_call_arguments.delta", "delta": s.Arguments},
 		object{"type": s.stopWord("response.completed", "response.incomplete", "response.incomplete"), "response": object{
 			"incomplete_details": object{"reason": s.stopWord("", "max_output_tokens", "content_filter")},
-			"output":             output, "usage": object{"input_tokens": 100, "output_tokens": 10, "input_tokens_details": object{"cached_tokens": 60}},
+			"output":             output,
+			"usage":              object{"input_tokens": 100, "output_tokens": 10, "input_tokens_details": object{"cached_tokens": 60}},
 		}},
 	}
 }

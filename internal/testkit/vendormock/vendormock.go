@@ -21,6 +21,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
 // Key is the only key that the servers accept.
@@ -196,6 +198,9 @@ func (s *Server) next(r *http.Request, body []byte) (step Step, id string, err e
 		return step, "", err
 	case s.window > 0 && len(body) > s.window:
 		return step, "", errTooLong
+	case strings.Contains(request.Head, contracts.ToolChooseTargets):
+		// This call comes before the work, and is neither scripted nor listed among the requests.
+		return Call(contracts.ToolChooseTargets, `{"targets":["*"]}`), "targets", nil
 	case !request.HasTools:
 		step.Text = Summary
 	case len(s.script) == 0:

@@ -65,7 +65,7 @@ func (t *thinking) prepare(endpoint contracts.Endpoint, messages []contracts.Mes
 		Tools:    tools,
 		Known:    known,
 		Effort:   t.spec.Options.Effort,
-		CacheKey: "pawl-" + t.Ref.Goal,
+		CacheKey: "pawl-" + t.Goal,
 	}
 	// This option is set for a small model, and would hobble the stronger ones beside it.
 	if t.Body.Duty == contracts.Acting {

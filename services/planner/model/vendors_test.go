@@ -124,7 +124,7 @@ func TestASettingThatAGatewayRefusesIsLeftOut(t *testing.T) {
 
 	r.spec.Options.Effort = "max"
 	thought, _ = r.think(r.prompt(contracts.Acting))
-	assert.ErrorContains(t, thought.Failure, "--effort", "what the user asked for is not dropped in silence")
+	require.ErrorContains(t, thought.Failure, "--effort", "what the user asked for is not dropped in silence")
 }
 
 func TestASafetyStopGoesToTheFallbackAndIsNotProse(t *testing.T) {
@@ -160,7 +160,7 @@ func TestAModelIsToldOnceThatItWasCutOff(t *testing.T) {
 		told := r.prompt(contracts.Acting,
 			contracts.Entry{Kind: contracts.EntryModel, Blob: first.Message}, contracts.Entry{Kind: contracts.EntryCutOff})
 		second, _ := r.think(told)
-		assert.ErrorContains(t, second.Failure, "Raise that with --max-output-tokens")
+		require.ErrorContains(t, second.Failure, "Raise that with --max-output-tokens")
 
 		poor := r.prompt(contracts.Acting)
 		poor.Reserved.Tokens = 4000
@@ -208,7 +208,7 @@ func TestOpenRouterGetsWholeThinkingAndALimitThatCanBePaidFor(t *testing.T) {
 	r = newVendorRig(t)
 	r.serve(vendormock.OpenRouter(12), "some/model")
 	thought, _ := r.think(r.prompt(contracts.Acting))
-	assert.ErrorContains(t, thought.Failure, "credit or quota is used up")
+	require.ErrorContains(t, thought.Failure, "credit or quota is used up")
 	assert.Nil(t, thought.Outage)
 }
 
@@ -224,5 +224,5 @@ func TestGroqsAllowanceIsNotAnOverflow(t *testing.T) {
 	thought, _ = r.think(r.prompt(contracts.Acting))
 	assert.False(t, thought.Overflow)
 	assert.Nil(t, thought.Outage)
-	assert.ErrorContains(t, thought.Failure, "over the account's rate limit")
+	require.ErrorContains(t, thought.Failure, "over the account's rate limit")
 }
