@@ -11,7 +11,6 @@ import (
 )
 
 func TestAKnownModelThinksAndIsPricedWithNoSetUp(t *testing.T) {
-	t.Parallel()
 	u := newUser(t, answerProject())
 	server := vendormock.Start(t, vendormock.Formats()[2], 0, mends, submits, mends, submits)
 	u.env = append(u.env, "ANTHROPIC_API_KEY="+vendormock.Key, "ANTHROPIC_BASE_URL="+server.URL)
@@ -45,7 +44,6 @@ func TestAReplyThatIsNotWhole(t *testing.T) {
 }
 
 func TestAnOutageIsWaitedOutAndADailyQuotaIsNot(t *testing.T) {
-	t.Parallel()
 	v := vendor{newUser(t, answerProject()), vendormock.Formats()[0]}
 	v.env = append(v.env, v.format.KeyVariable+"="+vendormock.Key)
 	away := vendormock.Step{Status: http.StatusServiceUnavailable, RetryAfter: func() string { return "16" }}

@@ -10,6 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/attribute"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"github.com/pawl-dev/pawl/internal/testkit/vendormock"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -225,4 +228,16 @@ func TestGroqsAllowanceIsNotAnOverflow(t *testing.T) {
 	assert.False(t, thought.Overflow)
 	assert.Nil(t, thought.Outage)
 	require.ErrorContains(t, thought.Failure, "over the account's rate limit")
+}
+
+func TestASpanNamesTheProviderAsTheConventionsDo(t *testing.T) {
+	spans := tracetest.NewSpanRecorder()
+	ctx, parent := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)).Tracer("test").Start(t.Context(), "think")
+	defer parent.End()
+	r := newVendorRig(t)
+	r.serve(formatNamed("gemini"), vendormock.OwnModel, greps)
+	_, err := r.pool.Think(ctx, contracts.Request[contracts.Prompt]{Spec: r.store(r.spec), Body: r.prompt(contracts.Acting)})
+	require.NoError(t, err)
+	require.Len(t, spans.Ended(), 1)
+	assert.Contains(t, spans.Ended()[0].Attributes(), attribute.String("gen_ai.provider.name", "gcp.gemini"))
 }
