@@ -147,6 +147,7 @@ func commonestKind(paths []string) string {
 }
 
 // compareFolders puts first the folder that tells more: the one nearer the top, where the code comes before what serves it.
+// Among equals, one with few folders in it takes little room, and so goes before one that would crowd it out.
 func compareFolders(a, b *folder) int {
 	rank := func(f *folder) int {
 		if auxiliary.MatchString(f.path) {
@@ -154,7 +155,7 @@ func compareFolders(a, b *folder) int {
 		}
 		return f.depth
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.count, a.count))
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(a.subfolders), len(b.subfolders)), cmp.Compare(b.count, a.count))
 }
 
 // shownSubfolders returns those that get a line when the folder is open, which are the largest.

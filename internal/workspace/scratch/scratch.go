@@ -120,8 +120,14 @@ func (s *Space) Close() (string, error) {
 }
 
 // Restore moves what was kept back into a checkout that has a new git repository. Where both have a file, the checkout's stays.
+// If that fails the space is reset, since it would else fail in the same way for every later command.
 func (s *Space) Restore(checkout string) error {
-	return errors.Join(moveInto(checkout, s.leftovers()), moveInto(checkout, s.stash()))
+	err := errors.Join(moveInto(checkout, s.leftovers()), moveInto(checkout, s.stash()))
+	if err == nil {
+		return nil
+	}
+	s.WasReset = true
+	return errors.Join(disk.Remove(s.stash()), s.Clear())
 }
 
 // Keep moves some files and folders out of a checkout.
