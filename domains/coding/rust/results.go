@@ -126,7 +126,9 @@ func (r *testRun) record(s suite, interrupted bool) {
 	unit := r.unit(s.target, blockedAt)
 	unit.ID = s.unitID()
 	if blockedAt > 0 {
-		unit.Unlisted = !s.isOnlyBuilt() && (r.mentions(s.target, sign) || (s.kind() == "test"))
+		// A module of tests in a file of its own is not among the target's files until it has been built.
+		declaresTests := r.mentions(s.target, sign) || (!s.doc && r.mentions(s.target, "cfg(test)"))
+		unit.Unlisted = !s.isOnlyBuilt() && (declaresTests || s.kind() == "test")
 		unit.Inputs = r.inputs(s.target)
 	}
 	r.Units = append(r.Units, unit)
