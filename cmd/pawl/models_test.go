@@ -32,11 +32,11 @@ func TestAReplyThatIsNotWhole(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
 		cut := vendormock.Step{Tool: "write_file", Arguments: `{"path":"half","content":""}`, Stop: vendormock.CutOff}
 		server := vendormock.Start(t, v.format, 0, cut, mends, submits)
-		assert.Equal(t, []string{"answer.txt"}, v.run(server, "--plan=single").exits(0).result().Files)
+		assert.Equal(t, []string{"answer.txt"}, v.run(server).exits(0).result().Files)
 		assert.Contains(t, server.Requests()[1].Last(), "cut off")
 
 		refusing := vendormock.Start(t, v.format, 0, vendormock.Step{Text: "I cannot.", Stop: vendormock.Filtered})
-		r := v.run(refusing, "--plan=single").exits(3).result()
+		r := v.run(refusing).exits(3).result()
 		assert.Equal(t, contracts.ReasonProvider, r.Reason)
 		assert.Contains(t, r.Detail, "--fallback-model")
 		assert.NotContains(t, r.Detail, "--text-tools")
@@ -47,10 +47,10 @@ func TestAnOutageIsWaitedOutAndADailyQuotaIsNot(t *testing.T) {
 	v := vendor{newUser(t, answerProject()), vendormock.Formats()[0]}
 	v.env = append(v.env, v.format.KeyVariable+"="+vendormock.Key)
 	away := vendormock.Step{Status: http.StatusServiceUnavailable, RetryAfter: func() string { return "16" }}
-	r := v.run(vendormock.Start(t, v.format, 0, mends, away, submits), "--plan=single").exits(0).result()
+	r := v.run(vendormock.Start(t, v.format, 0, mends, away, submits)).exits(0).result()
 	assert.Equal(t, 2, r.Usage.ModelCalls)
 
 	spent := vendormock.Step{Status: http.StatusTooManyRequests, Body: `{"error":{"message":"Limit reached on requests per day (RPD)."}}`}
-	r = v.run(vendormock.Start(t, v.format, 0, spent), "--plan=single").exits(3).result()
+	r = v.run(vendormock.Start(t, v.format, 0, spent)).exits(3).result()
 	assert.Contains(t, r.Detail, "quota is used up")
 }

@@ -52,7 +52,7 @@ func eachFormat(t *testing.T, files fixture.Files, test func(*testing.T, vendor)
 }
 
 func (v vendor) run(server *vendormock.Server, flags ...string) *process {
-	args := []string{"run", "--json", "find the answer", "--model", v.format.Provider + "/m", "--base-url", server.URL}
+	args := []string{"run", "--json", "find the answer", "--plan=single", "--model", v.format.Provider + "/m", "--base-url", server.URL}
 	return v.start(append(args, flags...)...)
 }
 
@@ -118,9 +118,12 @@ func TestAProviderAfterACrash(t *testing.T) {
 func TestAProviderThatNeverGetsAnywhere(t *testing.T) {
 	eachFormat(t, answerProject(), func(t *testing.T, v vendor) {
 		failing := slices.Repeat([]vendormock.Step{{Status: 500, RetryAfter: func() string { return "1" }}}, 4)
-		r := v.run(vendormock.Start(t, v.format, 0, append(failing, vendormock.Step{Pings: true})...), "--stall-timeout=2s").exits(3).result()
-		assert.Equal(t, contracts.ReasonProvider, r.Reason)
-		assert.Contains(t, r.Detail, "made no progress for 2s")
+		away := vendormock.Step{Status: 503, RetryAfter: func() string { return "3600" }}
+		server := vendormock.Start(t, v.format, 0, append(failing, vendormock.Step{Pings: true}, away)...)
+		run := v.run(server, "--stall-timeout=2s", "--timeout=10m").exits(3)
+		assert.Contains(t, run.stderr.String(), "made no progress for 2s", "the wait for the first outage is on view")
+		assert.Equal(t, contracts.ReasonProvider, run.result().Reason)
+		assert.Contains(t, run.result().Detail, "--timeout")
 
 		unpriced := v.run(vendormock.Start(t, v.format, 0), "--max-cost=1").exits(2)
 		assert.Contains(t, unpriced.stderr.String(), "the price of "+v.format.Provider+"/m is unknown")
@@ -217,7 +220,8 @@ func TestEachDutyHasItsOwnModel(t *testing.T) {
 	judge := vendormock.Start(t, vendormock.Formats()[0], 0, objects, vendormock.Step{Text: "Fine."}, vendormock.Call("no_objection", `{}`))
 	u.env = append(u.env, "OPENAI_API_KEY="+vendormock.Key, "OPENAI_BASE_URL="+judge.URL)
 	u.configure(fmt.Sprintf("plan_model = \"ollama/p\"\n[base_urls]\nollama = %q\n", planner.URL))
-	assert.Equal(t, 8, u.ask(actor, "--adjudicate-model=openai/judge").exits(0).result().Usage.ModelCalls)
+	r := u.ask(actor, "--adjudicate-model=openai/judge").exits(0).result()
+	assert.Equal(t, 9, r.Usage.ModelCalls, "the choice of targets, the approach, four turns and three of the adjudicator's")
 	assert.Contains(t, planner.Requests()[0].Last(), ">\nUse tabs.\n</data-")
 	assert.Contains(t, actor.Requests()[0].Last(), "Count again.")
 	assert.Contains(t, actor.Requests()[2].Last(), "objection: the change: it is a guess")
