@@ -86,6 +86,8 @@ func TestAnMCPClientThatGivesUpOnACallDoesNotInterruptItsGoal(t *testing.T) {
 	r := client.result("show", map[string]any{"id": id, "wait_seconds": 600})
 	assert.Equal(t, contracts.Verified, r.Outcome)
 	assert.Equal(t, "done", r.Summary)
+	texts, _ = client.call("show", map[string]any{"id": id})
+	assert.Contains(t, texts[1], "The summary is the model's own words")
 }
 
 func TestAGoalOutlivesTheMCPServerThatStartedIt(t *testing.T) {
@@ -107,7 +109,7 @@ func TestAGoalOutlivesTheMCPServerThatStartedIt(t *testing.T) {
 func TestAnMCPClientCancelsOnlyItsOwnGoals(t *testing.T) {
 	u := newUser(t, quickCart(t))
 	heldEdit, pause := fakemodel.Paused(rightEdit)
-	model := fakemodel.Start(t, readCart, heldEdit)
+	model := fakemodel.Start(t, readCart, wrongEdit, heldEdit)
 	owner := u.connectMCP(model)
 	texts, failed := owner.call("submit_goal", map[string]any{"goal": "mend the cart", "wait_seconds": -1})
 	assert.True(t, failed)
@@ -119,4 +121,8 @@ func TestAnMCPClientCancelsOnlyItsOwnGoals(t *testing.T) {
 	assert.True(t, failed)
 	assert.Contains(t, texts[0], "this server has started no goal")
 	assert.Equal(t, contracts.Cancelled, owner.result("cancel", goal).Outcome)
+
+	texts, _ = owner.call("diff", map[string]any{"id": goal["id"], "draft": true})
+	assert.Contains(t, texts[0], "total > 0")
+	assert.Contains(t, texts[1], "not accepted")
 }

@@ -111,6 +111,35 @@ func (c *Client) Patch(ctx context.Context, r contracts.Result) (patch []byte, e
 	return patch, err
 }
 
+// Draft returns the patch of a goal's last draft, which the gate need not have accepted, or nil if it has none. It needs git.
+func (c *Client) Draft(ctx context.Context, r contracts.Result) ([]byte, error) {
+	return c.diff(ctx, r, goals.Which{Draft: true})
+}
+
+// Attempt returns the patch of a goal's candidate with a number, from 1 to the result's Attempts, accepted or not. It needs git.
+func (c *Client) Attempt(ctx context.Context, r contracts.Result, number int) ([]byte, error) {
+	return c.diff(ctx, r, goals.Which{Attempt: &number})
+}
+
+func (c *Client) diff(ctx context.Context, r contracts.Result, which goals.Which) (patch []byte, err error) {
+	err = c.withSnapshots(ctx, func(g *goals.Client) error {
+		diff, err := g.Diff(ctx, r, which)
+		patch = diff.Patch
+		return err
+	})
+	return patch, err
+}
+
+// Continue starts a new goal from an ended one's last draft and conversation, as pawl continue does, and returns its id.
+// More is a follow-up, or "". The options go over the earlier goal's.
+func (c *Client) Continue(ctx context.Context, r contracts.Result, more string, options contracts.Options) (string, error) {
+	submission, err := c.goals.Continuing(ctx, r, goals.Further{More: more, Options: options})
+	if err != nil {
+		return "", err
+	}
+	return c.goals.Submit(ctx, submission)
+}
+
 // Respond sends a person's word on a goal's question, and returns once the goal has taken it.
 // If the goal refuses it, as when the question is no longer open, the error says why.
 func (c *Client) Respond(ctx context.Context, response contracts.Response) error {

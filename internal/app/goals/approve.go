@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
@@ -28,6 +29,7 @@ func (c *Client) Approving(ctx context.Context, r contracts.Result, digest strin
 		return contracts.Submission{}, err
 	}
 	submission := submissionOf(spec)
+	submission.Options = c.repeatable(submission.Options)
 	submission.Approve = r.Approval.Digest
 	submission.Continues = explanationOf(r)
 	if submission.Patch == "" {
@@ -117,6 +119,16 @@ func submissionOf(spec contracts.Spec) contracts.Submission {
 		submission.BaseURL = ""
 	}
 	return submission
+}
+
+// repeatable returns the options of a spec that this client can ask for again. A cluster sets
+// its operator's own by itself, and would refuse the old ones if they had changed meanwhile.
+func (c *Client) repeatable(stored contracts.Options) contracts.Options {
+	if c.IsLocal() {
+		return stored
+	}
+	clients, _ := option.Within(stored, contracts.Options{})
+	return clients
 }
 
 // callsAddress reports whether any of a goal's models is served at an address.

@@ -46,6 +46,10 @@ func (c *Client) Continuing(ctx context.Context, r contracts.Result, further Fur
 	switch {
 	case spec.Patch == "":
 		submission = workingOn(spec, records)
+		if more == "" {
+			// The user's own plan says what each step may write, and what people must do. It has no step for a follow-up.
+			submission.PlanFile = spec.PlanFile
+		}
 	case more == "":
 		submission = submissionOf(spec)
 		submission.Continues = explanationOf(r)
@@ -58,7 +62,7 @@ func (c *Client) Continuing(ctx context.Context, r contracts.Result, further Fur
 	submission.Continues.More = more
 	submission.Goal = strings.TrimSpace(submission.Goal + "\n\n" + more)
 	submission.Accept = append(submission.Accept, further.Accept...)
-	submission.Options = optionsOver(further.Options, submission.Options)
+	submission.Options = optionsOver(further.Options, c.repeatable(submission.Options))
 	// The branch that the earlier goal made is taken, and Pawl never pushes over one.
 	if r.Pushed != nil && r.Pushed.Error == "" {
 		submission.Push = ""
