@@ -50,7 +50,7 @@ func TestBenchRunSetsTheArmsSideBySideAndResumes(t *testing.T) {
 	require.Len(t, model.Requests(), 3+5, "the first arm is not run again")
 	assert.Equal(t, []string{"1/1 (21–100%)", "0/1 (0–79%)"}, []string{arms[0].Solved.String(), arms[0].FalseDone.String()})
 	assert.Equal(t, []string{"0/1 (0–79%)", "1/1 (21–100%)"}, []string{arms[1].Solved.String(), arms[1].FalseDone.String()})
-	assert.Equal(t, []float64{550, 330}, []float64{arms[0].Tokens.Value, arms[1].Tokens.Value})
+	assert.Equal(t, []float64{660, 330}, []float64{arms[0].Tokens.Value, arms[1].Tokens.Value}, "choosing the targets is a call too")
 	for _, seen := range []fakemodel.Request{model.Requests()[1], model.Requests()[4]} {
 		assert.Contains(t, seen.Last(), "pawl.toml")
 		assert.NotRegexp(t, "(?m)^wanted$|>= free", seen.Last())

@@ -77,7 +77,8 @@ func addMaterial(cmd *cobra.Command) *material {
 	return m
 }
 
-func (m *material) addTo(submission *contracts.Submission) (err error) {
+// addTo leaves in place what a continued goal has, unless a flag gives another.
+func (m *material) addTo(submission *contracts.Submission) error {
 	for _, name := range m.sources {
 		text, err := readText(name)
 		if err != nil {
@@ -90,6 +91,7 @@ func (m *material) addTo(submission *contracts.Submission) (err error) {
 		return err
 	}
 	submission.Input = cmp.Or(input, submission.Input)
-	submission.PlanFile, err = readDocument("--plan-file", m.plan)
+	plan, err := readDocument("--plan-file", m.plan)
+	submission.PlanFile = cmp.Or(plan, submission.PlanFile)
 	return err
 }
