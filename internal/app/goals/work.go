@@ -78,7 +78,8 @@ type Diff struct {
 	Warning string
 }
 
-// Diff returns the patch that leads to one of a goal's trees. In place of the delivered one, a goal that waits shows what it wants approved.
+// Diff returns the patch that leads to one of a goal's trees.
+// In place of the delivered one, a goal that waits shows what it wants approved.
 func (c *Client) Diff(ctx context.Context, r contracts.Result, which Which) (Diff, error) {
 	if which.IsDelivered() {
 		patch, has, err := c.Patch(ctx, r)

@@ -77,7 +77,7 @@ func (c call) describe(r contracts.Result) ([]string, error) {
 	}
 	texts := []string{document.String()}
 	if r.Outcome == contracts.Running {
-		texts = append(texts, fmt.Sprintf("Goal %s is still running. Call show with that id and wait_seconds, until it has another outcome.", r.ID))
+		texts = append(texts, "Goal "+r.ID+" is still running. Call show with that id and wait_seconds, until it is not.")
 	}
 	if r.Draft != nil {
 		texts = append(texts, "The goal's last draft is kept, and is not accepted. To read it, call diff with draft set to true.")

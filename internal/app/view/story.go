@@ -87,26 +87,9 @@ func (s *story) linesFor(e contracts.Event, awaited wait) string {
 		return s.paint(doubtful, "Waiting for a person")
 	case contracts.EventResponded:
 		return "  " + oneLine(s.result.Responses[len(s.result.Responses)-1])
-	case contracts.EventDrafted:
-		return s.drafted(*e.Drafted)
-	case contracts.EventTold:
-		return s.told(*e.Told)
-	case contracts.EventPlanned:
-		return s.planned()
-	case contracts.EventAdopted:
-		return s.adopted(e.Adopted.Version)
-	case contracts.EventDropped:
-		return "  " + reason(e.Dropped.Why)
-	case contracts.EventMoved:
-		return s.moved(e.Moved.Moves)
-	case contracts.EventObserved:
-		return s.paint(strong, oneLine("Event "+e.Observed.ID+": "+e.Observed.Type))
-	case contracts.EventClimbed:
-		return s.climbed(e.Climbed.Round)
-	case contracts.EventParked:
-		return "  " + s.paint(doubtful, reason(e.Parked.Detail))
-	case contracts.EventChose:
-		return s.chose(e.Chose.Winner)
+	case contracts.EventDrafted, contracts.EventTold, contracts.EventPlanned, contracts.EventAdopted, contracts.EventDropped,
+		contracts.EventMoved, contracts.EventObserved, contracts.EventClimbed, contracts.EventParked, contracts.EventChose:
+		return s.planLinesFor(e)
 	case contracts.EventClocked, contracts.EventAsked, contracts.EventCompacted, contracts.EventOpined,
 		contracts.EventWanted, contracts.EventPushed, contracts.EventEnded, contracts.EventRemoved, contracts.EventSourced,
 		contracts.EventInterpreted, contracts.EventProposed, contracts.EventFlagged, contracts.EventReported, contracts.EventHeard,

@@ -15,6 +15,34 @@ var stageHeadings = map[contracts.Stage]string{
 	contracts.StageReplan:    "Replanning",
 }
 
+// planLinesFor tells of an event that is about a plan, one of its steps, or a step's branches.
+func (s *story) planLinesFor(e contracts.Event) string {
+	switch e.Kind() {
+	case contracts.EventDrafted:
+		return s.drafted(*e.Drafted)
+	case contracts.EventTold:
+		return s.told(*e.Told)
+	case contracts.EventPlanned:
+		return s.planned()
+	case contracts.EventAdopted:
+		return s.adopted(e.Adopted.Version)
+	case contracts.EventDropped:
+		return "  " + reason(e.Dropped.Why)
+	case contracts.EventMoved:
+		return s.moved(e.Moved.Moves)
+	case contracts.EventObserved:
+		return s.paint(strong, oneLine("Event "+e.Observed.ID+": "+e.Observed.Type))
+	case contracts.EventClimbed:
+		return s.climbed(e.Climbed.Round)
+	case contracts.EventParked:
+		return "  " + s.paint(doubtful, reason(e.Parked.Detail))
+	case contracts.EventChose:
+		return s.chose(e.Chose.Winner)
+	default:
+		return ""
+	}
+}
+
 // drafted names the stage that a conversation with the planning model is for, unless it only waits for an answer.
 func (s *story) drafted(d contracts.Drafted) string {
 	if d.Question != "" {
