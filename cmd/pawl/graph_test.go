@@ -140,7 +140,7 @@ func TestAStuckStepOpensBranches(t *testing.T) {
 	r := u.ask(model).exits(0).result()
 	require.Len(t, r.Searches, 1)
 	assert.Equal(t, strategies[1].Name, r.Searches[0].Branches[r.Searches[0].Winner-2].Strategy)
-	assert.Equal(t, contracts.Usage{ModelCalls: 7, InputTokens: 700, OutputTokens: 70}, r.Usage)
+	assert.Equal(t, contracts.Usage{ModelCalls: 8, InputTokens: 800, OutputTokens: 80}, r.Usage)
 }
 
 func TestAManuscriptIsRepaired(t *testing.T) {

@@ -54,7 +54,7 @@ func TestResumeRepeatsNoFinishedModelCall(t *testing.T) {
 	pause.Release()
 	r := u.pawl(0, "resume", "--json", id).result()
 	assert.Equal(t, contracts.Verified, r.Outcome)
-	assert.Equal(t, 5, r.Usage.ModelCalls)
+	assert.Equal(t, 6, r.Usage.ModelCalls, "one call chooses the targets")
 	assert.Equal(t, []int{0, 1, 2, 3, 3, 4}, turnsAsked(model), "only the call that had no reply is made again")
 	assert.Equal(t, r, u.pawl(0, "resume", "--json", id).result())
 }
@@ -78,7 +78,7 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	r := u.pawl(0, "resume", "--json", "--apply", id).result()
 	assert.Greater(t, kills, 5)
 	assert.Equal(t, contracts.Verified, r.Outcome)
-	assert.Equal(t, 5, r.Usage.ModelCalls)
+	assert.Equal(t, 6, r.Usage.ModelCalls, "one call chooses the targets")
 	assert.IsNonDecreasing(t, turnsAsked(model))
 	assert.Equal(t, mendedQuickCart(t), fixture.Read(t, u.dir))
 	u.pawl(0, "ledger", "verify")
@@ -132,7 +132,7 @@ func TestRunsShareOneHome(t *testing.T) {
 	bustest.Receive(t, firstPause.Reached)
 	bustest.Receive(t, secondPause.Reached)
 
-	eventually(t, "show has the spend so far", func() bool { return u.pawl(0, "show", "--json", second.id()).result().Usage.ModelCalls == 2 })
+	eventually(t, "show has the spend so far", func() bool { return u.pawl(0, "show", "--json", second.id()).result().Usage.ModelCalls == 3 })
 	listed := u.pawl(0, "list").stdout.String()
 	assert.Equal(t, 2, strings.Count(listed, " running "), listed)
 	assert.NotContains(t, listed, "interrupted")

@@ -56,7 +56,7 @@ func TestAModelIsCorrected(t *testing.T) {
 	assert.Equal(t, []string{cartTest}, r.Fixed)
 	assert.Empty(t, r.Vetoes)
 	assert.Nil(t, r.Certificate)
-	assert.Equal(t, contracts.Usage{ModelCalls: 5, InputTokens: 500, OutputTokens: 50}, r.Usage)
+	assert.Equal(t, contracts.Usage{ModelCalls: 6, InputTokens: 600, OutputTokens: 60}, r.Usage, "one call chooses the targets")
 	assert.Equal(t, mendedCart(t), fixture.Read(t, u.dir))
 
 	requests := model.Requests()
@@ -91,7 +91,7 @@ func TestAModelThatDoesNotFinish(t *testing.T) {
 			outcome: contracts.Rejected, reason: contracts.ReasonGaveUp, detail: "without calling a tool",
 		},
 		"runs out of turns": {
-			script: []fakemodel.Turn{rightEdit}, flags: []string{"--max-turns=1"},
+			script: []fakemodel.Turn{wrongEdit}, flags: []string{"--max-turns=1"},
 			outcome: contracts.Rejected, reason: contracts.ReasonBudget, detail: "--max-turns",
 		},
 		"deletes the tests": {

@@ -33,7 +33,9 @@ func (d *decider) afterBaseline(base contracts.Decision) {
 func (d *decider) leavesTargetsToModel() bool {
 	options := d.rules.Spec.Options
 	isSaidOutright := d.Terms.Acceptance || len(options.Tolerate) > 0
-	return options.Plan == "auto" && !isSaidOutright && d.hasModelFor(d.targetingDuty())
+	// The choice takes a turn, and is of no use if that is the only one.
+	hasTurnToSpare := d.Terms.Limits.MaxTurns > 1
+	return options.Plan == "auto" && hasTurnToSpare && !isSaidOutright && d.hasModelFor(d.targetingDuty())
 }
 
 // targetingDuty returns the duty whose model chooses. Where an outside agent acts, only a graph has a model to do so.
