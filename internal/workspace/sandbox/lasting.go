@@ -10,7 +10,8 @@ import (
 	"github.com/pawl-dev/pawl/internal/disk"
 )
 
-// useLastingTemp returns the folder that is to be the /tmp of a command which has a lasting one. Fresh is an empty folder with a short path.
+// useLastingTemp returns the folder that is to be the /tmp of a command which has a lasting one.
+// Fresh is an empty folder with a short path.
 func (o order) useLastingTemp(fresh string) (string, error) {
 	lasting := o.Command.Temp
 	if err := os.Chmod(lasting, 0o700); err != nil {

@@ -98,7 +98,7 @@ func (s *Space) Clear() error {
 func (s *Space) Size() (total int64) {
 	// What cannot be read is passed over, so the walk never fails.
 	_ = filepath.WalkDir(s.dir, func(_ string, entry fs.DirEntry, unreadable error) error {
-		if unreadable == nil {
+		if unreadable == nil && !entry.IsDir() {
 			total += sizeOf(entry)
 		}
 		return nil
