@@ -25,9 +25,9 @@ func (d *decider) closeGraph() {
 		d.pass()
 	case d.isUnmeasured():
 		// The acceptance commands run on the workspace as people last left it.
-		d.offer(atGoal, contracts.ForGate, *cmp.Or(d.Reported, &d.Base.Snapshot), "")
+		d.offer(atGoal, contracts.ForGate, *cmp.Or(d.Reported, &d.Base.Snapshot))
 	default:
-		d.offer(atGoal, contracts.ForGate, d.Trunk.Snapshot, "")
+		d.offer(atGoal, contracts.ForGate, d.Trunk.Snapshot)
 	}
 }
 

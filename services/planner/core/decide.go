@@ -97,7 +97,7 @@ func (d *decider) open(in Input) {
 		// The goal stays queued. One that measures nothing keeps no verifier busy, and so need not wait.
 	default:
 		d.setDeadline(d.now.Add(time.Duration(d.Terms.Limits.Timeout)))
-		d.offer(atGoal, contracts.ForBaseline, *d.Terms.Workspace.Snapshot, "")
+		d.offer(atGoal, contracts.ForBaseline, *d.Terms.Workspace.Snapshot)
 		d.takeInput(in)
 		d.advance()
 	}

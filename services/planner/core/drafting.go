@@ -159,6 +159,9 @@ func (d *decider) abandonDrafting(failure contracts.Failure) {
 	switch {
 	case d.hasPlan():
 		d.drop(d.Drafting.Case.Cause, failure.Message)
+	case failure.Message == promptTooLong && d.Terms.Graph.Optional:
+		// The model may have read too much, and a step's conversation can be compacted.
+		d.planOneStep()
 	case failure.Reason != contracts.ReasonGaveUp:
 		d.fail(failure)
 	case d.Terms.Graph.Optional:

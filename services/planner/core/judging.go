@@ -3,8 +3,8 @@ package core
 import "github.com/pawl-dev/pawl/pkg/contracts"
 
 // offer starts the judging of a tree at a place.
-func (d *decider) offer(at contracts.Place, purpose contracts.Purpose, candidate contracts.Snapshot, summary string) {
-	d.emit(contracts.Event{Place: at, Offered: &contracts.Offered{Purpose: purpose, Candidate: candidate, Summary: summary}})
+func (d *decider) offer(at contracts.Place, purpose contracts.Purpose, candidate contracts.Snapshot) {
+	d.emit(contracts.Event{Place: at, Offered: &contracts.Offered{Purpose: purpose, Candidate: candidate}})
 }
 
 func (d *decider) advanceGoalJudging() {

@@ -29,7 +29,7 @@ func continuationOf(t *testing.T, played transcript.Played) contracts.Continuati
 		events = append(events, core.Decide(s, in)...)
 		s = deliver(s, in)
 	}
-	record, err := journal.Head{}.Seal("goal", time.Now(), events)
+	record, err := journal.Head{}.Seal("goal", s.Time, events)
 	require.NoError(t, err)
 	return core.ContinuationOf([]journal.Sealed{record})
 }

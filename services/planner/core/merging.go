@@ -15,7 +15,7 @@ func (d *decider) merge(at contracts.Place) {
 	step := d.step(at)
 	if step.From.Tree == d.Trunk.Snapshot.Tree {
 		// The trunk has not moved since the step began, so there is nothing to join.
-		d.offer(at, contracts.ForMerge, step.Checkpoint.Snapshot, "")
+		d.offer(at, contracts.ForMerge, step.Checkpoint.Snapshot)
 		return
 	}
 	d.request(at, contracts.Asked{Job: contracts.Act.Name, Merge: &contracts.Merge{Base: step.From, Into: d.Trunk.Snapshot}})

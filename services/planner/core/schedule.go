@@ -104,7 +104,7 @@ func (d *decider) beginStep(step contracts.Step) {
 		began.Rejections = ownBudget
 	}
 	d.emit(contracts.Event{Place: at, Began: &began})
-	d.offer(at, contracts.ForStep, began.From, "")
+	d.offer(at, contracts.ForStep, began.From)
 }
 
 // board is a scratch summary of a plan, from which to tell whether a step may start.

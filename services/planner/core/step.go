@@ -40,7 +40,7 @@ func (d *decider) engage(at contracts.Place, actuator contracts.Actuator, from C
 	}
 	d.brief(at, engaged)
 	if hasNothingToFix && !hasReader {
-		d.offer(at, contracts.ForGate, from.Snapshot, "")
+		d.offer(at, contracts.ForGate, from.Snapshot)
 	}
 }
 

@@ -74,7 +74,7 @@ func (d *decider) setTargets(targets contracts.Targets) {
 		d.startWork(d.Base.Decision)
 		return
 	}
-	d.offer(atGoal, contracts.ForBaseline, d.Base.Snapshot, "")
+	d.offer(atGoal, contracts.ForBaseline, d.Base.Snapshot)
 }
 
 // startWork starts on the goal, now that it is known what the base must be rid of.

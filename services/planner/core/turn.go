@@ -51,7 +51,7 @@ func (d *decider) startTurn(at contracts.Place) {
 		detail := fmt.Sprintf("The model made the same call %d times in a row, and it was refused each time.", maxRepeats)
 		d.stuck(at, contracts.ReasonNoDescent, detail)
 	case d.isPreviewDue(*branch):
-		d.offer(at, contracts.ForPreview, branch.Draft, "")
+		d.offer(at, contracts.ForPreview, branch.Draft)
 	case needsApproach:
 		d.askModel(at, contracts.Planning)
 	case branch.Overflowed:
