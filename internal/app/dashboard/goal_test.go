@@ -117,3 +117,20 @@ func TestDeclaredChangesToTestsAreOnViewBesideTheOneButton(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(page, once), once)
 	}
 }
+
+func TestABaseThatIsJudgedAgainHasOneMark(t *testing.T) {
+	var events []contracts.Event
+	for _, purpose := range []contracts.Purpose{contracts.ForBaseline, contracts.ForBaseline, contracts.ForGate} {
+		verdict := contracts.Measured
+		if purpose == contracts.ForGate {
+			verdict = contracts.HardPass
+		}
+		events = append(events, contracts.Event{Offered: &contracts.Offered{Purpose: purpose}})
+		events = append(events, contracts.Event{Judged: &contracts.Decision{Verdict: verdict}})
+	}
+	var goal contracts.Result
+	goal.Energy.Curve = []float64{2, 0}
+	marks := marksOf(goal, historyOf([]journal.Sealed{{Record: contracts.Record{Events: events}}}).attempts)
+	require.Len(t, marks, 2)
+	assert.Equal(t, []string{"base", "#1"}, []string{marks[0].Label, marks[1].Label})
+}

@@ -122,6 +122,10 @@ func (h *history) add(e contracts.Event) {
 }
 
 func (h *history) addAttempt(at contracts.Place, offered contracts.Offered) {
+	if last := h.latest[at]; last != nil && last.Purpose == contracts.ForBaseline && offered.Purpose == contracts.ForBaseline {
+		// The base is judged once more when the targets are settled. That decision takes the place of the first.
+		return
+	}
 	a := &attempt{Offered: offered, Place: at, Actuator: h.actuators[at]}
 	h.latest[at] = a
 	if journal.IsAttempt(offered) {

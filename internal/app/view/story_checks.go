@@ -23,10 +23,12 @@ func (s *story) isEmptyBaseline() bool {
 
 // heading says why the offered tree is being measured.
 func (s *story) heading() string {
-	if s.isEmptyBaseline() {
-		return ""
-	}
 	switch {
+	case s.isEmptyBaseline():
+		return ""
+	case s.offered.Purpose == contracts.ForBaseline && s.result.Targets != nil:
+		// The base is only judged again, against the targets.
+		return ""
 	case s.offered.Unfinished:
 		return s.paint(strong, "Out of budget: judging the draft as it stands")
 	case s.offered.Approve != "":
