@@ -17,7 +17,8 @@ const unrelatedTest = "example.com/cart/stock.TestCount"
 func withUnrelatedFailures(files fixture.Files) fixture.Files {
 	return files.With(fixture.Files{
 		"stock/stock.go":      "package stock\n\nfunc Count() int {  return 1 }\n",
-		"stock/stock_test.go": "package stock\n\nimport \"testing\"\n\nfunc TestCount(t *testing.T) {\n\tif Count() != 2 {\n\t\tt.Fail()\n\t}\n}\n",
+		"stock/stock_test.go": "package stock\n\nimport \"testing\"\n\n" +
+			"func TestCount(t *testing.T) {\n\tif Count() != 2 {\n\t\tt.Fail()\n\t}\n}\n",
 	})
 }
 

@@ -396,7 +396,7 @@ func TestBreachesOfTheBarrier(t *testing.T) {
 		}
 		return &contracts.Breach{Path: name, Detail: "it has a password", Adds: []string{string(after)}}
 	}}
-	r := newRig(t, d, fixture.Files{"old": "password = old\n"})
+	r := newRig(t, d, fixture.Files{"old": "password = old\n", "b/merged": "text\n"})
 	r.spec.Graph = &contracts.Graph{}
 	m := contracts.Measurement{Snapshot: r.candidate(fixture.Files{
 		"a/new":     "password = new\n",
@@ -406,12 +406,10 @@ func TestBreachesOfTheBarrier(t *testing.T) {
 	})}
 
 	password := contracts.Breach{Path: "a/new", Detail: "it has a password"}
-	assert.Equal(t, []contracts.Breach{
-		password,
-		{Path: "b/merged", Detail: "it still has the marks of a merge conflict"},
-		{Path: "pawl.toml", Detail: "it configures how the project is checked", Protected: true},
-	}, r.evidence(m).Diff.Breaches)
+	conflict := contracts.Breach{Path: "b/merged", Detail: "it still has the marks of a merge conflict"}
+	settings := contracts.Breach{Path: "pawl.toml", Detail: "it configures how the project is checked", Protected: true}
+	assert.Equal(t, []contracts.Breach{password, conflict, settings}, r.evidence(m).Diff.Breaches)
 
 	r.scope = &contracts.StepScope{Step: "one", Writes: []string{"a"}}
-	assert.Equal(t, []contracts.Breach{password}, r.evidence(m).Diff.Breaches, "a step answers only for its own files")
+	assert.Equal(t, []contracts.Breach{password, settings}, r.evidence(m).Diff.Breaches, "a step answers for its own files and for new ones")
 }
