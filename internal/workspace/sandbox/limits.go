@@ -23,6 +23,7 @@ func watch(pid int, c Command, unwanted <-chan os.Signal) (exit Exit, err error)
 	timer := awake.AfterFunc(c.Timeout, func() { close(timedOut) })
 	defer timer.Stop()
 	poll := time.Tick(pollEvery)
+	var processes census
 	for exit.Interrupted == "" {
 		select {
 		case exit.Code = <-code:
@@ -32,15 +33,15 @@ func watch(pid int, c Command, unwanted <-chan os.Signal) (exit Exit, err error)
 		case <-timedOut:
 			exit.Interrupted = fmt.Sprintf("timed out after %s", c.Timeout)
 		case <-poll:
-			exit.Interrupted = overLimit(c)
+			exit.Interrupted = overLimit(c, &processes)
 		}
 	}
 	exit.Code = 128 + int(syscall.SIGKILL)
 	return exit, nil
 }
 
-func overLimit(c Command) string {
-	pids, memory := descendants()
+func overLimit(c Command, processes *census) string {
+	pids, memory := processes.descendants()
 	switch {
 	case len(pids) > c.Processes:
 		return fmt.Sprintf("was stopped for running more than %d processes", c.Processes)
@@ -78,7 +79,8 @@ func killAll(group int, allDead <-chan struct{}) {
 			return
 		case <-time.After(5 * time.Millisecond):
 		}
-		pids, _ := descendants()
+		// A fresh census cannot miss a process that has taken over the id of a stranger.
+		pids, _ := new(census).descendants()
 		for _, pid := range pids {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}

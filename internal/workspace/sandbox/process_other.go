@@ -16,7 +16,9 @@ func executable() (string, error) { return os.Executable() }
 
 func adoptOrphans() error { return nil }
 
-func descendants() (pids []int, memory int64) { return nil, 0 }
+type census struct{}
+
+func (*census) descendants() (pids []int, memory int64) { return nil, 0 }
 
 // Only a command with no sandbox runs here, so the rest is never needed.
 
