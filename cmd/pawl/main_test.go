@@ -21,7 +21,6 @@ import (
 	"github.com/pawl-dev/pawl/internal/disk"
 	"github.com/pawl-dev/pawl/internal/testkit/fakemodel"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -30,7 +29,6 @@ var sharedCache string
 
 // The tests start their own binary under the name pawl, so the race detector sees the whole program.
 func TestMain(m *testing.M) {
-	sandbox.Supervise()
 	if filepath.Base(os.Args[0]) == "pawl" {
 		// A script starts it by its whole path, which the hints that it prints would repeat.
 		os.Args[0] = "pawl"

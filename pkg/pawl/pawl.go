@@ -7,7 +7,6 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/cli"
 	"github.com/pawl-dev/pawl/internal/catalog"
-	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/pkg/domain"
 	"github.com/pawl-dev/pawl/pkg/provider"
 	"github.com/pawl-dev/pawl/pkg/tool"
@@ -20,10 +19,7 @@ type Build struct {
 	Providers []provider.Provider
 }
 
-// Main runs the command line and exits. The binary also starts itself to watch
-// over each sandboxed command, so what main does before this call must be quick
-// and must need no environment.
+// Main runs the command line and exits.
 func Main(build Build) {
-	sandbox.Supervise()
 	os.Exit(cli.Run(catalog.Catalog{Domains: build.Domains, Tools: build.Tools, Providers: build.Providers}, os.Args))
 }

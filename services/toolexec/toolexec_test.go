@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,11 +28,6 @@ import (
 	"github.com/pawl-dev/pawl/tools/system"
 	"github.com/pawl-dev/pawl/tools/work"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.Supervise()
-	os.Exit(m.Run())
-}
 
 type args = map[string]any
 

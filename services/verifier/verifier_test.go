@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -24,11 +23,6 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.Supervise()
-	os.Exit(m.Run())
-}
 
 // project is a workspace of the domain that scripts returns. Its one test passes.
 var project = fixture.Files{"answer": "42\n", "t/answer.sh": "grep -q 42 answer\n", "lint.cfg": "strict\n"}

@@ -18,9 +18,9 @@ var helperEnv = []string{"GORACE=atexit_sleep_ms=0"}
 // cannotRun is the status by which a shell says that a command was found and could not be run.
 const cannotRun = 126
 
-// Supervise takes over the process if it was started as one of the sandbox's helpers.
-// A program that uses this package calls it first, in main or TestMain.
-func Supervise() {
+// init takes over the process if it was started as one of the sandbox's helpers. One starts for every command, and
+// to initialise the rest of the program would take most of its time. This package imports little, so its turn comes early.
+func init() { //nolint:gochecknoinits // By the time of main, the cost has been paid.
 	if len(os.Args) < 2 {
 		return
 	}

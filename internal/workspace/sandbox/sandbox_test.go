@@ -18,11 +18,6 @@ import (
 	"github.com/pawl-dev/pawl/pkg/clip"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Supervise()
-	os.Exit(m.Run())
-}
-
 func shell(t *testing.T, script string) sandbox.Command {
 	return sandbox.Command{
 		Argv: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Draft: t.TempDir(), Timeout: time.Minute,

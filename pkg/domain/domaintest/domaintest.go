@@ -1,5 +1,5 @@
 // Package domaintest checks that a domain keeps the contract. It runs the domain under the
-// real services, in the real sandbox, so the test binary must start with Main:
+// real services, in the real sandbox:
 //
 //	func TestMain(m *testing.M) { domaintest.Main(m) }
 //
@@ -25,15 +25,13 @@ import (
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/goal/plan"
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
-	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
 
-// Main is a TestMain. The binary starts itself to watch over each sandboxed command.
+// Main is the TestMain of a package that uses this one.
 func Main(m *testing.M) {
-	sandbox.Supervise()
 	os.Exit(m.Run())
 }
 
