@@ -116,7 +116,7 @@ func versionOf(ctx context.Context, program string) string {
 	command := exec.CommandContext(ctx, program, "--version")
 	command.Dir = "/"
 	// A program that does not run says nothing, and so has no version.
-	said, _ := command.Output()
+	said, _ := language.Ask(command)
 	first, _, _ := strings.Cut(string(said), "\n")
 	return strings.TrimSpace(first)
 }

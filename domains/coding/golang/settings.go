@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pawl-dev/pawl/pkg/language"
 )
 
 // settings is the user's go env.
@@ -23,7 +25,7 @@ func userSettings(ctx context.Context) (settings, error) {
 	cmd := exec.CommandContext(ctx, "go", "env", "-json")
 	// In a module, go env could download and run the toolchain that go.mod names.
 	cmd.Dir = "/"
-	out, err := cmd.Output()
+	out, err := language.Ask(cmd)
 	if errors.Is(err, exec.ErrNotFound) {
 		return settings{}, errors.New("the go toolchain is not on the PATH. Install Go from https://go.dev/dl, then run pawl doctor")
 	}

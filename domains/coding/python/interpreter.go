@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/pawl-dev/pawl/pkg/domain"
+	"github.com/pawl-dev/pawl/pkg/language"
 )
 
 // interpreter is a Python, and the packages that the user has for it.
@@ -41,7 +42,7 @@ var describeSource string
 func describe(ctx context.Context, program string) (found interpreter, err error) {
 	command := exec.CommandContext(ctx, program, "-c", describeSource)
 	command.Dir = "/"
-	out, err := command.Output()
+	out, err := language.Ask(command)
 	if err != nil {
 		return found, err
 	}

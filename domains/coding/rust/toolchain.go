@@ -61,7 +61,7 @@ func rustc(ctx context.Context, channel, argument string) (string, error) {
 	if home := rustupBeside(cmd.Path); home != "" {
 		cmd.Env = append(cmd.Env, "RUSTUP_HOME="+home)
 	}
-	out, err := cmd.Output()
+	out, err := language.Ask(cmd)
 	return strings.TrimSpace(string(out)), err
 }
 

@@ -20,7 +20,7 @@ import (
 func findNode(ctx context.Context) (node, version string, err error) {
 	cmd := exec.CommandContext(ctx, "node", "-p", `process.execPath + "\n" + process.version`)
 	cmd.Dir = "/"
-	out, err := cmd.Output()
+	out, err := language.Ask(cmd)
 	if err != nil {
 		return "", "", fmt.Errorf("there is no working node on the PATH (%w). Install Node.js 20 or later, then run pawl doctor", err)
 	}
