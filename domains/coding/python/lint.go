@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -171,6 +172,9 @@ func (r reading) format(ctx context.Context) error {
 // mypyError matches a line of mypy's plain output. Its JSON output is newer than many projects' pins, and omits the errors that stop it.
 var mypyError = regexp.MustCompile(`^(.+?\.pyi?):(\d+)(?::(\d+))?(?::\d+:\d+)?: error: (.*)$`)
 
+// fileClockLag is more than the clock that dates files can be behind the true one.
+const fileClockLag = 20 * time.Millisecond
+
 func (r reading) mypy(ctx context.Context) error {
 	var last string
 	var reported, unparsed bool
@@ -190,7 +194,13 @@ func (r reading) mypy(ctx context.Context) error {
 		reported = reported || exists
 	}}
 	// Mypy reports nothing in the folders that Python imports from, so the project's own must not be among them.
-	out, err := r.lint(ctx, &lines, "PAWL_PYTHON_NO_ROOTS=1")
+	const noRoots = "PAWL_PYTHON_NO_ROOTS=1"
+	// Its cache takes a file with the same size and the same time, in whole seconds, to be unchanged. So each checkout
+	// has a cache of its own, and is not given up for another tree until the second in which it was filled has passed.
+	cache := path.Join(r.Site.Project(r.Check.Toolchain, r.Check.Dir).Scratch, "mypy", language.Key(r.Check.ID))
+	nextSecond := time.Now().Truncate(time.Second).Add(time.Second + fileClockLag)
+	out, err := r.lint(ctx, &lines, noRoots, "MYPY_CACHE_DIR="+cache)
+	time.Sleep(time.Until(nextSecond))
 	if err != nil {
 		return err
 	}

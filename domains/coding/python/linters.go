@@ -63,8 +63,7 @@ func (l linter) check(m manifest) contracts.Check {
 	case "ruff-format":
 		command = []string{"ruff", "format", "--no-cache", "--no-respect-gitignore", "--diff"}
 	case "mypy":
-		// Its cache trusts modification times to the second, and drafts change faster.
-		command = []string{"mypy", "--cache-dir=/dev/null", "--no-pretty", "--no-color-output", "--show-column-numbers", "--error-summary"}
+		command = []string{"mypy", "--no-pretty", "--no-color-output", "--show-column-numbers", "--error-summary"}
 	default:
 		command = []string{"pyright", "--outputjson"}
 	}
