@@ -110,7 +110,12 @@ func (p *project) narrow() (plants []sense.Plant, flags []string) {
 func (p *project) plant() (plants []sense.Plant) {
 	for _, pkg := range p.selected {
 		plant := sense.NewPlant(pkg.ImportPath)
-		text := fmt.Sprintf("package %s\n\nimport \"testing\"\n\nfunc Test_%s(t *testing.T) { t.Error(1) }\n", pkg.Name, plant.Name)
+		// The package that gains the file must be compiled again, and the external tests are usually the smaller one.
+		name := pkg.Name + "_test"
+		if len(pkg.XTestGoFiles) > len(pkg.GoFiles)+len(pkg.TestGoFiles) {
+			name = pkg.Name
+		}
+		text := fmt.Sprintf("package %s\n\nimport \"testing\"\n\nfunc Test_%s(t *testing.T) { t.Error(1) }\n", name, plant.Name)
 		err := p.write(path.Join(pkg.Dir, plant.Name+"_test.go"), []byte(text))
 		if err == nil {
 			plants = append(plants, plant)
