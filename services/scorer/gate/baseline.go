@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/sense"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
 
 // decideBaseline measures the base, which gives the goal its first standing and its targets.
 func decideBaseline(c Case, evidence *supply) (decision, error) {
-	base := surveyBase(c, evidence)
-	if evidence.isShort() {
-		return decision{}, nil
+	base, err := surveyBase(c, evidence)
+	if err != nil || evidence.isShort() {
+		return decision{}, err
 	}
 	if err := checkBase(c.Goal, base); err != nil {
 		return decision{}, err
@@ -36,7 +37,7 @@ type measured struct {
 	evidence contracts.Evidence
 }
 
-func surveyBase(c Case, evidence *supply) (s survey.Survey) {
+func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
 	var all []measured
 	for _, check := range c.Spec.ChecksFor(nil) {
 		if check.Added {
@@ -46,6 +47,10 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey) {
 		}
 		m := contracts.Measurement{Snapshot: c.Candidate, Check: &check}
 		e, found := evidence.request(m)
+		if check.Required && hasTooManyTests(e) {
+			return s, environment("%s has more than 100,000 tests, which is the limit for one check. "+
+				"Choose a part of them with test in pawl.toml", check.ID)
+		}
 		if e.Interrupted != "" {
 			// A base that merely ran slowly once would make any candidate look like a fix.
 			m.Repeat = 1
@@ -62,7 +67,12 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey) {
 		s.Add(m.check, m.evidence)
 	}
 	s.ChargeSilentBlocks()
-	return s
+	return s, nil
+}
+
+// hasTooManyTests reports whether a check was stopped for the size of its suite, which no second run and no change can be expected to mend.
+func hasTooManyTests(e contracts.Evidence) bool {
+	return e.Interrupted == sense.ErrTooMuch.Error() && len(e.Tests) >= sense.MaxTests
 }
 
 // checkBase refuses a base that no candidate could be judged against.
