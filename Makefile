@@ -59,10 +59,10 @@ chaos: ## Run 200 goals while services and NATS nodes are killed at random; SEED
 	cd cmd/pawl && go test -v -timeout=1h -run TestChaos -chaos.goals=200 -chaos.seed=$(SEED)
 
 BENCH ?= .
-bench: build ## Measure Pawl's overhead and scaling, as ratios; BENCH chooses among them, and PROJECT names a Go module for the gate's
+bench: build ## Measure Pawl's overhead and scaling, as ratios; BENCH chooses among them, and PROJECT and CHECKS give the gate's a project
 	@go mod download
 	@test -x .tools/mini/bin/mini || (python3 -m venv .tools/mini && .tools/mini/bin/pip install -q mini-swe-agent==$(MINI))
-	cd internal/testkit/speed && go test -bench='$(BENCH)' -benchtime=1x -timeout=1h -mini=$(abspath .tools/mini/bin/mini) -project=$(abspath $(PROJECT))
+	cd internal/testkit/speed && go test -bench='$(BENCH)' -benchtime=1x -timeout=1h -mini=$(abspath .tools/mini/bin/mini) -project=$(abspath $(PROJECT)) -checks="$$CHECKS"
 
 test-bus: ## Run the bus's conformance suite at full length
 	go test -count=1 ./internal/bus/pubsub -long

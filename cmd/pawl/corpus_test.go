@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -66,21 +65,7 @@ func readCorpus(t *testing.T, name string) corpus {
 }
 
 // online lets the user find the machine's toolchains and download packages.
-func (u *user) online() {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); downloading.MatchString(name) {
-			u.env = append(u.env, variable)
-		}
-	}
-	for name, dir := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"} {
-		if os.Getenv(name) == "" {
-			u.env = append(u.env, name+"="+filepath.Join(os.Getenv("HOME"), dir))
-		}
-	}
-}
-
-var downloading = regexp.MustCompile(`(?i)^((https?|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|` +
-	`PIP_(CERT|INDEX_URL)|npm_config_registry|RUSTUP_HOME|PYENV_ROOT)$`)
+func (u *user) online() { u.env = append(u.env, fixture.OnlineEnv()...) }
 
 // shell runs one of the tests' own scripts in the workspace.
 func (u *user) shell(script string) (string, error) {

@@ -16,7 +16,7 @@ const unrelatedTest = "example.com/cart/stock.TestCount"
 // withUnrelatedFailures adds a package that has a failing test, and a file that gofmt would change.
 func withUnrelatedFailures(files fixture.Files) fixture.Files {
 	return files.With(fixture.Files{
-		"stock/stock.go":      "package stock\n\nfunc Count() int {  return 1 }\n",
+		"stock/stock.go": "package stock\n\nfunc Count() int {  return 1 }\n",
 		"stock/stock_test.go": "package stock\n\nimport \"testing\"\n\n" +
 			"func TestCount(t *testing.T) {\n\tif Count() != 2 {\n\t\tt.Fail()\n\t}\n}\n",
 	})

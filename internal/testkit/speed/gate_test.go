@@ -101,7 +101,7 @@ func BenchmarkGate(b *testing.B) {
 			return r.goal(workspace, want, append([]string{"gate", "--patch", patch}, flags...)...)
 		}
 	}
-	checks := func(change func() fixture.Files) func() float64 {
+	runChecks := func(change func() fixture.Files) func() float64 {
 		dir := fixture.Dir(b, base)
 		return func() float64 {
 			fixture.Write(b, dir, change())
@@ -120,9 +120,9 @@ func BenchmarkGate(b *testing.B) {
 		oneListing
 	)
 	t := rounds(
-		checks(func() fixture.Files { return nil }),
-		checks(tidy),
-		checks(fix),
+		runChecks(func() fixture.Files { return nil }),
+		runChecks(tidy),
+		runChecks(fix),
 		gate(tidy, contracts.Unproven, "--fresh"),
 		gate(tidy, contracts.Unproven),
 		gate(fix, contracts.Verified, "--fresh"),
