@@ -167,7 +167,7 @@ func (u *user) gate(from, to fixture.Files, flags ...string) *process {
 	return u.start(append([]string{"gate", "--json", "--patch", u.home + "/change.diff"}, flags...)...)
 }
 
-// A run is misjudged about once in 4,000, so one is allowed.
+// A run is misjudged about once in 1,000, so one is allowed.
 func TestAFlakyTestEarnsAndVetoesNothing(t *testing.T) {
 	files := coin("side == 0")
 	u := newUser(t, files)

@@ -102,7 +102,7 @@ func (p prover) testsOfNewAPI() (tests []string) {
 	isOld := survey.IDs(p.Base.Residuals)
 	newErrors := lists.Without(p.NewTests.Residuals, func(r survey.Residual) bool { return r.Test || isOld[r.ID] })
 	for _, t := range p.Candidate.SortedTests() {
-		isNew := !p.Base.Has(t.ID) && !p.OldTests.Has(t.ID)
+		isNew := !p.Base.Has(t.ID) && (!p.OldTests.Has(t.ID) || p.isInNewModule(t))
 		// A test that passes as it was, too, may have gained an assertion.
 		isExtended := !isNew && p.NewTests.Blocked(t.ID) && p.OldTests.Passed(t.ID) && p.gainsNewAPI(t)
 		if (isNew || isExtended) && p.isOutermost(t) && p.proves(t.ID) && p.needsNewAPI(t, newErrors) {
@@ -110,6 +110,13 @@ func (p prover) testsOfNewAPI() (tests []string) {
 		}
 	}
 	return tests
+}
+
+// isInNewModule reports whether a test lies in a new file of production code, as a doctest
+// or one of Rust's inline tests may. It cannot be taken to the base without the code that it tests.
+func (p prover) isInNewModule(t contracts.Test) bool {
+	change := p.Change(t.Path)
+	return change.Added && len(change.Lines) > 0 && !p.NewTests.Has(t.ID)
 }
 
 // gainsNewAPI reports whether a test's own code was edited, and now has a name that the change declares.
@@ -131,6 +138,11 @@ func (p prover) needsNewAPI(t contracts.Test, errors []survey.Residual) bool {
 	isInNewProject := p.Base.Run(p.Candidate.Sensors[t.ID]) == nil
 	if isInNewProject {
 		return namesNew
+	}
+	if p.isInNewModule(t) {
+		// A module that has only moved declares its names anew too.
+		isNewAndNamed := func(name string) bool { return t.Body.Has(name) && !hasMoved(p.Diff, name) }
+		return slices.ContainsFunc(p.Change(t.Path).Declared, isNewAndNamed)
 	}
 	return p.NewTests.Blocked(t.ID) && slices.ContainsFunc(errors, func(r survey.Residual) bool {
 		isInTest := t.Symbol != "" && r.Path == t.Path && r.Symbol == t.Symbol

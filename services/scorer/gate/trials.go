@@ -10,10 +10,13 @@ import (
 	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
 
+// Suppose that a change makes a test pass only half of the time. To be taken for a fix, it must pass in the first run
+// and in six repeats, which it does once in 128 times. If the test was always so, it must also fail three times on the older tree.
 const (
-	firstRepeats = 10
-	// moreRepeats come on top, on the tree that a veto would compare with.
-	moreRepeats = 20
+	candidateRepeats = 6
+	olderRepeats     = 2
+	// repeatsBeforeVeto come on top, on the tree that a veto would compare with.
+	repeatsBeforeVeto = 28
 	// maxNamed bounds the tests that one request names. Those past it are taken as stable.
 	maxNamed = 200
 )
@@ -41,7 +44,7 @@ func findFlaky(c Case, trees compare.Trees, check contracts.Check, evidence *sup
 		first: trees.Candidate,
 		tests: slices.Concat(flipped, witnessing),
 	}
-	onCandidate = candidate.findUnstable(firstRepeats, evidence)
+	onCandidate = candidate.findUnstable(candidateRepeats, evidence)
 
 	// While a step is merged, some of the checkpoint's results are from that step's own tree.
 	aside := cmp.Or(trees.Aside, &survey.Aside{})
@@ -52,7 +55,7 @@ func findFlaky(c Case, trees compare.Trees, check contracts.Check, evidence *sup
 		{on: grafted(c.baseTree(), check, contracts.PartTests, c.Candidate), first: trees.NewTests, tests: witnessing},
 	}
 	for _, older := range olderTrees {
-		flaky := older.findUnstable(firstRepeats, evidence)
+		flaky := older.findUnstable(olderRepeats, evidence)
 		onOlder = append(onOlder, flaky...)
 		if evidence.isShort() {
 			continue
@@ -62,7 +65,7 @@ func findFlaky(c Case, trees compare.Trees, check contracts.Check, evidence *sup
 			wouldVeto := !trees.Candidate.Passed(t.ID) || slices.Contains(onCandidate, t.ID)
 			return wouldVeto && !slices.Contains(flaky, t.ID)
 		})
-		onOlder = append(onOlder, older.findUnstable(moreRepeats, evidence)...)
+		onOlder = append(onOlder, older.findUnstable(repeatsBeforeVeto, evidence)...)
 	}
 	return onOlder, onCandidate
 }
