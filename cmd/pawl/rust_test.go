@@ -238,3 +238,21 @@ func TestRustCoverageCountsOnlyWhatPassingTestsRun(t *testing.T) {
 	missed := []contracts.FileLines{{Path: "src/lib.rs", Lines: []int{10, 11}}}
 	assert.Equal(t, &contracts.Coverage{Changed: 3, Run: 1, Missed: missed}, r.Coverage)
 }
+
+func TestRustProjectsHaveBuildFoldersOfTheirOwn(t *testing.T) {
+	const leavesItsMark = `#[test]
+fn is_alone() {
+    let built = std::env::current_exe().unwrap().parent().unwrap().to_owned();
+    std::fs::write(built.join("MINE"), "").unwrap();
+    assert!(!built.join("OTHER").exists());
+}
+`
+	files := tide.With(fixture.Files{
+		"tests/alone.rs":  strings.NewReplacer("MINE", "tide", "OTHER", "buoy").Replace(leavesItsMark),
+		"buoy/Cargo.toml": "[package]\nname = \"buoy\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
+		"buoy/src/lib.rs": strings.NewReplacer("MINE", "buoy", "OTHER", "tide").Replace(leavesItsMark),
+	})
+	u := rustUser(t, files)
+	r := u.gate(files, edited(t, files, "buoy/src/lib.rs", "#[test]", "// It floats.\n#[test]")).exits(0).result()
+	assert.Equal(t, contracts.Counts{Passed: 3}, r.Tests.After)
+}

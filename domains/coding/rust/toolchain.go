@@ -186,8 +186,9 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 	}
 	env := []string{
 		"CARGO_HOME=" + p.Store, "CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never", "CARGO_PROFILE_DEV_DEBUG=false",
-		// Cargo trusts modification times, so a target folder serves one checkout only.
-		"CARGO_TARGET_DIR=" + p.Scratch,
+		// Cargo trusts modification times, so a target folder serves one checkout only. And each
+		// project has its own, as it does by hand, or else a test could find another project's program or library there.
+		"CARGO_TARGET_DIR=" + filepath.Join(p.Scratch, language.Key(p.Dir)),
 	}
 	return domain.Installation{
 		Version:       found.version,
