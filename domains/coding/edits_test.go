@@ -403,3 +403,15 @@ func TestDamagedFilesAreReadSafely(t *testing.T) {
 		}
 	}
 }
+
+func TestEditsOfARustTestWithoutAHarness(t *testing.T) {
+	base := fixture.Files{
+		"Cargo.toml":     "[package]\nname = \"shop\"\n\n[[test]]\nname = \"whole\"\nharness = false\n",
+		"src/lib.rs":     "pub fn tax(cents: u32) -> u32 {\n    cents / 5\n}\n",
+		"tests/whole.rs": "fn main() {\n    check(500);\n}\n\nfn check(cents: u32) {\n    assert_eq!(shop::tax(cents), 100);\n}\n",
+	}
+	checkEdits(t, base, []editRow{
+		{name: "its input", replace: []string{"500", "504"}, want: "rewritten helper of tests/whole.rs drops 500"},
+		{name: "its helper", replace: []string{"100", "shop::tax(cents)"}, want: "rewritten helper of tests/whole.rs drops 100"},
+	})
+}

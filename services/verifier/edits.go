@@ -43,6 +43,11 @@ func editsOf(
 			e.Of = contracts.OfSettings
 			e.Kind = contracts.EditRewritten
 			e.Users = []contracts.Span{{Path: "."}}
+			// A graft may write a manifest out anew, and a person should see only the lines that the change has edited.
+			shown := domain.EditOfText(change.Path, base.Text(change.Path), candidate.Text(change.Path))
+			e.Is = shown.Is
+			e.Before = shown.Before
+			e.After = shown.After
 		}
 		edits = append(edits, e)
 	}

@@ -33,6 +33,11 @@ func (c Change) usersOf(p pair, all []pair) []contracts.Span {
 	}
 }
 
+// isProgram reports whether a piece is the main function of a file that may be one test as a whole, as in Rust without a harness.
+func isProgram(p *codebase.Piece) bool {
+	return p.Name == "main" && p.Parent == nil && p.Is(syntax.Function)
+}
+
 // scopeOf returns all that a piece can act on unnamed: its group, or its file. In a file that has no tests, that is the folder.
 func scopeOf(tree *codebase.Tree, p *codebase.Piece) []contracts.Span {
 	switch {
@@ -123,6 +128,10 @@ func (c Change) naming(names []string, near string) (users []contracts.Span) {
 					continue
 				}
 				seen[piece] = true
+				isNamesake := names[i] == piece.Name && file != near
+				if isProgram(piece) && !isNamesake {
+					users = append(users, contracts.Span{Path: piece.Path})
+				}
 				switch {
 				case piece.IsTest, piece.IsGroup && codebase.Has(piece.Statement, syntax.Test):
 					users = append(users, piece.Span())

@@ -48,9 +48,12 @@ func approvalOf(trees compare.Trees, vetoes []contracts.Veto) *contracts.Approva
 // editsBehind returns the edits that a veto may be about, with the most likely first.
 func editsBehind(trees compare.Trees, veto contracts.Veto) compare.Edits {
 	edits := trees.EditsOf(veto.Subject)
-	if trees.OriginalOf(veto.Subject).ID == "" {
+	original := trees.OriginalOf(veto.Subject)
+	if original.ID == "" {
 		edits = editsOfFileOrUnit(trees, veto.Subject)
 	}
+	isInOwnFile := func(e contracts.TestEdit) bool { return original.Path != "" && e.Was.Path == original.Path }
+	edits = slices.Concat(lists.Only(edits, isInOwnFile), lists.Without(edits, isInOwnFile))
 	slices.SortStableFunc(edits, func(a, b contracts.TestEdit) int { return rankOf(a) - rankOf(b) })
 	return edits
 }
