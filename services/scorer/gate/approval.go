@@ -52,10 +52,22 @@ func editsBehind(trees compare.Trees, veto contracts.Veto) compare.Edits {
 	if original.ID == "" {
 		edits = editsOfFileOrUnit(trees, veto.Subject)
 	}
-	isInOwnFile := func(e contracts.TestEdit) bool { return original.Path != "" && e.Was.Path == original.Path }
-	edits = slices.Concat(lists.Only(edits, isInOwnFile), lists.Without(edits, isInOwnFile))
-	slices.SortStableFunc(edits, func(a, b contracts.TestEdit) int { return rankOf(a) - rankOf(b) })
+	slices.SortStableFunc(edits, func(a, b contracts.TestEdit) int {
+		return cmp.Or(rankOf(a)-rankOf(b), distanceOf(a, original)-distanceOf(b, original))
+	})
 	return edits
+}
+
+// distanceOf is 0 for an edit around a test's own line, 1 for another in its file, and 2 for any other.
+func distanceOf(e contracts.TestEdit, test contracts.Test) int {
+	switch {
+	case test.Path == "" || e.Was.Path != test.Path:
+		return 2
+	case e.Was.Line <= test.Line && test.Line <= e.Was.LastLine:
+		return 0
+	default:
+		return 1
+	}
 }
 
 // editsOfFileOrUnit returns the edits of a file, or of a unit's files. For anything else, such as a whole check, it returns them all.

@@ -66,3 +66,21 @@ func TestManyVetoesOfOneKindHideNoOther(t *testing.T) {
 	}
 	assert.Equal(t, []contracts.VetoKind{contracts.Regression, contracts.TestLost}, lists.SortedSet(kinds))
 }
+
+func TestAnApprovalShowsATestsOwnEditFirst(t *testing.T) {
+	s := losing("own")
+	s.base["test"].Tests[2].Line = 20
+	own := s.diff.Edits[0]
+	own.Was = contracts.Span{Path: "a_test", Line: 20, LastLine: 22}
+	neighbour := own
+	neighbour.Was = contracts.Span{Path: "a_test", Line: 10, LastLine: 12}
+	neighbour.Before = "a neighbour"
+	stranger := own
+	stranger.Was.Path = "b_test"
+	stranger.Before = "a stranger"
+	s.diff.Edits = []contracts.TestEdit{stranger, neighbour, own}
+
+	approval := s.decide(t).Approval
+	require.NotNil(t, approval)
+	assert.Equal(t, own.Before, approval.Changes[0].Before)
+}
