@@ -119,6 +119,9 @@ type Evidence struct {
 	Sandbox   string `json:"sandbox,omitempty"`
 }
 
+// MaxTests is the most tests that one run of a check may report.
+const MaxTests = 100_000
+
 // Report is what a sensor read from a check's output.
 type Report struct {
 	Units       []Unit       `json:"units,omitempty"`

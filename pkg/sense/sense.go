@@ -30,7 +30,7 @@ const (
 	MaxLine        = 4 << 20
 	MaxDocument    = 32 << 20
 	MaxDiagnostics = 10_000
-	MaxTests       = 100_000
+	MaxTests       = contracts.MaxTests
 	MaxText        = 4 << 10
 )
 

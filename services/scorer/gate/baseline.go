@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/pkg/sense"
 	"github.com/pawl-dev/pawl/services/scorer/gate/compare"
 	"github.com/pawl-dev/pawl/services/scorer/gate/survey"
 )
@@ -47,7 +46,7 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
 		}
 		m := contracts.Measurement{Snapshot: c.Candidate, Check: &check}
 		e, found := evidence.request(m)
-		if check.Required && hasTooManyTests(e) {
+		if check.Required && !evidence.splits(m) && hasTooManyTests(e) {
 			return s, environment("%s has more than 100,000 tests, which is the limit for one check. "+
 				"Choose a part of them with test in pawl.toml", check.ID)
 		}
@@ -72,7 +71,7 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
 
 // hasTooManyTests reports whether a check was stopped for the size of its suite, which no second run and no change can be expected to mend.
 func hasTooManyTests(e contracts.Evidence) bool {
-	return e.Interrupted == sense.ErrTooMuch.Error() && len(e.Tests) >= sense.MaxTests
+	return e.Interrupted != "" && len(e.Tests) >= contracts.MaxTests
 }
 
 // checkBase refuses a base that no candidate could be judged against.

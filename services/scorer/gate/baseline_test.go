@@ -6,14 +6,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pawl-dev/pawl/pkg/contracts"
-	"github.com/pawl-dev/pawl/pkg/sense"
 	"github.com/pawl-dev/pawl/services/scorer/gate"
 )
 
 func TestASuiteOverTheLimitIsRefusedAfterOneRun(t *testing.T) {
 	first := contracts.Measurement{Snapshot: baseTree, Check: &testCheck}
 	judge := func(tests int) (gate.Ruling, error) {
-		e := contracts.Evidence{Report: suite(tests, 0), Interrupted: sense.ErrTooMuch.Error()}
+		e := contracts.Evidence{Report: suite(tests, 0), Interrupted: "reported more than can be read"}
 		return gate.Judge(gate.Case{
 			Goal:      gate.Goal{Spec: scene{}.spec()},
 			Purpose:   contracts.ForBaseline,
@@ -21,7 +20,7 @@ func TestASuiteOverTheLimitIsRefusedAfterOneRun(t *testing.T) {
 			Evidence:  map[string]contracts.Evidence{first.Key(): e},
 		})
 	}
-	_, err := judge(sense.MaxTests)
+	_, err := judge(contracts.MaxTests)
 	require.ErrorContains(t, err, "test has more than 100,000 tests")
 
 	ruling, err := judge(3)
