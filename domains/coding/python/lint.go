@@ -175,6 +175,23 @@ var mypyError = regexp.MustCompile(`^(.+?\.pyi?):(\d+)(?::(\d+))?(?::\d+:\d+)?: 
 // fileClockLag is more than the clock that dates files can be behind the true one.
 const fileClockLag = 20 * time.Millisecond
 
+// runMypy runs mypy, with a cache if the checkout has a folder for one yet.
+//
+// That cache takes a file with the same size and the same time, in whole seconds, to be unchanged. So each checkout
+// has its own, and is not given up for another tree until the second in which it was filled has passed.
+func (r reading) runMypy(ctx context.Context, stdout io.Writer) (domain.Output, error) {
+	// Mypy reports nothing in the folders that Python imports from, so the project's own must not be among them.
+	const noRoots = "PAWL_PYTHON_NO_ROOTS=1"
+	scratch := r.Site.Project(r.Check.Toolchain, r.Check.Dir).Scratch
+	if scratch == "" {
+		return r.lint(ctx, stdout, noRoots, "MYPY_CACHE_DIR=/dev/null")
+	}
+	nextSecond := time.Now().Truncate(time.Second).Add(time.Second + fileClockLag)
+	out, err := r.lint(ctx, stdout, noRoots, "MYPY_CACHE_DIR="+path.Join(scratch, "mypy", language.Key(r.Check.ID)))
+	time.Sleep(time.Until(nextSecond))
+	return out, err
+}
+
 func (r reading) mypy(ctx context.Context) error {
 	var last string
 	var reported, unparsed bool
@@ -193,14 +210,7 @@ func (r reading) mypy(ctx context.Context) error {
 		exists := r.find(language.Type, found[1], row, column, found[4])
 		reported = reported || exists
 	}}
-	// Mypy reports nothing in the folders that Python imports from, so the project's own must not be among them.
-	const noRoots = "PAWL_PYTHON_NO_ROOTS=1"
-	// Its cache takes a file with the same size and the same time, in whole seconds, to be unchanged. So each checkout
-	// has a cache of its own, and is not given up for another tree until the second in which it was filled has passed.
-	cache := path.Join(r.Site.Project(r.Check.Toolchain, r.Check.Dir).Scratch, "mypy", language.Key(r.Check.ID))
-	nextSecond := time.Now().Truncate(time.Second).Add(time.Second + fileClockLag)
-	out, err := r.lint(ctx, &lines, noRoots, "MYPY_CACHE_DIR="+cache)
-	time.Sleep(time.Until(nextSecond))
+	out, err := r.runMypy(ctx, &lines)
 	if err != nil {
 		return err
 	}

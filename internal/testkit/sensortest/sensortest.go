@@ -57,6 +57,7 @@ func Fuzz(f *testing.F, measure Measure, check contracts.Check, s Sample) {
 	read := func(t testing.TB, code int, emit func(io.Writer)) (report string, clean bool) {
 		before := s.Before
 		site := domain.Site{Files: root, Root: "/w", Paths: slices.Sorted(maps.Keys(s.Files))}
+		site.Project = func(string, string) domain.Project { return domain.Project{} }
 		site.Run = func(_ context.Context, c domain.Command) (domain.Output, error) {
 			if len(before) == 0 {
 				emit(c.Stdout)
