@@ -2,8 +2,10 @@ package pubsub_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -113,9 +115,20 @@ func TestDrainFinishesWhatIsInHandAndReturnsWhatOutlastsTheGrace(t *testing.T) {
 	c.Concurrency = 2
 	c.AckWait = time.Hour
 	publish(t, js, "a", "b")
-	subscriber, messages := subscribe(t, js, c, "test.jobs")
+	// The quick worker must not pull again before the drain begins. The server could hand
+	// the slow message to that abandoned pull, and it would then come back only after AckWait.
+	var hasBoth atomic.Bool
+	first := c
+	first.Fit = func() error {
+		if hasBoth.Load() {
+			return errors.New("it has had its share")
+		}
+		return nil
+	}
+	subscriber, messages := subscribe(t, js, first, "test.jobs")
 	quick := bustest.Receive(t, messages)
 	slow := bustest.Receive(t, messages)
+	hasBoth.Store(true)
 
 	grace, expire := context.WithCancel(t.Context())
 	drained := make(chan struct{})
