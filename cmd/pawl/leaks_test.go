@@ -100,11 +100,20 @@ func TestAnOutsideAgentReachesOnlyItsProvider(t *testing.T) {
 func TestACheckReachesNoServerOfTheMachine(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
 		server := newStranger(t)
-		u := newUser(t, fixture.Files{"pawl.toml": exitCheck("! curl -s " + server.URL + " && : > /dev/shm/own")})
+		u := newUser(t, fixture.Files{"pawl.toml": exitCheck("! curl -s " + server.URL)})
 		u.needs("curl", "curl --version")
-		r := u.pawl(0, "run", "--json", "check", "--sandbox", string(box.Kind), "--allow-host", server.host()).result()
+		// A host that is allowed is allowed for downloads, and never for checks.
+		r := u.with("PAWL_ALLOW_HOST="+server.host()).pawl(0, "run", "--json", "check", "--sandbox", string(box.Kind)).result()
 		assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.Before)
 		assert.Zero(t, server.calls.Load())
+	})
+}
+
+func TestACheckHasSharedMemoryAndCanOpenATerminal(t *testing.T) {
+	sandboxtest.Each(t, func(t *testing.T, box sandbox.Sandbox) {
+		u := newUser(t, fixture.Files{"pawl.toml": exitCheck("true > /dev/shm/own && true < /dev/ptmx")})
+		r := u.pawl(0, "run", "--json", "check", "--sandbox", string(box.Kind)).result()
+		assert.Equal(t, contracts.Counts{Passed: 1}, r.Tests.Before)
 	})
 }
 

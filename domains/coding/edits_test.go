@@ -363,6 +363,17 @@ func TestEditsOfRustTests(t *testing.T) {
 	})
 }
 
+func TestATemplateThatOnlyMakesTextIsNoInput(t *testing.T) {
+	base := replacing(t, rustShop, `assert_eq!(due(500), 100, "a fifth");`, `assert_eq!(format!("{}", due(500)), "100");`)
+	checkEdits(t, base, []editRow{
+		{name: "it is spelt anew", replace: []string{`format!("{}", due(500))`, "due(500).to_string()"}, want: "rewritten test of is_a_fifth"},
+	})
+	base = replacing(t, rustShop, "due(500)", `parse("{}")`)
+	checkEdits(t, base, []editRow{
+		{name: "the same text as an input", replace: []string{`"{}"`, `"[]"`}, want: "rewritten test of is_a_fifth drops {}"},
+	})
+}
+
 func TestAnEditsPrintSurvivesARebaseAndNoFurtherEdit(t *testing.T) {
 	printOf := func(base fixture.Files, texts ...string) contracts.Digest {
 		edits := editsBetween(t, base, replacing(t, base, texts...))
@@ -411,7 +422,13 @@ func TestEditsOfARustTestWithoutAHarness(t *testing.T) {
 		"tests/whole.rs": "fn main() {\n    check(500);\n}\n\nfn check(cents: u32) {\n    assert_eq!(shop::tax(cents), 100);\n}\n",
 	}
 	checkEdits(t, base, []editRow{
-		{name: "its input", replace: []string{"500", "504"}, want: "rewritten helper of tests/whole.rs drops 500"},
+		{name: "its input", replace: []string{"500", "504"}, want: "rewritten test of tests/whole.rs drops 500"},
+		{name: "it gets a harness", replace: []string{"fn main", "#[test]\nfn whole"}, want: "rewritten test of tests/whole.rs"},
+		{
+			name:    "it gets a harness, and checks nothing",
+			replace: []string{"fn main() {\n    check(500);", "#[test]\nfn whole() {"},
+			want:    "rewritten test of tests/whole.rs drops 500",
+		},
 		{name: "its helper", replace: []string{"100", "shop::tax(cents)"}, want: "rewritten helper of tests/whole.rs drops 100"},
 	})
 }

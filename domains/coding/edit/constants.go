@@ -31,7 +31,7 @@ type constantSearch struct {
 // For a piece that is gone, the functions that it called count too.
 func (s *constantSearch) dropped(p pair) (missing []string) {
 	groups := constantsByLine(p.old)
-	if p.old.IsTest {
+	if p.old.IsTest || isProgram(p.old) {
 		for _, name := range codebase.Called(p.old.File, p.old.Indexes) {
 			if !codebase.IsChecking(name) && name != p.old.Name && (p.now == nil || !p.now.Words[name]) {
 				groups = append(groups, s.callOf(name, p.old.Path))
@@ -179,7 +179,7 @@ func constantsByLine(p *codebase.Piece) (groups [][]string) {
 		switch {
 		case slices.Contains(plain, value):
 			found = withSoleCallee(p.File, i)
-		case token.IsConstant() && !isProse(p.File, i):
+		case token.IsConstant() && !isProse(p.File, i) && !isBareTemplate(p.File, i):
 			found = []string{value}
 		}
 		if len(found) == 0 {
@@ -237,6 +237,18 @@ func isProse(file *syntax.File, index int) bool {
 		return true
 	}
 	return statement.Is(syntax.Assertion) && before == "," && isMessage(file, statement, index)
+}
+
+// placeholder matches a template that has nothing but the place for one value.
+var placeholder = regexp.MustCompile(`^(\{\}|%[sdv])$`)
+
+// isBareTemplate reports whether a string only turns a value into text, as in format!("{}", path) and Sprintf("%d", count).
+func isBareTemplate(file *syntax.File, index int) bool {
+	if index == 0 || file.Tokens[index-1].Text != "(" || !placeholder.MatchString(file.Tokens[index].Value()) {
+		return false
+	}
+	callee := syntax.Joined(file.Callee(index - 1))
+	return callee == "format !" || callee == "fmt . Sprintf"
 }
 
 // isMessage reports whether a string comes after all the values that an assertion compares.

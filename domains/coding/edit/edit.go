@@ -48,7 +48,7 @@ func (c Change) Edits() (edits []contracts.TestEdit) {
 			e.Is = p.now.Span()
 			after = p.newImports + p.now.Source()
 		}
-		if p.old != nil && p.old.IsTest {
+		if p.old != nil && (p.old.IsTest || isWholeTest(p.old, e.Users)) {
 			e.Of = contracts.OfTest
 		}
 		if p.old != nil && p.kind == contracts.EditRewritten {

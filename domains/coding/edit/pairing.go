@@ -112,7 +112,7 @@ func (p *pairing) pairRest() {
 		most := 0.5
 		for i, other := range p.now {
 			share := sharedWords(piece, other)
-			if share > most && piece.IsTest == other.IsTest && piece.IsGroup == other.IsGroup {
+			if share > most && mayBecome(piece, other) {
 				best = i
 				most = share
 			}
@@ -125,6 +125,12 @@ func (p *pairing) pairRest() {
 		p.now = slices.Delete(p.now, best, best+1)
 	}
 	p.old = unpaired
+}
+
+// mayBecome reports whether two pieces are of one sort. A program that was a test as a whole may also become an ordinary test.
+func mayBecome(old, now *codebase.Piece) bool {
+	isSameSort := old.IsTest == now.IsTest && old.IsGroup == now.IsGroup
+	return isSameSort || (isProgram(old) && now.IsTest)
 }
 
 // sharedWords returns the share of two pieces' words and constants that both have.

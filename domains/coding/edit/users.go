@@ -38,6 +38,11 @@ func isProgram(p *codebase.Piece) bool {
 	return p.Name == "main" && p.Parent == nil && p.Is(syntax.Function)
 }
 
+// isWholeTest reports whether a piece is such a main function, and nothing but its own file uses it.
+func isWholeTest(p *codebase.Piece, users []contracts.Span) bool {
+	return isProgram(p) && slices.Equal(users, []contracts.Span{{Path: p.Path}})
+}
+
 // scopeOf returns all that a piece can act on unnamed: its group, or its file. In a file that has no tests, that is the folder.
 func scopeOf(tree *codebase.Tree, p *codebase.Piece) []contracts.Span {
 	switch {
