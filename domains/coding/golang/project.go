@@ -71,7 +71,7 @@ func newProject(site domain.Site, dir string) *project {
 }
 
 var machineFailed = regexp.MustCompile(`.*(no space left on device|disk quota exceeded|C compiler "[^"]*" not found|` +
-	`failed to initialize build cache|exec: gofmt: not found).*`)
+	`failed to initialize build cache|exec: gofmt: not found|gofmt: command not found).*`)
 
 // command joins some words into a command that runs in the module.
 func (p *project) command(words ...[]string) domain.Command {

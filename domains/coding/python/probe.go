@@ -30,7 +30,7 @@ const probeTimeout = 2 * time.Minute
 var (
 	missingModule = regexp.MustCompile(`No module named '?(\w+)`)
 	missingPlugin = regexp.MustCompile(`unrecognized arguments|Missing required plugins|Unknown config option` +
-		`|not found in .markers.|: not found`)
+		`|not found in .markers.|: (command )?not found`)
 )
 
 // probe installs the packages so far in Setup's own checkout, and has the test command load the tests without running them.

@@ -107,7 +107,7 @@ var Table = []Option{
 	},
 	{
 		Name:  "sandbox",
-		Help:  "the `kind` of sandbox: auto, bubblewrap, landlock or none",
+		Help:  "the `kind` of sandbox: auto, bubblewrap, landlock, seatbelt or none",
 		More:  "See [Sandbox](sandbox.md).",
 		Group: Access,
 		Value: text{

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -139,4 +140,22 @@ func TestTheOperatorsProxyGetsItsPasswordAndTheServerDoesNot(t *testing.T) {
 		require.Equal(t, "package", get(t, registry, proxy, registry.URL))
 		require.Equal(t, "Basic bWU6c2VjcmV0", shown.Load())
 	})
+}
+
+func TestATunnelDoesNotLeadToAnotherSiteAtTheSameAddress(t *testing.T) {
+	shared, calls := server(t, httptest.NewTLSServer)
+	p := &Proxy{Hosts: HostsIn(shared.URL)}
+	// The test server's certificate is good for this name too.
+	shared.Client().Transport.(*http.Transport).TLSClientConfig.ServerName = "example.com"
+	require.NotEqual(t, "package", get(t, shared, serve(t, p), shared.URL))
+	require.Zero(t, calls.Load())
+	require.Equal(t, []string{"example.com:" + p.Hosts[0].Port}, p.Refused())
+}
+
+func TestATunnelPassesTheNameThatWasAllowed(t *testing.T) {
+	registry, _ := server(t, httptest.NewTLSServer)
+	address := strings.Replace(registry.URL, "127.0.0.1", "localhost", 1)
+	// The test server's certificate is not for that name, which this test is not about.
+	registry.Client().Transport.(*http.Transport).TLSClientConfig.InsecureSkipVerify = true
+	require.Equal(t, "package", get(t, registry, serve(t, &Proxy{Hosts: HostsIn(address)}), address))
 }

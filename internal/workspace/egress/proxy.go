@@ -5,6 +5,8 @@
 package egress
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +17,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -75,7 +78,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	if r.Method == http.MethodConnect {
-		err = tunnel(w, r, way)
+		err = p.tunnel(w, r, host, way)
 	} else {
 		err = pass(w, r, way)
 	}
@@ -87,16 +90,20 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Proxy) refuse(w http.ResponseWriter, host Host) {
-	p.mu.Lock()
-	if len(p.refused) < maxRefused && !slices.Contains(p.refused, host.String()) {
-		p.refused = append(p.refused, host.String())
-	}
-	p.mu.Unlock()
+	p.noteRefused(host)
 	http.Error(w, fmt.Sprintf("pawl: %s is not an allowed host", host), http.StatusForbidden)
 }
 
+func (p *Proxy) noteRefused(host Host) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.refused) < maxRefused && !slices.Contains(p.refused, host.String()) {
+		p.refused = append(p.refused, host.String())
+	}
+}
+
 // tunnel joins a client to the server that its CONNECT names. With an error it has written nothing.
-func tunnel(w http.ResponseWriter, r *http.Request, way route) error {
+func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request, host Host, way route) error {
 	server, err := way.connect(r.Context(), r.URL.Host)
 	if err != nil {
 		return err
@@ -110,8 +117,15 @@ func tunnel(w http.ResponseWriter, r *http.Request, way route) error {
 	// A client that has gone is noticed by the copying.
 	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
 	early := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
-	_, _ = io.Copy(server, early)
-	join(r.Context(), client, server)
+	sent := bufio.NewReader(io.MultiReader(early, client))
+	join(r.Context(), client, server, func() (io.Reader, error) {
+		name, hello, err := readHello(r.Context(), client, sent)
+		if name != "" && !strings.EqualFold(name, host.Name) {
+			p.noteRefused(Host{Name: name, Port: host.Port})
+			return nil, errOtherSite
+		}
+		return io.MultiReader(bytes.NewReader(hello), sent), err
+	})
 	return nil
 }
 
@@ -149,18 +163,24 @@ func Forward(listener net.Listener, to Host) {
 				return
 			}
 			defer server.Close()
-			join(ctx, client, server)
+			join(ctx, client, server, func() (io.Reader, error) { return client, nil })
 		}()
 	}
 }
 
 // join copies both ways, until the server has said all or ctx ends. The caller closes both connections.
-func join(ctx context.Context, client, server net.Conn) {
+// Admit returns what the client sends, or an error if none of that may pass. The server can speak while it waits.
+func join(ctx context.Context, client, server net.Conn, admit func() (io.Reader, error)) {
 	stop := context.AfterFunc(ctx, func() { server.Close() })
 	defer stop()
 	go func() {
+		sent, err := admit()
+		if err != nil {
+			server.Close()
+			return
+		}
 		// Either side learns of a fault from the end of its connection.
-		_, _ = io.Copy(server, client)
+		_, _ = io.Copy(server, sent)
 		if half, canHalfClose := server.(interface{ CloseWrite() error }); canHalfClose {
 			_ = half.CloseWrite()
 		}

@@ -14,6 +14,7 @@ import (
 // Bwrap gets these files after the standard three, and passes the last two on to the doorman.
 const (
 	bwrapStatusFD = 3 + iota
+	bwrapFilterFD
 	doormanProgramFD
 	doormanDoorwayFD
 )
@@ -30,7 +31,12 @@ func startBubblewrap(cmd *exec.Cmd, bwrap string, l layout) (child, error) {
 		return child{}, err
 	}
 	defer statusWriter.Close()
-	cmd.ExtraFiles = []*os.File{statusWriter}
+	filter, err := openFilter()
+	if err != nil {
+		return child{}, err
+	}
+	defer filter.Close()
+	cmd.ExtraFiles = []*os.File{statusWriter, filter}
 
 	argv := l.Argv
 	if len(l.Doors) > 0 {
@@ -62,7 +68,7 @@ func bwrapFault(status io.Reader) error {
 
 func bwrapOptions(l layout) []string {
 	options := []string{
-		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", strconv.Itoa(bwrapFilterFD),
 		"--json-status-fd", strconv.Itoa(bwrapStatusFD), "--proc", "/proc", "--dev", "/dev",
 	}
 	if l.AsNobody {

@@ -21,6 +21,8 @@ type Door struct {
 	Address string
 	// Serve accepts connections until the listener is closed, which it is when the command has ended.
 	Serve func(net.Listener) `json:"-"`
+	// LeadsToSameAddress says that Serve only passes connections on to the machine's own server at Address.
+	LeadsToSameAddress bool
 }
 
 // serveDoors returns the doorway's far end, and serves each listener that comes through it until stop is called.

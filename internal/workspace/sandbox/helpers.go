@@ -10,6 +10,7 @@ const (
 	supervisorRole = "--sandbox-supervisor"
 	initRole       = "--sandbox-init"
 	doormanRole    = "--sandbox-doorman"
+	trialRole      = "--sandbox-trial"
 )
 
 // helperEnv keeps a build with the race detector from sleeping for a second whenever a helper ends.
@@ -30,6 +31,9 @@ func init() { //nolint:gochecknoinits // By the time of main, the cost has been 
 		os.Exit(0)
 	case initRole:
 		os.Exit(runInit())
+	case trialRole:
+		reportTrial(runTrial(os.Args[2], os.Args[3]))
+		os.Exit(0)
 	case doormanRole:
 		// It returns only if it has failed.
 		fmt.Fprintln(os.Stderr, "pawl:", runDoorman(os.Args[2:]))

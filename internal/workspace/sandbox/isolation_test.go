@@ -275,3 +275,26 @@ func TestAVersionOfLandlockThatIsTooOldRunsNothing(t *testing.T) {
 	require.ErrorContains(t, err, "Linux 5.19")
 	require.NoFileExists(t, filepath.Join(c.Draft, "ran"))
 }
+
+// This makes a socket and calls nothing. The error shows that the filter refused it, and not a kernel that lacks the family.
+const makeVsock = `
+import errno, socket
+try:
+    socket.socket(socket.AF_VSOCK)
+except OSError as error:
+    print(errno.errorcode[error.errno])
+`
+
+func TestACommandCannotMakeASocketToTheHostOfItsVirtualMachine(t *testing.T) {
+	everySandbox(t, func(t *testing.T, s sandbox.Sandbox) {
+		_, out := run(t, s, python(t, makeVsock))
+		require.Equal(t, "ENOSYS\n", out)
+	})
+}
+
+func TestTheTrialPassesOnlyASandboxThatHolds(t *testing.T) {
+	everySandbox(t, func(t *testing.T, s sandbox.Sandbox) { require.NoError(t, s.Prove(t.Context())) })
+	require.EqualError(t, sandbox.Sandbox{Kind: sandbox.None}.Prove(t.Context()), "it failed its trial ("+
+		"a command read a file outside its folders; a command could write a file outside its folders; "+
+		"a command reached a listener that is not its own)")
+}

@@ -45,6 +45,7 @@ func restrictThread(l layout, abi int) error {
 		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
 		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &noCapabilities[0]),
 		ll.LandlockRestrictSelf(ruleset, flags),
+		filterThread(),
 	)
 }
 

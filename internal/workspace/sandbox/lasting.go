@@ -17,7 +17,7 @@ func (o order) useLastingTemp(fresh string) (string, error) {
 	if err := os.Chmod(lasting, 0o700); err != nil {
 		return "", err
 	}
-	if o.Sandbox.Kind == None {
+	if !o.Sandbox.HasNamespaces() {
 		// The command sees the real path, which would leave no room for the name of a socket.
 		return fresh, errors.Join(os.Remove(fresh), os.Symlink(lasting, fresh))
 	}

@@ -8,20 +8,20 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 )
 
+// kindsBySystem lists the kinds that Auto tries, in their order.
+var kindsBySystem = map[string][]Kind{"linux": {Bubblewrap, Landlock}, "darwin": {Seatbelt}}
+
 // Probe returns the sandbox that was asked for, having run a command in it.
 func Probe(ctx context.Context, want Kind) (Sandbox, error) {
-	if runtime.GOOS != "linux" && want != None {
-		const useLinux = "Run Pawl in a Linux container or virtual machine, with docker compose for example"
-		return Sandbox{}, fmt.Errorf("there is no sandbox for %s. %s. %s", runtime.GOOS, useLinux, lastResort)
-	}
 	kinds := []Kind{want}
 	if want == Auto || want == "" {
-		kinds = []Kind{Bubblewrap, Landlock}
+		kinds = kindsBySystem[runtime.GOOS]
 	}
 	var reasons []string
 	for _, kind := range kinds {
@@ -31,13 +31,24 @@ func Probe(ctx context.Context, want Kind) (Sandbox, error) {
 		}
 		reasons = append(reasons, fmt.Sprintf("%s: %v", kind, err))
 	}
+	advice := "Run Pawl in a Linux container or virtual machine, with docker compose for example."
+	if runtime.GOOS == "linux" {
+		advice = remedy(os.DirFS("/"), kernelABI())
+	}
 	return Sandbox{}, fmt.Errorf("no sandbox can keep a check from your files and the network here (%s).\n%s\n%s",
-		strings.Join(reasons, "; "), remedy(os.DirFS("/"), kernelABI()), lastResort)
+		strings.Join(reasons, "; "), advice, lastResort)
 }
 
 // Try probes one kind, and says only why it does not work.
 func Try(ctx context.Context, kind Kind) (Sandbox, error) {
 	s := Sandbox{Kind: kind}
+	if kind != None && !slices.Contains(kindsBySystem[runtime.GOOS], kind) {
+		return s, fmt.Errorf("%s does not have it", runtime.GOOS)
+	}
+	if kind == Seatbelt {
+		// Apple does not document its rules, and may change them. So each machine must show that they hold.
+		return s, s.Prove(ctx)
+	}
 	if kind == Landlock {
 		s.ABI = kernelABI()
 	}

@@ -20,7 +20,9 @@ type census struct{}
 
 func (*census) descendants() (pids []int, memory int64) { return nil, 0 }
 
-// Only a command with no sandbox runs here, so the rest is never needed.
+// No command has namespaces here, so the rest is never needed.
+
+func openFilter() (*os.File, error) { return nil, errNeedsLinux }
 
 func leaveKeyring() {}
 

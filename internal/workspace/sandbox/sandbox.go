@@ -3,7 +3,8 @@
 // A sandboxed command has namespaces of its own: it sees only the folders that it was granted
 // (layout.go), only its own processes, and a network with nothing but a loopback. Either
 // bubblewrap makes those (bubblewrap.go), or this program does (namespaces_linux.go). A command
-// that must reach something outside is given a Door.
+// that must reach something outside is given a Door. macOS has no namespaces, so there a profile
+// of rules takes their place (seatbelt.go).
 //
 // Every command also gets a supervisor, a second copy of this program, which enforces
 // the limits and kills whatever is left even if Pawl itself is killed.
@@ -30,11 +31,12 @@ const (
 	Auto       Kind = "auto"
 	Bubblewrap Kind = "bubblewrap"
 	Landlock   Kind = "landlock"
+	Seatbelt   Kind = "seatbelt"
 	None       Kind = "none"
 )
 
 // Kinds lists what a user may ask for.
-func Kinds() []Kind { return []Kind{Auto, Bubblewrap, Landlock, None} }
+func Kinds() []Kind { return []Kind{Auto, Bubblewrap, Landlock, Seatbelt, None} }
 
 // The limits on a command and all that it starts.
 const (
@@ -61,7 +63,7 @@ type Command struct {
 	Home, Temp string
 	// Draft is the tree to work in, and Dir the folder within it.
 	Draft, Dir string
-	// MountAt is where the command sees the draft, unless there is no sandbox.
+	// MountAt is where the command sees the draft, if the sandbox has namespaces.
 	MountAt            string
 	ReadOnly, Writable []string
 	// Lent maps the paths at which a command sees more read-only folders to where they are. See View.
@@ -87,9 +89,12 @@ type Exit struct {
 	Interrupted string
 }
 
+// HasNamespaces reports whether a command has paths and a loopback of its own, and not the machine's.
+func (s Sandbox) HasNamespaces() bool { return s.Kind == Bubblewrap || s.Kind == Landlock }
+
 // View returns the path at which a command sees a folder that should be at mountAt.
 func (s Sandbox) View(draft, mountAt string) string {
-	if s.Kind == None || mountAt == "" {
+	if !s.HasNamespaces() || mountAt == "" {
 		return draft
 	}
 	return mountAt
@@ -115,7 +120,17 @@ func (s Sandbox) Run(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, err
 	}
 	defer input.Close()
-	doorway, closeDoors, err := serveDoors(c.Doors)
+	innerDoors := c.Doors
+	if s.Kind == Seatbelt {
+		innerDoors = nil
+		var closeOuter func()
+		c, closeOuter, err = withDoorsOnMachine(ctx, c)
+		if err != nil {
+			return Exit{}, err
+		}
+		defer closeOuter()
+	}
+	doorway, closeDoors, err := serveDoors(innerDoors)
 	if err != nil {
 		return Exit{}, err
 	}

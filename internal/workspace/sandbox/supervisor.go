@@ -132,15 +132,18 @@ func (o order) start(home, temp string) (child, error) {
 	case Landlock:
 		leaveKeyring()
 		return startNamespaces(cmd, o.Sandbox.ABI, o.layout(home, temp))
+	case Seatbelt:
+		return startSeatbelt(cmd, o.Command, home, temp)
 	case None:
-		return startUnconfined(cmd, o.Command, home, temp)
+		return startOnMachine(cmd, o.Command.shellArgv(), o.Command, home, temp)
 	default:
 		return child{}, errors.New("there is no such sandbox")
 	}
 }
 
-func startUnconfined(cmd *exec.Cmd, c Command, home, temp string) (child, error) {
-	cmd.Args = c.shellArgv()
+// startOnMachine starts a program with no namespaces, so with the real paths of a command's folders.
+func startOnMachine(cmd *exec.Cmd, argv []string, c Command, home, temp string) (child, error) {
+	cmd.Args = argv
 	cmd.Path = cmd.Args[0]
 	cmd.Dir = filepath.Join(c.Draft, c.Dir)
 	cmd.Env = c.environment(home, temp)

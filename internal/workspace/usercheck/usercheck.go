@@ -106,7 +106,9 @@ func Measure(ctx context.Context, site domain.Site, check contracts.Check) (cont
 	return m.Done(nil)
 }
 
-var programNotFound = regexp.MustCompile(`(?m)^(sh: \d+: \S+: not found|make: \S+: No such file or directory)$`)
+// programNotFound has the words of dash, of bash, which is sh on macOS and Fedora, and of make.
+var programNotFound = regexp.MustCompile(`(?m)^(sh: \d+: \S+: not found|sh: (line \d+: )?\S+: command not found|` +
+	`make: \S+: No such file or directory)$`)
 
 // missingProgram returns the line in which a failed command says that a program is not installed, or "".
 func missingProgram(out domain.Output) string {

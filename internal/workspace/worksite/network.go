@@ -79,7 +79,8 @@ func (n *network) loopbackDoors() []sandbox.Door {
 			continue
 		}
 		taken[address] = true
-		doors = append(doors, sandbox.Door{Address: address, Serve: func(l net.Listener) { egress.Forward(l, host) }})
+		forward := func(l net.Listener) { egress.Forward(l, host) }
+		doors = append(doors, sandbox.Door{Address: address, Serve: forward, LeadsToSameAddress: true})
 	}
 	return doors
 }

@@ -22,7 +22,7 @@ import (
 var slotPath = regexp.MustCompile(`^/\w+/slots/\d+/tree(/|$)`)
 
 // InDraft returns the path within the draft for an absolute one that a command or a check has printed, and whether it lies there.
-// In a sandbox the tree is at the workspace's own path. Without one it is in whichever checkout was free.
+// With namespaces the tree is at the workspace's own path. Without them it is in whichever checkout was free.
 func (w *Worker) InDraft(goal catalog.Goal, printed string) (string, bool) {
 	// Node prints its modules as addresses.
 	name := path.Clean(strings.TrimPrefix(printed, "file://"))

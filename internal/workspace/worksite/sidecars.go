@@ -42,7 +42,7 @@ func (s *Site) runBesideSidecars(ctx context.Context, c domain.Command, adjust f
 	if !c.Sidecars {
 		return s.runAdjusted(ctx, c, adjust)
 	}
-	if s.Sandbox.Kind == sandbox.None {
+	if !s.Sandbox.HasNamespaces() {
 		// Without a network of its own, one check would find another's server on the port.
 		release, err := disk.Lock(ctx, filepath.Join(s.worker.Cache, "sidecars.lock"))
 		if err != nil {
