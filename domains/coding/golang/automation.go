@@ -184,6 +184,8 @@ type testInvocation struct {
 	places places
 	// vet and modfile are the values of the flags of those names.
 	vet, modfile string
+	// pacing holds its flags that limit how much runs at once.
+	pacing []string
 	// needsServices says that its job starts services, such as a database.
 	needsServices bool
 }
@@ -201,11 +203,33 @@ func (m module) testRuns() (runs []testInvocation) {
 		}
 		run := testInvocation{tags: tagsOfStep(step, a), places: m.packagePlaces(step, a), vet: a.flags["vet"], needsServices: step.HasServices}
 		run.modfile = a.flags["modfile"]
+		run.pacing = pacingOf(a)
 		if run.places.touch(m.dir) {
 			runs = append(runs, run)
 		}
 	}
 	return runs
+}
+
+var positiveNumber = regexp.MustCompile(`^[1-9]\d*$`)
+
+func pacingOf(a arguments) (flags []string) {
+	for _, name := range []string{"p", "parallel"} {
+		if positiveNumber.MatchString(a.flags[name]) {
+			flags = append(flags, "-"+name+"="+a.flags[name])
+		}
+	}
+	return flags
+}
+
+// pacing returns the limits under which CI tests the whole module, unless it also does so with none.
+// A project sets -p=1 when its packages' tests share a port or a folder, and they fail at random without it.
+func (m module) pacing(runs []testInvocation) []string {
+	whole := lists.Only(runs, func(run testInvocation) bool { return run.places.hasAllOf(m.dir) })
+	if len(whole) == 0 || !lists.All(whole, func(run testInvocation) bool { return len(run.pacing) > 0 }) {
+		return nil
+	}
+	return whole[0].pacing
 }
 
 // testRunsOf returns the ways in which some shell text runs the module's tests.

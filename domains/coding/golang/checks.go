@@ -77,11 +77,11 @@ func configure(files domain.Files, recipe contracts.Recipe) ([]contracts.Check, 
 func (m module) checks(recipe contracts.Recipe) []contracts.Check {
 	runs := m.testRuns()
 	main := variant{Tags: m.mainTags(runs)}
-	testOptions := options{Variant: main}.withOtherTags(runs)
+	testOptions := options{Variant: main, Pacing: m.pacing(runs)}.withOtherTags(runs)
 	if recipe.Test != "" || len(recipe.Tags) > 0 {
 		runs = m.testRunsOf(recipe.Test)
 		main = variant{Tags: lists.SortedSet(m.mainTags(runs), recipe.Tags)}
-		testOptions = options{Variant: main}
+		testOptions = options{Variant: main, Pacing: testOptions.Pacing}
 	}
 	formatRules := m.formatRules()
 
@@ -133,7 +133,7 @@ func testCheck(id, dir string, o options) contracts.Check {
 		ID:           id,
 		Dir:          dir,
 		Sensor:       "test",
-		Command:      testCommand,
+		Command:      slices.Concat(testCommand, o.Pacing),
 		Settings:     o.encode(),
 		Required:     true,
 		Tests:        true,

@@ -30,6 +30,24 @@ func optionsByID(t *testing.T, checks []contracts.Check, id string) options {
 	return o
 }
 
+func TestTestsRunNoMoreAtOnceThanInCI(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		files fixture.Files
+		want  []string
+	}{
+		{name: "both limits", files: workflow("run: go test -p 1 -parallel=2 ./..."), want: []string{"-p=1", "-parallel=2"}},
+		{name: "beside one package", files: workflow("run: go test -p=1 ./...", "run: go test ./db"), want: []string{"-p=1"}},
+		{name: "beside a run with none", files: workflow("run: go test -race -p=1 ./...", "run: go test ./..."), want: []string{}},
+		{name: "a limit that is worked out", files: workflow("run: go test -p $(nproc) ./..."), want: []string{}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			all := checks(c.files.Tree())
+			assert.Equal(t, c.want, all[len(all)-1].Command[len(testCommand):])
+		})
+	}
+}
+
 func TestTagsComeFromCI(t *testing.T) {
 	const matrix = `jobs:
   ci:

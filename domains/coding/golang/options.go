@@ -17,6 +17,8 @@ type options struct {
 	Rules []rule `json:"rules,omitempty"`
 	// OtherTags lists the other sets of build tags that the project's CI tests with.
 	OtherTags [][]string `json:"other_tags,omitempty"`
+	// Pacing holds the flags by which the project limits how many packages and tests run at once.
+	Pacing []string `json:"pacing,omitempty"`
 	// Omitted is what the check is known to leave out before it runs.
 	Omitted []contracts.Omission `json:"omitted,omitempty"`
 }

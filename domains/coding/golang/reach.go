@@ -18,7 +18,7 @@ func reach(base, candidate domain.Files, checks []contracts.Check, changed []str
 		if check.Sensor != "test" || err != nil {
 			continue
 		}
-		r := reacher{base: base, candidate: candidate, check: check, main: o.Variant, wanted: map[string]*wantedVariant{}}
+		r := reacher{base: base, candidate: candidate, check: check, main: o.Variant, pacing: o.Pacing, wanted: map[string]*wantedVariant{}}
 		concerned := slices.ContainsFunc(changed, func(name string) bool { return language.Within(name, check.Dir) || path.Ext(name) == ".go" })
 		if concerned {
 			r.addOtherTags(o.OtherTags)
@@ -38,6 +38,7 @@ type reacher struct {
 	// check runs the module's tests, in the main variant.
 	check  contracts.Check
 	main   variant
+	pacing []string
 	wanted map[string]*wantedVariant
 }
 
@@ -128,7 +129,7 @@ func (r reacher) joinsItsPackage(tree domain.Files, h header) bool {
 func (r reacher) checks(changed []string) (checks []contracts.Check) {
 	for _, name := range slices.Sorted(maps.Keys(r.wanted)) {
 		wanted := r.wanted[name]
-		o := options{Variant: wanted.variant}
+		o := options{Variant: wanted.variant, Pacing: r.pacing}
 		for _, file := range wanted.files {
 			o.Folders = append(o.Folders, path.Dir(file))
 		}

@@ -49,6 +49,9 @@ func repeater(ctx context.Context, site domain.Site, check contracts.Check, scop
 		}
 	}
 	argv := []string{"-test.paniconexit0", "-test.count=1", "-test.timeout=0s", framing}
+	if limit := parseArguments(p.options.Pacing).flags["parallel"]; limit != "" {
+		argv = append(argv, "-test.parallel="+limit)
+	}
 	_, narrowing := p.narrow()
 	if len(narrowing) > 0 {
 		argv = append(argv, strings.Replace(narrowing[0], "-", "-test.", 1))
