@@ -1,16 +1,20 @@
 GOLANGCI_LINT := v2.12.2
 GOPLS := v0.20.0
+ACTIONLINT := v1.7.7
 NATS_CLI := v0.5.0
 MINI := 2.4.6
 PLAYWRIGHT := 1.64.1
 TOOLS := $(abspath .tools/bin)
 export PATH := $(PATH):$(TOOLS)
 PLATFORM ?= $(shell go env GOOS)-$(shell go env GOARCH)
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags=-s
+# The go command stamps these into a build by itself, but an image is built without the repository.
+STAMP = --build-arg RELEASE=$(shell git describe --tags --always --dirty) --build-arg COMMIT=$(shell git rev-parse HEAD)
 
 COMPOSE := docker compose -f deploy/compose.yaml $(if $(CLUSTER),-f deploy/compose.cluster.yaml)
 
-.PHONY: demo build install images up down test test-slow test-compose test-browser chaos bench test-bus test-model eval-gate record-gate fuzz lint docs dist clean
+.PHONY: demo build install images up down test test-slow test-compose test-browser chaos bench test-bus test-model eval-gate record-gate fuzz lint docs dist release clean
 
 demo: build ## Repair the broken example, with no model
 	bin/pawl run -C examples/untidy --model none "make the checks pass"
@@ -22,7 +26,7 @@ install: ## Put pawl where go install puts programs
 	CGO_ENABLED=0 go install -trimpath -ldflags=-s ./cmd/pawl
 
 images: ## Build the images pawl-service and pawl-worker; IMAGE_FLAGS go to docker build
-	for target in service worker; do docker build $(IMAGE_FLAGS) -f deploy/Dockerfile --target $$target -t pawl-$$target . || exit; done
+	for target in service worker; do docker build $(STAMP) $(IMAGE_FLAGS) -f deploy/Dockerfile --target $$target -t pawl-$$target . || exit; done
 
 up: images ## Start the stack; CLUSTER=1 gives it three NATS nodes
 	deploy/credentials
@@ -85,10 +89,12 @@ fuzz: ## Fuzz each output parser
 		done; \
 	done
 
-lint: ## Run go vet, golangci-lint, and the project's own check of style
+lint: ## Run go vet, golangci-lint, actionlint, and the project's own check of style
 	@command -v golangci-lint >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
 	go vet ./... && golangci-lint run ./...
 	go run ./internal/testkit/style/stylecheck $$(go list -f '{{.Dir}}/*.go' ./... ) examples/custom-build/*.go
+	@command -v actionlint >/dev/null || GOFLAGS= GOBIN=$(TOOLS) go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT)
+	actionlint
 	cd examples/custom-build && go vet . && golangci-lint run .
 
 docs: ## Write all that is generated: the subjects and JSON Schemas, the options, the vetoes, the prompts' manifest and the seccomp profile
@@ -104,6 +110,10 @@ dist: ## Make dist/pawl-PLATFORM.tar.gz; PLATFORM=darwin-arm64 cross-builds
 	cp -R LICENSE README.md docs examples dist/pawl-$(PLATFORM)
 	tar -czf dist/pawl-$(PLATFORM).tar.gz -C dist pawl-$(PLATFORM)
 	rm -rf dist/pawl-$(PLATFORM)
+
+release: ## Make the archives of all platforms, and dist/checksums.txt
+	for platform in $(PLATFORMS); do $(MAKE) dist PLATFORM=$$platform || exit; done
+	cd dist && sha256sum $(PLATFORMS:%=pawl-%.tar.gz) > checksums.txt
 
 clean:
 	rm -rf bin dist .tools

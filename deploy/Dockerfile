@@ -4,7 +4,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /pawl ./cmd/pawl
+ARG RELEASE COMMIT
+RUN cli=github.com/pawl-dev/pawl/internal/app/cli \
+ && CGO_ENABLED=0 go build -trimpath -ldflags="-s -X $cli.release=$RELEASE -X $cli.commit=$COMMIT" -o /pawl ./cmd/pawl
 
 FROM node:22-bookworm-slim AS node
 

@@ -27,6 +27,14 @@ func CheckGoal(text string) error {
 	return nil
 }
 
+// GoalOf returns a submission's goal. One that names commits to judge need not say more.
+func GoalOf(s contracts.Submission) string {
+	if s.Goal != "" || !s.NamesCommits() {
+		return s.Goal
+	}
+	return fmt.Sprintf("judge %s against %s", cmp.Or(s.Head, "HEAD"), cmp.Or(s.Base, "HEAD"))
+}
+
 // NeedsWorkspace reports whether a goal may have a use for one. It has none
 // only if it names a domain that measures no files, and has no acceptance commands.
 func NeedsWorkspace(c catalog.Catalog, operator contracts.Options, submission contracts.Submission) bool {

@@ -109,6 +109,8 @@ type Opened struct {
 	Claims  *Claims `json:"claims,omitempty"`
 	// Trace is the W3C traceparent that recovered work continues.
 	Trace string `json:"trace,omitempty"`
+	// PR says that the pushed branch gets a pull request.
+	PR bool `json:"pr,omitempty"`
 	// Push is the branch to push the result to, and Batch names the goals that were submitted together.
 	Push  string `json:"push,omitempty"`
 	Batch string `json:"batch,omitempty"`

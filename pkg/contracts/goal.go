@@ -25,12 +25,22 @@ type Submission struct {
 	PlanFile JSON `json:"plan_file,omitempty"`
 	// Push names a new branch of the workspace's git URL, for a change that passes.
 	Push string `json:"push,omitempty"`
+	// PR has that branch proposed as a pull request on GitHub. Without Push, the branch is named for the goal.
+	PR bool `json:"pr,omitempty"`
+	// PRBase is the branch to merge into. By default it is the workspace's ref, if that is a branch, and otherwise the default branch.
+	PRBase string `json:"pr_base,omitempty"`
+	// Head is a revision of the workspace's git URL to judge against its merge base with Base. One that is not given is the default branch.
+	Base string `json:"base,omitempty"`
+	Head string `json:"head,omitempty"`
 	// Batch names the goals that were submitted together. Batches share the workers evenly.
 	Batch string `json:"batch,omitempty"`
 	// Continues is set for a goal that takes up the work of one that has ended.
 	Continues *Continuation `json:"continues,omitempty"`
 	Options
 }
+
+// NamesCommits reports whether the goal is to judge one revision against another.
+func (s Submission) NamesCommits() bool { return s.Base != "" || s.Head != "" }
 
 // Digest is the same for two submissions of one goal, whichever batch they came in and whatever has been committed between them.
 func (s Submission) Digest() Digest {

@@ -49,6 +49,8 @@ type Spec struct {
 	Declared *Declaration `json:"declared,omitempty"`
 	// Push is the branch to push the result to, if the submission names one.
 	Push string `json:"push,omitempty"`
+	// PRBase is set if that branch is to be proposed as a pull request, and is the branch to merge it into.
+	PRBase string `json:"pr_base,omitempty"`
 	// Continues is copied from the Submission.
 	Continues *Continuation `json:"continues,omitempty"`
 }

@@ -3,7 +3,7 @@
 // Plan does that in one straight line, with a file for each step:
 //
 //	validate.go      is the submission well formed, and may this client ask for it?
-//	workspace.go     which tree is the base, and what does its pawl.toml say?
+//	workspace.go     which tree is the base, and what does its pawl.toml say? A remote's is fetched in clone.go.
 //	options.go       which settings hold?
 //	domain.go        what kind of work is this?
 //	continuation.go  what does it take over from an earlier goal?
@@ -11,7 +11,8 @@
 //	checks.go        what measures it?
 //	models.go        who works on it, and with which prompts and tools (briefing.go)?
 //
-// The detector runs no code of the workspace. It is also the one service that talks to git hosts, so it pushes results (push.go).
+// The detector runs no code of the workspace. It is also the one service that talks to git hosts, so it pushes results
+// and opens their pull requests (push.go).
 package detector
 
 import (
@@ -40,6 +41,8 @@ type Service struct {
 	Operator config.Operator
 	// Local says that only the operator can submit, so a goal may ask for anything.
 	Local bool
+	// Describe returns the title of a result's pull request, and a body of at most some bytes.
+	Describe func(r contracts.Result, limit int) (title, body string)
 }
 
 // Serve adds the detector to a bus.

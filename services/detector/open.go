@@ -46,6 +46,7 @@ func (s *Service) open(ctx context.Context, log eventlog.Log, data []byte, stamp
 	case unreadable != nil:
 		err = unreadable
 	default:
+		submission.ID = opened.ID
 		plan, err = s.Plan(ctx, submission)
 	}
 	opened.Domain = plan.Spec.Domain
@@ -89,7 +90,7 @@ func identify(submission contracts.Submission, stamp string) contracts.Opened {
 	opened := contracts.Opened{
 		ID:         submission.ID,
 		Submission: submission.Digest(),
-		Goal:       clip.Middle(redact.Text(submission.Goal), utf8.UTFMax*intake.MaxGoal),
+		Goal:       clip.Middle(redact.Text(intake.GoalOf(submission)), utf8.UTFMax*intake.MaxGoal),
 	}
 	if !contracts.ValidID(opened.ID) {
 		// The id follows from the message, so that a redelivery starts no second goal.
@@ -117,6 +118,7 @@ func withTerms(opened contracts.Opened, plan Plan) contracts.Opened {
 	opened.Confirm = plan.Domain.Completion == domain.CompleteOnConfirmation && spec.Patch == ""
 	opened.Claims = claimsOf(plan)
 	opened.Push = spec.Push
+	opened.PR = spec.PRBase != ""
 	opened.Continues = spec.Continues
 	return opened
 }

@@ -1,8 +1,10 @@
 package detector
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/pawl-dev/pawl/internal/intake"
 	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -24,6 +26,11 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (Pl
 	}
 	defer release()
 
+	submission.Goal = intake.GoalOf(submission)
+	if submission.PR && submission.Push == "" {
+		// A goal that is only being checked has no id yet.
+		submission.Push = "pawl/" + cmp.Or(submission.ID, "goal")
+	}
 	if err := s.validate(ctx, submission); err != nil {
 		return Plan{}, err
 	}
@@ -78,10 +85,11 @@ func (s *Service) place(ctx context.Context, submission contracts.Submission) (b
 		Energy:    energyOf(d),
 		Rig:       found.settings.Rig,
 		Hidden:    submission.Hidden,
-		Patch:     submission.Patch,
+		Patch:     cmp.Or(found.patch, submission.Patch),
 		Policies:  s.Operator.Policies,
 		Notes:     append(notes, found.notes...),
 		Push:      submission.Push,
+		PRBase:    found.prBase,
 	}
 	if declaration, isDeclared := s.Catalog.Declared[d.ID]; isDeclared {
 		spec.Declared = &declaration

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/pawl-dev/pawl/internal/blob"
+	"github.com/pawl-dev/pawl/internal/github"
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -16,7 +16,7 @@ import (
 )
 
 // push commits a goal's change on the commit that the goal started from, as a new branch of its remote.
-// It makes the same commit however often it is tried, and never moves a branch.
+// It makes the same commit however often it is tried, never moves a branch, and opens at most one pull request.
 func (s *Service) push(ctx context.Context, request contracts.Request[contracts.Delivery]) (pushed contracts.Pushed, err error) {
 	release, err := s.holdStore(ctx)
 	if err != nil {
@@ -37,19 +37,29 @@ func (s *Service) push(ctx context.Context, request contracts.Request[contracts.
 		if err != nil {
 			return err
 		}
-		return pushNewBranch(ctx, repository, remote.Git, pushed.Commit, spec.Push)
+		pushed.Commit, err = repository.PushNewBranch(ctx, remote.Git, pushed.Commit, spec.Push)
+		return err
 	})
-	return pushed, unusable(ctx, "push", err)
+	if err != nil || request.Body.Ending == nil {
+		return pushed, unusable(ctx, "push", err)
+	}
+	pushed.IsDraft = request.Body.Ending.Approval != nil
+	pushed.PullRequest, err = s.propose(ctx, spec, *request.Body.Ending)
+	if err != nil {
+		pushed.Error = redact.Text(err.Error())
+	}
+	return pushed, ctx.Err()
 }
 
-// pushNewBranch fails if the branch exists at another commit, which is what a lease on nothing means to git.
-func pushNewBranch(ctx context.Context, repository git.Runner, url, commit, branch string) error {
-	ref := "refs/heads/" + branch
-	try := func() (string, error) {
-		return repository.Line(ctx, "push", "--quiet", "--no-verify", "--force-with-lease="+ref+":", "--", url, commit+":"+ref)
+// propose opens the pull request of a branch that has been pushed, unless it has one.
+func (s *Service) propose(ctx context.Context, spec contracts.Spec, ending contracts.Result) (url string, err error) {
+	repository, err := github.OpenRemote(spec.Workspace.Git)
+	if err != nil {
+		return "", err
 	}
-	_, err := backoff.Retry(ctx, try, backoff.WithMaxTries(3))
-	return err
+	proposal := github.Proposal{Head: spec.Push, Base: spec.PRBase, IsDraft: ending.Approval != nil}
+	proposal.Title, proposal.Body = s.Describe(ending, github.MaxBody)
+	return repository.Propose(ctx, proposal)
 }
 
 // commit writes a delivery into a repository, and returns the commit's id.

@@ -1,12 +1,14 @@
 package detector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/config/option"
+	"github.com/pawl-dev/pawl/internal/github"
 	"github.com/pawl-dev/pawl/internal/intake"
 	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -25,6 +27,9 @@ func (s *Service) validate(ctx context.Context, submission contracts.Submission)
 		return invalid(err)
 	}
 	if err := s.checkWorkspace(ctx, submission); err != nil {
+		return invalid(err)
+	}
+	if err := errors.Join(checkCommits(ctx, submission), checkPullRequest(ctx, submission)); err != nil {
 		return invalid(err)
 	}
 	if err := s.checkBlobs(ctx, submission); err != nil {
@@ -61,6 +66,8 @@ func isCommand(text string) bool {
 func (s *Service) checkWorkspace(ctx context.Context, submission contracts.Submission) error {
 	w := submission.Workspace
 	switch {
+	case submission.PR && w.Git == "":
+		return errors.New("pr: it needs a workspace with a git URL. For a folder, use pawl run --pr")
 	case submission.Push != "" && w.Git == "":
 		return errors.New("push: it needs a workspace with a git URL")
 	case !s.needsWorkspace(submission):
@@ -73,6 +80,35 @@ func (s *Service) checkWorkspace(ctx context.Context, submission contracts.Submi
 	default:
 		return checkCaptured(w, submission.Model)
 	}
+}
+
+func checkCommits(ctx context.Context, s contracts.Submission) error {
+	switch {
+	case !s.NamesCommits():
+		return nil
+	case s.Workspace.Git == "":
+		return errors.New("base and head: they need a workspace with a git URL")
+	case s.Workspace.Ref != "" || s.Patch != "" || s.Push != "" || s.Continues != nil:
+		return errors.New("base and head: they name a change that exists, so they go with no ref, patch, push or pr")
+	case !isRef(ctx, cmp.Or(s.Base, "HEAD")) || !isRef(ctx, cmp.Or(s.Head, "HEAD")):
+		return errors.New("base and head: each must be the name of a branch, a tag or a commit")
+	default:
+		return nil
+	}
+}
+
+// checkPullRequest refuses, before any work, a pull request that this detector could not open.
+func checkPullRequest(ctx context.Context, s contracts.Submission) error {
+	switch {
+	case s.PRBase != "" && (!s.PR || !isRef(ctx, s.PRBase)):
+		return errors.New("pr_base: it goes with pr, and must be the name of a branch")
+	case !s.PR:
+		return nil
+	}
+	if _, err := github.OpenRemote(s.Workspace.Git); err != nil {
+		return fmt.Errorf("pr: the detector cannot open one: %w", err)
+	}
+	return nil
 }
 
 // checkCaptured bounds what a client says of a folder that it has captured, since the result repeats that.

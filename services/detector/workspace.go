@@ -11,7 +11,6 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/internal/intake"
-	"github.com/pawl-dev/pawl/internal/workspace/git"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
@@ -20,9 +19,9 @@ import (
 
 // base is the tree that a goal starts from, and what it says of itself.
 type base struct {
-	workspace contracts.Workspace
-	tree      snapshot.Tree
-	settings  config.Workspace
+	origin
+	tree     snapshot.Tree
+	settings config.Workspace
 	// notes tells of what a user may not expect: settings from elsewhere, and files that were left out.
 	notes []string
 }
@@ -33,10 +32,11 @@ func (s *Service) needsWorkspace(submission contracts.Submission) bool {
 
 // openWorkspace loads a goal's base, and reads its settings.
 func (s *Service) openWorkspace(ctx context.Context, submission contracts.Submission) (base, error) {
-	workspace, err := s.obtain(ctx, submission)
+	obtained, err := s.obtain(ctx, submission)
 	if err != nil {
 		return base{}, err
 	}
+	workspace := obtained.workspace
 	tree, err := s.Store.Load(ctx, *workspace.Snapshot)
 	if err != nil {
 		return base{}, unusable(ctx, "workspace", err)
@@ -47,40 +47,21 @@ func (s *Service) openWorkspace(ctx context.Context, submission contracts.Submis
 		return base{}, invalid(err)
 	}
 	notes := slices.Concat(settingsNotes(workspace, chosenFile), withheldNotes(workspace.Withheld))
-	return base{workspace: workspace, tree: tree, settings: settings, notes: notes}, nil
+	return base{origin: obtained, tree: tree, settings: settings, notes: notes}, nil
 }
 
-// obtain returns a workspace that has a snapshot. A goal with no use for one gets the empty tree.
-func (s *Service) obtain(ctx context.Context, submission contracts.Submission) (contracts.Workspace, error) {
+// obtain returns a workspace that has a snapshot. A goal with no use for a workspace gets the empty tree.
+func (s *Service) obtain(ctx context.Context, submission contracts.Submission) (origin, error) {
 	switch {
 	case !s.needsWorkspace(submission):
 		empty, err := s.Store.Empty(ctx)
-		return contracts.Workspace{Snapshot: &empty}, err
+		return origin{workspace: contracts.Workspace{Snapshot: &empty}}, err
 	case submission.Workspace.Git != "":
-		cloned, err := s.clone(ctx, submission.Workspace, submission.Push)
+		cloned, err := s.clone(ctx, submission)
 		return cloned, unusable(ctx, "workspace.git", err)
 	default:
-		return submission.Workspace, nil
+		return origin{workspace: submission.Workspace}, nil
 	}
-}
-
-// clone captures a remote's ref. It refuses early a branch to push to that is taken, though only the push itself can make sure.
-func (s *Service) clone(ctx context.Context, remote contracts.Workspace, push string) (cloned contracts.Workspace, err error) {
-	url, err := git.CleanURL(remote.Git)
-	if err != nil {
-		return cloned, err
-	}
-	err = git.Fetched(ctx, url, cmp.Or(remote.Ref, "HEAD"), func(ctx context.Context, repository git.Runner, commit string) (err error) {
-		if push != "" {
-			if taken, _ := repository.Line(ctx, "ls-remote", "--", url, "refs/heads/"+push); taken != "" {
-				return invalid(fmt.Errorf("push: the branch %s already exists. Name a new one", push))
-			}
-		}
-		cloned, err = s.Store.CaptureCommit(ctx, repository, url, commit, s.mayClone)
-		return err
-	})
-	cloned.Ref = remote.Ref
-	return cloned, err
 }
 
 // readSettings reads the file that the operator chose, or else the base's pawl.toml.

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -53,11 +52,9 @@ func rootCommand(s *session) *cobra.Command {
 		Short: `Pawl runs unattended agents whose "done" can be believed`,
 		Long: `Pawl gives a goal to fixers and a model, which edit a sandboxed copy of your workspace.
 The project's own checks measure each change, and it is kept only if it is better and breaks nothing.`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	if build, isKnown := debug.ReadBuildInfo(); isKnown {
-		root.Version = build.Main.Version
 	}
 	root.PersistentFlags().StringVarP(&s.user.Folder, "workspace", "C", "", "the workspace's `folder` (default .)")
 	root.PersistentFlags().StringArrayVar(&s.domainDirs, "domain-dir", nil, "a `folder` that holds a declarative domain, or several")
@@ -73,10 +70,10 @@ The project's own checks measure each change, and it is kept only if it is bette
 			root.AddCommand(cmd)
 		}
 	}
-	add("Start goals", runCommand, continueCommand, gateCommand, submitCommand)
+	add("Start goals", runCommand, continueCommand, gateCommand, submitCommand, actionCommand)
 	add("Look at goals, and take their work", listCommand, showCommand, watchCommand, diffCommand, applyCommand, undoCommand)
 	add("Steer goals", resumeCommand, cancelCommand, approveCommand, rejectCommand, answerCommand, planCommand, stepCommand, eventCommand)
-	add("Set a workspace up", detectCommand, domainsCommand, doctorCommand, initCommand)
+	add("Set a workspace up", detectCommand, domainsCommand, doctorCommand, initCommand, hookCommand)
 	add("Operate Pawl", serveCommand, provisionCommand, dashboardCommand, ledgerCommand, promptsCommand, benchCommand, mcpCommand)
 	return root
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/pawl-dev/pawl/internal/app/deliver"
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/view"
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/shell"
 )
 
 // checkDelivery refuses, before any work, a delivery that could not be made after it.
@@ -22,10 +24,35 @@ func (e *ending) checkDelivery(ctx context.Context, c *goals.Client, w contracts
 	if e.patchFile != "" && !isFolder(filepath.Dir(e.patchFile)) {
 		return goals.Mistaken(fmt.Errorf("--out: there is no folder %s: create it first", filepath.Dir(e.patchFile)))
 	}
+	if e.proposesFromFolder(w) {
+		return c.CheckPullRequest(ctx, w, e.branch)
+	}
 	if e.branch == "" {
 		return nil
 	}
 	return c.CheckBranch(ctx, w, e.branch)
+}
+
+// proposesFromFolder reports whether this command is to open a pull request. For a goal on a git URL, only the detector can.
+func (e *ending) proposesFromFolder(w contracts.Workspace) bool {
+	return e.opensPullRequest && w.Git == "" && w.Snapshot != nil
+}
+
+// propose opens the pull request of a result that calls for one, and says how that went. It returns nil for any other.
+func (e *ending) propose(ctx context.Context, c *goals.Client, r contracts.Result) *contracts.Pushed {
+	hasPassed := goals.ExitCode(r, e.requireProof) == 0 && r.Delivered != nil
+	if !e.proposesFromFolder(r.Workspace) || (!hasPassed && !goals.NeedsOnlyApproval(r)) {
+		return nil
+	}
+	pushed, err := c.Propose(ctx, r, e.branch)
+	if err != nil {
+		again := []string{e.program, "resume", r.ID, "--pr"}
+		if e.branch != "" {
+			again = append(again, "--branch", e.branch)
+		}
+		pushed.Error = fmt.Sprintf("%s. To try again, run %s", redact.Text(err.Error()), shell.Quote(again...))
+	}
+	return &pushed
 }
 
 func isFolder(name string) bool {
@@ -50,7 +77,7 @@ func (e *ending) deliver(ctx context.Context, c *goals.Client, r contracts.Resul
 	if e.patchFile != "" {
 		record(e.patchFile, writePatch(ctx, c, r, e.patchFile))
 	}
-	if e.branch != "" && hasPassed {
+	if e.branch != "" && hasPassed && !e.proposesFromFolder(r.Workspace) {
 		record("the branch "+e.branch, e.createBranch(ctx, c, r))
 	}
 	if e.apply && hasPassed {

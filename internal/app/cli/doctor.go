@@ -88,6 +88,7 @@ func examineMachine(ctx context.Context, s *session, chosen contracts.Options) [
 	found = append(found, examineToolchains(ctx, loaded.Catalog, here.Checks)...)
 	s.notify(goals.ChooseModel(loaded.Catalog, &chosen, loaded.Operator.Options))
 	found = append(found, examineModel(loaded, chosen))
+	found = append(found, examineHooks(ctx, s, dirs.Home)...)
 
 	if policies := loaded.Operator.Policies; len(policies) > 0 {
 		found = append(found, diagnose("policies", strings.Join(slices.Sorted(maps.Keys(policies)), ", "), nil))

@@ -17,6 +17,7 @@ type ending struct {
 	*session
 	patchFile, branch         string
 	apply, requireProof, stay bool
+	opensPullRequest          bool
 	// isReport says that the command has done its job if the goal is left waiting.
 	isReport bool
 }
@@ -26,10 +27,12 @@ func addEnding(s *session, cmd *cobra.Command) *ending {
 	s.addFormats(cmd)
 	cmd.Flags().StringVar(&e.patchFile, "out", "", "also write the patch to this `file`")
 	cmd.Flags().BoolVar(&e.apply, "apply", false, "write a result that exits 0 into the workspace")
-	cmd.Flags().StringVar(&e.branch, "branch", "", "commit a result that exits 0 to a new branch of this `name`")
+	cmd.Flags().StringVar(&e.branch, "branch", "", "commit a result that exits 0 to a new branch of this `name`. With --pr, that is the remote's")
+	cmd.Flags().BoolVar(&e.opensPullRequest, "pr", false,
+		"push a result that exits 0, and open a pull request on GitHub. One that needs approval opens as a draft")
 	cmd.Flags().BoolVar(&e.requireProof, "require-proof", false, "exit 0 only if the outcome is verified")
 	cmd.Flags().BoolVar(&e.stay, "stay", false, "keep running while the goal waits for people, events or timers")
-	putInGroup(cmd, resultGroup, "json", "format", "out", "apply", "branch", "require-proof", "stay")
+	putInGroup(cmd, resultGroup, "json", "format", "out", "apply", "branch", "pr", "require-proof", "stay")
 	return e
 }
 
@@ -85,6 +88,10 @@ func (e *ending) finish(ctx context.Context, c *goals.Client, r contracts.Result
 		e.code = 0
 	}
 	details, undelivered := e.deliver(ctx, c, r)
+	if pushed := e.propose(ctx, c, r); pushed != nil {
+		r.Pushed = pushed
+		e.code = goals.ExitCode(r, e.requireProof)
+	}
 	if err := e.printResult(ctx, c, r, details); err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func parseEntry(object contracts.JSON) (e entry, err error) {
 	if err := strict.Decode([]byte(object), &e); err != nil {
 		return e, err
 	}
-	if err := errors.Join(intake.CheckGoal(e.Goal), option.Validate(e.Options)); err != nil {
+	if err := errors.Join(intake.CheckGoal(intake.GoalOf(e.Submission)), option.Validate(e.Options)); err != nil {
 		return e, err
 	}
 	if e.ID != "" && !contracts.ValidID(e.ID) {
@@ -169,6 +169,9 @@ func (e entry) upload(ctx context.Context, c *goals.Client, dir string) (contrac
 		}
 	}
 	folders := goals.Folders{Workspace: resolve(submission.Workspace.Path), Include: e.Include, HeldOut: resolve(e.Hidden)}
+	if submission.NamesCommits() && submission.Workspace.Git == "" {
+		return c.WithCommits(ctx, submission, folders)
+	}
 	err := c.Attach(ctx, &submission, folders)
 	return submission, err
 }

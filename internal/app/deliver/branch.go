@@ -20,11 +20,19 @@ func CheckBranch(ctx context.Context, dir, name string) error {
 	if _, err := user.Line(ctx, "rev-parse", "--verify", "HEAD"); err != nil {
 		return fmt.Errorf("--branch needs a git repository with a commit, and %s has none: use --apply or --out", dir)
 	}
-	if _, err := user.Line(ctx, "check-ref-format", "refs/heads/"+name); err != nil || strings.HasPrefix(name, "-") {
-		return fmt.Errorf("%q is not a valid branch name", name)
+	if err := CheckBranchName(ctx, dir, name); err != nil {
+		return err
 	}
 	if _, err := user.Line(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+name); err == nil {
 		return fmt.Errorf("the branch %s already exists in %s: choose another name", name, dir)
+	}
+	return nil
+}
+
+// CheckBranchName returns an error unless git would take a name for a branch's.
+func CheckBranchName(ctx context.Context, dir, name string) error {
+	if _, err := git.User(dir).Line(ctx, "check-ref-format", "refs/heads/"+name); err != nil || strings.HasPrefix(name, "-") {
+		return fmt.Errorf("%q is not a valid branch name", name)
 	}
 	return nil
 }
@@ -42,29 +50,35 @@ type Branch struct {
 
 // Branched says what a new branch holds beside the goal's change. Paths start at the workspace.
 type Branched struct {
-	// Commit is the one that the branch starts at.
-	Commit      string
+	// Commit is the one that the branch starts at, and Tip the one that it ends at.
+	Commit, Tip string
 	Uncommitted []string
 	// Submodules holds the folders of the inner repositories that have such a branch too.
 	Submodules []string
 }
 
-// Create makes the branch.
-func (b Branch) Create(ctx context.Context) (Branched, error) {
+// Commit writes the branch's commits, and no branch.
+func (b Branch) Commit(ctx context.Context) (Branched, error) {
+	made, _, err := b.build(ctx)
+	return made, err
+}
+
+// build returns, beside what it has made, the repositories that have new commits.
+func (b Branch) build(ctx context.Context) (made Branched, branched []*repository, err error) {
 	repositories, err := b.repositories(ctx)
 	if err != nil {
-		return Branched{}, err
+		return made, nil, err
 	}
 	outer := repositories[0]
 	// The inner ones come first, since an outer commit names theirs.
 	for _, r := range slices.Backward(repositories) {
 		if err := r.build(ctx, b); err != nil {
-			return Branched{}, err
+			return made, nil, err
 		}
 	}
 
-	made := Branched{Commit: outer.Commit}
-	branched := []*repository{outer}
+	made = Branched{Commit: outer.Commit, Tip: outer.tip}
+	branched = []*repository{outer}
 	for _, r := range repositories {
 		for _, name := range r.uncommitted {
 			made.Uncommitted = append(made.Uncommitted, path.Join(r.Dir, name))
@@ -73,6 +87,15 @@ func (b Branch) Create(ctx context.Context) (Branched, error) {
 			branched = append(branched, r)
 			made.Submodules = append(made.Submodules, r.Dir)
 		}
+	}
+	return made, branched, nil
+}
+
+// Create makes the branch.
+func (b Branch) Create(ctx context.Context) (Branched, error) {
+	made, branched, err := b.build(ctx)
+	if err != nil {
+		return Branched{}, err
 	}
 	for _, r := range branched {
 		if err := CheckBranch(ctx, r.workTree, b.Name); err != nil {

@@ -102,6 +102,8 @@ func submissionOf(spec contracts.Spec) contracts.Submission {
 		Sources:   spec.Sources,
 		Input:     spec.Input,
 		Push:      spec.Push,
+		PR:        spec.PRBase != "",
+		PRBase:    spec.PRBase,
 		Options:   spec.Options,
 	}
 	submission.Domain = spec.Domain.ID

@@ -71,6 +71,24 @@ func (c *Client) Capture(ctx context.Context, folders Folders) (contracts.Worksp
 	return workspace, nil
 }
 
+// TreeOf returns the id of the tree that Capture would take of a folder, which must be named by its real path.
+func (c *Client) TreeOf(ctx context.Context, dir string) (string, error) {
+	tree, err := c.Snapshots.TreeOf(ctx, dir, c.selection(dir, Folders{}))
+	return tree, Mistaken(err)
+}
+
+// PatchFrom returns the patch that leads from an earlier snapshot of a folder to a tree that TreeOf has just returned.
+func (c *Client) PatchFrom(ctx context.Context, base contracts.Workspace, tree string) ([]byte, error) {
+	if err := c.Snapshots.Fetch(ctx, *base.Snapshot); err != nil {
+		return nil, err
+	}
+	patch, err := c.Snapshots.Diff(ctx, base.Snapshot.Tree, tree, base.Prefix)
+	if len(patch) > MaxPatch {
+		return nil, mistake("the change is over the limit of %d MiB. If it has files that a build wrote, list them in .gitignore", MaxPatch>>20)
+	}
+	return patch, err
+}
+
 // selection says which files of a workspace to take. Pawl's own folders are never among them.
 func (c *Client) selection(dir string, folders Folders) snapshot.Selection {
 	selection := snapshot.Selection{LeaveOut: []string{c.Dirs.Home, c.Dirs.Cache}}

@@ -20,8 +20,8 @@ type Change struct {
 	PatchName string
 	// Head is judged against its merge base with Base. One that is not given is HEAD.
 	Base, Head string
-	// HeldOut is as in Folders.
-	HeldOut string
+	// Folder and HeldOut are as Workspace and HeldOut in Folders.
+	Folder, HeldOut string
 }
 
 // Validate refuses a change that is both a patch and commits, or neither.
@@ -59,9 +59,21 @@ func (c *Client) ToJudge(ctx context.Context, change Change) (contracts.Submissi
 	return submission, err
 }
 
+// WithCommits returns a goal that names revisions of a folder, with those replaced by its base and its patch.
+func (c *Client) WithCommits(ctx context.Context, s contracts.Submission, folders Folders) (contracts.Submission, error) {
+	captured, err := c.ToJudge(ctx, Change{Base: s.Base, Head: s.Head, Folder: folders.Workspace, HeldOut: folders.HeldOut})
+	s.Goal = cmp.Or(s.Goal, captured.Goal)
+	s.Workspace = captured.Workspace
+	s.Patch = captured.Patch
+	s.Hidden = captured.Hidden
+	s.Base = ""
+	s.Head = ""
+	return s, err
+}
+
 func (c *Client) capturePatch(ctx context.Context, change Change) (s contracts.Submission, patch []byte, err error) {
 	s.Goal = "judge the patch " + change.PatchName
-	s.Workspace, err = c.Capture(ctx, Folders{HeldOut: change.HeldOut})
+	s.Workspace, err = c.Capture(ctx, Folders{Workspace: change.Folder, HeldOut: change.HeldOut})
 	if err != nil {
 		return s, nil, err
 	}
@@ -70,7 +82,7 @@ func (c *Client) capturePatch(ctx context.Context, change Change) (s contracts.S
 }
 
 func (c *Client) captureCommits(ctx context.Context, change Change) (s contracts.Submission, patch []byte, err error) {
-	dir, err := RealFolder(cmp.Or(c.User.Folder, "."))
+	dir, err := RealFolder(cmp.Or(change.Folder, c.User.Folder, "."))
 	if err != nil {
 		return s, nil, err
 	}

@@ -64,7 +64,7 @@ func (c *Client) Continuing(ctx context.Context, r contracts.Result, further Fur
 	submission.Accept = append(submission.Accept, further.Accept...)
 	submission.Options = optionsOver(further.Options, c.repeatable(submission.Options))
 	// The branch that the earlier goal made is taken, and Pawl never pushes over one.
-	if r.Pushed != nil && r.Pushed.Error == "" {
+	if r.Pushed != nil && r.Pushed.Commit != "" {
 		submission.Push = ""
 	}
 	if err := c.checkHeldOut(ctx, r.Workspace, further.HeldOut); err != nil {

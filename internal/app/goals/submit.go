@@ -11,6 +11,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/catalog"
 	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
+	"github.com/pawl-dev/pawl/internal/intake"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -57,5 +58,5 @@ func ChooseModel(c catalog.Catalog, chosen *contracts.Options, operator contract
 
 // Submitted returns the result of a goal that has been submitted, and has yet to open.
 func Submitted(s contracts.Submission, at time.Time) contracts.Result {
-	return journal.Begin(contracts.Opened{ID: s.ID, Goal: s.Goal, Workspace: s.Workspace, Batch: s.Batch}, at)
+	return journal.Begin(contracts.Opened{ID: s.ID, Goal: intake.GoalOf(s), Workspace: s.Workspace, Batch: s.Batch}, at)
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/internal/app/keys"
+	"github.com/pawl-dev/pawl/internal/app/view/report"
 	"github.com/pawl-dev/pawl/internal/blob"
 	"github.com/pawl-dev/pawl/internal/bus"
 	"github.com/pawl-dev/pawl/internal/catalog"
@@ -105,7 +106,14 @@ func (s Stack) Client(ctx context.Context, host goals.Host) (*goals.Client, erro
 
 // Detector returns the detector, which can also be asked directly.
 func (s Stack) Detector(store *snapshot.Store) *detector.Service {
-	return &detector.Service{Catalog: s.Catalog, Blobs: s.Blobs, Store: store, Operator: s.Operator, Local: s.Local}
+	return &detector.Service{
+		Catalog:  s.Catalog,
+		Blobs:    s.Blobs,
+		Store:    store,
+		Operator: s.Operator,
+		Local:    s.Local,
+		Describe: report.Description,
+	}
 }
 
 // NewBus returns a bus for the stack's services, with its streams in place.

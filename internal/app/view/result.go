@@ -154,6 +154,12 @@ func pushed(p *contracts.Pushed) string {
 	switch {
 	case p == nil:
 		return ""
+	case p.Error != "" && p.Commit != "":
+		return oneLine("pushed to " + p.Branch + ", but no pull request was opened: " + p.Error)
+	case p.PullRequest != "" && p.IsDraft:
+		return oneLine("pushed to " + p.Branch + ", with the draft pull request " + p.PullRequest)
+	case p.PullRequest != "":
+		return oneLine("pushed to " + p.Branch + ", with the pull request " + p.PullRequest)
 	case p.Error != "":
 		return oneLine("not pushed to " + p.Branch + ": " + p.Error)
 	default:

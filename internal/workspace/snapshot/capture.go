@@ -27,14 +27,9 @@ func (s *Store) Capture(ctx context.Context, dir string, selection Selection) (c
 
 	prefix, tracked := repositoryPrefix(ctx, dir)
 	c := newCensus(s, dir, selection)
-	if err := c.takeAll(ctx, tracked); err != nil {
-		return contracts.Workspace{}, err
-	}
-	tree, err := s.buildTree(ctx, func(index git.Runner) error {
-		return index.In(dir).Stream(ctx, git.Records(c.files), nil, "update-index", "--add", "-z", "--stdin")
-	})
+	tree, err := s.treeOf(ctx, c, tracked)
 	if err != nil {
-		return contracts.Workspace{}, fmt.Errorf("cannot read the workspace: %w", err)
+		return contracts.Workspace{}, err
 	}
 	base, err := s.sealBase(ctx, tree)
 	if err != nil {
@@ -54,6 +49,30 @@ func (s *Store) Capture(ctx context.Context, dir string, selection Selection) (c
 		workspace.Start, err = s.putStart(ctx, Start{Repositories: c.repositories, FromWorkTree: true})
 	}
 	return workspace, err
+}
+
+// TreeOf returns the id of the tree that Capture would take. It stores no pack, so it is quick for a folder that it has seen.
+func (s *Store) TreeOf(ctx context.Context, dir string, selection Selection) (string, error) {
+	release, err := s.Hold(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	_, tracked := repositoryPrefix(ctx, dir)
+	c := newCensus(s, dir, selection)
+	c.needsNoStart = true
+	return s.treeOf(ctx, c, tracked)
+}
+
+func (s *Store) treeOf(ctx context.Context, c *census, tracked bool) (string, error) {
+	if err := c.takeAll(ctx, tracked); err != nil {
+		return "", err
+	}
+	tree, err := s.readFiles(ctx, c)
+	if err != nil {
+		return "", fmt.Errorf("cannot read the workspace: %w", err)
+	}
+	return tree, nil
 }
 
 // repositoryPrefix returns dir's place in its repository, and whether that

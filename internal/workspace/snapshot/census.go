@@ -21,6 +21,8 @@ type census struct {
 	store     *Store
 	root      string
 	selection Selection
+	// needsNoStart says that nobody will ask which commits the repositories have checked out.
+	needsNoStart bool
 	// realDirs remembers the answers of isRealDir.
 	realDirs map[string]bool
 
@@ -95,6 +97,9 @@ func (c *census) take(ctx context.Context, folder string, tracked bool) error {
 
 // noteStart records the commit that a repository has checked out, unless it has none.
 func (c *census) noteStart(ctx context.Context, folder string, marks map[string]string) error {
+	if c.needsNoStart {
+		return nil
+	}
 	user := git.User(filepath.Join(c.root, folder))
 	commit, _ := user.Line(ctx, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
 	if commit == "" {

@@ -35,21 +35,7 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	from := source{git: user, workTree: top}
 	// A repository need not have a remote.
 	from.url, _ = user.Line(ctx, "config", "--get", "remote.origin.url")
-	im := s.newImporter(func(string) bool { return true })
-	before, err := im.importCommit(ctx, from, baseCommit, prefix, ".")
-	if err != nil {
-		return contracts.Workspace{}, nil, err
-	}
-	// The head is what is being judged, so it gets no say in which addresses are called.
-	im.frozen = true
-	after, err := im.importCommit(ctx, from, headCommit, prefix, ".")
-	if err != nil {
-		return contracts.Workspace{}, nil, err
-	}
-	if err := checkSubmodulesAgree(before, after); err != nil {
-		return contracts.Workspace{}, nil, err
-	}
-	workspace, err := s.workspaceOf(ctx, before)
+	workspace, patch, err := s.captureChange(ctx, s.newImporter(func(string) bool { return true }), from, baseCommit, headCommit, prefix)
 	if err != nil {
 		return workspace, nil, err
 	}
@@ -57,6 +43,38 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	workspace.Prefix = prefix
 	workspace.Tag = user.NearestTag(ctx, baseCommit)
 	workspace.Start, err = s.putStart(ctx, Start{Repositories: []StartingCommit{{Dir: ".", Commit: baseCommit}}, Head: headCommit})
+	return workspace, patch, err
+}
+
+// CaptureFetchedCommits is CaptureCommit that also returns the patch which leads to a second commit.
+func (s *Store) CaptureFetchedCommits(
+	ctx context.Context, repository git.Runner, url, base, head string, allows func(url string) bool,
+) (contracts.Workspace, []byte, error) {
+	workspace, patch, err := s.captureChange(ctx, s.newImporter(allows), source{git: repository, url: url}, base, head, "")
+	workspace.Git = url
+	workspace.Commit = base
+	workspace.Tag = repository.NearestRemoteTag(ctx, url, base)
+	return workspace, patch, err
+}
+
+// captureChange returns one commit as a workspace, and the patch that leads to another.
+func (s *Store) captureChange(
+	ctx context.Context, im *importer, from source, base, head, prefix string,
+) (workspace contracts.Workspace, patch []byte, err error) {
+	before, err := im.importCommit(ctx, from, base, prefix, ".")
+	if err != nil {
+		return workspace, nil, err
+	}
+	// The head is what is being judged, so it gets no say in which addresses are called.
+	im.frozen = true
+	after, err := im.importCommit(ctx, from, head, prefix, ".")
+	if err != nil {
+		return workspace, nil, err
+	}
+	if err := checkSubmodulesAgree(before, after); err != nil {
+		return workspace, nil, err
+	}
+	workspace, err = s.workspaceOf(ctx, before)
 	if err != nil {
 		return workspace, nil, err
 	}
@@ -64,7 +82,7 @@ func (s *Store) CaptureCommits(ctx context.Context, dir, base, head string) (con
 	if err != nil {
 		return workspace, nil, err
 	}
-	patch, err := s.Diff(ctx, workspace.Snapshot.Tree, headTree, "")
+	patch, err = s.Diff(ctx, workspace.Snapshot.Tree, headTree, "")
 	return workspace, patch, err
 }
 

@@ -106,6 +106,11 @@ func (d *decider) seekApproval(at contracts.Place, judged Checkpoint) bool {
 }
 
 func (d *decider) askToApproveTests(at contracts.Place, judged Checkpoint, declared []contracts.DeclaredChange) {
+	if d.Terms.PR {
+		// The question is put in the pull request.
+		d.endShort(contracts.ReasonVetoed, "The work changes what some tests expect, and all else passes. "+judged.Decision.Why)
+		return
+	}
 	d.putQuestion(at, contracts.Question{
 		Kind:     contracts.ApproveTests,
 		Digest:   approvalDigest(judged),

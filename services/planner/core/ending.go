@@ -58,27 +58,6 @@ func (d *decider) complete() {
 // restsOnReportsAlone reports whether the goal has no check and no acceptance command to bear out what people report.
 func (s State) restsOnReportsAlone() bool { return s.isUnmeasured() && !s.Terms.Acceptance }
 
-func (d *decider) push(best Checkpoint) {
-	passed := d.Result
-	passed.Outcome = best.Decision.Outcome
-	delivery := contracts.Delivery{Snapshot: best.Snapshot, Message: journal.CommitMessage(passed), Time: d.now}
-	d.request(atGoal, contracts.Asked{Job: contracts.Push.Name, Delivery: &delivery})
-}
-
-func (s State) isPushing() bool {
-	return slices.ContainsFunc(s.Outstanding, func(a Ask) bool { return a.Delivery != nil })
-}
-
-// isFinishing reports whether the goal has passed, and waits only for its confirmation or its push.
-func (s State) isFinishing() bool { return s.isAsking(contracts.ApproveEnd) || s.isPushing() }
-
-// onPushed ends the goal. A push that failed changes nothing about what was measured.
-func (d *decider) onPushed(request int, pushed contracts.Pushed) {
-	pushed.Branch = d.Terms.Push
-	d.emit(contracts.Event{Request: request, Pushed: &pushed})
-	d.complete()
-}
-
 // stop ends the work. Unless a tree has passed before, the goal falls short.
 func (d *decider) stop(reason contracts.Reason, detail string) {
 	if d.canFallBack() {
@@ -93,6 +72,9 @@ func (d *decider) endShort(reason contracts.Reason, detail string) {
 	outcome := contracts.Rejected
 	if d.hasChangeToDeliver() {
 		outcome = contracts.Partial
+	}
+	if d.proposeDraft(outcome, reason, detail) {
+		return
 	}
 	d.end(outcome, reason, detail)
 }

@@ -12,39 +12,65 @@ import (
 
 func markdown(w io.Writer, r contracts.Result) error {
 	page := new(strings.Builder)
+	page.WriteString(strings.Join(Page{Result: r}.sections(), ""))
+	writeUnfinished(page, r)
+	_, err := io.WriteString(w, page.String())
+	return err
+}
+
+// sections returns the parts of a page, each of which can stand without the others. Some are empty.
+func (p Page) sections() (sections []string) {
+	r := p.Result
+	page := new(strings.Builder)
+	endSection := func() {
+		sections = append(sections, page.String())
+		page.Reset()
+	}
+	addList := func(title string, entries []string) {
+		writeSection(page, title, entries)
+		endSection()
+	}
+
+	writeHead(page, r, p.Preface)
+	endSection()
+	writeWords(page, "Summary", view.Explanation(r))
+	endSection()
+	if r.Targets != nil {
+		addList("Targets", []string{view.TargetsLine(r.Targets)})
+	}
+	writeInTheWay(page, r)
+	endSection()
+	writeApproval(page, r, p.HowToApprove)
+	endSection()
+	addList("To confirm", r.Unconfirmed)
+	addList("Changed lines that no passing test ran", view.MissedLines(r))
+	addList("Not measured", r.UnmeasuredLines())
+	addList("Fixed", r.Fixed)
+	addList("Witnesses", r.Witnesses)
+	addList("Flaky", r.Flaky)
+	addList("Tolerated", r.ToleratedLines())
+	addList("Waived", r.Waivers)
+	addList("Dependencies", r.Dependencies)
+	addList("Notes", r.Notes)
+	return sections
+}
+
+func writeHead(page *strings.Builder, r contracts.Result, preface []string) {
 	fmt.Fprintf(page, "## Pawl: %s\n\n", r.Outcome)
 	if r.Detail != "" {
 		page.WriteString(code(r.Detail) + "\n\n")
+	}
+	for _, sentence := range preface {
+		page.WriteString(code(sentence) + "\n\n")
 	}
 	page.WriteString("| | Energy | Passed | Failed | Skipped | Blocked |\n|---|--:|--:|--:|--:|--:|\n")
 	writeRow(page, "Base", r.Energy.Before, r.Tests.Before)
 	if r.Delivered != nil {
 		writeRow(page, "Change", r.Energy.After, r.Tests.After)
 	}
-
 	if line := view.CoverageLine(r); line != "" {
 		page.WriteString("\nCoverage: " + line + ".\n")
 	}
-
-	writeWords(page, "Summary", view.Explanation(r))
-	if r.Targets != nil {
-		writeSection(page, "Targets", []string{view.TargetsLine(r.Targets)})
-	}
-	writeInTheWay(page, r)
-	writeApproval(page, r)
-	writeSection(page, "To confirm", r.Unconfirmed)
-	writeSection(page, "Changed lines that no passing test ran", view.MissedLines(r))
-	writeSection(page, "Not measured", r.UnmeasuredLines())
-	writeSection(page, "Fixed", r.Fixed)
-	writeSection(page, "Witnesses", r.Witnesses)
-	writeSection(page, "Flaky", r.Flaky)
-	writeSection(page, "Tolerated", r.ToleratedLines())
-	writeSection(page, "Waived", r.Waivers)
-	writeSection(page, "Dependencies", r.Dependencies)
-	writeSection(page, "Notes", r.Notes)
-	writeUnfinished(page, r)
-	_, err := io.WriteString(w, page.String())
-	return err
 }
 
 // writeWords puts a model's words in a block of code, where no link, mention or markup of theirs takes effect.
@@ -101,7 +127,7 @@ func writeFirstFew(page *strings.Builder, bullet string, tests []string) {
 }
 
 // writeApproval sets each old expectation beside the new one. A table of Markdown cannot hold lines of code, so it is one of HTML.
-func writeApproval(page *strings.Builder, r contracts.Result) {
+func writeApproval(page *strings.Builder, r contracts.Result, howToApprove string) {
 	if r.Approval == nil {
 		return
 	}
@@ -117,6 +143,10 @@ func writeApproval(page *strings.Builder, r contracts.Result) {
 		page.WriteString("\n" + view.OmittedChanges(r.Approval.Omitted) + "\n")
 	}
 	writeWords(page, "Why they change", view.Reasons(r))
+	if howToApprove != "" {
+		page.WriteString("\n" + howToApprove + "\n")
+		return
+	}
 	fmt.Fprintf(page, "\nTo accept exactly these, judge the change again with %s.", code("--approve "+r.Approval.Digest))
 	if r.CanBeApproved() || view.AwaitsApproval(r) {
 		fmt.Fprintf(page, " Where this goal is kept, %s does that.", code("pawl approve "+r.ID))

@@ -69,8 +69,9 @@ func TestSARIFPlacesWhatDidNotRunOrIsUnconfirmed(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(written(t, sarif, partlyRun)), &log))
 	assert.JSONEq(t, `[
 		{"ruleId": "unconfirmed", "level": "warning", "message": {"text": "tax.py:3: it asks whether it is under test"},
-		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "shop/tax.py"}, "region": {"startLine": 3}}}]},
-		{"ruleId": "unconfirmed", "level": "warning", "message": {"text": "the change: bibliography entry: knuth"}},
+		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "shop/tax.py"}, "region": {"startLine": 3, "endLine": 3}}}]},
+		{"ruleId": "unconfirmed", "level": "warning", "message": {"text": "the change: bibliography entry: knuth"},
+		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "shop/tax.py"}, "region": {"startLine": 1, "endLine": 1}}}]},
 		{"ruleId": "not_covered", "level": "note", "message": {"text": "tax.py:40-41: no passing test ran this changed code"},
 		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "shop/tax.py"}, "region": {"startLine": 40, "endLine": 41}}}]}
 	]`, string(log.Runs[0].Results))
@@ -81,4 +82,65 @@ func TestSARIFKeepsATestsTextFromBecomingALinkOrAPlaceholder(t *testing.T) {
 	assert.Contains(t, log, `\\\\\\[x\\](y) {{0}}`)
 	assert.Contains(t, log, `"id":"test_weakened"`)
 	assert.Contains(t, log, "--approve 0123456789abcdef")
+}
+
+// The rules are those of GitHub's page "SARIF support for code scanning".
+func TestSARIFHasAllThatGitHubRequires(t *testing.T) {
+	type text struct{ Text string }
+	failedCommand := contracts.Residual{Class: contracts.AcceptanceClass, Subject: "accept-1", Message: "it fails"}
+	for _, r := range []contracts.Result{
+		needsApproval,
+		partlyRun,
+		{Outcome: contracts.Rejected, Obstacles: []contracts.Residual{failedCommand}},
+		{Outcome: contracts.Errored, Detail: "go is not installed"},
+	} {
+		var log struct {
+			Schema string `json:"$schema"`
+			Runs   []struct {
+				Tool struct {
+					Driver struct {
+						Rules []struct {
+							ID                                      string
+							ShortDescription, FullDescription, Help text
+						}
+					}
+				}
+				Results []struct {
+					RuleID    string
+					Message   text
+					Locations []struct {
+						PhysicalLocation struct {
+							ArtifactLocation struct{ URI string }
+							Region           struct{ StartLine int }
+						}
+					}
+				}
+			}
+		}
+		require.NoError(t, json.Unmarshal([]byte(written(t, sarif, r)), &log))
+		assert.NotEmpty(t, log.Schema)
+		isDescribed := map[string]bool{}
+		for _, rule := range log.Runs[0].Tool.Driver.Rules {
+			isDescribed[rule.ID] = rule.ShortDescription.Text != "" && rule.FullDescription.Text != "" && rule.Help.Text != ""
+		}
+		require.NotEmpty(t, log.Runs[0].Results)
+		for _, result := range log.Runs[0].Results {
+			assert.True(t, isDescribed[result.RuleID], result.RuleID)
+			assert.NotEmpty(t, result.Message.Text)
+			require.Len(t, result.Locations, 1)
+			assert.NotEmpty(t, result.Locations[0].PhysicalLocation.ArtifactLocation.URI)
+			assert.Positive(t, result.Locations[0].PhysicalLocation.Region.StartLine)
+		}
+	}
+}
+
+func TestAPageThatIsTooLongLosesWholeSections(t *testing.T) {
+	r := needsApproval
+	r.Summary = strings.Repeat("@everyone\n", 500)
+	r.SummaryBy = contracts.Model
+	page := Page{Result: r, HowToApprove: "Say yes."}.Within(2000)
+	assert.LessOrEqual(t, len(page), 2000)
+	assert.NotContains(t, page, "@everyone")
+	assert.Contains(t, page, "</table>\n\nSay yes.\n")
+	assert.True(t, strings.HasSuffix(page, leftOut))
 }

@@ -1,58 +1,64 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/pawl-dev/pawl/internal/app/view"
+	"github.com/pawl-dev/pawl/internal/config"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 type object = map[string]any
 
-// sarifRules describes the rules that are Pawl's own. The classes of residuals are a domain's, and SARIF lets them go undescribed.
-var sarifRules = []struct{ id, meaning string }{
-	{string(contracts.Regression), "Something that worked before the change does not work now."},
-	{string(contracts.TestLost), "A test that ran is gone, skipped or unreported."},
-	{string(contracts.TestChanged), "A test expects something else than it did."},
-	{string(contracts.TestWeakened), "An edited test no longer catches a fault that its original caught."},
-	{string(contracts.Tampering), "The change interferes with the checks that judge it."},
-	{string(contracts.Barrier), "The change does something that is not allowed in this workspace."},
-	{string(contracts.Objection), "The adjudicating model objects to the change."},
-	{ruleUnmeasured, "No check reached this changed file."},
-	{ruleUnconfirmed, "No check can confirm this, so the change is not verified."},
-	{ruleNotRun, "No passing test ran these changed lines."},
+const sarifSchema = "https://json.schemastore.org/sarif-2.1.0.json"
+
+// meanings describes the rules that are Pawl's own. Any other is a class of a domain's findings, or an outcome.
+var meanings = map[string]string{
+	string(contracts.Regression):   "Something that worked before the change does not work now.",
+	string(contracts.TestLost):     "A test that ran is gone, skipped or unreported.",
+	string(contracts.TestChanged):  "A test expects something else than it did.",
+	string(contracts.TestWeakened): "An edited test no longer catches a fault that its original caught.",
+	string(contracts.Tampering):    "The change interferes with the checks that judge it.",
+	string(contracts.Barrier):      "The change does something that is not allowed in this workspace.",
+	string(contracts.Objection):    "The adjudicating model objects to the change.",
+	ruleUnmeasured:                 "No check reached this changed file.",
+	ruleUnconfirmed:                "No check can confirm this, so the change is not verified.",
+	ruleNotRun:                     "No passing test ran these changed lines.",
 }
 
-func sarifDriver() object {
+// sarifDriver describes Pawl's own rules and those of some marks, with all three of the texts that GitHub requires.
+func sarifDriver(marks []Mark) object {
+	ids := slices.Collect(maps.Keys(meanings))
+	for _, mark := range marks {
+		ids = append(ids, mark.Rule)
+	}
 	var rules []object
-	for _, rule := range sarifRules {
-		rules = append(rules, object{"id": rule.id, "shortDescription": object{"text": rule.meaning}})
+	for _, id := range lists.SortedSet(ids) {
+		meaning := object{"text": cmp.Or(meanings[id], "The change does not pass the project's checks.")}
+		rules = append(rules, object{"id": id, "shortDescription": meaning, "fullDescription": meaning, "help": meaning})
 	}
 	return object{"name": "pawl", "rules": rules}
 }
 
 func sarif(w io.Writer, r contracts.Result) error {
+	marks := Marks(r)
 	results := []object{}
-	for _, p := range problems(r) {
-		results = append(results, sarifResult(r, p, "error"))
+	for _, mark := range marks {
+		// GitHub refuses the whole file if one result has no place.
+		mark.Path = cmp.Or(mark.Path, placeOfWhole(r))
+		results = append(results, sarifResult(mark))
 	}
 	// What was not measured mostly has no place in a file, so it is the run's own notice.
 	notices := []object{}
 	for _, u := range r.Unmeasured {
-		notices = append(notices, object{"level": "warning", "descriptor": object{"id": u.Kind}, "message": sarifMessage(u.String())})
-		if u.Kind == contracts.NotReached {
-			unreached := problem{rule: ruleUnmeasured, subject: u.Subject, message: u.Detail, path: u.Subject}
-			results = append(results, sarifResult(r, unreached, "warning"))
-		}
-	}
-	for _, p := range unconfirmed(r) {
-		results = append(results, sarifResult(r, p, "warning"))
-	}
-	for _, p := range notRun(r) {
-		results = append(results, sarifResult(r, p, "note"))
+		notices = append(notices, object{"level": Warning, "descriptor": object{"id": u.Kind}, "message": sarifMessage(u.String())})
 	}
 	properties := object{"id": r.ID, "outcome": r.Outcome}
 	if r.Coverage != nil {
@@ -68,28 +74,32 @@ func sarif(w io.Writer, r contracts.Result) error {
 	}
 	invocation := object{"executionSuccessful": r.Outcome != contracts.Errored, "toolExecutionNotifications": notices}
 	run := object{
-		"tool":        object{"driver": sarifDriver()},
+		"tool":        object{"driver": sarifDriver(marks)},
 		"results":     results,
 		"invocations": []object{invocation},
 		"properties":  properties,
 	}
-	return json.NewEncoder(w).Encode(object{"version": "2.1.0", "runs": []object{run}})
+	return json.NewEncoder(w).Encode(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{run}})
 }
 
-func sarifResult(r contracts.Result, p problem, level string) object {
-	result := object{"ruleId": p.rule, "level": level, "message": sarifMessage(p.subject + ": " + p.message)}
-	if p.path == "" {
-		return result
+// placeOfWhole returns the file at which to show what is about the whole change. That is a changed one if the result names any.
+func placeOfWhole(r contracts.Result) string {
+	if len(r.Files) > 0 {
+		return r.Workspace.Prefix + r.Files[0]
 	}
-	// A code host wants paths that start at the top of the repository.
-	uri := &url.URL{Path: r.Workspace.Prefix + p.path}
-	region := object{"startLine": max(p.line, 1)}
-	if p.lastLine > 0 {
-		region["endLine"] = p.lastLine
-	}
+	return r.Workspace.Prefix + config.WorkspaceFile
+}
+
+func sarifResult(mark Mark) object {
+	uri := &url.URL{Path: mark.Path}
+	region := object{"startLine": mark.Line, "endLine": mark.LastLine}
 	location := object{"artifactLocation": object{"uri": uri.String()}, "region": region}
-	result["locations"] = []object{{"physicalLocation": location}}
-	return result
+	return object{
+		"ruleId":    mark.Rule,
+		"level":     mark.Level,
+		"message":   sarifMessage(mark.Message),
+		"locations": []object{{"physicalLocation": location}},
+	}
 }
 
 // sarifMessage escapes square brackets, which SARIF reads as links, and braces, which it reads as placeholders.

@@ -135,6 +135,7 @@ func opened(goal string, args words) *contracts.Opened {
 		Ask:     args.has("ask"),
 		Confirm: args.has("confirm"),
 		Push:    args.value("push"),
+		PR:      args.has("pr"),
 	}
 	if args.has("people") || args.has("graph") {
 		o.Graph = &contracts.Graph{Review: args.has("review"), Unmeasured: args.has("people")}
