@@ -114,6 +114,8 @@ type Evidence struct {
 	Unresolved string `json:"unresolved,omitempty"`
 	// Unbuilt is what the project's build said when it failed on the tree.
 	Unbuilt string `json:"unbuilt,omitempty"`
+	// Log is what the check's commands printed. It is for people, and is kept only if the check failed and ran no held-out tests.
+	Log string `json:"log,omitempty"`
 	// Toolchain is the version of the tools that measured.
 	Toolchain string `json:"toolchain,omitempty"`
 	Sandbox   string `json:"sandbox,omitempty"`

@@ -50,6 +50,15 @@ type Response struct {
 // MaxResponse bounds a response's text.
 const MaxResponse = 4000
 
+// Remark is something that a person wrote to a goal.
+type Remark struct {
+	// Act is the Choice or the StepAction that the words came with.
+	Act string `json:"act"`
+	// About is the start of the question, or "step" and the step's id.
+	About string `json:"about"`
+	Text  string `json:"text"`
+}
+
 // Choice is what became of a question.
 type Choice string
 

@@ -27,8 +27,10 @@ type Result struct {
 	// Approval, if set, is all that the last candidate needs in order to pass.
 	Approval *Approval `json:"approval"`
 	// Question is what a goal that is Waiting waits for, and Responses say what became of earlier ones.
-	Question    *Question    `json:"question,omitempty"`
-	Responses   []string     `json:"responses,omitempty"`
+	Question  *Question `json:"question,omitempty"`
+	Responses []string  `json:"responses,omitempty"`
+	// Remarks hold the latest of what people have written: their answers, their reasons, and their notes on steps.
+	Remarks     []Remark     `json:"remarks,omitempty"`
 	Model       string       `json:"model,omitempty"`
 	Usage       Usage        `json:"usage"`
 	Certificate *Certificate `json:"certificate"`

@@ -102,6 +102,9 @@ type StepReport struct {
 	Receipt string `json:"receipt,omitempty"`
 }
 
+// MaxNote is the number of characters that are kept of a note on a step.
+const MaxNote = 300
+
 // StepAction is what a person says of a step.
 type StepAction string
 

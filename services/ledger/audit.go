@@ -63,7 +63,7 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, storedSummary []by
 	if listed.Result.Unmeasured == nil && len(folded.Result.Unmeasured) == 0 {
 		folded.Result.Unmeasured = nil
 	}
-	// Nor did it store an open goal's limits, its count of attempts, or what its actuators had said.
+	// Nor did it store an open goal's limits, its count of attempts, or what its actuators and people had said.
 	// Those are evidence of nothing, and the goal's last record fixes them.
 	if folded.Result.Ended.IsZero() {
 		folded.Result.Summary = listed.Result.Summary
@@ -71,6 +71,7 @@ func auditGoal(tx *bbolt.Tx, a *contracts.Audit, goal string, storedSummary []by
 		folded.Result.Limits = listed.Result.Limits
 		folded.Result.Attempts = listed.Result.Attempts
 		folded.Result.BranchSummaries = listed.Result.BranchSummaries
+		folded.Result.Remarks = listed.Result.Remarks
 	}
 	switch {
 	case folded.Head != listed.Head:

@@ -46,6 +46,10 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 		return contracts.Evidence{}, err
 	}
 	defer site.Close()
+	// What held-out tests print would give them away.
+	if !m.Check.Hidden {
+		site.KeepLog()
+	}
 	e, err := s.runCheck(ctx, goal, site, tree, m)
 	e.Format = contracts.Format
 	e.Toolchain = site.Toolchain()
@@ -62,6 +66,9 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 		e.Dark = e.Dark || len(e.Units) == 0
 	case err != nil:
 		return e, contracts.Fail(contracts.ReasonEnvironment, err)
+	}
+	if found := summarise(e); found.Diagnostics+found.Tests.Failed+found.Blocked > 0 {
+		e.Log = site.Log()
 	}
 	return e, nil
 }

@@ -198,6 +198,7 @@ func summarise(e contracts.Evidence) contracts.Reading {
 func masked(e contracts.Evidence, mask func(string) string) contracts.Evidence {
 	e.Unresolved = mask(e.Unresolved)
 	e.Unbuilt = mask(e.Unbuilt)
+	e.Log = mask(e.Log)
 	e.Unavailable = mask(e.Unavailable)
 	for i := range e.Omitted {
 		e.Omitted[i].Detail = mask(e.Omitted[i].Detail)

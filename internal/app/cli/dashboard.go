@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"path/filepath"
 
@@ -15,7 +16,13 @@ import (
 )
 
 func dashboardCommand(s *session) *cobra.Command {
-	cmd := &cobra.Command{Use: "dashboard", Short: "Serve the web pages of the goals", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "dashboard",
+		Short: "Serve the web pages of the goals",
+		Long: `Serves the web pages of the goals, and prints the link.
+While it runs, it ends the waits that are due, and runs the goals that you take up on its pages.`,
+		Args: cobra.NoArgs,
+	}
 	address := cmd.Flags().String("listen", "127.0.0.1:7295", "the `address` to serve on")
 	cmd.RunE = s.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
 		token, from, err := keys.Token(ctx, c.Dirs.Home)
@@ -24,7 +31,8 @@ func dashboardCommand(s *session) *cobra.Command {
 		}
 		// A cluster's goals have their workspaces on other machines.
 		c.User.IsElsewhere = !c.IsLocal()
-		bound, stop, err := server.Listen(ctx, *address, dashboard.New(c, token))
+		supervisor := goals.NewSupervisor(ctx, c, s.log(slog.LevelWarn))
+		bound, stop, err := server.Listen(ctx, *address, dashboard.New(supervisor, token))
 		if err != nil {
 			return err
 		}
@@ -35,7 +43,7 @@ func dashboardCommand(s *session) *cobra.Command {
 		} else {
 			fmt.Fprintf(s.out, "http://%s/ takes the token in %s\n", bound, from)
 		}
-		<-ctx.Done()
+		supervisor.Run()
 		return nil
 	})
 	return cmd

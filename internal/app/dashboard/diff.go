@@ -1,12 +1,73 @@
 package dashboard
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pawl-dev/pawl/internal/redact"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
+
+const (
+	// A page shows only the start of a long patch, and less of it where it has many patches.
+	maxDiffBytes      = 256 << 10
+	maxSmallDiffBytes = 48 << 10
+	maxCachedPatches  = 128
+)
+
+// diffView is the start of a patch.
+type diffView struct {
+	Lines []diffLine
+	IsCut bool
+	// Problem says why the patch cannot be shown. The rest of the page is still worth having.
+	Problem string
+}
+
+// Files returns the names of the files that the lines are of.
+func (v diffView) Files() (names []string) {
+	for _, line := range v.Lines {
+		if line.Kind == "file" {
+			names = append(names, line.Text)
+		}
+	}
+	return names
+}
+
+// HasMissed reports whether any line is marked as one that no passing test ran.
+func (v diffView) HasMissed() bool {
+	return slices.ContainsFunc(v.Lines, func(line diffLine) bool { return line.IsMissed })
+}
+
+// patchKey names a patch by its two trees, and by what its paths start with.
+type patchKey struct{ from, to, prefix string }
+
+// patchStart is as much of a patch as any page shows, with the size of the whole.
+type patchStart struct {
+	text []byte
+	size int
+}
+
+// diffOf returns the first bytes of the patch between two of a goal's trees. It returns nil if either is missing, or they are the same.
+func (s site) diffOf(ctx context.Context, goal contracts.Result, from, to *contracts.Snapshot, limit int) *diffView {
+	if from == nil || to == nil || from.Tree == to.Tree {
+		return nil
+	}
+	key := patchKey{from: from.Tree, to: to.Tree, prefix: goal.Workspace.Prefix}
+	start, isCached := s.patches.Get(key)
+	if !isCached {
+		patch, err := s.Between(ctx, goal, *from, *to)
+		if err != nil {
+			return &diffView{Problem: redact.Text(err.Error())}
+		}
+		start = patchStart{text: slices.Clone(lists.First(patch, maxDiffBytes)), size: len(patch)}
+		s.patches.Add(key, start)
+	}
+	return &diffView{Lines: diffLines(lists.First(start.text, limit), missedOf(goal, *from, *to)), IsCut: start.size > limit}
+}
 
 // diffLine is one line of a patch. Its Kind is the class that colours it.
 type diffLine struct {
@@ -21,10 +82,10 @@ type place struct {
 	line int
 }
 
-// missedOf returns the changed lines of a goal's patch that no passing test ran.
-func missedOf(goal contracts.Result) map[place]bool {
-	// The change that a question is about need not be the one that was measured.
-	if goal.Coverage == nil || goal.Delivered == nil {
+// missedOf returns the changed lines that no passing test ran. Those are known only of the patch that the goal delivers.
+func missedOf(goal contracts.Result, from, to contracts.Snapshot) map[place]bool {
+	isDelivered := goal.Delivered != nil && goal.Delivered.Tree == to.Tree && goal.Workspace.Snapshot.Tree == from.Tree
+	if goal.Coverage == nil || !isDelivered {
 		return nil
 	}
 	missed := map[place]bool{}

@@ -10,9 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
@@ -23,6 +20,12 @@ var templateFunctions = template.FuncMap{
 	"line":     func(limit int, text string) string { return clip.Line(text, limit) },
 	"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 	"join":     strings.Join,
+	"count":    counted,
+	"spend":    spendOf,
+	"dollars":  dollars,
+	"details":  func(text contracts.JSON) []view.Argument { return view.Arguments(string(text)) },
+	"question": questionOf,
+	"logLines": readableLog,
 	"tally":    view.Tally,
 	"causes":   view.Causes,
 	"edits":    view.Edits,
@@ -38,9 +41,10 @@ var templateFunctions = template.FuncMap{
 	"took":     func(d contracts.Duration) string { return view.Took(time.Duration(d)) },
 	"between":  func(from, to time.Time) string { return view.Took(to.Sub(from)) },
 	"number":   func(x float64) string { return strconv.FormatFloat(math.Round(x*100)/100, 'f', -1, 64) },
-	"grouped":  message.NewPrinter(language.English).Sprint,
+	"grouped":  grouped,
 	"folder":   folderOf,
-	"labelled": func(label string, entries []string) labelledList { return labelledList{Label: label, Entries: entries} },
+	"labelled": labelled,
+	"pair":     func(goal, item any) pair { return pair{Goal: goal, Item: item} },
 	"budget": func(label string, spent contracts.Spent) labelledBudget {
 		return labelledBudget{Label: label, Spent: spent}
 	},
@@ -51,12 +55,21 @@ type (
 	labelledList struct {
 		Label   string
 		Entries []string
+		// Omitted counts the entries that the result had no room for.
+		Omitted int
 	}
 	labelledBudget struct {
 		Label string
 		contracts.Spent
 	}
 )
+
+// pair is a part of a page, with the goal that it belongs to.
+type pair struct{ Goal, Item any }
+
+func labelled(label string, entries []string, omitted ...int) labelledList {
+	return labelledList{Label: label, Entries: entries, Omitted: cmp.Or(omitted...)}
+}
 
 // folderOf returns the last part of a workspace's URL or path.
 func folderOf(w contracts.Workspace) string {

@@ -67,7 +67,7 @@ func (g guard) hasBearerToken(r *http.Request) bool {
 }
 
 // goalPath matches the pages that signing in may lead to, beside the list. No link can send a person elsewhere.
-var goalPath = regexp.MustCompile(`^/goals/[\w-]+(/checks/\d+)?$`)
+var goalPath = regexp.MustCompile(`^/goals/[\w-]+(/checks/\d+|/attempts/\d+|/turns)?$`)
 
 // signIn sets the cookie, and sends the browser on to an address that no longer has the token in it.
 func (g guard) signIn(w http.ResponseWriter, r *http.Request) {

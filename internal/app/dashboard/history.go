@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
@@ -18,6 +19,8 @@ type attempt struct {
 	Checks   []*check
 	// Decision is nil while the evidence is gathered.
 	Decision *contracts.Decision
+	// Diff leads from the base to the candidate. It is nil unless the page shows it.
+	Diff *diffView
 }
 
 func (a *attempt) isCandidate() bool {
@@ -69,13 +72,23 @@ func (c check) Tone() string {
 	}
 }
 
-// history is what a goal's log says of its attempts.
+// remark is something that a person wrote, and when.
+type remark struct {
+	contracts.Remark
+	Time time.Time
+}
+
+// history is what a goal's log says of its attempts, and of what people said to it.
 type history struct {
 	// attempts holds the baseline and the candidates, oldest first. It leaves out the previews of a draft.
 	attempts []*attempt
 	// checks holds every check that was run, by its request.
 	checks map[int]*check
+	// remarks holds all that people have written to the goal, oldest first.
+	remarks []remark
 
+	// question is the last that was put.
+	question *contracts.Question
 	// latest holds the last tree that was offered at each place, and actuators what works there now.
 	latest     map[contracts.Place]*attempt
 	actuators  map[contracts.Place]contracts.Actuator
@@ -91,6 +104,9 @@ func historyOf(records []journal.Sealed) *history {
 	for _, record := range records {
 		for _, e := range record.Events {
 			h.add(e)
+			if said, found := journal.RemarkOf(e, h.question); found {
+				h.remarks = append(h.remarks, remark{Remark: said, Time: record.Time})
+			}
 		}
 	}
 	return h
@@ -101,6 +117,8 @@ func (h *history) add(e contracts.Event) {
 	switch e.Kind() {
 	case contracts.EventEngaged:
 		h.actuators[e.Place] = e.Engaged.Actuator
+	case contracts.EventWaited:
+		h.question = e.Waited
 	case contracts.EventOffered:
 		h.addAttempt(e.Place, *e.Offered)
 	case contracts.EventAsked:

@@ -35,6 +35,8 @@ type node struct {
 	X, Y     int
 	Critical bool
 	Actions  []contracts.StepAction
+	// Remark is the latest note that a person gave with a report, unless the step's own note repeats it.
+	Remark string
 }
 
 // edge joins a step to one that comes after it.
@@ -44,7 +46,7 @@ type edge struct {
 }
 
 // planOf lays out the plan that a goal proposes, or else the one that it has. It returns nil if there is neither.
-func planOf(goal contracts.Result) *planView {
+func planOf(goal contracts.Result, remarks []remark) *planView {
 	if goal.World == nil {
 		return nil
 	}
@@ -59,6 +61,9 @@ func planOf(goal contracts.Result) *planView {
 
 	takesReports := goal.Ended.IsZero() && !isProposed
 	v := &planView{Proposed: isProposed, Nodes: nodesOf(world, takesReports)}
+	for i, n := range v.Nodes {
+		v.Nodes[i].Remark = latestRemarkOn(n.LiveStep, remarks)
+	}
 	if len(v.Nodes) > maxDrawn {
 		return v
 	}
@@ -68,6 +73,19 @@ func planOf(goal contracts.Result) *planView {
 		v.Height = max(v.Height, n.Y+nodeHeight+margin)
 	}
 	return v
+}
+
+func latestRemarkOn(step contracts.LiveStep, remarks []remark) string {
+	for _, said := range slices.Backward(remarks) {
+		if said.About != "step "+step.ID {
+			continue
+		}
+		if said.Text == step.Note {
+			return ""
+		}
+		return said.Text
+	}
+	return ""
 }
 
 // nodesOf puts each step in the column of its depth, under the steps that are there already.

@@ -2,11 +2,8 @@ package goals
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/pawl-dev/pawl/internal/config/option"
 	"github.com/pawl-dev/pawl/internal/goal/journal"
@@ -36,60 +33,6 @@ func (c *Client) Approving(ctx context.Context, r contracts.Result, digest strin
 		submission.Patch, err = c.storeLastCandidate(ctx, r)
 	}
 	return submission, err
-}
-
-// Approve starts the goal that Approving returns, and returns its id once it can be looked up.
-// A local goal then goes on in this process, for as long as that lives.
-func (c *Client) Approve(ctx context.Context, r contracts.Result, digest string) (id string, err error) {
-	submission, err := c.Approving(ctx, r, digest)
-	if err != nil {
-		return "", err
-	}
-	id, err = c.Start(ctx, submission)
-	if err != nil {
-		return "", err
-	}
-	if c.IsLocal() {
-		err = c.runInBackground(ctx, id)
-	}
-	if err != nil {
-		return id, c.Kept(id, err)
-	}
-	return id, c.awaitListed(ctx, id)
-}
-
-// runInBackground returns once a local goal has opened, and leaves it running.
-func (c *Client) runInBackground(ctx context.Context, id string) error {
-	// Only the first word counts, which is that the goal has a record, or why it has none.
-	answers := make(chan error, 1)
-	var once sync.Once
-	answer := func(err error) { once.Do(func() { answers <- err }) }
-	go func() {
-		_, err := c.Attend(context.WithoutCancel(ctx), id, Attention{Observe: func(journal.Sealed) { answer(nil) }, Detach: true})
-		answer(err)
-	}()
-	select {
-	case err := <-answers:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// awaitListed returns once the ledger has a goal.
-func (c *Client) awaitListed(ctx context.Context, id string) error {
-	ticks := time.Tick(50 * time.Millisecond)
-	for {
-		answer, err := c.Host.Query(ctx, contracts.Query{Prefix: id})
-		if err != nil || len(answer.Results) > 0 {
-			return err
-		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return fmt.Errorf("goal %s was submitted, and has not opened yet: %w", id, ctx.Err())
-		}
-	}
 }
 
 // submissionOf returns a submission that gets the base and the checks of a spec again.

@@ -54,6 +54,9 @@ func (c Cluster) Submit(ctx context.Context, submission contracts.Submission) er
 	return c.log().Submit(ctx, submission)
 }
 
+// Submission implements Host. A submission leaves the bus once the detector has taken it.
+func (Cluster) Submission(string) (contracts.Submission, bool) { return contracts.Submission{}, false }
+
 // Join implements Host. All of a cluster's goals are on its one bus.
 func (c Cluster) Join(ctx context.Context, _ string, _ bool) (*Session, error) {
 	return &Session{Bus: c.Bus, Alive: ctx, Close: func() {}}, nil

@@ -11,6 +11,8 @@
 // A goal that ends with changes to tests to approve is judged again as a new one (approve.go). However a goal ends, its last draft
 // and its attempts can be had (work.go), and a new goal can go on from that draft (continue.go).
 //
+// A process that outlives any one goal, as the dashboard does, keeps them going through a Supervisor (supervisor.go).
+//
 // Where the goals run is a Host: a cluster (cluster.go), or this very process (package local).
 package goals
 
@@ -63,6 +65,8 @@ type Host interface {
 	Check(ctx context.Context, submission contracts.Submission) error
 	// Submit makes a goal durable.
 	Submit(ctx context.Context, submission contracts.Submission) error
+	// Submission returns a goal as it was submitted, if the host keeps that.
+	Submission(id string) (submission contracts.Submission, isKept bool)
 	// Join returns the bus that a goal is on. With idle, it starts no work that is not under way.
 	Join(ctx context.Context, id string, idle bool) (*Session, error)
 	// IsUnheld reports whether no process runs a goal, so that to attend it would have this one do so.

@@ -56,15 +56,6 @@ func (c *Client) Respond(ctx context.Context, r contracts.Result, response contr
 	return c.tell(ctx, r, Responding(response))
 }
 
-// Report returns once a goal has taken or refused a report on one of its steps.
-func (c *Client) Report(ctx context.Context, r contracts.Result, report contracts.StepReport) error {
-	news, err := c.Reporting(ctx, r, report)
-	if err != nil {
-		return err
-	}
-	return c.tell(ctx, r, news)
-}
-
 // tell returns once a goal has taken or refused some news. A local goal then goes on in this process, for as long as that lives.
 func (c *Client) tell(ctx context.Context, r contracts.Result, news *News) error {
 	if err := c.MayGoOn(ctx, r, news); err != nil {

@@ -58,5 +58,6 @@ func ChooseModel(c catalog.Catalog, chosen *contracts.Options, operator contract
 
 // Submitted returns the result of a goal that has been submitted, and has yet to open.
 func Submitted(s contracts.Submission, at time.Time) contracts.Result {
-	return journal.Begin(contracts.Opened{ID: s.ID, Goal: intake.GoalOf(s), Workspace: s.Workspace, Batch: s.Batch}, at)
+	opened := contracts.Opened{ID: s.ID, Goal: intake.GoalOf(s), Workspace: s.Workspace, Batch: s.Batch, Continues: s.Continues}
+	return journal.Begin(opened, at)
 }

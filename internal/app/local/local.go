@@ -102,6 +102,11 @@ func (h *host) Submit(ctx context.Context, submission contracts.Submission) erro
 	return disk.WriteBytes(h.ticketFile(submission.ID), data)
 }
 
+func (h *host) Submission(id string) (contracts.Submission, bool) {
+	t, err := h.readTicket(id)
+	return t.Submission, err == nil
+}
+
 // redacted keeps secrets out of the ticket, which is written before the detector has seen the goal.
 func redacted(submission contracts.Submission) contracts.Submission {
 	submission.Goal = redact.Text(submission.Goal)

@@ -141,7 +141,7 @@ func (s *Server) addDashboard(ctx context.Context, b *bus.Bus, pages *http.Serve
 	if err != nil {
 		return err
 	}
-	pages.Handle("/", dashboard.New(c, token))
+	pages.Handle("/", dashboard.New(goals.NewSupervisor(ctx, c, s.Log), token))
 	s.Log.Info("the dashboard needs a token", "from", from)
 	return nil
 }

@@ -58,7 +58,7 @@ func (p *page) approval() {
 
 // OmittedChanges warns that an approval covers more than it shows.
 func OmittedChanges(n int) string {
-	return "The digest also covers " + count(n, "change") + " that did not fit here. Read the change itself before you approve it."
+	return "The digest also covers " + Count(n, "change") + " that did not fit here. Read the change itself before you approve it."
 }
 
 func (p *page) editLines(edit Edit) string {

@@ -18,7 +18,7 @@ func CoverageLine(r contracts.Result) string {
 	case c.Changed == 0:
 		return "no changed line is code that can run"
 	case c.Run < c.Changed:
-		return fmt.Sprintf("passing tests ran %d of %s", c.Run, count(c.Changed, "changed line"))
+		return fmt.Sprintf("passing tests ran %d of %s", c.Run, Count(c.Changed, "changed line"))
 	default:
 		return fmt.Sprintf("passing tests ran every changed line (%d of %d)", c.Run, c.Changed)
 	}

@@ -54,6 +54,6 @@ func (s Screen) Batch(results []contracts.Result) error {
 	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
 		totals = append(totals, fmt.Sprint(outcomes[outcome], " ", outcome))
 	}
-	fmt.Fprintf(s, "\n%s: %s. Spent: %s.\n", count(len(results), "goal"), strings.Join(totals, ", "), spend(spent))
+	fmt.Fprintf(s, "\n%s: %s. Spent: %s.\n", Count(len(results), "goal"), strings.Join(totals, ", "), spend(spent))
 	return err
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// count returns a number with its noun, as in "1 step" and "2 steps".
-func count[N int | int64](n N, noun string) string {
+// Count returns a number with its noun, as in "1 step" and "2 steps".
+func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
@@ -34,7 +34,7 @@ func spend(u contracts.Usage) string {
 		}
 		return "no model calls"
 	}
-	text := count(u.ModelCalls, "model call") + ", " + count(u.Tokens(), "token")
+	text := Count(u.ModelCalls, "model call") + ", " + Count(u.Tokens(), "token")
 	if u.Cost > 0 {
 		text += fmt.Sprintf(", $%.4f", u.Cost)
 	}

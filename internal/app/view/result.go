@@ -121,6 +121,7 @@ func (p *page) findings() {
 	p.names("Depends", r.Dependencies, r.Omitted["dependencies"])
 	p.names("Waived", r.Waivers, r.Omitted["waivers"])
 	p.names("Responses", r.Responses, 0)
+	p.names("Remarks", each(r.Remarks, remarkLine), 0)
 	p.list("Branches", each(r.Searches, searchLines), 0)
 	// The vetoes of a goal that waits for an approval only repeat that, and would read as a rejection.
 	if !AwaitsApproval(r) {
@@ -128,6 +129,10 @@ func (p *page) findings() {
 	}
 	p.approval()
 	p.residuals("Last try", r.Obstacles, 0)
+}
+
+func remarkLine(r contracts.Remark) string {
+	return fmt.Sprintf("%s: %s “%s”", r.Act, r.About, r.Text)
 }
 
 // searchLines says how each branch of a stuck step ended.

@@ -86,7 +86,7 @@ func (s *story) linesFor(e contracts.Event, awaited wait) string {
 	case contracts.EventWaited:
 		return s.paint(doubtful, "Waiting for a person")
 	case contracts.EventResponded:
-		return "  " + oneLine(s.result.Responses[len(s.result.Responses)-1])
+		return s.responded(*e.Responded)
 	case contracts.EventDrafted, contracts.EventTold, contracts.EventPlanned, contracts.EventAdopted, contracts.EventDropped,
 		contracts.EventMoved, contracts.EventObserved, contracts.EventClimbed, contracts.EventParked, contracts.EventChose:
 		return s.planLinesFor(e)
@@ -104,6 +104,14 @@ func (s *story) opened() string {
 		return ""
 	}
 	return "Going on from goal " + oneLine(s.result.Continues)
+}
+
+func (s *story) responded(response contracts.Response) string {
+	line := "  " + oneLine(s.result.Responses[len(s.result.Responses)-1])
+	if response.Text == "" {
+		return line
+	}
+	return line + " “" + reason(response.Text) + "”"
 }
 
 func (s *story) acted(a contracts.Effect) string {

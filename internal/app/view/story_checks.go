@@ -126,12 +126,12 @@ func (s *story) measured(check wait, r contracts.Reading) string {
 	}
 	var found []string
 	if r.Diagnostics > 0 {
-		found = append(found, count(r.Diagnostics, "finding"))
+		found = append(found, Count(r.Diagnostics, "finding"))
 	}
 	if r.Tests != (contracts.Counts{}) {
 		found = append(found, Tally(r.Tests))
 	} else if r.Blocked > 0 {
-		found = append(found, count(r.Blocked, "unit")+" blocked")
+		found = append(found, Count(r.Blocked, "unit")+" blocked")
 	}
 	mark := s.paint(good, "ok  ")
 	switch {
@@ -158,7 +158,7 @@ func (s *story) judged(d contracts.Decision) string {
 	case s.offered.Purpose == contracts.ForPreview || s.isEmptyBaseline():
 		return ""
 	case d.Verdict == contracts.Measured:
-		return fmt.Sprintf("  energy %s, %s", number(d.Energy), count(d.Targets, "target"))
+		return fmt.Sprintf("  energy %s, %s", number(d.Energy), Count(d.Targets, "target"))
 	case d.Approval != nil && len(s.offered.TestChanges) > 0:
 		return fmt.Sprintf("  %s: %s", s.paint(doubtful, "needs approval"), reason(d.Why))
 	case !d.Verdict.Accepted():

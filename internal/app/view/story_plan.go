@@ -70,7 +70,7 @@ func (s *story) planned() string {
 
 func (s *story) adopted(version int) string {
 	name := s.paint(strong, fmt.Sprint("Plan ", version))
-	return name + ": " + count(len(s.result.World.Steps), "step")
+	return name + ": " + Count(len(s.result.World.Steps), "step")
 }
 
 // climbed tells of a stuck step only when it opens a round of branches.

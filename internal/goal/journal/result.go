@@ -62,6 +62,7 @@ func Begin(o contracts.Opened, at time.Time) contracts.Result {
 // Fold returns r brought up to date with one event that happened at the given time.
 func Fold(r contracts.Result, e contracts.Event, at time.Time) contracts.Result {
 	r.World = foldWorld(r.World, e)
+	r.Remarks = foldRemark(r, e)
 	switch e.Kind() {
 	case contracts.EventOpened:
 		r = Begin(*e.Opened, at)

@@ -55,6 +55,8 @@ func FromLog(ctx context.Context, blobs blob.Store, records []journal.Sealed) (C
 			if err != nil {
 				return Case{}, err
 			}
+			// The gate never reads a log.
+			evidence.Log = ""
 			recorded.Evidence[keys[e.Request]] = evidence
 		}
 	}

@@ -103,7 +103,9 @@ func (s *Site) runOn(ctx context.Context, reach *network, c domain.Command, adju
 		reach.open(&command, s.Sandbox)
 	}
 
+	logEnding := s.startLogging(&command, c)
 	exit, err := s.Sandbox.Run(ctx, command)
+	logEnding(exit, stderr.String())
 	out := domain.Output{ExitCode: exit.Code, Stdout: stdout.String(), Stderr: stderr.String()}
 	if reach != nil {
 		s.refusal = reach.refusal()

@@ -22,6 +22,7 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/outputs"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
+	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -94,6 +95,8 @@ type Site struct {
 	scratch *scratchUse
 	// isCommitted says that Commit has succeeded.
 	isCommitted bool
+	// log is nil unless KeepLog has been called.
+	log *clip.Buffer
 	// held releases the units of the cache that the site uses.
 	held []func()
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // maxNote bounds what is noted about a step or a branch.
-const maxNote = 300
+const maxNote = contracts.MaxNote
 
 func moveTo(step string, state contracts.StepState, note string) contracts.Move {
 	return contracts.Move{Step: step, Progress: contracts.Progress{State: state, Note: clip.Line(note, maxNote)}}
