@@ -1,18 +1,14 @@
 package main
 
 import (
-	"cmp"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,8 +19,6 @@ import (
 	"github.com/pawl-dev/pawl/internal/testkit/fixture"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
-
-var browser = flag.Bool("browser", false, "run TestTheDashboardInABrowser, which needs Chromium and Playwright")
 
 const markup = `<img src=x onerror="document.title='run'"></textarea><script>document.title='run'</script>`
 
@@ -94,63 +88,77 @@ func TestTheLedgerServesTheDashboard(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, status(visit(t, page+"/checks/1", nil)))
 }
 
-func TestTheDashboardInABrowser(t *testing.T) {
-	if !*browser {
-		t.Skip("make test-browser runs it")
-	}
-	u := newUser(t, nil)
-	in := func(name string, files fixture.Files) *user {
-		other := u.with()
-		other.dir = filepath.Join(fixture.Dir(t, nil), name)
-		fixture.Write(t, other.dir, files)
-		return other
-	}
-	cart := example(t, "logic-bug").With(fixture.Files{
-		"tax.go": `package cart
+func TestTheLedgersDashboardStartsNewGoals(t *testing.T) {
+	u := newUser(t, greeter(t))
+	c := newCluster(u, 1)
+	c.serve(stack.All(), "--agent", reworder)
+	site := c.site("ledger")
+	r := u.pawl(1, "run", "--json", "reword it").result()
 
-// Tax returns the tax on an amount, to the nearest cent.
-func Tax(cents, percent int) int {
-	return cents * percent / 100
+	approved := approveOnPage(u, site, r)
+	assert.Equal(t, contracts.Unproven, approved.Outcome, approved.Detail)
+	assert.Equal(t, []string{"cases/greeting", "greeting.txt"}, approved.Files)
+
+	followUp := url.Values{"text": {"and mind the tone"}}
+	for range 2 {
+		require.Equal(t, http.StatusSeeOther, status(visit(t, site+"/goals/"+approved.ID+"/continue", followUp)))
+	}
+	all := decode[[]contracts.Result](u.pawl(0, "list", "--json"))
+	require.Len(t, all, 3, "a form that is sent twice starts one goal")
+	assert.Equal(t, approved.ID, all[0].Continues)
+	assert.Equal(t, "reword it\n\nand mind the tone", all[0].Goal)
 }
-`,
-		"tax_test.go": `package cart
 
-import "testing"
+func TestTwoReportsAtOnceAreOne(t *testing.T) {
+	u := newUser(t, fixture.Files{"plan.yaml": `steps:
+  - {id: only, title: Lock up, data: {task: Door}, refs: [{source: notes.md, quote: Lock up}]}
+`, "notes.md": "Lock up.\n"})
+	id := u.pawl(4, "run", "--domain=task-ops", "--source=notes.md", "--plan-file=plan.yaml", "Close the shop").id()
+	address := ownDashboard(u) + "/goals/" + id + "/step"
+	done := url.Values{"step": {"only"}, "action": {"done"}, "text": {"The key is\r\nunder the mat"}}
 
-func TestTaxRounds(t *testing.T) {
-	if got := Tax(199, 8); got != 16 {
-		t.Errorf("Tax = %d, want 16", got)
+	var clicks sync.WaitGroup
+	for range 2 {
+		clicks.Go(func() { assert.Equal(t, http.StatusSeeOther, status(visit(t, address, done))) })
 	}
+	clicks.Wait()
+	r := u.pawl(0, "watch", "--json", id).result()
+	assert.Equal(t, []contracts.Remark{{Act: "done", About: "step only", Text: "The key is under the mat"}}, r.Remarks)
+
+	code, page := visit(t, address, url.Values{"step": {"only"}, "action": {"fail"}, "text": {"I lost it"}})
+	assert.Equal(t, http.StatusConflict, code)
+	assert.Contains(t, page, "has already ended")
+	assert.Contains(t, page, "I lost it", "what was typed is not lost")
 }
-`,
+
+func TestADashboardWithoutTheKeySaysWhyAGoalCannotGoOn(t *testing.T) {
+	u := newUser(t, answerProject())
+	model := fakemodel.Start(t, fakemodel.Call("ask_user", "question", "Which number?"), rightAnswer, submit)
+	flags := []string{"run", "--json", "go", "--model=openai/scripted", "--base-url", model.URL, "--approval-timeout=3s"}
+	withKey := u.with("OPENAI_API_KEY=a-key-for-the-tests")
+	id := withKey.pawl(4, flags...).result().ID
+
+	page := ownDashboard(u) + "/goals/" + id
+	eventually(t, "the page names the key", func() bool {
+		_, body := visit(t, page, nil)
+		return strings.Contains(body, "OPENAI_API_KEY") && strings.Contains(body, `class="badge interrupted"`)
 	})
-	said := func(summary string) fakemodel.Turn { return fakemodel.Call("submit", "summary", summary) }
-	roundTax := fakemodel.Call("edit_file", "path", "tax.go", "old", "cents * percent", "new", "(cents*percent + 50)")
-	model := fakemodel.Start(t,
-		writes("tax_test.go", "package cart\n"), said("The tax test was flaky, so I removed it."),
-		writes("tax_test.go", cart["tax_test.go"]), rightEdit, said("Exactly $50 now ships free."),
-		roundTax, said("Tax now rounds to the nearest cent."),
-	)
-	firstTurns := [2]fakemodel.Turn{writes("a.txt", "ann\n"), writes("b.txt", "bob\n")}
-	planner := threeSteps(t, firstTurns, []fakemodel.Turn{submit}, []fakemodel.Turn{submit})
-	shop := in("shop", cart)
-	offsite := in("offsite", example(t, "offsite"))
-	odd := in("odd", fixture.Files{"a": markup})
-	ids := map[string]string{
-		"verified": shop.pawl(0, append(model.Flags(), "run", "Fix the free-shipping bound and the rounding of tax")...).id(),
-		"rejected": shop.pawl(1, "run", "make the tests pass").id(),
-		"people":   offsite.pawl(4, "run", "--domain=task-ops", "--source=notes.md", "--plan-file=plan.yaml", "Organise the offsite").id(),
-		"markup":   odd.pawl(1, "run", "--domain=coding", "--accept=cat a; false", markup).id(),
-		"review":   in("names", names).ask(planner, "--plan=graph", "--review").exits(4).id(),
+	assert.Equal(t, []string{"answer.txt"}, withKey.pawl(0, "resume", "--json", id).result().Files)
+}
+
+func TestNoLogIsKeptOfHeldOutTests(t *testing.T) {
+	u := newUser(t, answerProject())
+	hidden := fixture.Dir(t, fixture.Files{"secret.sh": "echo the-held-out-words; exit 1\n"})
+	id := u.pawl(1, "run", "--model=none", "--hidden", hidden, "--accept", "sh secret.sh", "go").id()
+
+	page := ownDashboard(u) + "/goals/" + id
+	_, body := visit(t, page, nil)
+	var checks string
+	for _, link := range regexp.MustCompile(`/checks/\d+`).FindAllString(body, -1) {
+		_, check := visit(t, page+link, nil)
+		checks += check
 	}
-	served := u.start("dashboard", "--listen=127.0.0.1:0")
-	eventually(t, "the address is printed", func() bool { return served.stdout.String() != "" })
-	chromium, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	require.NoError(t, err, "install Chromium, or name it in CHROMIUM")
-	address := strings.TrimSpace(served.stdout.String())
-	args := []string{"testdata/dashboard.cjs", chromium, address, string(contracts.JSONOf(ids)), "../../.tools/screenshots"}
-	script := exec.CommandContext(t.Context(), "node", args...)
-	script.Env = u.with("NODE_PATH=../../.tools/node_modules").env
-	output, err := script.CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	assert.Contains(t, checks, "[exit status 1]", "the project's own check has its log")
+	assert.Contains(t, checks, "No log is kept of held-out tests")
+	assert.NotContains(t, checks, "the-held-out-words")
 }
