@@ -56,7 +56,7 @@ test-compose: images ## Try a stack of its own, end to end; CLUSTER=1 tries the 
 
 test-browser: ## Use the dashboard in Chromium, and leave screenshots in .tools/screenshots
 	@test -d .tools/node_modules/playwright-core || npm install --prefix .tools --no-audit --no-fund playwright-core@$(PLAYWRIGHT)
-	cd cmd/pawl && go test -v -run TestTheDashboardInABrowser -browser
+	cd cmd/pawl && go test -v -parallel=4 -run 'InABrowser$$' -browser
 
 SEED ?= 1
 chaos: ## Run 200 goals while services and NATS nodes are killed at random; SEED chooses how

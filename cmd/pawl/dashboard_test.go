@@ -162,3 +162,40 @@ func TestNoLogIsKeptOfHeldOutTests(t *testing.T) {
 	assert.Contains(t, checks, "No log is kept of held-out tests")
 	assert.NotContains(t, checks, "the-held-out-words")
 }
+
+func TestAGoalThatNeverOpenedIsSubmittedAgain(t *testing.T) {
+	u := newUser(t, answerProject().With(fixture.Files{"goal.json": `{"id": "first", "goal": "find the answer", "workspace": "."}`}))
+	model := fakemodel.Start(t, rightAnswer, submit)
+	u.start("submit", "--wait", "goal.json", "--model=openai/scripted", "--base-url", model.URL).wait()
+	failed := u.show("first")
+	require.Equal(t, contracts.Errored, failed.Outcome)
+	require.Empty(t, failed.Spec, "it had no key, and so never opened")
+
+	site := ownDashboard(u.with("OPENAI_API_KEY=a-key-for-the-tests"))
+	_, page := visit(t, site+"/goals/first", nil)
+	assert.Contains(t, page, "This submits the goal again")
+	require.Equal(t, http.StatusSeeOther, status(visit(t, site+"/goals/first/continue", url.Values{})))
+	assert.Equal(t, []string{"answer.txt"}, u.pawl(0, "watch", "--json", u.listed()[0].ID).result().Files)
+	_, home := visit(t, site, nil)
+	assert.Contains(t, home, "Nothing needs you")
+}
+
+func TestGoalsThatAreResumedTogetherRunTwoAtATime(t *testing.T) {
+	u := newUser(t, answerProject())
+	first, pause := fakemodel.Paused(rightAnswer)
+	model := fakemodel.Start(t, first, submit)
+	fixture.Write(t, u.dir, fixture.Files{"goals.jsonl": strings.Repeat(`{"goal": "find the answer", "workspace": "."}`+"\n", 3)})
+	ids := strings.Fields(u.pawl(0, append(model.Flags(), "submit", "goals.jsonl")...).stdout.String())
+
+	site := ownDashboard(u)
+	shows := func(text string) bool {
+		_, home := visit(t, site, nil)
+		return strings.Contains(home, text)
+	}
+	require.True(t, shows("3 not started"))
+	require.Equal(t, http.StatusSeeOther, status(visit(t, site+"/all/resume", url.Values{"goal": ids})))
+	eventually(t, "two goals ask the model", func() bool { return len(model.Requests()) == 2 })
+	assert.True(t, shows("1 queued"))
+	pause.Release()
+	eventually(t, "all have passed", func() bool { return shows("3 verified") })
+}

@@ -152,6 +152,11 @@ var actuatorNames = map[contracts.Actuator]string{contracts.Agent: "the outside 
 
 func (c *conversation) addEffect(e contracts.Event, at time.Time) {
 	current := c.currentCall(e.Place)
+	isUnchanged := c.drafts[e.Place] != nil && c.drafts[e.Place].Tree == e.Acted.Draft.Tree
+	if c.actuators[e.Place] == contracts.Mechanical && isUnchanged {
+		// The fixers are tried on every goal, and most often have nothing to do.
+		return
+	}
 	// A change that was held back is recorded a second time once it is approved, and then answers no request.
 	if who := actuatorNames[c.actuators[e.Place]]; who != "" && e.Request != 0 {
 		current = &call{}

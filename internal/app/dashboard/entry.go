@@ -34,7 +34,7 @@ type need string
 const (
 	needsApproval need = "approvals"
 	needsAnswer   need = "questions"
-	needsSteps    need = "steps"
+	needsSteps    need = "plans"
 	needsRetry    need = "errors"
 	needsResuming need = "interrupted"
 )

@@ -90,8 +90,8 @@ func (s site) goalPageOf(ctx context.Context, e entry, c *complaint) (goalPage, 
 		Story:    storyOf(goal.ID, records),
 	}
 	slices.Reverse(page.Attempts)
-	// A goal that has no sandbox has run no check, so its energy says nothing.
-	if goal.Sandbox != "" {
+	// A goal that has no sandbox has run no check, so its energy says nothing. Nor does a curve of the base alone.
+	if goal.Sandbox != "" && len(h.attempts) > 1 {
 		page.Chart = chartOf(goal, h.attempts)
 	}
 	s.addDiffs(ctx, &page)

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,35 +19,57 @@ import (
 
 // oneGoal is a source with a goal that has had one candidate.
 type oneGoal struct {
-	Source
+	noGoals
 	result contracts.Result
 	diff   string
 	draft  string
 }
 
-func (g oneGoal) Query(context.Context, contracts.Query) (contracts.Answer, error) {
-	return contracts.Answer{Results: []contracts.Result{g.result}}, nil
+var (
+	baseTree      = contracts.Snapshot{Tree: "base"}
+	candidateTree = contracts.Snapshot{Tree: "candidate"}
+	draftTree     = contracts.Snapshot{Tree: "draft"}
+)
+
+func (g oneGoal) Find(context.Context, string) (contracts.Result, error) {
+	g.result.Workspace.Snapshot = &baseTree
+	return g.result, nil
 }
 
 func (g oneGoal) Records(context.Context, string) ([]journal.Sealed, error) {
-	return []journal.Sealed{{Record: contracts.Record{Events: []contracts.Event{
-		{Offered: &contracts.Offered{Purpose: contracts.ForGate}},
-		{Judged: &contracts.Decision{Verdict: contracts.Vetoed, Vetoes: g.result.Vetoes}},
-	}}}}, nil
+	return logOf(
+		contracts.Event{Offered: &contracts.Offered{Purpose: contracts.ForGate, Candidate: baseTree}},
+		contracts.Event{Judged: &contracts.Decision{Verdict: contracts.Vetoed}},
+	), nil
 }
 
-func (g oneGoal) Diff(_ context.Context, _ contracts.Result, which goals.Which) (goals.Diff, error) {
-	if which.Draft {
-		return goals.Diff{Exists: true, Patch: []byte(g.draft), Warning: "not accepted"}, nil
+func logOf(events ...contracts.Event) []journal.Sealed {
+	return []journal.Sealed{{Record: contracts.Record{Events: events}}}
+}
+
+func (g oneGoal) Between(_ context.Context, _ contracts.Result, _, to contracts.Snapshot) ([]byte, error) {
+	if to.Tree == draftTree.Tree {
+		return []byte(g.draft), nil
 	}
-	return goals.Diff{Exists: g.diff != "", Patch: []byte(g.diff)}, nil
+	if g.diff == "" {
+		return nil, errors.New("a pack is missing")
+	}
+	return []byte(g.diff), nil
+}
+
+func (oneGoal) Work(context.Context, contracts.Result, goals.Which) (goals.Work, error) {
+	return goals.Work{Tree: &draftTree, Warning: "not accepted"}, nil
 }
 
 func (g oneGoal) HasDraft(context.Context, contracts.Result) bool { return g.draft != "" }
 
+func (oneGoal) WayOn(context.Context, contracts.Result) goals.Way { return goals.FromDraft }
+
 func (oneGoal) IsLocal() bool { return true }
 
 func (oneGoal) Stalled(contracts.Result) bool { return false }
+
+func (oneGoal) Obstacle(string) string { return "" }
 
 func (g oneGoal) page(t *testing.T) string {
 	t.Helper()
@@ -67,12 +90,12 @@ func TestAnApprovalIsShownAsTextWithItsButton(t *testing.T) {
 	page := oneGoal{result: goal}.page(t)
 	assert.NotContains(t, page, "<b>")
 	assert.Equal(t, 1, strings.Count(page, "&lt;/pre&gt;&lt;b&gt;old"))
-	assert.Equal(t, 1, strings.Count(page, "it misses a fault"))
 	assert.Contains(t, page, `name="digest" value="0123456789abcdef"`)
 }
 
 func TestTheDiffMarksTheLinesThatNoTestRan(t *testing.T) {
-	goal := contracts.Result{ID: "g", Delivered: &contracts.Snapshot{}, Workspace: contracts.Workspace{Prefix: "shop/"}}
+	goal := contracts.Result{ID: "g", Delivered: &candidateTree, Sandbox: "none", Workspace: contracts.Workspace{Prefix: "shop/"}}
+	goal.Files = []string{"é.py", "other.py"}
 	goal.Coverage = &contracts.Coverage{Changed: 4, Run: 2, Missed: []contracts.FileLines{{Path: "é.py", Lines: []int{11, 30}}}}
 	page := oneGoal{result: goal, diff: `diff --git "a/shop/\303\251.py" "b/shop/\303\251.py"
 --- "a/shop/\303\251.py"
@@ -102,7 +125,7 @@ func TestASummaryAndADraftAreShownAsWhatTheyAre(t *testing.T) {
 	goal.SummaryBy = contracts.Model
 	page := oneGoal{result: goal, draft: "diff --git a/x b/x\n@@ -1 +1 @@\n+<b>unjudged\n"}.page(t)
 	assert.NotContains(t, page, "<b>")
-	assert.Contains(t, page, "own words, which nothing has checked:</p><pre>&lt;b&gt;beware</pre>")
+	assert.Contains(t, page, "own words, which nothing has checked:</p><blockquote>&lt;b&gt;beware</blockquote>")
 	assert.Contains(t, page, `Last draft, not accepted <a href="/goals/g/patch?draft">`)
 	assert.Contains(t, page, "&lt;b&gt;unjudged")
 	assert.Contains(t, page, "<code>pawl continue g</code>")
@@ -111,6 +134,7 @@ func TestASummaryAndADraftAreShownAsWhatTheyAre(t *testing.T) {
 func TestDeclaredChangesToTestsAreOnViewBesideTheOneButton(t *testing.T) {
 	goal := contracts.Result{ID: "g", Outcome: contracts.Waiting}
 	goal.Question = &contracts.Question{Kind: contracts.ApproveTests, Declared: []contracts.DeclaredChange{{Test: "tax", Why: "<b>it rose"}}}
+	goal.Question.Change = &[2]contracts.Snapshot{baseTree, candidateTree}
 	goal.Approval = &contracts.Approval{Changes: []contracts.TestChange{{Subject: "tax", Before: "is 15", After: "is 16"}}}
 	page := oneGoal{result: goal, diff: "diff --git a/x b/x\n@@ -1 +1 @@\n+the new rate\n"}.page(t)
 	for _, once := range []string{"is 15", "is 16", "tax: &lt;b&gt;it rose", "the new rate", `class="primary"`} {
@@ -130,7 +154,42 @@ func TestABaseThatIsJudgedAgainHasOneMark(t *testing.T) {
 	}
 	var goal contracts.Result
 	goal.Energy.Curve = []float64{2, 0}
-	marks := marksOf(goal, historyOf([]journal.Sealed{{Record: contracts.Record{Events: events}}}).attempts)
+	marks := marksOf(goal, historyOf(logOf(events...)).attempts)
 	require.Len(t, marks, 2)
 	assert.Equal(t, []string{"base", "#1"}, []string{marks[0].Label, marks[1].Label})
+}
+
+func TestADiffThatCannotBeReadSparesThePage(t *testing.T) {
+	goal := contracts.Result{ID: "g", Outcome: contracts.Verified, Ended: time.Unix(1, 0), Delivered: &candidateTree}
+	page := oneGoal{result: goal}.page(t)
+	assert.Contains(t, page, "The diff cannot be read: a pack is missing")
+	assert.Contains(t, page, "The change passes the checks")
+}
+
+func TestAnExpiredQuestionIsNotOffered(t *testing.T) {
+	goal := contracts.Result{ID: "g", Outcome: contracts.Waiting}
+	goal.Question = &contracts.Question{Kind: contracts.ApproveCall, Expires: time.Now().Add(-time.Second)}
+	page := oneGoal{result: goal}.page(t)
+	assert.Contains(t, page, "The question expired")
+	assert.NotContains(t, page, `value="approve"`)
+}
+
+func TestWhatAnAttemptBroughtInComesBeforeWhatWasWrongAlready(t *testing.T) {
+	old := contracts.Residual{ID: "old"}
+	fresh := contracts.Residual{ID: "fresh"}
+	goal := contracts.Result{Obstacles: []contracts.Residual{old, fresh}}
+	assert.Equal(t, []finding{{Residual: old}, {Residual: fresh}}, lastFindings(goal), "with no certificate, nothing is known to be new")
+
+	goal.Certificate = &contracts.Certificate{Residuals: []contracts.Residual{old}}
+	assert.Equal(t, []finding{{Residual: fresh, IsNew: true}, {Residual: old}}, lastFindings(goal))
+}
+
+func TestTheEventsOfATestRunnerAreShownAsItsOutput(t *testing.T) {
+	const log = `$ go test -json
+{"Action":"run","Test":"TestTax"}
+{"Action":"output","Output":"--- FAIL: TestTax\n"}
+{"level":"warn"}
+[exit status 1]
+`
+	assert.Equal(t, "$ go test -json\n--- FAIL: TestTax\n{\"level\":\"warn\"}\n[exit status 1]\n", readableLog(log))
 }

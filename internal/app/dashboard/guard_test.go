@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pawl-dev/pawl/internal/app/goals"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
@@ -18,9 +19,9 @@ const testToken = "a-token-for-the-tests"
 // noGoals is a source with nothing in it.
 type noGoals struct{ Source }
 
-func (noGoals) Query(context.Context, contracts.Query) (contracts.Answer, error) {
-	return contracts.Answer{}, nil
-}
+func (noGoals) All(context.Context) ([]contracts.Result, error) { return nil, nil }
+
+func (noGoals) Notes() (map[string]goals.Note, error) { return nil, nil }
 
 func serve(r *http.Request) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()

@@ -72,10 +72,12 @@ func (c check) Tone() string {
 	}
 }
 
-// remark is something that a person wrote, and when.
+// remark is a response to a question, with or without words, or a note on a step.
 type remark struct {
 	contracts.Remark
 	Time time.Time
+	// Question is nil for a note.
+	Question *contracts.Question
 }
 
 // history is what a goal's log says of its attempts, and of what people said to it.
@@ -84,7 +86,7 @@ type history struct {
 	attempts []*attempt
 	// checks holds every check that was run, by its request.
 	checks map[int]*check
-	// remarks holds all that people have written to the goal, oldest first.
+	// remarks holds the responses and the notes, oldest first.
 	remarks []remark
 
 	// question is the last that was put.
@@ -104,9 +106,7 @@ func historyOf(records []journal.Sealed) *history {
 	for _, record := range records {
 		for _, e := range record.Events {
 			h.add(e)
-			if said, found := journal.RemarkOf(e, h.question); found {
-				h.remarks = append(h.remarks, remark{Remark: said, Time: record.Time})
-			}
+			h.addRemark(e, record.Time)
 		}
 	}
 	return h
@@ -136,6 +136,16 @@ func (h *history) add(e contracts.Event) {
 		}
 	default:
 		// No other event is about an attempt.
+	}
+}
+
+func (h *history) addRemark(e contracts.Event, at time.Time) {
+	said, hasWords := journal.RemarkOf(e, h.question)
+	switch {
+	case e.Responded != nil:
+		h.remarks = append(h.remarks, remark{Remark: said, Time: at, Question: h.question})
+	case hasWords:
+		h.remarks = append(h.remarks, remark{Remark: said, Time: at})
 	}
 }
 

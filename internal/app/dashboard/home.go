@@ -20,7 +20,7 @@ type overview struct {
 	Needing                                  int
 	Approvals, Questions, Steps, Interrupted []entry
 	Errors                                   []group
-	ErrorCount                               int
+	Counts                                   []needCount
 	Batches                                  []*batch
 	// UnderWay counts the open goals that need nobody, and Endings holds the ended ones that nobody has settled.
 	UnderWay int
@@ -58,9 +58,33 @@ func overviewOf(entries []entry, batchID string) overview {
 	o.Steps = byNeed[needsSteps]
 	o.Interrupted = byNeed[needsResuming]
 	o.Errors = groupByCause(byNeed[needsRetry])
-	o.ErrorCount = len(byNeed[needsRetry])
+	o.Counts = countsOf(byNeed)
 	o.Endings = groupByCause(others)
 	return o
+}
+
+// needCount is the number of goals that have one need.
+type needCount struct {
+	Need  need
+	Goals int
+}
+
+// Label names the need to go with the number, as in "1 question" and "2 questions".
+func (c needCount) Label() string {
+	if c.Goals == 1 {
+		return strings.TrimSuffix(string(c.Need), "s")
+	}
+	return string(c.Need)
+}
+
+// countsOf leaves out plans if there are none, since most users never have one.
+func countsOf(byNeed map[need][]entry) (counts []needCount) {
+	for _, wanted := range []need{needsApproval, needsAnswer, needsSteps, needsRetry, needsResuming} {
+		if wanted != needsSteps || len(byNeed[wanted]) > 0 {
+			counts = append(counts, needCount{Need: wanted, Goals: len(byNeed[wanted])})
+		}
+	}
+	return counts
 }
 
 type homePage struct {

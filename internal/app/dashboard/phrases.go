@@ -13,17 +13,13 @@ import (
 // grouped returns a number with commas between its thousands.
 func grouped(n any) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// counted returns a whole number of any type with its noun, as in "1 call", "1,200 tokens" and "2 batches".
+// counted returns a whole number of any type with its noun, as in "1 call" and "1,200 tokens".
 func counted(n any, noun string) string {
 	number := grouped(n)
-	switch {
-	case number == "1":
+	if number == "1" {
 		return "1 " + noun
-	case strings.HasSuffix(noun, "ch") || strings.HasSuffix(noun, "x"):
-		return number + " " + noun + "es"
-	default:
-		return number + " " + noun + "s"
 	}
+	return number + " " + noun + "s"
 }
 
 // spendOf says what some goals have used of models, with the money first if the price is known.

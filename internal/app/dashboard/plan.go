@@ -77,7 +77,7 @@ func planOf(goal contracts.Result, remarks []remark) *planView {
 
 func latestRemarkOn(step contracts.LiveStep, remarks []remark) string {
 	for _, said := range slices.Backward(remarks) {
-		if said.About != "step "+step.ID {
+		if said.Question != nil || said.About != "step "+step.ID {
 			continue
 		}
 		if said.Text == step.Note {

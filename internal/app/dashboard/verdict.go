@@ -53,7 +53,7 @@ func verdictOnEnd(r contracts.Result) string {
 	}
 	switch r.Outcome {
 	case contracts.Verified:
-		return "The change passes the checks, and there is proof that it does something."
+		return "The change passes the checks, and something that fails without it now passes."
 	case contracts.Unproven:
 		return verdictOnUnproven(r)
 	case contracts.NoChange:

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pawl-dev/pawl/internal/app/goals"
@@ -58,6 +59,16 @@ type host struct {
 	stack    stack.Stack
 	detector *detector.Service
 	log      *slog.Logger
+	// warned holds the text of each error that has been logged.
+	warned sync.Map
+}
+
+// warnOnce logs an error the first time that it is met. A dashboard lists the goals every second, and would meet it each time.
+func (h *host) warnOnce(message, goal string, err error) {
+	_, wasLogged := h.warned.LoadOrStore(goal+err.Error(), true)
+	if !wasLogged {
+		h.log.Warn(message, "goal", goal, "error", err)
+	}
 }
 
 // ticket is a submission as it waits on disk.

@@ -77,7 +77,7 @@ func (h *host) CatchUp(ctx context.Context, prefix string) (unrecorded []contrac
 	for _, id := range lacking {
 		isRestored, err := h.restore(ctx, id)
 		if err != nil {
-			h.log.Warn("a goal's log cannot be restored to the ledger", "goal", id, "error", err)
+			h.warnOnce("a goal's log cannot be restored to the ledger", id, err)
 		}
 		if isRestored {
 			continue
@@ -87,7 +87,7 @@ func (h *host) CatchUp(ctx context.Context, prefix string) (unrecorded []contrac
 		case err == nil:
 			unrecorded = append(unrecorded, goals.Submitted(t.Submission, t.Submitted))
 		case !errors.Is(err, fs.ErrNotExist):
-			h.log.Warn("a goal is left out", "error", err)
+			h.warnOnce("a goal is left out", id, err)
 		}
 	}
 	return unrecorded, nil

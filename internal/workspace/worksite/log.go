@@ -19,30 +19,55 @@ const (
 	maxLoggedCommand = 400
 )
 
-// KeepLog has the site keep what its commands print from now on.
-func (s *Site) KeepLog() { s.log = clip.NewBuffer(maxLog) }
-
-// Log returns each command since KeepLog, with its standard output, its standard error and how it ended. Secrets are not masked.
-func (s *Site) Log() string {
-	if s.log == nil {
-		return ""
-	}
-	return sense.Plain(s.log.String())
+// commandLog is what a site's commands have printed.
+type commandLog struct {
+	// whole has every command's output. Failures has only that of the commands that failed.
+	whole, failures *clip.Buffer
+	hasFailure      bool
 }
 
-// startLogging copies a command's standard output into the log, and returns what to call once the command has ended.
+// KeepLog has the site keep what its commands print from now on.
+func (s *Site) KeepLog() {
+	s.log = &commandLog{whole: clip.NewBuffer(maxLog), failures: clip.NewBuffer(maxLog)}
+}
+
+// Log returns each command since KeepLog, with its standard output, its standard error and how it ended. Secrets are not masked.
+// If some command failed, the output of the others is left out: a sensor's listing of packages could fill the whole log.
+func (s *Site) Log() string {
+	switch {
+	case s.log == nil:
+		return ""
+	case s.log.hasFailure:
+		return sense.Plain(s.log.failures.String())
+	default:
+		return sense.Plain(s.log.whole.String())
+	}
+}
+
+// startLogging copies a command's standard output for the log, and returns what to call once the command has ended.
 // The fetch phase is left out, because its commands hold the operator's credentials.
 func (s *Site) startLogging(command *sandbox.Command, asked domain.Command) (logEnding func(exit sandbox.Exit, stderr string)) {
 	if s.log == nil || asked.Setup {
 		return func(sandbox.Exit, string) {}
 	}
-	fmt.Fprintln(s.log, "$", clip.Line(strings.Join(asked.Argv, " "), maxLoggedCommand))
 	stdout := clip.NewBuffer(maxLog)
 	command.Stdout = io.MultiWriter(stdout, command.Stdout)
 	return func(exit sandbox.Exit, stderr string) {
-		ending := cmp.Or(exit.Interrupted, fmt.Sprint("exit status ", exit.Code))
-		fmt.Fprintf(s.log, "%s%s[%s]\n", asLines(stdout.String()), asLines(stderr), ending)
+		s.log.add(asked.Argv, asLines(stdout.String())+asLines(stderr), exit)
 	}
+}
+
+func (l *commandLog) add(argv []string, output string, exit sandbox.Exit) {
+	line := clip.Line(strings.Join(argv, " "), maxLoggedCommand)
+	ending := cmp.Or(exit.Interrupted, fmt.Sprint("exit status ", exit.Code))
+	entry := fmt.Sprintf("$ %s\n%s[%s]\n", line, output, ending)
+	fmt.Fprint(l.whole, entry)
+	if exit == (sandbox.Exit{}) {
+		fmt.Fprintf(l.failures, "$ %s\n[%s; its output is left out]\n", line, ending)
+		return
+	}
+	l.hasFailure = true
+	fmt.Fprint(l.failures, entry)
 }
 
 // asLines ends a text with a line break, unless it is empty.

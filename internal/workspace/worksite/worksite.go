@@ -22,7 +22,6 @@ import (
 	"github.com/pawl-dev/pawl/internal/workspace/outputs"
 	"github.com/pawl-dev/pawl/internal/workspace/sandbox"
 	"github.com/pawl-dev/pawl/internal/workspace/snapshot"
-	"github.com/pawl-dev/pawl/pkg/clip"
 	"github.com/pawl-dev/pawl/pkg/contracts"
 	"github.com/pawl-dev/pawl/pkg/domain"
 )
@@ -96,7 +95,7 @@ type Site struct {
 	// isCommitted says that Commit has succeeded.
 	isCommitted bool
 	// log is nil unless KeepLog has been called.
-	log *clip.Buffer
+	log *commandLog
 	// held releases the units of the cache that the site uses.
 	held []func()
 }

@@ -33,7 +33,7 @@ async function verifiedGoal(tab, id) {
 
   await tab.page.locator(".checks a.failed").last().click();
   await tab.sees("#log", /--- FAIL: TestTaxRounds/);
-  assert.doesNotMatch(await tab.page.locator("#log").innerText(), /"Action":/);
+  assert.doesNotMatch(await tab.page.locator("#log").innerText(), /"Action":|"ImportPath":/);
   await tab.shoot("check");
 }
 

@@ -14,6 +14,7 @@ async function rejectCommand(tab, id) {
   await tab.page.getByLabel("A reason").fill("We <b>never</b> stamp years");
   await tab.press("Reject");
   await tab.sees("#remarks", "We <b>never</b> stamp years");
+  assert.doesNotMatch(await tab.page.locator("main").innerText(), /"command"/);
 }
 
 /** @type {Scene} */
@@ -126,7 +127,7 @@ async function readTheMorning(tab) {
   await tab.open("/");
   await tab.sees("h1", "8 goals need you");
   const counts = (await tab.page.locator(".count").allTextContents()).map((text) => text.trim());
-  assert.deepEqual(counts, ["3 approvals", "1 questions", "3 errors", "1 interrupted"]);
+  assert.deepEqual(counts, ["3 approvals", "1 question", "3 errors", "1 interrupted"]);
   await tab.sees("#batch-night", /5 of 8 goals ended\s+Spent: [\d,]+ tokens · \d+ model calls/);
   assert.deepEqual(await tab.page.locator("#batch-night .badge").allInnerTexts(), ["2 verified", "3 error", "3 waiting"]);
   assert.equal(await tab.page.locator("#errors .group").count(), 1);
