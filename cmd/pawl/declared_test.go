@@ -82,7 +82,7 @@ func TestFormatsForPullRequests(t *testing.T) {
 
 	assert.Contains(t, u.pawl(0, "show", "--format", "Markdown", id).stdout.String(), "- `` lint: double.sh: # FIXIT `<img>` [x](y) ``\n")
 	sarif := u.pawl(0, "show", "--format", "sarif", id).stdout.String()
-	assert.Contains(t, sarif, `{"artifactLocation":{"uri":"double.sh"},"region":{"startLine":2}}`)
+	assert.Contains(t, sarif, `{"artifactLocation":{"uri":"double.sh"},"region":{"endLine":2,"startLine":2}}`)
 	var junit struct {
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}

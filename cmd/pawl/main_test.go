@@ -162,6 +162,12 @@ func self(t *testing.T) string {
 // startAs starts the tests' own binary under a name, by which TestMain chooses what it does.
 func (u *user) startAs(program string, args ...string) *process {
 	u.t.Helper()
+	return u.prepare(program, args...).start()
+}
+
+// prepare returns a command that has not been started, for a test that gives it more than arguments.
+func (u *user) prepare(program string, args ...string) *process {
+	u.t.Helper()
 	p := &process{Cmd: exec.CommandContext(u.t.Context(), self(u.t), args...), t: u.t}
 	p.Args[0] = program
 	p.Dir = u.dir
@@ -169,14 +175,19 @@ func (u *user) startAs(program string, args ...string) *process {
 	p.Stdout = &p.stdout
 	p.Stderr = &p.stderr
 	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	require.NoError(u.t, p.Start())
+	return p
+}
+
+func (p *process) start() *process {
+	p.t.Helper()
+	require.NoError(p.t, p.Start())
 	p.wait = sync.OnceValue(func() int {
 		if err := p.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
-			u.t.Log(err)
+			p.t.Log(err)
 		}
 		return p.ProcessState.ExitCode()
 	})
-	u.t.Cleanup(func() { p.wait() })
+	p.t.Cleanup(func() { p.wait() })
 	return p
 }
 

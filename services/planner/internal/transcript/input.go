@@ -16,7 +16,7 @@ import (
 // reader turns a transcript's commands into inputs:
 //
 //	open ACTUATOR... [turns=N tokens=N cadence=N rejections=N rounds=N duty=D refused]
-//	                 [graph people review ask confirm branches=N replan=MODE push=BRANCH hold]
+//	                 [graph people review ask confirm branches=N replan=MODE push=BRANCH pr hold]
 //	                 [plan=KIND target=A,B tolerate=A,B continues=TREE more]
 //	score needs CHECK... | review
 //	score VERDICT [energy=N targets=N outcome=O undirected missed tolerates changed=A,B approvable]
