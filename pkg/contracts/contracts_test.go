@@ -25,7 +25,7 @@ func TestDocs(t *testing.T) {
 	for _, topic := range contracts.Topics() {
 		schema, err := topic.Schema()
 		require.NoError(t, err)
-		data, err := json.Marshal(schema)
+		data, err := json.MarshalIndent(schema, "", "  ")
 		require.NoError(t, err)
 		files[topic.Name+".json"] = string(data) + "\n"
 		table += fmt.Sprintf("| `%s` | %s | %s | [%s](%[4]s.json) |\n", topic.Subject, topic.From, topic.To, topic.Name)
