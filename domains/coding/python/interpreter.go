@@ -61,7 +61,7 @@ func findInterpreter(ctx context.Context, p domain.Project, m manifest) (interpr
 		usual, err = describe(ctx, "python")
 	}
 	if err != nil {
-		return usual, fmt.Errorf("there is no working python3 on the PATH (%w). Install Python 3.9 or later, then run pawl doctor", err)
+		return usual, fmt.Errorf("there is no working python3 on the PATH (%w). Install Python 3.8 or later, then run pawl doctor", err)
 	}
 	required := m.requiresPython()
 	named := releaseNumbers.FindString(cmp.Or(m.text(".python-version"), m.files.Text(".python-version")))

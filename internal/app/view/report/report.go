@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl-dev/pawl/internal/app/view"
 	"github.com/pawl-dev/pawl/pkg/contracts"
+	"github.com/pawl-dev/pawl/pkg/lists"
 )
 
 // Format writes a result.
@@ -39,14 +40,24 @@ type problem struct {
 // problems returns what is in a result's way. A result that fails has at least one, so that no form of it looks clean.
 func problems(r contracts.Result) (found []problem) {
 	for _, v := range r.Vetoes {
-		message := v.Detail + expectations(r, v)
-		found = append(found, problem{rule: string(v.Kind), subject: v.Subject, message: message, path: v.Path, line: v.Line})
+		p := problem{rule: string(v.Kind), subject: v.Subject, message: v.Detail + expectations(r, v)}
+		p.path, p.line = placeOfVeto(r, v)
+		found = append(found, p)
 	}
 	found = append(found, targets(r)...)
 	if len(found) == 0 && r.Outcome.ExitCode(false) != 0 {
 		return []problem{{rule: string(r.Outcome), subject: "the gate", message: r.Detail}}
 	}
 	return found
+}
+
+// placeOfVeto returns the place of a vetoed test. For a test whose runner gives none, it is that of the changed expectation.
+func placeOfVeto(r contracts.Result, v contracts.Veto) (path string, line int) {
+	if v.Path != "" || r.Approval == nil {
+		return v.Path, v.Line
+	}
+	change, _ := lists.Find(r.Approval.Changes, func(c contracts.TestChange) bool { return c.Subject == v.Subject })
+	return change.Path, change.Line
 }
 
 // expectations returns lines that say how a vetoed test has changed and how to accept that, or "" if no approval covers it.
