@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -198,4 +199,28 @@ func TestGoalsThatAreResumedTogetherRunTwoAtATime(t *testing.T) {
 	assert.True(t, shows("1 queued"))
 	pause.Release()
 	eventually(t, "all have passed", func() bool { return shows("3 verified") })
+}
+
+func TestEveryPageOfTheReleasesStoreOpens(t *testing.T) {
+	u := newUser(t, nil)
+	require.NoError(t, exec.CommandContext(t.Context(), "tar", "-xzf", "testdata/release/store.tar.gz", "-C", u.home).Run())
+	site := ownDashboard(u)
+
+	pages := map[string]string{}
+	toVisit := []string{"/"}
+	for i := 0; i < len(toVisit); i++ {
+		code, body := visit(t, site+toVisit[i], nil)
+		require.Equal(t, http.StatusOK, code, "%s: %s", toVisit[i], body)
+		assert.NotContains(t, body, "cannot be read", toVisit[i])
+		pages[toVisit[i]] = body
+		for _, link := range regexp.MustCompile(`href="(/goals/[^"#]*)`).FindAllStringSubmatch(body, -1) {
+			if !slices.Contains(toVisit, link[1]) {
+				toVisit = append(toVisit, link[1])
+			}
+		}
+	}
+	assert.Contains(t, pages["/"], "2 goals need you")
+	finished := "/goals/" + u.listed()[2].ID
+	assert.Contains(t, pages[finished+"/turns"], "total &gt;= 50")
+	assert.Contains(t, pages[finished+"/attempts/1"], "total &gt;= 50")
 }

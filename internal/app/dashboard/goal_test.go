@@ -63,7 +63,7 @@ func (oneGoal) Work(context.Context, contracts.Result, goals.Which) (goals.Work,
 
 func (g oneGoal) HasDraft(context.Context, contracts.Result) bool { return g.draft != "" }
 
-func (oneGoal) WayOn(context.Context, contracts.Result) goals.Way { return goals.FromDraft }
+func (oneGoal) WayOn(context.Context, contracts.Result) goals.Way { return goals.NoWay }
 
 func (oneGoal) IsLocal() bool { return true }
 
@@ -94,8 +94,9 @@ func TestAnApprovalIsShownAsTextWithItsButton(t *testing.T) {
 }
 
 func TestTheDiffMarksTheLinesThatNoTestRan(t *testing.T) {
-	goal := contracts.Result{ID: "g", Delivered: &candidateTree, Sandbox: "none", Workspace: contracts.Workspace{Prefix: "shop/"}}
+	goal := contracts.Result{ID: "g", Delivered: &candidateTree, Workspace: contracts.Workspace{Prefix: "shop/"}}
 	goal.Files = []string{"é.py", "other.py"}
+	goal.Sandbox = "none"
 	goal.Coverage = &contracts.Coverage{Changed: 4, Run: 2, Missed: []contracts.FileLines{{Path: "é.py", Lines: []int{11, 30}}}}
 	page := oneGoal{result: goal, diff: `diff --git "a/shop/\303\251.py" "b/shop/\303\251.py"
 --- "a/shop/\303\251.py"

@@ -29,7 +29,7 @@ async function verifiedGoal(tab, id) {
   const ran = tab.page.locator("#change .added", { hasText: "+ 50" });
   assert.equal(await ran.evaluate((line) => getComputedStyle(line).backgroundImage), "none");
   await tab.shoot("verified");
-  await tab.page.screenshot({ path: `${tab.folder}/readme.png`, fullPage: true, clip: { x: 0, y: 0, width: 1200, height: 1180 } });
+  await tab.page.screenshot({ path: `${tab.folder}/readme.png`, fullPage: true, clip: { x: 0, y: 0, width: 1200, height: 1110 } });
 
   await tab.page.locator(".checks a.failed").last().click();
   await tab.sees("#log", /--- FAIL: TestTaxRounds/);

@@ -135,6 +135,7 @@ async function readTheMorning(tab) {
   await tab.sees("#endings .group", /needs a model[^]*1 goal/);
   await tab.sees("#endings .group", /verified[^]*2 goals/);
   await tab.shoot("home");
+  await tab.page.screenshot({ path: `${tab.folder}/readme-home.png`, fullPage: true, clip: { x: 0, y: 0, width: 1200, height: 1000 } });
 
   await tab.page.getByRole("link", { name: "Batch night", exact: true }).click();
   await tab.sees("h1", "6 goals need you in batch night");
