@@ -6,7 +6,8 @@ const readline = require("node:readline");
 const { chromium } = require("playwright-core");
 const { Tab } = require("./tab.cjs");
 
-/** @typedef {(tab: Tab, ...words: string[]) => Promise<void>} Scene */
+/** @typedef {InstanceType<typeof Tab>} OpenTab */
+/** @typedef {(tab: OpenTab, ...words: string[]) => Promise<void>} Scene */
 
 /** @type {Record<string, Record<string, Scene>>} */
 const scenes = { reading: require("./reading.cjs"), settling: require("./settling.cjs"), waiting: require("./waiting.cjs") };
@@ -15,7 +16,7 @@ const scenes = { reading: require("./reading.cjs"), settling: require("./settlin
 const quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
 /**
- * @param {Tab} tab
+ * @param {OpenTab} tab
  * @param {{scene: string, link: string, arguments: string[] | null}} request
  * @returns {Promise<string>}
  */
