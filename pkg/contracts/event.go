@@ -195,6 +195,12 @@ type Offered struct {
 // IsRepeat reports whether the tree has just been judged, so that this offer is no further attempt.
 func (o Offered) IsRepeat() bool { return o.Again || o.Approve != "" || len(o.Waive) > 0 }
 
+// IsEarly reports whether a measurement is of the goal's patch, and is taken while the base is still being judged.
+// Its reading waits until the patch is offered.
+func (o Offered) IsEarly(m Measurement) bool {
+	return o.Purpose == ForBaseline && m.Check != nil && !m.Check.Added && m.Snapshot.Tree != o.Candidate.Tree
+}
+
 // Wanted records the evidence that the scorer expects before it is asked again.
 type Wanted struct {
 	Measurements []Measurement `json:"measurements"`

@@ -25,6 +25,8 @@ type Spec struct {
 	Hidden *Snapshot `json:"hidden,omitempty"`
 	// Patch is the diff under judgement, if the goal is one.
 	Patch Digest `json:"patch,omitempty"`
+	// Patched is the base with that patch. It is set only if it may be measured while the base is.
+	Patched *Snapshot `json:"patched,omitempty"`
 	// Models holds each duty's model, and then its fallbacks.
 	Models map[Duty][]Endpoint `json:"models,omitempty"`
 	// Prompts and Policies hold the text of each file, by its name.

@@ -55,6 +55,7 @@ func (s *Service) Plan(ctx context.Context, submission contracts.Submission) (Pl
 	if err := s.addChecks(ctx, &plan, base, submission.Accept); err != nil {
 		return plan, err
 	}
+	plan.Spec.Patched = s.patchedTree(ctx, plan.Spec)
 	if err := s.addModels(&plan.Spec); err != nil {
 		return plan, invalid(err)
 	}

@@ -73,6 +73,7 @@ func (s *Service) diskCacheFor(ctx context.Context, goal catalog.Goal, request m
 	settings := goal.Spec
 	settings.Options.Fresh = false
 	settings.Goal = ""
+	settings.Patched = nil
 	return diskCache{
 		forAnyPatch:  s.evidenceFile(goal, id, environment),
 		forSamePatch: s.evidenceFile(goal, id, environment, settings),

@@ -54,6 +54,7 @@ func Language() language.Language {
 		Reach:        reach,
 		Scaffold:     scaffold,
 		Measure:      measure,
+		Repeater:     repeater,
 		ByHand:       byHand,
 		RanNoTest:    ranNoTest,
 		IsTest:       testFile.MatchString,

@@ -196,7 +196,21 @@ func locate(ctx context.Context, p domain.Project) (domain.Installation, error) 
 		Grant:         domain.Grant{ReadOnly: []string{found.root}, Env: env},
 		Needs:         language.Key(needs...),
 		Setup:         func(ctx context.Context, site domain.Site) error { return fetch(ctx, site, p) },
+		Install:       lockOnce(p),
 		BaseAddresses: func() []string { return sourceAddresses(p.Base) },
 		Generated:     []string{path.Join(p.Dir, "Cargo.lock")},
 	}, nil
+}
+
+// lockOnce returns the step that gives a project with no lock file one, or nil. Without it, cargo would resolve the
+// dependencies anew for every check and every repeat, since each starts from a clean checkout.
+func lockOnce(p domain.Project) func(context.Context, domain.Site) error {
+	if p.Files.Has(path.Join(p.Dir, "Cargo.lock")) || !p.Files.Has(path.Join(p.Dir, "Cargo.toml")) {
+		return nil
+	}
+	return func(ctx context.Context, site domain.Site) error {
+		// If cargo fails here, it does so again in the check, which reports why.
+		_, err := site.Run(ctx, domain.Command{Argv: []string{"cargo", "generate-lockfile"}, Dir: p.Dir})
+		return err
+	}
 }

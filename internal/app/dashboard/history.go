@@ -123,7 +123,7 @@ func (h *history) add(e contracts.Event) {
 		h.addAttempt(e.Place, *e.Offered)
 	case contracts.EventAsked:
 		m := e.Asked.Measurement
-		if current != nil && m != nil && m.Check != nil {
+		if current != nil && m != nil && m.Check != nil && !current.IsEarly(*m) {
 			h.addCheck(current, e.Request, *m)
 		}
 	case contracts.EventMeasured:

@@ -35,6 +35,8 @@ type wait struct {
 	name string
 	// isTrial says that a failure can be the good news, and plantsFaults that it is what the run is for.
 	isTrial, plantsFaults bool
+	// isEarly says that the reading is told later, when its tree is judged.
+	isEarly bool
 }
 
 func newStory(screen Screen) *story {

@@ -50,6 +50,8 @@ func (s *story) awaited(asked contracts.Asked) wait {
 		return wait{name: "the draft"}
 	case m == nil || m.Check == nil:
 		return wait{}
+	case s.offered.IsEarly(*m):
+		return wait{name: oneLine(CheckName(*m)) + " (with the change)", isEarly: true}
 	default:
 		return wait{name: oneLine(CheckName(*m)) + Variant(*m, s.offered), isTrial: IsTrial(*m, s.offered), plantsFaults: m.Faults != nil}
 	}
@@ -117,7 +119,7 @@ func trialWords(m contracts.Measurement, offered contracts.Offered) (words []str
 
 // measured tells what a check found.
 func (s *story) measured(check wait, r contracts.Reading) string {
-	if check.name == "" {
+	if check.name == "" || check.isEarly {
 		return ""
 	}
 	if check.plantsFaults {

@@ -14,34 +14,9 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// byHand is the checks of a Go module. Before each of the four, Pawl also runs the listing.
-const (
-	listing = `go list -e -json=ImportPath,Dir,Name,GoFiles,TestGoFiles,XTestGoFiles,Deps,TestImports,XTestImports,Error,DepsErrors ./...`
-	byHand  = `go build -json -gcflags=-e -o /dev/null ./... && go vet -json -gcflags=-e ./... && ` +
-		`gofmt -l . && go test -json -gcflags=-e -count=1 -vet=off ./...`
-)
-
-// ownPart returns the packages of Pawl whose tests need only Go, and those that they import.
-func (r rig) ownPart() fixture.Files {
-	tested := []string{
-		"./services/planner/core", "./internal/app/stack", "./internal/goal/plan", "./internal/policy",
-		"./internal/prompt", "./internal/redact", "./pkg/clip", "./pkg/sense",
-	}
-	top, err := filepath.Abs("../../..")
-	require.NoError(r, err)
-	const files = `{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}} {{end}}`
-	list := []string{"go", "list", "-deps", "-test", "-f", `{{if and .Module .Module.Main}}` + files + `{{end}}`}
-	names := r.run(top, append(list, tested...)...)
-	part := fixture.Files{}
-	// The planner's tests fail without their transcripts.
-	transcripts, _ := filepath.Glob(top + "/services/planner/core/testdata/*.txt")
-	for _, name := range append(strings.Fields(names), append(transcripts, top+"/go.mod", top+"/go.sum")...) {
-		if text, err := os.ReadFile(name); err == nil && strings.HasPrefix(name, top) {
-			part[strings.TrimPrefix(name, top+"/")] = string(text)
-		}
-	}
-	return part
-}
+// byHand is the checks of a Go module.
+const byHand = `go build -json -gcflags=-e -o /dev/null ./... && go vet -json -gcflags=-e ./... && ` +
+	`gofmt -l . && go test -json -gcflags=-e -count=1 -vet=off ./...`
 
 // firstTested returns the folder and the name of a module's first package that has tests.
 func (r rig) firstTested(module fixture.Files) (dir, name string) {
@@ -68,12 +43,11 @@ func TestHalve(t *testing.T) {
 }
 `
 
+// BenchmarkGate measures what the evidence of earlier gates saves, in a Go module.
 func BenchmarkGate(b *testing.B) {
 	r := newRig(b)
-	var base fixture.Files
-	if *project == "" {
-		base = r.ownPart()
-	} else {
+	base := goSample.files(shortWork)
+	if *project != "" {
 		base = fixture.Read(b, *project)
 	}
 	home, name := r.firstTested(base)
@@ -110,27 +84,17 @@ func BenchmarkGate(b *testing.B) {
 	}
 	// These name the measures below, in their order.
 	const (
-		checksOfBase = iota
-		checksOfTidy
-		checksOfFix
-		freshGateOfTidy
-		warmGateOfTidy
+		checksOfTidy = iota
 		freshGateOfFix
 		sameGateAgain
-		oneListing
+		warmGateOfTidy
 	)
 	t := rounds(
-		runChecks(func() fixture.Files { return nil }),
 		runChecks(tidy),
-		runChecks(fix),
-		gate(tidy, contracts.Unproven, "--fresh"),
-		gate(tidy, contracts.Unproven),
 		gate(fix, contracts.Verified, "--fresh"),
 		gate(nil, contracts.Verified),
-		func() float64 { return seconds(func() { r.run(workspace, strings.Fields(listing)...) }) },
+		gate(tidy, contracts.Unproven),
 	)
-	r.ratio("gate/commands", t[freshGateOfTidy], t[checksOfBase]+t[checksOfTidy]+2*4*t[oneListing])
-	r.ratio("fix/checks-twice", t[freshGateOfFix], t[checksOfBase]+t[checksOfFix])
 	r.ratio("one-more/checks", t[warmGateOfTidy], t[checksOfTidy])
 	r.ratio("first/again", t[freshGateOfFix], t[sameGateAgain])
 }

@@ -25,7 +25,7 @@ import (
 
 var (
 	program = flag.String("pawl", "../../../bin/pawl", "the program to measure")
-	project = flag.String("project", "", "a project for the gate's benchmarks (default: a part of Pawl)")
+	project = flag.String("project", "", "a project for the gate's benchmarks (default: a generated one)")
 	checks  = flag.String("checks", "", "the shell command that checks the project by hand, for BenchmarkCommit")
 	mini    = flag.String("mini", "", "the program mini, of mini-swe-agent")
 )

@@ -16,6 +16,8 @@ type rememberedReading struct {
 	request     int
 	measurement contracts.Digest
 	reading     contracts.Reading
+	// isEarly says that the reading was taken before its tree was offered, and so is still news then.
+	isEarly bool
 }
 
 // identify returns a digest that is the same for the same measurement of the same tree, however that tree is packed.
@@ -29,7 +31,12 @@ func (s *State) remember(ask Ask, reading contracts.Reading) {
 	if !reading.Lasting {
 		return
 	}
-	all := lists.Plus(s.readings, rememberedReading{request: ask.ID, measurement: identify(*ask.Measurement), reading: reading})
+	all := lists.Plus(s.readings, rememberedReading{
+		request:     ask.ID,
+		measurement: identify(*ask.Measurement),
+		reading:     reading,
+		isEarly:     s.judging(ask.Place).Offered.IsEarly(*ask.Measurement),
+	})
 	slices.SortFunc(all, func(a, b rememberedReading) int { return a.request - b.request })
 	s.readings = lists.Last(all, maxRemembered)
 }
@@ -38,7 +45,12 @@ func (s *State) remember(ask Ask, reading contracts.Reading) {
 func (s State) recall(m contracts.Measurement) (contracts.Reading, bool) {
 	id := identify(m)
 	remembered, found := lists.Find(s.readings, func(r rememberedReading) bool { return r.measurement == id })
-	return remembered.reading, found
+	reading := remembered.reading
+	if !remembered.isEarly {
+		reading.Cached = true
+		reading.Took = 0
+	}
+	return reading, found
 }
 
 // measure asks for a measurement. If the goal remembers the reading, it answers the request itself, so that no verifier sees it.
@@ -48,8 +60,6 @@ func (d *decider) measure(at contracts.Place, m contracts.Measurement) {
 	}
 	d.request(at, contracts.Asked{Job: contracts.Verify.Name, Measurement: &m})
 	if reading, found := d.recall(m); found {
-		reading.Cached = true
-		reading.Took = 0
 		d.emit(contracts.Event{Place: at, Request: d.Requests, Measured: &reading})
 	}
 }

@@ -11,8 +11,12 @@ import (
 // decideBaseline measures the base, which gives the goal its first standing and its targets.
 func decideBaseline(c Case, evidence *supply) (decision, error) {
 	base, err := surveyBase(c, evidence)
-	if err != nil || evidence.isShort() {
+	if err != nil {
 		return decision{}, err
+	}
+	if evidence.isShort() {
+		requestPatchEarly(c, evidence)
+		return decision{}, nil
 	}
 	if err := checkBase(c.Goal, base); err != nil {
 		return decision{}, err

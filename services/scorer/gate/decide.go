@@ -42,8 +42,12 @@ func undecided(c Case, e examination) decision {
 // decideCandidate gives the first verdict that applies: a veto, a hard pass, a descent, or no descent.
 func decideCandidate(c Case, evidence *supply) (decision, error) {
 	e, err := examine(c, evidence)
-	if err != nil || evidence.isShort() {
+	if err != nil {
 		return decision{}, err
+	}
+	if evidence.isShort() {
+		requestProofEarly(c, e, evidence)
+		return decision{}, nil
 	}
 	if len(e.rules.Vetoes) > 0 {
 		d := undecided(c, e)

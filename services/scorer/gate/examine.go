@@ -11,8 +11,10 @@ import (
 
 // examination is what the first three stages make of a candidate.
 type examination struct {
-	trees compare.Trees
-	rules rules.Result
+	// isGathered says that the checks have run on every tree. The trials may still be out.
+	isGathered bool
+	trees      compare.Trees
+	rules      rules.Result
 	// approval would lift the vetoes about tests, and ifApproved is what would then be left. It is nil if there are none.
 	approval   *contracts.Approval
 	ifApproved rules.Result
@@ -48,7 +50,7 @@ func examine(c Case, evidence *supply) (examination, error) {
 	comparison = comparison.After(trials)
 	found := first.Plus(rules.Apply(rules.AfterTrials, comparison))
 
-	e := examination{trees: comparison.Trees, rules: found, unconfirmed: comparison.Audit.Unconfirmed}
+	e := examination{isGathered: true, trees: comparison.Trees, rules: found, unconfirmed: comparison.Audit.Unconfirmed}
 	e.approval = approvalOf(comparison.Trees, found.Approvable)
 	e.ifApproved = found.Approved(comparison)
 	if e.approval != nil && strings.EqualFold(e.approval.Digest, c.Spec.Options.Approve) {

@@ -23,15 +23,16 @@ const (
 
 // gatherTrials plants faults and tests that must fail, and repeats the tests on whose results a decision would rest.
 func gatherTrials(c Case, trees compare.Trees, evidence *supply) compare.Trials {
-	trials := compare.Trials{Rigged: findRigged(c, trees, evidence)}
-	trials.Faults = compareSuites(c, trees, evidence)
-	trials.Disarmed, trials.Bypassed = testAssertions(c, trees, evidence)
+	// Verifiers take requests in order, so those that take longest are made first.
+	trials := compare.Trials{Faults: compareSuites(c, trees, evidence)}
 	for _, run := range trees.Candidate.Checks {
 		flaky, unstable := findFlaky(c, trees, run.Check, evidence)
 		trials.Flaky = append(trials.Flaky, flaky...)
 		unstable = lists.Without(unstable, func(id string) bool { return slices.Contains(trials.Flaky, id) })
 		trials.Unstable = append(trials.Unstable, unstable...)
 	}
+	trials.Rigged = findRigged(c, trees, evidence)
+	trials.Disarmed, trials.Bypassed = testAssertions(c, trees, evidence)
 	return trials
 }
 
