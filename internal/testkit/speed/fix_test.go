@@ -1,6 +1,7 @@
 package speed
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -134,7 +135,7 @@ func BenchmarkSecondSubmission(b *testing.B) {
 	c.pawl.ratio("second/checks", t[1], t[0])
 }
 
-// BenchmarkSleepingCommand reports the share of a core that Pawl takes for each command that only sleeps, on a crowded machine.
+// BenchmarkSleepingCommand reports the share of a core that Pawl takes on a crowded machine while one check sleeps, and for one more.
 func BenchmarkSleepingCommand(b *testing.B) {
 	r := newRig(b)
 	for range 500 {
@@ -143,10 +144,18 @@ func BenchmarkSleepingCommand(b *testing.B) {
 		// The context ends the process, so the wait always fails.
 		b.Cleanup(func() { _ = idle.Wait() })
 	}
-	processorTime := func(command string) float64 {
-		cmd := r.command(fixture.Dir(b, check(command)), "pawl", "run", "--model=none", "wait")
+	processorTime := func(first, second string) float64 {
+		const table = "[[check]]\nid = %q\nformat = \"exit\"\ncommand = %q\n"
+		files := fixture.Files{"pawl.toml": fmt.Sprintf(table+table, "first", first, "second", second)}
+		cmd := r.command(fixture.Dir(b, files), "pawl", "run", "--model=none", "wait")
 		require.NoError(b, cmd.Run(), "%s", cmd.Stderr)
 		return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	}
-	r.ratio("core", processorTime("sleep 30")-processorTime("true"), 30)
+	// This run warms the caches.
+	processorTime("true", "true")
+	none := processorTime("true", "true")
+	one := processorTime("sleep 30", "true")
+	two := processorTime("sleep 30", "sleep 30")
+	r.ratio("core/goal", one-none, 30)
+	r.ratio("core/command", two-one, 30)
 }
