@@ -100,7 +100,8 @@ func TestTheLogOfACheckInABrowser(t *testing.T) {
 grep -q slow mode && sleep 60
 echo "receipt FAIL"; exit 1
 `,
-		"pawl.toml": "[[check]]\nid = \"tests\"\ncommand = \"sh tests.sh\"\nformat = \"lines\"\npattern = '^(?P<test>receipt) (?P<status>\\w+)'\n",
+		"pawl.toml": "[[check]]\nid = \"tests\"\ncommand = \"sh tests.sh\"\nformat = \"lines\"\n" +
+			"pattern = '^(?P<test>receipt) (?P<status>\\w+)'\n",
 	})
 	model := fakemodel.Start(t, writes("mode", "slow\n"), submit, giveUp)
 	id := u.ask(model, "--check-timeout=3s").exits(1).result().ID

@@ -27,7 +27,8 @@ func addEnding(s *session, cmd *cobra.Command) *ending {
 	s.addFormats(cmd)
 	cmd.Flags().StringVar(&e.patchFile, "out", "", "also write the patch to this `file`")
 	cmd.Flags().BoolVar(&e.apply, "apply", false, "write a result that exits 0 into the workspace")
-	cmd.Flags().StringVar(&e.branch, "branch", "", "commit a result that exits 0 to a new branch of this `name`. With --pr, that is the remote's")
+	cmd.Flags().StringVar(&e.branch, "branch", "",
+		"commit a result that exits 0 to a new branch of this `name`. With --pr, that is the remote's")
 	cmd.Flags().BoolVar(&e.opensPullRequest, "pr", false,
 		"push a result that exits 0, and open a pull request on GitHub. One that needs approval opens as a draft")
 	cmd.Flags().BoolVar(&e.requireProof, "require-proof", false, "exit 0 only if the outcome is verified")

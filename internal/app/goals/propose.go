@@ -65,10 +65,12 @@ func (d delivery) commitToPublish(ctx context.Context, message string) (to desti
 		return to, "", err
 	case len(made.Uncommitted) > 0:
 		const few = 5
-		return to, "", fmt.Errorf("the goal starts from uncommitted work, which would be published with it: %s. Commit, stash or ignore that first",
+		return to, "", fmt.Errorf("the goal starts from uncommitted work, which would be published with it: %s. "+
+			"Commit, stash or ignore that first",
 			strings.Join(lists.First(made.Uncommitted, few), ", "))
 	case len(made.Submodules) > 0:
-		return to, "", fmt.Errorf("the change reaches into the submodule %s, which needs a pull request of its own. Use --branch", made.Submodules[0])
+		return to, "", fmt.Errorf("the change reaches into the submodule %s, which needs a pull request of its own. Use --branch",
+			made.Submodules[0])
 	}
 	return to, made.Tip, to.CheckHas(ctx, d.dir, made.Commit)
 }

@@ -93,7 +93,8 @@ func (s *session) forget(j *judgement) {
 // withEarlier adds the verdict on an earlier tree to the answer for one that is still being judged.
 func (a Answer) withEarlier(earlier Answer) Answer {
 	if earlier.Block != "" {
-		a.Block = "This is about the files as they were when you last stopped. Your changes since then are still being judged.\n\n" + earlier.Block
+		a.Block = "This is about the files as they were when you last stopped. " +
+			"Your changes since then are still being judged.\n\n" + earlier.Block
 	}
 	if earlier.Tell != "" {
 		a.Tell = strings.Join([]string{a.Tell, "This is the verdict on an earlier turn:", earlier.Tell}, "\n")

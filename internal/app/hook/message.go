@@ -53,7 +53,8 @@ func (v voice) needsApproval(r contracts.Result) string {
 }
 
 func (v voice) noVerdict(r contracts.Result) string {
-	return plain(fmt.Sprintf("Pawl could not judge this work, so nothing shows that it is sound. Goal %s is %s: %s", r.ID, r.Outcome, r.Detail))
+	const words = "Pawl could not judge this work, so nothing shows that it is sound. Goal %s is %s: %s"
+	return plain(fmt.Sprintf(words, r.ID, r.Outcome, r.Detail))
 }
 
 func (v voice) stillJudging(id string) string {

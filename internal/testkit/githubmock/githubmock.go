@@ -19,7 +19,8 @@ import (
 const (
 	// Token is the only one that the server takes. It is a workflow's, so it writes as Bot.
 	Token = "token-of-the-mock"
-	Bot   = "github-actions[bot]"
+	// Bot is the user that a workflow's token acts as.
+	Bot = "github-actions[bot]"
 	// Number is that of the pull request which has the reviews and the comments.
 	Number = 7
 

@@ -35,7 +35,7 @@ func (s *State) remember(ask Ask, reading contracts.Reading) {
 		request:     ask.ID,
 		measurement: identify(*ask.Measurement),
 		reading:     reading,
-		isEarly:     s.judging(ask.Place).Offered.IsEarly(*ask.Measurement),
+		isEarly:     s.judging(ask.Place).IsEarly(*ask.Measurement),
 	})
 	slices.SortFunc(all, func(a, b rememberedReading) int { return a.request - b.request })
 	s.readings = lists.Last(all, maxRemembered)
