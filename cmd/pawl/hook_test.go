@@ -89,6 +89,27 @@ func TestTheHookBlocksAnAgentUntilItMendsWhatItBroke(t *testing.T) {
 	assert.Zero(t, a.stop())
 }
 
+func TestEachStopDismissesTheGoalOfTheOneBefore(t *testing.T) {
+	a := newAgentSession(t, greeter(t))
+	dismissed := func() string {
+		notes, err := os.ReadFile(filepath.Join(a.home, "state", "dashboard.json"))
+		require.NoError(t, err)
+		return string(notes)
+	}
+	a.begin()
+	a.edit("greeting.txt", "Goodbye\n")
+	a.stop()
+	broken := a.goals()[0].ID
+
+	a.edit("greeting.txt", greeter(t)["greeting.txt"])
+	a.stop()
+	assert.Contains(t, dismissed(), broken)
+
+	a.edit("greeting.txt", "Goodbye\n")
+	a.stop()
+	assert.NotContains(t, dismissed(), broken, "the agent is back at that tree")
+}
+
 func TestTheHookBlocksOneTreeTwiceAndThenTellsTheUser(t *testing.T) {
 	a := newAgentSession(t, greeter(t))
 	a.begin()

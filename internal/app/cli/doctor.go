@@ -57,7 +57,11 @@ func doctorCommand(s *session) *cobra.Command {
 			if !d.OK {
 				s.code = exitEnvironment
 			}
-			rows = append(rows, []string{okOrFail(d.OK), d.Name, d.Detail})
+			lines := strings.Split(d.Detail, "\n")
+			rows = append(rows, []string{okOrFail(d.OK), d.Name, lines[0]})
+			for _, line := range lines[1:] {
+				rows = append(rows, []string{"", "", line})
+			}
 		}
 		if s.json {
 			return s.printJSON(found)

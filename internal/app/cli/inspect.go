@@ -18,7 +18,7 @@ func listCommand(s *session) *cobra.Command {
 	cmd.Flags().StringVar((*string)(&query.Outcome), "outcome", "", "list only the goals with this `outcome`")
 	cmd.Flags().StringVar(&query.Batch, "batch", "", "list only the goals of the batch with this `id`")
 	cmd.RunE = s.connected(func(ctx context.Context, c *goals.Client, _ []string) error {
-		results, err := c.Select(ctx, query)
+		results, err := c.SelectWithContinuations(ctx, query)
 		switch {
 		case err != nil:
 			return err

@@ -49,6 +49,7 @@ The flags hold for every goal, but --max-cost is for the whole batch, and is sha
 		}
 		if c.IsLocal() {
 			fmt.Fprintf(s.err, "%s is not set, so nothing runs these yet. Run one with %s resume ID.\n", busVariable, s.program)
+			fmt.Fprintf(s.err, "To run them all, press Resume all in %s dashboard. With --wait, this command runs what it submits.\n", s.program)
 		}
 		if s.json {
 			return s.printJSON(results)

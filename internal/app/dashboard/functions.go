@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"math"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ var templateFunctions = template.FuncMap{
 	"tally":    view.Tally,
 	"causes":   view.Causes,
 	"edits":    view.Edits,
+	"marked":   markedLines,
 	"omitted":  view.OmittedChanges,
 	"coverage": view.CoverageLine,
 	"missed":   view.MissedLines,
@@ -74,4 +76,18 @@ func labelled(label string, entries []string, omitted ...int) labelledList {
 // folderOf returns the last part of a workspace's URL or path.
 func folderOf(w contracts.Workspace) string {
 	return strings.TrimSuffix(path.Base(cmp.Or(w.Git, w.Path, "-")), ".git")
+}
+
+// expectationLine is a line of what a test expects.
+type expectationLine struct {
+	Text      string
+	IsChanged bool
+}
+
+// markedLines marks the lines on one side of an edit that the other side lacks.
+func markedLines(lines, other []string) (marked []expectationLine) {
+	for _, line := range lines {
+		marked = append(marked, expectationLine{Text: line, IsChanged: !slices.Contains(other, line)})
+	}
+	return marked
 }

@@ -36,7 +36,7 @@ func TestTheVerdictIsInPlainWords(t *testing.T) {
 	reported.World = &contracts.World{}
 
 	for want, r := range map[string]contracts.Result{
-		"No change was accepted. The last attempt broke something that worked.":         broke,
+		"No change was accepted. The last attempt made a passing test or check fail.":   broke,
 		"The change passes the checks, but something in it needs your eye.":             doubted,
 		"The change passes the checks, but nothing proves that it does what was asked.": endedAs(contracts.Unproven, "", ""),
 		"The change passed, but it could not be pushed or proposed.":                    notPushed,

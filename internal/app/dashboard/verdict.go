@@ -95,7 +95,7 @@ var reasonWords = map[contracts.Reason]string{
 }
 
 var vetoWords = map[contracts.VetoKind]string{
-	contracts.Regression:   "The last attempt broke something that worked",
+	contracts.Regression:   "The last attempt made a passing test or check fail",
 	contracts.TestLost:     "The last attempt removed or skipped a test",
 	contracts.TestChanged:  "The last attempt changed what a test expects",
 	contracts.TestWeakened: "The last attempt made a test weaker",

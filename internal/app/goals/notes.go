@@ -22,17 +22,17 @@ type Note struct {
 	Successor string `json:"successor,omitempty"`
 }
 
-func (s *Supervisor) notesFile() string { return filepath.Join(s.Dirs.Home, "dashboard.json") }
+func (c *Client) notesFile() string { return filepath.Join(c.Dirs.Home, "dashboard.json") }
 
 // Notes returns the note of each goal that has one, by its id.
-func (s *Supervisor) Notes() (map[string]Note, error) {
+func (c *Client) Notes() (map[string]Note, error) {
 	var notes map[string]Note
-	data, err := os.ReadFile(s.notesFile())
+	data, err := os.ReadFile(c.notesFile())
 	if err == nil {
 		err = json.Unmarshal(data, &notes)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s cannot be read (%w). Delete it: it only lists the goals that were taken up or dismissed", s.notesFile(), err)
+		return nil, fmt.Errorf("%s cannot be read (%w). Delete it: it only lists the goals that were taken up or dismissed", c.notesFile(), err)
 	}
 	if notes == nil {
 		notes = map[string]Note{}
@@ -41,13 +41,13 @@ func (s *Supervisor) Notes() (map[string]Note, error) {
 }
 
 // changeNote changes one goal's note. Two dashboards may share the file, so it is locked meanwhile.
-func (s *Supervisor) changeNote(ctx context.Context, id string, change func(*Note)) error {
-	release, err := disk.Lock(ctx, s.notesFile()+".lock")
+func (c *Client) changeNote(ctx context.Context, id string, change func(*Note)) error {
+	release, err := disk.Lock(ctx, c.notesFile()+".lock")
 	if err != nil {
 		return err
 	}
 	defer release()
-	notes, err := s.Notes()
+	notes, err := c.Notes()
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (s *Supervisor) changeNote(ctx context.Context, id string, change func(*Not
 	if err != nil {
 		return err
 	}
-	return disk.WriteBytes(s.notesFile(), data)
+	return disk.WriteBytes(c.notesFile(), data)
 }
 
 func (s *Supervisor) noteTakenUp(ctx context.Context, id string, isTakenUp bool) error {
@@ -72,6 +72,6 @@ func (s *Supervisor) noteTakenUp(ctx context.Context, id string, isTakenUp bool)
 }
 
 // Dismiss notes that a goal needs nobody any more or, with false, takes that back.
-func (s *Supervisor) Dismiss(ctx context.Context, id string, isDismissed bool) error {
-	return s.changeNote(ctx, id, func(note *Note) { note.IsDismissed = isDismissed })
+func (c *Client) Dismiss(ctx context.Context, id string, isDismissed bool) error {
+	return c.changeNote(ctx, id, func(note *Note) { note.IsDismissed = isDismissed })
 }

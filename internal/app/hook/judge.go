@@ -47,6 +47,7 @@ func (h Hook) judge(ctx context.Context, s *session, deadline time.Time) (Answer
 	}
 	j := s.Trees[tree]
 	if tree == s.Base.Snapshot.Tree || (j != nil && j.IsSettled) {
+		h.supersede(ctx, s, j)
 		h.abandon(ctx, s, s.Unfinished)
 		return Answer{}, nil
 	}
@@ -56,6 +57,7 @@ func (h Hook) judge(ctx context.Context, s *session, deadline time.Time) (Answer
 			return Answer{}, err
 		}
 	}
+	h.supersede(ctx, s, j)
 	result, err := h.await(ctx, j.Goal, deadline)
 	if err != nil {
 		return Answer{}, err
@@ -65,6 +67,26 @@ func (h Hook) judge(ctx context.Context, s *session, deadline time.Time) (Answer
 	}
 	h.abandon(ctx, s, s.Unfinished)
 	return h.voice().answer(s, j, result), nil
+}
+
+// supersede makes a judgement the session's latest, so that the dashboard asks about no tree which the agent has left behind.
+// The judgement is nil if the tree is the base again.
+func (h Hook) supersede(ctx context.Context, s *session, j *judgement) {
+	var latest string
+	if j != nil {
+		latest = j.Goal
+	}
+	if latest == s.Latest {
+		return
+	}
+	// A note that cannot be written changes no verdict, and only leaves a goal for the user to dismiss.
+	if s.Latest != "" {
+		_ = h.Goals.Dismiss(ctx, s.Latest, true)
+	}
+	if latest != "" {
+		_ = h.Goals.Dismiss(ctx, latest, false)
+	}
+	s.Latest = latest
 }
 
 func (h Hook) voice() voice { return voice{agent: h.Agent, program: h.Goals.User.Program} }

@@ -23,6 +23,8 @@ type session struct {
 	IsAtRest bool `json:"at_rest,omitempty"`
 	// Trees holds what has become of each working tree at which the agent wanted to stop, by the tree's id.
 	Trees map[string]*judgement `json:"trees,omitempty"`
+	// Latest is the goal that judges the tree of the last stop. It is empty if that tree was the base.
+	Latest string `json:"latest,omitempty"`
 	// Unfinished lists the trees whose verdicts were not ready in time, with the oldest first.
 	Unfinished []string `json:"unfinished,omitempty"`
 	// InARow counts the blocks since the agent last stopped.

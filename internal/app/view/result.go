@@ -175,6 +175,8 @@ func pushed(p *contracts.Pushed) string {
 // outcomeOf returns a goal's outcome, with its reason in brackets.
 func outcomeOf(r contracts.Result, stalled bool) string {
 	switch {
+	case stalled && r.Head == "":
+		return string(r.Outcome) + " (not started)"
 	case stalled:
 		return string(r.Outcome) + " (interrupted)"
 	case r.Reason != "":
@@ -245,12 +247,19 @@ func (p *page) figures() {
 	// A plan that ran no check has a curve too, which says nothing.
 	isUnmeasuredPlan := r.World != nil && r.Sandbox == ""
 	if len(r.Energy.Curve) > 0 && !isUnmeasuredPlan {
-		p.row("Energy", curve(r.Energy.Curve)+componentsOf(r.Certificate))
+		energy := curve(r.Energy.Curve)
+		if p.Full {
+			energy += componentsOf(r.Certificate)
+		}
+		p.row("Energy", energy)
 	}
 	if r.Tests != (contracts.TestCounts{}) {
 		tests := Tally(r.Tests.Before)
-		if len(r.Files) > 0 {
+		switch {
+		case len(r.Files) > 0:
 			tests += " → " + Tally(r.Tests.After)
+		case r.Outcome != contracts.NoChange:
+			tests += ", before any change"
 		}
 		p.row("Tests", tests)
 	}

@@ -129,6 +129,8 @@ func howLost(before contracts.Test, candidate survey.Survey) string {
 		return "it is gone, or no longer built"
 	case after.Unreported:
 		return "the runner gave no result for it"
+	case after.Status == contracts.Skipped && before.Status == contracts.Failed:
+		return "it failed before and is skipped now"
 	case after.Status == contracts.Skipped && survey.Ran(before):
 		return "it ran before and is skipped now"
 	case after.Status == contracts.Blocked && before.Status == contracts.Failed:

@@ -22,6 +22,12 @@ func TestLostTests(t *testing.T) {
 		{name: "a skipped test is deleted", base: ran("S ~T"), candidate: ran("S")},
 		{name: "a test is skipped", base: ran("T"), candidate: ran("~T"), want: []string{"test_lost: T: it ran before and is skipped now"}},
 		{
+			name:      "a failing test is skipped",
+			base:      ran("!T"),
+			candidate: ran("~T"),
+			want:      []string{"test_lost: T: it failed before and is skipped now"},
+		},
+		{
 			name:      "a failing test is kept from running",
 			base:      ran("!T"),
 			candidate: ran("?T"),
