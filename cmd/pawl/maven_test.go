@@ -136,6 +136,9 @@ func TestMavenCompilesNoCodeForAChangeToTests(t *testing.T) {
 	const marker = "app/src/test/resources/warm"
 	const command = `mvn -B test | tee "$TMPDIR/log" && ! { test -e ` + marker + ` && grep "Compiling.*target/classes" "$TMPDIR/log"; }`
 	files := mavenShop().With(fixture.Files{"pawl.toml": "[[project]]\ntest = '" + command + "'\n"})
-	r := mavenUser(t, files).gate(files, files.With(fixture.Files{marker: "\n"})).exits(0).result()
+	u := mavenUser(t, files)
+	// A first patch runs beside its base, so nothing has been compiled for it yet.
+	u.gate(files, files.With(fixture.Files{marker + "-up": "\n"})).exits(0)
+	r := u.gate(files, files.With(fixture.Files{marker: "\n"})).exits(0).result()
 	assert.Equal(t, contracts.Counts{Passed: 3}, r.Tests.After)
 }

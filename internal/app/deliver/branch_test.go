@@ -73,7 +73,9 @@ func TestACommitMadeWhileTheGoalRanIsNotReverted(t *testing.T) {
 	fixture.Write(t, dir, fixture.Files{"notes.txt": "later\n", "later": "later"})
 	fixture.Commit(t, dir)
 
-	require.Equal(t, deliver.Branched{Commit: started}, create(t, b))
+	made := create(t, b)
+	tip := strings.TrimSpace(fixture.Git(t, dir, "rev-parse", "fix"))
+	require.Equal(t, deliver.Branched{Commit: started, Tip: tip}, made)
 	require.Equal(t, onlyTheChange, history(t, dir, started))
 
 	// A goal of an earlier release has no start on record.

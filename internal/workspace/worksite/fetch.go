@@ -32,6 +32,12 @@ func (s *Site) fetch(ctx context.Context, tool installed) error {
 		if err := s.findEveryToolchain(ctx); err != nil {
 			return err
 		}
+		// A base and its patch may have different needs, and not every package manager can share its folders with another run.
+		release, err := disk.Lock(ctx, s.private(toolchain, "fetching.lock"))
+		if err != nil {
+			return err
+		}
+		defer release()
 		checkout := s.tree
 		if tool.SetupInBase {
 			checkout = s.base
