@@ -19,7 +19,7 @@ import (
 // With this much work, a sample's checks take a few seconds, or more than half a minute.
 const (
 	shortWork = 10
-	longWork  = 500
+	longWork  = 1200
 )
 
 // contest has one sample checked by hand and judged by Pawl. Each side has a home of its own, and so its own caches.
