@@ -75,16 +75,24 @@ func (s *Service) measure(ctx context.Context, goal catalog.Goal, tree snapshot.
 
 // openSite returns a checkout of the tree, with the toolchains that the check needs.
 func (s *Service) openSite(ctx context.Context, goal catalog.Goal, tree snapshot.Tree, check contracts.Check) (*worksite.Site, error) {
-	role := worksite.Checking
-	if check.Hidden {
-		role = worksite.Hiding
-	}
 	equippedFor := []contracts.Check{check}
 	if check.Toolchain == "" {
 		// A command of the user's may call on any of the workspace's toolchains.
 		equippedFor = goal.Spec.Checks
 	}
-	return s.Worker.Open(ctx, goal, role, tree, equippedFor)
+	return s.Worker.Open(ctx, goal, roleFor(goal, tree, check), tree, equippedFor)
+}
+
+// roleFor chooses the checkouts and build caches in which a check of a tree runs.
+func roleFor(goal catalog.Goal, tree snapshot.Tree, check contracts.Check) worksite.Role {
+	switch {
+	case check.Hidden:
+		return worksite.Hiding
+	case tree.ID == goal.Base().Tree:
+		return worksite.CheckingBase
+	default:
+		return worksite.Checking
+	}
 }
 
 // runCheck fetches and builds what the tree needs, and runs the check. With an error, it still returns what it found until then.

@@ -33,6 +33,8 @@ type Role string
 const (
 	Checking Role = "checks"
 	Drafting Role = "drafts"
+	// CheckingBase runs the checks of a goal's base. A candidate that could make them fail would not be blamed for its own failures.
+	CheckingBase Role = "base"
 	// Hiding runs held-out tests, which could otherwise leave a copy for a check that the model sees.
 	Hiding Role = "hidden"
 
