@@ -104,6 +104,10 @@ func (c comparison) parts(old, now []code, in place, add addition) (kind contrac
 		case step != contracts.EditRewritten:
 			old = old[1:]
 			now = now[1:]
+		case len(old) > 0 && c.isConverted(old[0], now[0], in):
+			step = contracts.EditFollowed
+			old = old[1:]
+			now = now[1:]
 		case len(old) > 0 && onlyDisables(old[0]):
 			step = contracts.EditEnabled
 			old = old[1:]

@@ -20,6 +20,8 @@ const (
 // constantSearch looks among the candidate's tests for what an old piece put in and expected.
 type constantSearch struct {
 	Change
+	// newHelpersSlots counts the places into which the new helpers put a temporary folder.
+	newHelpersSlots map[string]int
 	// contexts holds, by file, the values of each test together with those of its helpers.
 	contexts map[string][]map[string]bool
 	// helpers holds those of the changed files, by their names.
@@ -30,7 +32,7 @@ type constantSearch struct {
 // so that a number which some other test happens to have is not taken for the same expectation.
 // For a piece that is gone, the functions that it called count too.
 func (s *constantSearch) dropped(p pair) (missing []string) {
-	groups := constantsByLine(p.old)
+	groups := s.constantsByLine(p)
 	if p.old.IsTest || isProgram(p.old) {
 		for _, name := range codebase.Called(p.old.File, p.old.Indexes) {
 			if !codebase.IsChecking(name) && name != p.old.Name && (p.now == nil || !p.now.Words[name]) {
@@ -101,7 +103,10 @@ func (s *constantSearch) contextsOf(file string) []map[string]bool {
 	servesOthers := !hasTests(s.Candidate, file)
 	for _, piece := range pieces {
 		if piece.IsTest || servesOthers || piece.Name == "" || piece.IsGroup {
-			contexts = append(contexts, valuesOf(s.withAllHelpers(piece)...))
+			whole := s.withAllHelpers(piece)
+			context := valuesOf(whole...)
+			addAll(context, joinedStringsOf(whole))
+			contexts = append(contexts, context)
 		}
 	}
 	if s.contexts == nil {
@@ -169,17 +174,21 @@ func valueAt(file *syntax.File, index int) string {
 // plain lists the constants that an assertion can do without, as "is empty" does without 0. They count only as inputs.
 var plain = []string{"0", "1", `""`, emptyList, "nil", "None", "null", "undefined"}
 
-// constantsByLine returns the inputs and the expected values on each line of a piece.
-func constantsByLine(p *codebase.Piece) (groups [][]string) {
+// constantsByLine returns the inputs and the expected values on each line of an old piece.
+func (s *constantSearch) constantsByLine(p pair) (groups [][]string) {
+	file := p.old.File
+	isScratch := s.scratchPathsOf(p)
 	line := 0
-	for _, i := range p.Indexes {
-		token := p.File.Tokens[i]
-		value := valueAt(p.File, i)
+	for _, i := range p.old.Indexes {
+		token := file.Tokens[i]
+		value := valueAt(file, i)
 		var found []string
 		switch {
 		case slices.Contains(plain, value):
-			found = withSoleCallee(p.File, i)
-		case token.IsConstant() && !isProse(p.File, i) && !isBareTemplate(p.File, i):
+			found = withSoleCallee(file, i)
+		case !token.IsConstant(), isProse(file, i), isBareTemplate(file, i), namesVariable(file, i), isScratch(i):
+			// It is neither an input nor an expected value.
+		default:
 			found = []string{value}
 		}
 		if len(found) == 0 {

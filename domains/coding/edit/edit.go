@@ -33,7 +33,7 @@ const maxText = 2 << 10
 // Edits returns an edit for each piece that is not as it was. A new test is no edit, and neither is a new helper that no old test meets.
 func (c Change) Edits() (edits []contracts.TestEdit) {
 	pairs := c.pairs()
-	constants := constantSearch{Change: c}
+	constants := constantSearch{Change: c, newHelpersSlots: temporarySlots(newHelpersOf(pairs))}
 	for _, p := range pairs {
 		e := contracts.TestEdit{Kind: p.kind, Of: contracts.OfHelper, Users: c.usersOf(p, pairs)}
 		if p.kind == unchanged || len(e.Users) == 0 {

@@ -19,6 +19,8 @@ type Interface struct {
 	Moved map[string]bool
 	// Reshaped holds the functions whose signatures have changed, and the types whose fields or constructors have.
 	Reshaped map[string]bool
+	// Retyped lists, for each of those, the types that its declaration has gained or lost.
+	Retyped map[string][]string
 	// New holds the words that some declaration has gained, such as the names of fields and methods.
 	New map[string]bool
 	// Gone holds the names of the files and folders that are gone, and Places those in the paths of all changed files.
@@ -35,6 +37,7 @@ func InterfaceOf(base, candidate *codebase.Tree, code []contracts.Change, manife
 		Renamed:   renamed,
 		Moved:     map[string]bool{},
 		Reshaped:  map[string]bool{},
+		Retyped:   map[string][]string{},
 		New:       map[string]bool{},
 		Gone:      map[string]bool{},
 		Places:    map[string]bool{},
@@ -131,7 +134,7 @@ func (s shapes) addMembers(d codebase.Declaration) {
 	}
 }
 
-// compare fills in Reshaped and New.
+// compare fills in Reshaped, Retyped and New.
 func (in Interface) compare(before, after shapes) {
 	formerName := map[string]string{}
 	for old, name := range in.Renamed {
@@ -147,6 +150,7 @@ func (in Interface) compare(before, after shapes) {
 			renamed[i] = in.renamed(signature)
 		}
 		in.Reshaped[name] = isOld && !slices.Equal(lists.SortedSet(renamed), lists.SortedSet(signatures))
+		in.Retyped[name] = retypedIn(renamed, signatures)
 	}
 	for name, words := range after.words {
 		for w := range words {
