@@ -32,6 +32,7 @@ func New(plugins ...language.Language) (domain.Domain, error) {
 			Checks:    ls.checks,
 			Configure: ls.configure,
 			Reach:     ls.reach,
+			Apart:     ls.apart,
 			Scaffold:  ls.scaffold,
 			Measure:   ls.measure,
 			Repeater:  ls.repeater,

@@ -91,6 +91,16 @@ func (ls languages) reach(base, candidate domain.Files, checks []contracts.Check
 	return more
 }
 
+// apart implements domain.Suite.Apart.
+func (ls languages) apart(base domain.Files, check contracts.Check, changed []string) []string {
+	for _, l := range ls {
+		if l.Name() == check.Toolchain && l.Apart != nil {
+			return l.Apart(base, check, changed)
+		}
+	}
+	return nil
+}
+
 // stamped returns a language's checks with its toolchain, and with their folders before their ids.
 func stamped(l language.Language, checks []contracts.Check) []contracts.Check {
 	checks = slices.Clone(checks)

@@ -10,6 +10,8 @@ type Diff struct {
 	Edits []TestEdit `json:"edits,omitempty"`
 	// Doubts lists what looks wrong in the changed code, and no check would find.
 	Doubts []Doubt `json:"doubts,omitempty"`
+	// Apart lists, by check, the units that the change cannot reach. It is set only for a goal's patch.
+	Apart map[string][]string `json:"apart,omitempty"`
 	// Patch is the diff as text, if the goal has an adjudicator.
 	Patch Digest `json:"patch,omitempty"`
 }

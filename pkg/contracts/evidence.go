@@ -46,6 +46,8 @@ const (
 // Scope narrows a check. The zero value is all of it.
 type Scope struct {
 	Units []string `json:"units,omitempty"`
+	// Except lists units that need not run. It is set only for a check that is Separable.
+	Except []string `json:"except,omitempty"`
 	// Tests are those that must run. Others may run with them.
 	Tests []Test `json:"tests,omitempty"`
 	// Plant asks for a test that must fail, beside each of them.
@@ -71,7 +73,7 @@ func (m Measurement) Key() string {
 		return m.Snapshot.Tree + " diff"
 	}
 	key := fmt.Sprintf("%s %s #%d", m.Snapshot.Tree, m.Check.ID, m.Repeat)
-	isNarrowed := m.Shard.Of > 0 || len(m.Units) > 0 || len(m.Tests) > 0
+	isNarrowed := m.Shard.Of > 0 || len(m.Units) > 0 || len(m.Except) > 0 || len(m.Tests) > 0
 	if isNarrowed || m.Graft != nil || m.Times > 0 || m.Plant || len(m.Cover) > 0 {
 		// This is plain data, which can always be encoded.
 		rest, _ := json.Marshal([]any{m.Graft, m.Scope, m.Times})

@@ -105,6 +105,8 @@ type Check struct {
 	Tests bool `json:"tests,omitempty"`
 	// Divisible says that the check keeps to a Scope's Shard.
 	Divisible bool `json:"divisible,omitempty"`
+	// Separable says that the domain can tell which of the check's units a change cannot reach, and that the check keeps to a Scope's Except.
+	Separable bool `json:"separable,omitempty"`
 	// FailureClass is charged when the check times out, crashes or fails without saying why.
 	FailureClass string `json:"failure_class"`
 	// TestClass is charged for each failing test.

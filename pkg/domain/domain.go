@@ -140,6 +140,8 @@ type Suite struct {
 	Configure func(files Files, checks []contracts.Check, recipe contracts.Recipe) ([]contracts.Check, error)
 	// Reach returns more checks, for the changed files that the given ones leave out. Optional.
 	Reach func(base, candidate Files, checks []contracts.Check, changed []string) []contracts.Check
+	// Apart returns the units of a Separable check whose results cannot depend on the changed files. Optional.
+	Apart func(base Files, check contracts.Check, changed []string) []string
 	// Scaffold returns the files of a new project, for a tree with no checks. Optional.
 	Scaffold func(language string) map[string]string
 	// Measure runs a check, or the part of it that the scope names, and plants a failing test if the scope asks for one.

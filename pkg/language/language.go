@@ -21,8 +21,9 @@
 //     unit that an earlier fault kept from being checked. What is wrong with the tree is a finding, and what is wrong with the machine
 //     is an error. Call Explain last, so that a command which failed in a way that you did not foresee cannot pass.
 //
-//  5. Heed the [contracts.Scope] that Measure is given. Units and Tests only save time, since more may run than they name, and Shard
-//     is set only for a check that is Divisible. Plant matters: add a test that must fail, with a name from [sense.NewPlant], and call
+//  5. Heed the [contracts.Scope] that Measure is given. Units, Except and Tests only save time, since more may run than they
+//     ask for, and Shard is set only for a check that is Divisible.
+//     Plant matters: add a test that must fail, with a name from [sense.NewPlant], and call
 //     Mark afterwards. Without that, the gate cannot notice a change that rigs the runner. If the project's own test command would
 //     succeed in spite of that test, set the report's Swallowed. Cover may be left out, and then a result gives no coverage.
 //
@@ -95,6 +96,9 @@ type Language struct {
 	// those behind a feature or for another platform. They run on the base too, and a test that several
 	// checks run keeps one id. The domain fills them in as it does for Checks, and marks them as Reaching. Optional.
 	Reach func(base, candidate domain.Files, checks []contracts.Check, changed []string) []contracts.Check
+	// Apart returns the units of a Separable check whose results cannot depend on the changed files.
+	// A patch's base is spared them, so it must leave out any unit about which there is a doubt. Optional.
+	Apart func(base domain.Files, check contracts.Check, changed []string) []string
 	// Scaffold maps the paths of a new project's files to their contents. Optional.
 	Scaffold map[string]string
 	// Measure runs one of the language's checks, as domain.Suite.Measure describes.

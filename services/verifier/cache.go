@@ -58,11 +58,13 @@ type diskCache struct {
 	forAnyPatch string
 	// forSamePatch is for diagnostics and for those repeats, which get no second look. It serves only the very same patch and settings.
 	forSamePatch string
+	// ofWholeCheck is for a measurement that may leave some units out. It is read, and never written.
+	ofWholeCheck string
 }
 
 // diskCacheFor returns the zero value for evidence that is not shared. A goal that works on the
 // tree itself never shares any: a stale failure would give it something to fix that is not broken.
-func (s *Service) diskCacheFor(ctx context.Context, goal catalog.Goal, request measurementRequest, id string) diskCache {
+func (s *Service) diskCacheFor(ctx context.Context, goal catalog.Goal, request measurementRequest, tree string) diskCache {
 	if goal.Spec.Patch == "" || request.Body.Check == nil {
 		return diskCache{}
 	}
@@ -74,10 +76,16 @@ func (s *Service) diskCacheFor(ctx context.Context, goal catalog.Goal, request m
 	settings.Options.Fresh = false
 	settings.Goal = ""
 	settings.Patched = nil
-	return diskCache{
+	id := identity(tree, request)
+	c := diskCache{
 		forAnyPatch:  s.evidenceFile(goal, id, environment),
 		forSamePatch: s.evidenceFile(goal, id, environment, settings),
 	}
+	if len(request.Body.Except) > 0 {
+		request.Body.Except = nil
+		c.ofWholeCheck = s.evidenceFile(goal, identity(tree, request), environment)
+	}
+	return c
 }
 
 // fingerprint returns a digest of the environment in which a goal's checks run, or "" if there is none to rely on.
@@ -119,7 +127,7 @@ func (s *Service) lockMeasurement(ctx context.Context, goal catalog.Goal, key st
 }
 
 func (c diskCache) get() (e contracts.Evidence, found bool) {
-	for _, name := range []string{c.forSamePatch, c.forAnyPatch} {
+	for _, name := range []string{c.forSamePatch, c.forAnyPatch, c.ofWholeCheck} {
 		info, err := os.Stat(name)
 		if err != nil || isExpired(info) {
 			continue

@@ -64,10 +64,24 @@ func (s *Service) diff(ctx context.Context, goal catalog.Goal, tree snapshot.Tre
 	if goal.Domain.Doubts != nil {
 		diff.Doubts = goal.Domain.Doubts(baseFiles, files, diff.Changes)
 	}
+	if patched := goal.Spec.Patched; patched != nil && patched.Tree == tree.ID {
+		diff.Apart = unitsApart(goal, baseFiles, changed)
+	}
 	if len(goal.Spec.Models[contracts.Adjudicating]) > 0 {
 		diff.Patch, err = s.storePatch(ctx, base, tree)
 	}
 	return diff, err
+}
+
+// unitsApart returns, by check, the units that some changed files cannot reach.
+func unitsApart(goal catalog.Goal, base domain.Files, changed []string) map[string][]string {
+	apart := map[string][]string{}
+	for _, check := range goal.Spec.Checks {
+		if check.Separable && !check.Hidden && goal.Domain.Suite.Apart != nil {
+			apart[check.ID] = goal.Domain.Suite.Apart(base, check, changed)
+		}
+	}
+	return apart
 }
 
 // breaches returns what the domain's barrier, and Pawl itself, forbid in a change to one file.

@@ -92,9 +92,8 @@ func (s *Service) verify(ctx context.Context, request measurementRequest) (contr
 		return contracts.Reading{}, err
 	}
 
-	id := identity(tree.ID, request)
-	memoryKey := request.Goal + id
-	onDisk := s.diskCacheFor(ctx, goal, request, id)
+	memoryKey := request.Goal + identity(tree.ID, request)
+	onDisk := s.diskCacheFor(ctx, goal, request, tree.ID)
 	unlock := s.lockMeasurement(ctx, goal, cmp.Or(onDisk.forAnyPatch, memoryKey))
 	defer unlock()
 	if reading, found := s.memory.readings.Get(memoryKey); found {

@@ -86,6 +86,7 @@ func (m module) checks(recipe contracts.Recipe) []contracts.Check {
 	formatRules := m.formatRules()
 
 	test := testCheck("go-test", m.dir, testOptions)
+	test.Separable = recipe.Test == "" && len(testedFolders(m.files, m.dir)) > 1
 	if recipe.Test != "" {
 		test.Command = []string{"sh", "-c", recipe.Test}
 		test.Divisible = false

@@ -40,6 +40,7 @@ func Language() language.Language {
 		Checks:       checks,
 		Configure:    configure,
 		Reach:        reach,
+		Apart:        apart,
 		Scaffold:     map[string]string{"go.mod": "module app\n\ngo 1.24\n"},
 		Measure:      measure,
 		ByHand:       byHand,

@@ -167,7 +167,7 @@ func (p *project) choose(packages []*goPackage) (chosen []*goPackage) {
 		if len(p.options.Folders) > 0 && !p.dependsOnFolders(pkg) {
 			continue
 		}
-		isInScope := len(units) == 0 || slices.Contains(units, pkg.ImportPath)
+		isInScope := (len(units) == 0 || slices.Contains(units, pkg.ImportPath)) && !slices.Contains(p.scope.Except, pkg.ImportPath)
 		if isInScope && p.scope.Shard.Has(dealt[pkg.hasTests()]) {
 			chosen = append(chosen, pkg)
 		}

@@ -78,6 +78,9 @@ func Variant(m contracts.Measurement, offered contracts.Offered) string {
 	if len(m.Cover) > 0 {
 		words = append(words, "to see which changed lines run")
 	}
+	if len(m.Except) > 0 {
+		words = append(words, "as far as the change can reach")
+	}
 	if len(words) == 0 {
 		return ""
 	}

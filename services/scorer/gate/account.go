@@ -89,6 +89,7 @@ func accountOf(d decision, curve []float64, directions []contracts.Direction) *c
 		toleratedSubjects = append(toleratedSubjects, r.Subject)
 	}
 	proof := proofOf(d.Spec, d.Trees, d.rules.Unproving)
+	notes := slices.Concat(d.Spec.Notes, d.Candidate.Notes, d.rules.Notes, proof.notes, sparingNotes(d.Base))
 
 	return &contracts.Account{
 		Components: components,
@@ -102,7 +103,7 @@ func accountOf(d decision, curve []float64, directions []contracts.Direction) *c
 			Tolerated:    omitted.fitTexts("tolerated", toleratedSubjects),
 			Waivers:      omitted.fitTexts("waivers", d.rules.Waivers),
 			Files:        omitted.fitTexts("files", files),
-			Notes:        omitted.fitTexts("notes", slices.Concat(d.Spec.Notes, d.Candidate.Notes, d.rules.Notes, proof.notes)),
+			Notes:        omitted.fitTexts("notes", notes),
 			Frozen:       omitted.fitTexts("frozen", frozen),
 			Dependencies: omitted.fitTexts("dependencies", dependencies),
 			Unconfirmed:  omitted.fitTexts("unconfirmed", d.unconfirmed),

@@ -1,6 +1,11 @@
 package gate
 
-import "github.com/pawl-dev/pawl/pkg/contracts"
+import (
+	"maps"
+	"slices"
+
+	"github.com/pawl-dev/pawl/pkg/contracts"
+)
 
 // Each stage of the gate waits for its slowest measurement, and verifiers stand idle meanwhile. So a stage that
 // has to wait also asks for what the next one will probably want. No decision rests on that guess: the next
@@ -9,7 +14,8 @@ import "github.com/pawl-dev/pawl/pkg/contracts"
 // requestPatchEarly asks for the checks of a goal's patch while the base is measured for the first time.
 // If one of them is cut short, it runs again at its own stage, since sharing the machine may have been the cause.
 func requestPatchEarly(c Case, evidence *supply) {
-	if c.Spec.Patched == nil || len(c.Evidence) > 0 {
+	isOfCheck := func(e contracts.Evidence) bool { return e.Diff == nil }
+	if c.Spec.Patched == nil || slices.ContainsFunc(slices.Collect(maps.Values(c.Evidence)), isOfCheck) {
 		return
 	}
 	for _, check := range c.Spec.ChecksFor(nil) {

@@ -10,7 +10,11 @@ import (
 
 // decideBaseline measures the base, which gives the goal its first standing and its targets.
 func decideBaseline(c Case, evidence *supply) (decision, error) {
-	base, err := surveyBase(c, evidence)
+	apart, isKnown := unitsApart(c, evidence)
+	if !isKnown {
+		return decision{}, nil
+	}
+	base, err := surveyBase(c, apart, evidence)
 	if err != nil {
 		return decision{}, err
 	}
@@ -38,9 +42,11 @@ func decideBaseline(c Case, evidence *supply) (decision, error) {
 type measured struct {
 	check    contracts.Check
 	evidence contracts.Evidence
+	// spared counts the units whose results are those of the patch.
+	spared int
 }
 
-func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
+func surveyBase(c Case, apart map[string][]string, evidence *supply) (s survey.Survey, err error) {
 	var all []measured
 	for _, check := range c.Spec.ChecksFor(nil) {
 		if check.Added {
@@ -49,6 +55,12 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
 			continue
 		}
 		m := contracts.Measurement{Snapshot: c.Candidate, Check: &check}
+		if units := apart[check.ID]; len(units) > 0 {
+			if sparing := requestSparing(c, m, units, evidence); sparing.isPossible {
+				all = append(all, measured{check, sparing.evidence, sparing.units})
+				continue
+			}
+		}
 		e, found := evidence.request(m)
 		if check.Required && !evidence.splits(m) && hasTooManyTests(e) {
 			return s, environment("%s has more than 100,000 tests, which is the limit for one check. "+
@@ -60,7 +72,7 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
 			e, found = evidence.request(m)
 		}
 		if found {
-			all = append(all, measured{check, e})
+			all = append(all, measured{check: check, evidence: e})
 		}
 	}
 	for _, m := range all {
@@ -68,6 +80,7 @@ func surveyBase(c Case, evidence *supply) (s survey.Survey, err error) {
 			m.evidence = passedOver(m)
 		}
 		s.Add(m.check, m.evidence)
+		s.Run(m.check.ID).Spared = m.spared
 	}
 	s.ChargeSilentBlocks()
 	return s, nil

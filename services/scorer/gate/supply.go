@@ -21,8 +21,10 @@ func (s *supply) request(m contracts.Measurement) (e contracts.Evidence, found b
 	if s.splits(m) {
 		return s.requestInShards(m)
 	}
-	e, found = s.have[m.Key()]
-	if !found {
+	key := m.Key()
+	e, found = s.have[key]
+	isAskedFor := func(other contracts.Measurement) bool { return other.Key() == key }
+	if !found && !slices.ContainsFunc(s.missing, isAskedFor) {
 		s.missing = append(s.missing, m)
 	}
 	return e, found

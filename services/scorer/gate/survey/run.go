@@ -24,6 +24,8 @@ type Run struct {
 	Traced      bool                 `json:"traced,omitempty"`
 	Omitted     []contracts.Omission `json:"omitted,omitempty"`
 	Seconds     int                  `json:"seconds,omitempty"`
+	// Spared counts the units of a base that ran only with the patch, since it cannot reach them.
+	Spared int `json:"spared,omitempty"`
 }
 
 func runOf(check contracts.Check, e contracts.Evidence) Run {
