@@ -57,7 +57,7 @@ func (a *action) runAgent(ctx context.Context) (outcome, error) {
 func idleAgentFailure(r tool.Result) error {
 	const maxLastWords = 2000
 	lastWords := strings.ToValidUTF8(r.Text[max(0, len(r.Text)-maxLastWords):], "")
-	cause := fmt.Errorf("%s and edited nothing. It sees only what --agent-env and --agent-path name, "+
-		"reaches only its provider and what --allow-host names, and may take --agent-timeout. It said:\n%s", r.Summary, lastWords)
+	cause := fmt.Errorf("%s and edited nothing. It said:\n%s\nAn agent sees only what --agent-env and --agent-path name, "+
+		"reaches only its provider and what --allow-host names, and may take --agent-timeout", r.Summary, strings.TrimSpace(lastWords))
 	return contracts.Fail(contracts.ReasonEnvironment, cause)
 }

@@ -14,7 +14,7 @@ func CoverageLine(r contracts.Result) string {
 	case c == nil && len(r.Files) == 0:
 		return ""
 	case c == nil:
-		return "none, since no changed line is code or it could not be measured"
+		return "not counted, since no changed line is code that Pawl can follow"
 	case c.Changed == 0:
 		return "no changed line is code that can run"
 	case c.Run < c.Changed:

@@ -57,3 +57,15 @@ func TestEachKindOfRunIsNamedAndOnlyARealFailureIsMarked(t *testing.T) {
 		assert.Contains(t, screen.String(), want)
 	}
 }
+
+func TestATrialWithNoTestSaysSo(t *testing.T) {
+	var screen strings.Builder
+	p := NewProgress(Screen{Writer: &screen}, "g")
+	m := contracts.Measurement{Check: &contracts.Check{ID: "unit", Tests: true}, Graft: &contracts.Graft{Part: contracts.PartTests}}
+	p.Observe(journal.Sealed{Record: contracts.Record{Events: []contracts.Event{
+		{Request: 1, Asked: &contracts.Asked{Measurement: &m}},
+		{Request: 1, Measured: &contracts.Reading{}},
+	}}})
+	p.Close()
+	assert.Contains(t, screen.String(), "unit (old tests, new code) no tests to run")
+}

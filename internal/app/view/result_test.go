@@ -90,7 +90,7 @@ func TestAResultSaysWhichChangedLinesRan(t *testing.T) {
 		"passing tests ran 10 of 14 changed lines\nNot run    tax.py:7, 40-42\n": {Changed: 14, Run: 10, Missed: missed},
 		"passing tests ran every changed line (3 of 3)\nSpent":                   {Changed: 3, Run: 3},
 		"no changed line is code that can run":                                   {},
-		"none, since no changed line is code or it could not be measured":        nil,
+		"not counted, since no changed line is code that Pawl can follow":        nil,
 	} {
 		r := contracts.Result{Findings: contracts.Findings{Files: []string{"tax.py"}, Coverage: coverage}}
 		assert.Contains(t, shown(r, 80), "Coverage   "+want)

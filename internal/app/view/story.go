@@ -35,6 +35,8 @@ type wait struct {
 	name string
 	// isTrial says that a failure can be the good news, and plantsFaults that it is what the run is for.
 	isTrial, plantsFaults bool
+	// countsTests says that the check reports each test that it runs.
+	countsTests bool
 	// isEarly says that the reading is told later, when its tree is judged.
 	isEarly bool
 }

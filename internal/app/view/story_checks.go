@@ -53,7 +53,12 @@ func (s *story) awaited(asked contracts.Asked) wait {
 	case s.offered.IsEarly(*m):
 		return wait{name: oneLine(CheckName(*m)) + " (with the change)", isEarly: true}
 	default:
-		return wait{name: oneLine(CheckName(*m)) + Variant(*m, s.offered), isTrial: IsTrial(*m, s.offered), plantsFaults: m.Faults != nil}
+		return wait{
+			name:         oneLine(CheckName(*m)) + Variant(*m, s.offered),
+			isTrial:      IsTrial(*m, s.offered),
+			countsTests:  m.Check.Tests && m.Check.Reader == nil,
+			plantsFaults: m.Faults != nil,
+		}
 	}
 }
 
@@ -137,6 +142,9 @@ func (s *story) measured(check wait, r contracts.Reading) string {
 		found = append(found, Tally(r.Tests))
 	} else if r.Blocked > 0 {
 		found = append(found, Count(r.Blocked, "unit")+" blocked")
+	}
+	if len(found) == 0 && check.isTrial && check.countsTests && !check.plantsFaults {
+		found = append(found, "no tests to run")
 	}
 	mark := s.paint(good, "ok  ")
 	switch {

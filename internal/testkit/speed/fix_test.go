@@ -16,9 +16,9 @@ import (
 	"github.com/pawl-dev/pawl/pkg/contracts"
 )
 
-// With this much work, a sample's checks take a few seconds, or more than half a minute.
+// With this much work, a sample's checks take between one and five seconds, or more than half a minute.
 const (
-	shortWork = 10
+	shortWork = 20
 	longWork  = 1200
 )
 
