@@ -256,3 +256,21 @@ fn is_alone() {
 	r := u.gate(files, edited(t, files, "buoy/src/lib.rs", "#[test]", "// It floats.\n#[test]")).exits(0).result()
 	assert.Equal(t, contracts.Counts{Passed: 3}, r.Tests.After)
 }
+
+func TestRustTestsFindNoLibraryOfAnEarlierVersion(t *testing.T) {
+	files := tide.With(fixture.Files{"tests/alone.rs": `#[test]
+fn has_one_library() {
+    let program = std::env::current_exe().unwrap();
+    let names = std::fs::read_dir(program.parent().unwrap()).unwrap();
+    let names = names.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let libraries = names.filter(|name| name.starts_with("libtide-") && name.ends_with(".rlib"));
+    assert_eq!(libraries.count(), 1);
+}
+`})
+	u := rustUser(t, files)
+	// A verifier may use either of two build folders, so the third version meets an earlier one at the latest.
+	for _, version := range []string{"0.4.0", "0.5.0", "0.6.0"} {
+		r := u.gate(files, edited(t, files, "Cargo.toml", "0.3.1", version)).exits(0).result()
+		assert.Equal(t, contracts.Counts{Passed: 2}, r.Tests.After, version)
+	}
+}

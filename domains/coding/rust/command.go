@@ -43,6 +43,9 @@ func (w *workspace) run(ctx context.Context, argv []string, stdout io.Writer) (d
 	if w.built != "" && len(argv) > 1 && (argv[1] == "check" || argv[1] == "clippy") {
 		command.Env = []string{"CARGO_TARGET_DIR=" + path.Join(w.built, "checked")}
 	}
+	if len(argv) > 1 && argv[1] == "test" {
+		command.Argv = w.afterSweep(`exec "$@"`, argv)
+	}
 	if w.sysroot != "" {
 		command.Argv = slices.Concat([]string{"sh", "-c", `PATH=$1/bin:$PATH; shift; exec "$@"`, "sh", w.sysroot}, command.Argv)
 		command.ReadOnly = []string{w.sysroot}

@@ -115,7 +115,7 @@ func (r *testRun) transcribe(ctx context.Context, argv []string, b *build) (*tra
 	t.open = func(source, executable, library string) *section { return r.open(t, source, executable, library) }
 	lines := &sense.Lines{Take: t.read}
 	out, err := r.Site.Run(ctx, domain.Command{
-		Argv: slices.Concat([]string{"sh", "-c", testWrapper, "sh"}, argv), Dir: r.Check.Dir, Stdout: lines, Sidecars: true,
+		Argv: r.afterSweep(testWrapper, argv), Dir: r.Check.Dir, Stdout: lines, Sidecars: true,
 		// Either setting in the project's configuration would change the lines that say which suite is running.
 		Env: []string{"CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false"},
 	})
