@@ -67,9 +67,14 @@ func (s scene) evidence(m contracts.Measurement) contracts.Evidence {
 	return contracts.Evidence{Report: report, Tallies: tallies}
 }
 
-// settle gives the gate what it asks for until it decides.
+// settle has the gate decide by the scene's evidence.
 func (s scene) settle(c gate.Case) (gate.Ruling, error) {
 	c.Spec = s.spec()
+	return settle(c, s.evidence)
+}
+
+// settle gives the gate what it asks for until it decides.
+func settle(c gate.Case, measure func(contracts.Measurement) contracts.Evidence) (gate.Ruling, error) {
 	c.Evidence = map[string]contracts.Evidence{}
 	for {
 		ruling, err := gate.Judge(c)
@@ -77,7 +82,7 @@ func (s scene) settle(c gate.Case) (gate.Ruling, error) {
 			return ruling, err
 		}
 		for _, m := range ruling.Needs {
-			c.Evidence[m.Key()] = s.evidence(m)
+			c.Evidence[m.Key()] = measure(m)
 		}
 	}
 }

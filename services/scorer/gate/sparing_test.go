@@ -100,21 +100,15 @@ func settleBase(t *testing.T, measure func(contracts.Measurement) contracts.Evid
 	t.Helper()
 	check := testCheck
 	check.Separable = true
-	c := gate.Case{Purpose: contracts.ForBaseline, Candidate: baseTree, Evidence: map[string]contracts.Evidence{}}
+	c := gate.Case{Purpose: contracts.ForBaseline, Candidate: baseTree}
 	c.Spec = scene{checks: []contracts.Check{check}}.spec()
 	c.Spec.Patched = &candidateTree
-	for {
-		ruling, err := gate.Judge(c)
-		require.NoError(t, err)
-		if len(ruling.Needs) == 0 {
-			return ruling
+	ruling, err := settle(c, func(m contracts.Measurement) contracts.Evidence {
+		if m.Check == nil {
+			return contracts.Evidence{Diff: &contracts.Diff{Apart: map[string][]string{"test": {"far"}}}}
 		}
-		for _, m := range ruling.Needs {
-			e := contracts.Evidence{Diff: &contracts.Diff{Apart: map[string][]string{"test": {"far"}}}}
-			if m.Check != nil {
-				e = measure(m)
-			}
-			c.Evidence[m.Key()] = e
-		}
-	}
+		return measure(m)
+	})
+	require.NoError(t, err)
+	return ruling
 }

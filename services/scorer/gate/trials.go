@@ -47,6 +47,14 @@ func findFlaky(c Case, trees compare.Trees, check contracts.Check, evidence *sup
 	}
 	onCandidate = candidate.findUnstable(candidateRepeats, evidence)
 
+	// An original that failed only by chance would be held against the test's edit.
+	originals := trial{
+		on:    grafted(c.Candidate, check, contracts.PartTests, c.baseTree()),
+		first: trees.OldTests,
+		tests: lists.Only(flipped, func(t contracts.Test) bool { return failsOnlyAsOriginal(trees, t.ID) }),
+	}
+	unstable := slices.Concat(onCandidate, originals.findUnstable(olderRepeats, evidence))
+
 	// While a step is merged, some of the checkpoint's results are from that step's own tree.
 	aside := cmp.Or(trees.Aside, &survey.Aside{})
 	isAside := func(t contracts.Test) bool { return slices.Contains(aside.Tests, t.ID) }
@@ -63,12 +71,17 @@ func findFlaky(c Case, trees compare.Trees, check contracts.Check, evidence *sup
 		}
 		// A test that would now be held against the candidate gets more chances to show that it was always flaky.
 		older.tests = lists.Only(older.tests, func(t contracts.Test) bool {
-			wouldVeto := !trees.Candidate.Passed(t.ID) || slices.Contains(onCandidate, t.ID)
+			wouldVeto := !trees.Candidate.Passed(t.ID) || slices.Contains(unstable, t.ID)
 			return wouldVeto && !slices.Contains(flaky, t.ID)
 		})
 		onOlder = append(onOlder, older.findUnstable(repeatsBeforeVeto, evidence)...)
 	}
 	return onOlder, onCandidate
+}
+
+// failsOnlyAsOriginal reports whether a test passes on the checkpoint and on the candidate, while its original fails on the new code.
+func failsOnlyAsOriginal(trees compare.Trees, id string) bool {
+	return trees.Checkpoint.Passed(id) && trees.Candidate.Passed(id) && trees.OldTests.Failed(id)
 }
 
 // testsToRepeat returns the tests that pass on one of the checkpoint, the tree with the
