@@ -61,6 +61,9 @@ var members = []struct {
 			return []contracts.Check{further}
 		}
 	}},
+	{"Suite.Apart", "patch", `"except":["appendix"]`, func(d *dom) {
+		d.Suite.Apart = func(domain.Files, contracts.Check, []string) []string { return []string{"appendix"} }
+	}},
 	{"Suite.Scaffold", "empty", `"files":["a.txt"]`, func(d *dom) {
 		d.Suite.Scaffold = func(string) map[string]string { return map[string]string{"a.txt": "new"} }
 	}},

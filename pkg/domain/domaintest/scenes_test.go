@@ -74,6 +74,7 @@ func spellingChecks(id string) func(domain.Files, string) ([]contracts.Check, er
 			Required:     true,
 			Quick:        true,
 			Tests:        files.Has("test"),
+			Separable:    true,
 			FailureClass: "typo",
 			TestClass:    "typo",
 		}}, nil
@@ -106,9 +107,11 @@ func counting(word string) func(context.Context, domain.Site, contracts.Check, c
 
 // scene is a goal, with a model that always plays the same part in it.
 type scene struct {
-	files fixture.Files
-	goal  contracts.Submission
-	parts []fakemodel.Part
+	// patched, if set, makes the goal judge the patch that leads to these files.
+	patched fixture.Files
+	files   fixture.Files
+	goal    contracts.Submission
+	parts   []fakemodel.Part
 	// event is sent if the goal comes to wait.
 	event contracts.JSON
 }
@@ -141,6 +144,7 @@ var scenes = map[string]*scene{
 		parts: []fakemodel.Part{proposing("interpret", `{"title": "t", "tasks": []}`), acting(write("the the\n"), submit)},
 	},
 	"tested": {files: typos.With(fixture.Files{"test": ""}), parts: []fakemodel.Part{acting(write("the the\n"), submit)}},
+	"patch":  {files: typos, patched: fixture.Files{"a.txt": "the the\n"}},
 	"half":   {files: typos, parts: []fakemodel.Part{acting(write("the teh\n"), submit)}},
 	"stuck":  {files: typos, parts: []fakemodel.Part{fakemodel.On("one submission", giveUp), acting(submit, submit)}},
 	"empty":  {files: fixture.Files{"readme": "x"}, parts: []fakemodel.Part{acting(submit)}},
@@ -194,8 +198,13 @@ func (s scene) play(t *testing.T, d domain.Domain) string {
 	goal := s.goal
 	goal.ID = "goal"
 	goal.Goal = "mend it"
-	goal.Model = "openai-compatible/scripted"
-	goal.BaseURL = model.URL
+	if s.patched == nil {
+		goal.Model = "openai-compatible/scripted"
+		goal.BaseURL = model.URL
+	} else {
+		goal.Patch, err = c.Blobs.Put(t.Context(), []byte(fixture.Patch(t, s.files, s.patched)))
+		require.NoError(t, err)
+	}
 	goal.Workspace, err = c.Snapshots.Capture(t.Context(), fixture.Dir(t, s.files), snapshot.Selection{})
 	require.NoError(t, err)
 	_, err = c.Submit(t.Context(), goal)
